@@ -1,0 +1,60 @@
+package dev.merapi.internal.driver;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * What a device is and can do.
+ *
+ * @param target names the architecture and the driver's version: all of the device that compiled code depends on
+ * @param units the number of multiprocessors, or of cores
+ * @param maxBlock the largest block along x, y and z
+ * @param maxGrid the most blocks along x, y and z
+ * @param sharedBytesPerBlock the most static and dynamic shared memory that one block can have
+ * @param memory the placements that the device has
+ */
+public record DeviceInfo(
+        String name,
+        String target,
+        int units,
+        int warpSize,
+        int maxBlockSize,
+        List<Integer> maxBlock,
+        List<Integer> maxGrid,
+        int sharedBytesPerBlock,
+        long totalBytes,
+        Set<Trait> traits,
+        Map<Placement, Access> memory) {
+    /** Something that only some devices have. */
+    public enum Trait {
+        /** A real GPU, which the default choice prefers to the CPU. */
+        GPU,
+        /** It runs a launch's lambda itself. */
+        SIMULATED,
+        WARPS,
+        /** Blocks start in the order of their indices and keep running, so one may wait for an earlier one. */
+        FORWARD_PROGRESS,
+        DOUBLES,
+        LONG_ATOMICS,
+        VIRTUAL_MEMORY,
+        /** It loads its vendor's binaries. */
+        NATIVE_BINARIES,
+        /** It builds its vendor's dialect of C. */
+        NATIVE_SOURCE
+    }
+
+    /**
+     * What one placement allows.
+     *
+     * @param host whether the host can use its addresses directly
+     * @param atomics whether kernels' atomics work on it
+     * @param concurrent whether the host may touch it while a kernel runs
+     * @param concurrentAtomics whether the host's and a kernel's atomics are atomic with each other
+     */
+    public record Access(boolean host, boolean atomics, boolean concurrent, boolean concurrentAtomics) {}
+
+    public boolean has(Trait trait) {
+        return traits.contains(trait);
+    }
+}

@@ -1,0 +1,9 @@
+package dev.merapi.internal.driver;
+
+
+/** One device of a back end. */
+public interface DriverDevice {
+    DeviceInfo info();
+
+    DriverContext open();
+}

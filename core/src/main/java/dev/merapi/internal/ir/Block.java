@@ -1,0 +1,35 @@
+package dev.merapi.internal.ir;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+
+/** A straight run of instructions. Identity tells blocks apart, and the lists are live. */
+public final class Block {
+    private final List<Value> parameters = new ArrayList<>();
+    private final List<Value> body = new ArrayList<>();
+    private @Nullable Terminator terminator;
+
+    public Value addParameter(Type type) {
+        Value parameter = new Value(new Op.Parameter(), type, null);
+        parameters.add(parameter);
+        return parameter;
+    }
+
+    public List<Value> parameters() {
+        return parameters;
+    }
+
+    public List<Value> body() {
+        return body;
+    }
+
+    public Terminator terminator() {
+        return Objects.requireNonNull(terminator, "the block has no terminator yet");
+    }
+
+    public void terminate(Terminator terminator) {
+        this.terminator = terminator;
+    }
+}

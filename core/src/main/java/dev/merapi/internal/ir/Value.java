@@ -1,0 +1,50 @@
+package dev.merapi.internal.ir;
+
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One instruction and its result. Identity tells values apart. Constants are instructions too, and sit in blocks. */
+public final class Value {
+    private final Op op;
+    private final Type type;
+    private final Value[] operands;
+    private final @Nullable Location location;
+
+    public Value(Op op, Type type, @Nullable Location location, Value... operands) {
+        this.op = op;
+        this.type = type;
+        this.location = location;
+        this.operands = operands;
+    }
+
+    public Op op() {
+        return op;
+    }
+
+    public Type type() {
+        return type;
+    }
+
+    public @Nullable Location location() {
+        return location;
+    }
+
+    public Value operand(int index) {
+        return operands[index];
+    }
+
+    /** A view that writes through. */
+    public List<Value> operands() {
+        return Arrays.asList(operands);
+    }
+
+    public boolean isConstant() {
+        return op instanceof Op.Const;
+    }
+
+    /** The raw bits of a constant. */
+    public long bits() {
+        return ((Op.Const) op).bits();
+    }
+}

@@ -1,0 +1,49 @@
+package dev.merapi.internal.ir;
+
+import java.lang.foreign.MemorySegment;
+import dev.merapi.internal.kernel.Space;
+
+/** Memory that the code itself declares. Identity tells variables apart. A private one belongs to one procedure. */
+public final class Variable {
+    /** The shared memory whose size the launch gives. It is aligned to 16 bytes. */
+    public static final Variable DYNAMIC_SHARED = new Variable(Space.SHARED, 0, 16, new byte[0]);
+
+    private final Space space;
+    private final int bytes;
+    private final int alignment;
+    private final byte[] content;
+
+    private Variable(Space space, int bytes, int alignment, byte[] content) {
+        this.space = space;
+        this.bytes = bytes;
+        this.alignment = alignment;
+        this.content = content;
+    }
+
+    /** Shared or private memory of unspecified content. */
+    public static Variable of(Space space, int bytes, int alignment) {
+        return new Variable(space, bytes, alignment, new byte[0]);
+    }
+
+    /** A table in {@link Space#CONSTANT}, little-endian and aligned to 16 bytes. */
+    public static Variable table(byte[] content) {
+        return new Variable(Space.CONSTANT, content.length, 16, content.clone());
+    }
+
+    public Space space() {
+        return space;
+    }
+
+    public int bytes() {
+        return bytes;
+    }
+
+    public int alignment() {
+        return alignment;
+    }
+
+    /** A table's bytes. */
+    public MemorySegment content() {
+        return MemorySegment.ofArray(content).asReadOnly();
+    }
+}

@@ -1,0 +1,140 @@
+package dev.merapi.internal.kernel;
+
+import java.util.Locale;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.Optional;
+import java.lang.invoke.VarHandle;
+
+/**
+ * The operations that plain Java cannot express. The compiler replaces each call with IR; the bodies here are what the
+ * simulator and the host run. An atomic takes and gives raw bits, as {@link Scalar#toBits} makes them.
+ */
+public final class Intrinsics {
+    private Intrinsics() {}
+
+    /** Whether this code was compiled for a device, which is a constant there. False on the host and the simulator. */
+    public static boolean compiled() {
+        return false;
+    }
+
+    public static int coordinate(Coordinate coordinate, int axis) {
+        return current().coordinate(coordinate, axis);
+    }
+
+    /** A constant in compiled code. */
+    public static int warpSize() {
+        return current().warpSize();
+    }
+
+    public static int lane() {
+        return current().lane();
+    }
+
+    /** {@link ElementType#of} for a class that is a constant. */
+    public static <T> ElementType<T> typeOf(Class<T> type) {
+        return ElementType.of(type);
+    }
+
+    /** {@link ElementType#ofValue}: a constant in compiled code, where the class of every value is known. */
+    public static <T> ElementType<T> typeOfValue(T value) {
+        return ElementType.ofValue(value);
+    }
+
+    /** The address of a constant number of shared or private bytes, aligned to 16, of unspecified content. */
+    public static long reserve(Space space, long bytes) {
+        return current().reserve(space, bytes);
+    }
+
+    public static long dynamicShared() {
+        return current().dynamicShared();
+    }
+
+    /** The bounds check, which is left out of kernels when the user turns checks off. */
+    public static void checkIndex(long index, long length) {
+        if (Long.compareUnsigned(index, length) >= 0 && (!Lane.CURRENT.isBound() || current().checksBounds())) {
+            Objects.checkIndex(index, length);
+        }
+    }
+
+    /** Compiled code ignores {@code region}, and does not run a record's constructor. */
+    public static <T> T load(ElementType<T> type, Space space, Region region, long address) {
+        if (Lane.CURRENT.isBound()) return type.read(current().memory(), address);
+        MemorySegment bytes = MemorySegment.ofArray(new byte[type.bytes()]);
+        region.read(address, bytes);
+        return type.read(bytes, 0);
+    }
+
+    public static <T> void store(ElementType<T> type, Space space, Region region, long address, T value) {
+        if (Lane.CURRENT.isBound()) {
+            type.write(current().memory(), address, value);
+            return;
+        }
+        MemorySegment bytes = MemorySegment.ofArray(new byte[type.bytes()]);
+        type.write(bytes, 0, value);
+        region.write(address, bytes);
+    }
+
+    /** A relaxed atomic load of an INT or a LONG. */
+    public static long atomicLoad(Scalar scalar, Space space, long address) {
+        return SimulatedAtomics.load(current(), scalar, address);
+    }
+
+    /** A relaxed atomic store of an INT or a LONG. */
+    public static void atomicStore(Scalar scalar, Space space, long address, long bits) {
+        atomic(AtomicKind.EXCHANGE, scalar, space, address, bits);
+    }
+
+    public static long atomic(AtomicKind kind, Scalar scalar, Space space, long address, long bits) {
+        return SimulatedAtomics.update(current(), kind, scalar, address, bits);
+    }
+
+    /** Gives the old value of an INT or a LONG. */
+    public static long compareAndExchange(Scalar scalar, Space space, long address, long expected, long bits) {
+        return SimulatedAtomics.compareAndExchange(current(), scalar, address, expected, bits);
+    }
+
+    public static void fence(Scope scope) {
+        VarHandle.fullFence();
+        current().pause();
+    }
+
+    public static void barrier() {
+        current().barrier();
+    }
+
+    public static void warpBarrier() {
+        current().exchange(true);
+    }
+
+    /** Any box, record or null, field by field. A lane that does not exist gives an unspecified value. */
+    @SuppressWarnings("unchecked")
+    public static <T extends @Nullable Object> T shuffle(T value, int lane) {
+        Lane self = current();
+        Object theirs = self.exchange(Optional.ofNullable(value))[lane & (self.warpSize() - 1)];
+        return theirs == null ? value : (T) ((Optional<?>) theirs).orElse(null);
+    }
+
+    public static long ballot(boolean vote) {
+        return lanesHolding(vote, true);
+    }
+
+    /** Not for compiled code: the lanes whose {@code value} equals {@code wanted}, in one simulated exchange. */
+    public static long lanesHolding(Object value, Object wanted) {
+        @Nullable Object[] values = current().exchange(value);
+        long lanes = 0;
+        for (int lane = 0; lane < values.length; lane++) {
+            if (wanted.equals(values[lane])) lanes |= 1L << lane;
+        }
+        return lanes;
+    }
+
+    public static void printf(String format, Object[] arguments) {
+        current().print(String.format(Locale.ROOT, format, arguments));
+    }
+
+    private static Lane current() {
+        return Lane.CURRENT.orElseThrow(() -> new IllegalStateException("this works only inside a kernel"));
+    }
+}

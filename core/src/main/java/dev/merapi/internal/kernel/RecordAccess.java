@@ -1,0 +1,63 @@
+package dev.merapi.internal.kernel;
+
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.lang.reflect.RecordComponent;
+import java.lang.reflect.InvocationTargetException;
+
+/** Takes records of one class apart and puts them together, on the host. */
+final class RecordAccess {
+    private static final ClassValue<RecordAccess> BY_CLASS = new ClassValue<>() {
+        @Override
+        protected RecordAccess computeValue(Class<?> type) {
+            try {
+                return new RecordAccess(type);
+            } catch (ReflectiveOperationException e) {
+                throw new LinkageError("not a well-formed record: " + type.getName(), e);
+            }
+        }
+    };
+
+    private final Field[] fields;
+    private final Constructor<?> constructor;
+
+    private RecordAccess(Class<?> type) throws ReflectiveOperationException {
+        RecordComponent[] components = type.getRecordComponents();
+        fields = new Field[components.length];
+        Class<?>[] types = new Class<?>[components.length];
+        for (int i = 0; i < fields.length; i++) {
+            fields[i] = Reflection.opened(type.getDeclaredField(components[i].getName()));
+            types[i] = components[i].getType();
+        }
+        constructor = Reflection.opened(type.getDeclaredConstructor(types));
+    }
+
+    static RecordAccess of(Class<?> type) {
+        return BY_CLASS.get(type);
+    }
+
+    Object[] split(Object record) {
+        Object[] values = new Object[fields.length];
+        for (int i = 0; i < values.length; i++) {
+            try {
+                values[i] = fields[i].get(record);
+            } catch (IllegalAccessException e) {
+                throw new LinkageError("an opened field refused access", e);
+            }
+            if (values[i] == null) throw new NullPointerException(fields[i].getName() + " is null in " + record);
+        }
+        return values;
+    }
+
+    Object join(Object[] values) {
+        try {
+            return constructor.newInstance(values);
+        } catch (InvocationTargetException e) {
+            if (e.getCause() instanceof RuntimeException refusal) throw refusal;
+            if (e.getCause() instanceof Error error) throw error;
+            throw new IllegalStateException(e);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("an opened constructor refused access", e);
+        }
+    }
+}
