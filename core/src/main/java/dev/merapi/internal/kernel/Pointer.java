@@ -97,6 +97,11 @@ public final class Pointer<T> implements DevicePtr<T> {
         return new Pointer<>(type, space, region, address(), count, 0);
     }
 
+    /** The pointer to the start of the bounds. */
+    public Pointer<T> atStart() {
+        return new Pointer<>(type, space, region, base, length, 0);
+    }
+
     /** The remaining bytes as elements of another type. The caller sees to the alignment. */
     public <U> Pointer<U> as(ElementType<U> other) {
         return new Pointer<>(other, space, region, address(), remaining() * type.bytes() / other.bytes(), 0);

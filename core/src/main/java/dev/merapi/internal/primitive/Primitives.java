@@ -1,0 +1,53 @@
+package dev.merapi.internal.primitive;
+
+import dev.merapi.kernel.DeviceBiPredicate;
+import dev.merapi.kernel.DeviceBinaryOperator;
+import dev.merapi.kernel.DeviceComparator;
+import dev.merapi.kernel.DeviceFunction;
+import dev.merapi.internal.kernel.ElementType;
+import org.jspecify.annotations.Nullable;
+import dev.merapi.internal.kernel.Pointer;
+
+/**
+ * The primitives, on one workspace. Each has a tuned form for devices with warps and forward progress, and a portable
+ * multi-pass form. Every count is at least 1. Operators need only be associative. Only {@link #reduce},
+ * {@link #compact}, {@link #histogram} and {@link #transform} accept a filtered source, the last only with a sink that
+ * is not {@link Stored}.
+ */
+public interface Primitives {
+    /** Puts each element at its own index. Every element is read before its own place is written. */
+    <T> void transform(Source<T> in, long count, Sink<T> out);
+
+    /** Waits, and gives the initial value combined with the elements in order; null if there is neither. */
+    <T> @Nullable T reduce(Source<T> in, long count, ElementType<T> type, @Nullable T initial, DeviceBinaryOperator<T> op);
+
+    /** An exclusive scan from {@code initial}, or an inclusive one if that is null. It may run in place. */
+    <T> void scan(Source<T> in, long count, ElementType<T> type, @Nullable T initial, DeviceBinaryOperator<T> op, Sink<T> out);
+
+    /** Puts the elements that are not dropped at 0, 1, 2 and so on, waits, and gives their number. Not in place. */
+    <T> long compact(Source<T> in, long count, ElementType<T> type, Sink<T> out);
+
+    /**
+     * Puts the first key and the combined values of each run of neighbouring equal keys, waits, and gives the number
+     * of runs. Not in place.
+     */
+    <K, V> long reduceRuns(Runs<K, V> in, long count, Sink<K> keys, Sink<V> values);
+
+    /** The input of {@link #reduceRuns}. {@code equal} gets a key and then its successor. */
+    record Runs<K, V>(
+            Source<K> keys,
+            ElementType<K> keyType,
+            DeviceBiPredicate<? super K, ? super K> equal,
+            Source<V> values,
+            ElementType<V> valueType,
+            DeviceBinaryOperator<V> op) {}
+
+    /** Sorts stably, in place, by the low {@code keyBytes} bytes of each element's key, taken as unsigned. */
+    <T> void radixSort(Storage<T> data, long count, DeviceFunction<T, Long> key, int keyBytes);
+
+    /** Sorts stably, in place. A comparator that is no order gives some arrangement, but never a wild access. */
+    <T> void mergeSort(Storage<T> data, long count, DeviceComparator<? super T> order);
+
+    /** Overwrites {@code counts} with how often each bin occurs. Elements are below {@code bins}, or dropped. */
+    void histogram(Source<Integer> in, long count, int bins, Pointer<Long> counts);
+}

@@ -1,0 +1,25 @@
+package dev.merapi.internal.primitive;
+
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.io.Serializable;
+
+/** A recipe for elements by index, which kernels capture. A chain of lazy stages is a chain of sources. */
+public interface Source<T> extends Serializable {
+    /** The element at an index below the size, or null if a filter drops it. */
+    @Nullable T get(long index);
+
+    /** The element of a source that has no filter. */
+    default T at(long index) {
+        return Objects.requireNonNull(get(index));
+    }
+
+    /**
+     * The elements of a tile that lies wholly below the size, by slot. A source over memory loads them all now, in
+     * wide accesses, so that every load is in flight before any user code runs; a stage over other sources stages
+     * those.
+     */
+    default Source<T> stage(Tile tile) {
+        return tile.view(this);
+    }
+}

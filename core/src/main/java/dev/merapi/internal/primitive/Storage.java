@@ -1,0 +1,12 @@
+package dev.merapi.internal.primitive;
+
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.runtime.Workspace;
+
+/** Memory that a primitive both reads and writes, such as the data of a sort. */
+public interface Storage<T> extends Source<T>, Sink<T> {
+    ElementType<T> type();
+
+    /** Scratch memory in the same arrangement. */
+    Storage<T> twin(Workspace work, long count);
+}

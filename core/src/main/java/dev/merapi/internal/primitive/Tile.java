@@ -1,0 +1,22 @@
+package dev.merapi.internal.primitive;
+
+
+/**
+ * The elements that one thread handles at a time: {@code rows} runs of {@code width} neighbours, {@code stride} apart.
+ * They are numbered by slots, row after row. In a kernel {@code rows} and {@code width} are constants, and
+ * {@code first} and {@code stride} are multiples of {@code width}, so that a row can be one wide access.
+ */
+public record Tile(long first, int rows, int width, long stride) {
+    public int slots() {
+        return rows * width;
+    }
+
+    public long indexOf(int slot) {
+        return first + (slot / width) * stride + slot % width;
+    }
+
+    /** The elements of a source by slot, each read only when it is asked for. */
+    public <T> Source<T> view(Source<T> source) {
+        return slot -> source.get(indexOf((int) slot));
+    }
+}
