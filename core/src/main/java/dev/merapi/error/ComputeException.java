@@ -16,6 +16,7 @@ public final class ComputeException extends RuntimeException {
     }
 
     /** Makes a refusal of the given kind, with the exception that led to it. */
+    @SuppressWarnings("exports") // JSpecify is needed only to compile, so users need not have it.
     public ComputeException(ErrorCode code, String message, @Nullable Throwable cause) {
         super(message, cause);
         this.code = Objects.requireNonNull(code, "code");

@@ -1,8 +1,8 @@
 package dev.merapi.internal.kernel;
 
 import dev.merapi.kernel.DevicePtr;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one implementation of {@link DevicePtr}. Its bounds are {@code length} elements from the address {@code base},
@@ -31,7 +31,8 @@ public final class Pointer<T> implements DevicePtr<T> {
 
     /** In a kernel: new shared or private memory of a constant size, one for each place in the code that asks. */
     public static <T> Pointer<T> reserve(Space space, ElementType<T> type, int count) {
-        return new Pointer<>(type, space, Region.NONE, Intrinsics.reserve(space, (long) type.bytes() * count), count, 0);
+        return new Pointer<>(
+                type, space, Region.NONE, Intrinsics.reserve(space, (long) type.bytes() * count), count, 0);
     }
 
     static <T> Pointer<T> dynamicShared(ElementType<T> type, int bytes) {
@@ -141,7 +142,10 @@ public final class Pointer<T> implements DevicePtr<T> {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Pointer<?> that && type.equals(that.type) && space == that.space && address() == that.address();
+        return other instanceof Pointer<?> that
+                && type.equals(that.type)
+                && space == that.space
+                && address() == that.address();
     }
 
     @Override

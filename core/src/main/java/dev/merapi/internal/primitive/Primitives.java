@@ -1,12 +1,12 @@
 package dev.merapi.internal.primitive;
 
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.kernel.DeviceBiPredicate;
 import dev.merapi.kernel.DeviceBinaryOperator;
 import dev.merapi.kernel.DeviceComparator;
 import dev.merapi.kernel.DeviceFunction;
-import dev.merapi.internal.kernel.ElementType;
 import org.jspecify.annotations.Nullable;
-import dev.merapi.internal.kernel.Pointer;
 
 /**
  * The primitives, on one workspace. Each has a tuned form for devices with warps and forward progress, and a portable
@@ -19,10 +19,17 @@ public interface Primitives {
     <T> void transform(Source<T> in, long count, Sink<T> out);
 
     /** Waits, and gives the initial value combined with the elements in order; null if there is neither. */
-    <T> @Nullable T reduce(Source<T> in, long count, ElementType<T> type, @Nullable T initial, DeviceBinaryOperator<T> op);
+    <T> @Nullable T reduce(
+            Source<T> in, long count, ElementType<T> type, @Nullable T initial, DeviceBinaryOperator<T> op);
 
     /** An exclusive scan from {@code initial}, or an inclusive one if that is null. It may run in place. */
-    <T> void scan(Source<T> in, long count, ElementType<T> type, @Nullable T initial, DeviceBinaryOperator<T> op, Sink<T> out);
+    <T> void scan(
+            Source<T> in,
+            long count,
+            ElementType<T> type,
+            @Nullable T initial,
+            DeviceBinaryOperator<T> op,
+            Sink<T> out);
 
     /** Puts the elements that are not dropped at 0, 1, 2 and so on, waits, and gives their number. Not in place. */
     <T> long compact(Source<T> in, long count, ElementType<T> type, Sink<T> out);

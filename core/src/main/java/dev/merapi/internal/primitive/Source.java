@@ -1,13 +1,14 @@
 package dev.merapi.internal.primitive;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import java.io.Serializable;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** A recipe for elements by index, which kernels capture. A chain of lazy stages is a chain of sources. */
 public interface Source<T> extends Serializable {
     /** The element at an index below the size, or null if a filter drops it. */
-    @Nullable T get(long index);
+    @Nullable
+    T get(long index);
 
     /** The element of a source that has no filter. */
     default T at(long index) {

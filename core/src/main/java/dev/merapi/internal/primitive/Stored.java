@@ -18,7 +18,8 @@ public record Stored<T>(Pointer<T> pointer, Alignment alignment) implements Stor
 
     /** On the host: the first {@code count} elements at a pointer. */
     public static <T> Stored<T> of(Pointer<T> pointer, long count) {
-        return new Stored<>(pointer.first(count), pointer.address() % WIDEST_ACCESS == 0 ? Alignment.WIDE : Alignment.NATURAL);
+        return new Stored<>(
+                pointer.first(count), pointer.address() % WIDEST_ACCESS == 0 ? Alignment.WIDE : Alignment.NATURAL);
     }
 
     @Override
@@ -66,6 +67,8 @@ public record Stored<T>(Pointer<T> pointer, Alignment alignment) implements Stor
 
     private Pointer<T> row(Tile tile, int row) {
         int rowAlignment = Integer.lowestOneBit(tile.width() * type().bytes());
-        return start().plus(tile.first()).plus(row * tile.stride()).assumeAligned(Math.min(alignment.bytes(), rowAlignment));
+        return start().plus(tile.first())
+                .plus(row * tile.stride())
+                .assumeAligned(Math.min(alignment.bytes(), rowAlignment));
     }
 }

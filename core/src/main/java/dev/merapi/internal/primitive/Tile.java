@@ -1,6 +1,5 @@
 package dev.merapi.internal.primitive;
 
-
 /**
  * The elements that one thread handles at a time: {@code rows} runs of {@code width} neighbours, {@code stride} apart.
  * They are numbered by slots, row after row. In a kernel {@code rows} and {@code width} are constants, and
