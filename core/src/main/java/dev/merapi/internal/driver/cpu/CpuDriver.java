@@ -1,0 +1,22 @@
+package dev.merapi.internal.driver.cpu;
+
+import dev.merapi.internal.driver.Driver;
+import dev.merapi.internal.driver.DriverDevice;
+import java.util.List;
+import java.util.Set;
+
+/** The back end that compiles kernels to JVM bytecode and runs their blocks on all cores. */
+public final class CpuDriver implements Driver {
+    public CpuDriver() {}
+
+    @Override
+    public String name() {
+        return "cpu";
+    }
+
+    @Override
+    public List<DriverDevice> devices() {
+        String name = "CPU (" + Cores.COUNT + (Cores.COUNT == 1 ? " thread)" : " threads)");
+        return List.of(HostDevice.of(name, Cores.COUNT, 32, Set.of()));
+    }
+}

@@ -1,0 +1,53 @@
+package dev.merapi.internal.driver.cpu;
+
+import dev.merapi.internal.driver.BuildCache;
+import dev.merapi.internal.driver.DriverContext;
+import dev.merapi.internal.driver.DriverKernel;
+import dev.merapi.internal.driver.DriverQueue;
+import dev.merapi.internal.driver.DriverVirtualMemory;
+import dev.merapi.internal.driver.Placement;
+import dev.merapi.internal.ir.KernelCode;
+
+/** An open {@code cpu} or {@code sim} device. */
+final class HostContext implements DriverContext {
+    private final boolean simulated;
+    private final HostHeap heap;
+
+    HostContext(boolean simulated, HostHeap heap) {
+        this.simulated = simulated;
+        this.heap = heap;
+    }
+
+    @Override
+    public long allocate(Placement placement, long bytes) {
+        return heap.allocate(bytes);
+    }
+
+    @Override
+    public void free(Placement placement, long address) {
+        heap.free(address);
+    }
+
+    @Override
+    public long freeBytes() {
+        return MemoryBudget.free();
+    }
+
+    @Override
+    public DriverQueue newQueue() {
+        return new HostQueue();
+    }
+
+    @Override
+    public DriverKernel compile(KernelCode code, BuildCache cache) {
+        return simulated ? new SimulatedKernel(code, cache, heap) : new CompiledKernel(code, cache);
+    }
+
+    @Override
+    public DriverVirtualMemory virtualMemory() {
+        return Libc.LINUX ? new HostMappings(Libc.load()) : DriverContext.super.virtualMemory();
+    }
+
+    @Override
+    public void close() {}
+}

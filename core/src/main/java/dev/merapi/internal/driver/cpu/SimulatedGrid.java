@@ -1,0 +1,85 @@
+package dev.merapi.internal.driver.cpu;
+
+import dev.merapi.internal.driver.Launch;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** One simulated launch. A few blocks are in flight, and each that ends makes room for the next in index order. */
+final class SimulatedGrid {
+    private final SimulatedKernel kernel;
+    private final Launch launch;
+    private final Launch.Simulation simulation;
+    private final boolean checksBounds;
+    private final List<SimulatedBlock> residents = new ArrayList<>();
+    private final AtomicLong nextBlock = new AtomicLong();
+    private final AtomicBoolean stopped = new AtomicBoolean();
+
+    SimulatedGrid(SimulatedKernel kernel, Launch launch, Launch.Simulation simulation, HostHeap heap) {
+        this.kernel = kernel;
+        this.launch = launch;
+        this.simulation = simulation;
+        this.checksBounds = simulation.checksBounds();
+        long count = Math.min(
+                HostKernel.blocksOf(launch),
+                (long) SimulatedKernel.UNITS * kernel.residentBlocks(HostKernel.threadsOf(launch)));
+        for (int i = 0; i < count; i++) residents.add(new SimulatedBlock(this, new PoisonedMemory(heap)));
+    }
+
+    void run() {
+        if (residents.size() == 1 && !kernel.isCooperative()) {
+            runBlocks(residents.getFirst());
+            return;
+        }
+        Semaphore done = new Semaphore(0);
+        for (SimulatedBlock resident : residents) {
+            SimulatedThread.start(() -> {
+                try {
+                    runBlocks(resident);
+                } finally {
+                    done.release();
+                }
+            });
+        }
+        done.acquireUninterruptibly(residents.size());
+    }
+
+    @SuppressWarnings("ThreadPriorityCheck") // Virtual threads are never preempted, and others need a carrier too.
+    private void runBlocks(SimulatedBlock resident) {
+        long blocks = HostKernel.blocksOf(launch);
+        for (long block; !isStopped() && (block = nextBlock.getAndIncrement()) < blocks; ) {
+            resident.run(block);
+            if (Thread.currentThread().isVirtual()) Thread.yield();
+        }
+        resident.memory().free();
+    }
+
+    /** Ends the launch. Only the first fault counts, since the others may follow from it. */
+    void fault(Throwable exception, int[] blockAndThread) {
+        if (stopped.getAndSet(true)) return;
+        for (SimulatedBlock resident : residents) resident.wakeAll();
+        simulation.fault(exception, blockAndThread);
+    }
+
+    boolean isStopped() {
+        return stopped.get();
+    }
+
+    boolean checksBounds() {
+        return checksBounds;
+    }
+
+    SimulatedKernel kernel() {
+        return kernel;
+    }
+
+    Launch launch() {
+        return launch;
+    }
+
+    Launch.Simulation simulation() {
+        return simulation;
+    }
+}

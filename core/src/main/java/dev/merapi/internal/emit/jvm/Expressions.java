@@ -1,0 +1,129 @@
+package dev.merapi.internal.emit.jvm;
+
+import dev.merapi.internal.ir.Block;
+import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Procedure;
+import dev.merapi.internal.ir.Type;
+import dev.merapi.internal.ir.Value;
+import java.lang.classfile.CodeBuilder;
+import java.lang.classfile.Label;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * Writes the instructions of one method. Arithmetic that is used just once, in its own block, is written at that use
+ * and takes no local; so a comparison and its branch become one JVM instruction.
+ */
+final class Expressions {
+    private final CodeBuilder code;
+    private final Layout layout;
+    private final Plan plan;
+    private final Locals locals;
+    private final Arithmetic arithmetic;
+    private final Accesses accesses;
+    private final Set<Value> deferred = new HashSet<>();
+
+    Expressions(CodeBuilder code, Layout layout, Plan plan, Locals locals) {
+        this.code = code;
+        this.layout = layout;
+        this.plan = plan;
+        this.locals = locals;
+        arithmetic = new Arithmetic(code);
+        accesses = new Accesses(code, this::push, space -> code.aload(locals.arrayOf(space)));
+    }
+
+    /** Writes all of a block's instructions but a collective one. */
+    void body(Block block) {
+        Set<Value> eager = new HashSet<>();
+        for (Value value : block.body()) {
+            // An atomic reads its operands twice, and HotSpot makes a conditional move only of a choice with empty
+            // arms.
+            if (value.op() instanceof Op.Atomic || value.op() instanceof Op.CompareAndExchange)
+                eager.addAll(value.operands());
+            if (value.op() instanceof Op.Select) eager.addAll(value.operands().subList(1, 3));
+        }
+        for (Value value : block.body()) {
+            Op op = value.op();
+            if (op instanceof Op.Collective) continue;
+            if (op.isPure() && !(op instanceof Op.Call) && plan.isTemporary(value) && !eager.contains(value)) {
+                deferred.add(value);
+                continue;
+            }
+            compute(value);
+            if (value.type() == Type.VOID) continue;
+            locals.store(value);
+            locals.export(value);
+        }
+    }
+
+    void push(Value value) {
+        if (deferred.contains(value)) compute(value);
+        else locals.push(value);
+    }
+
+    private void compute(Value value) {
+        switch (value.op()) {
+            case Op.Select _ ->
+                choose(
+                        no -> jumpIf(value.operand(0), false, no),
+                        () -> push(value.operand(1)),
+                        () -> push(value.operand(2)));
+            case Op.Compare op -> choose(no -> compare(op, value, false, no), code::iconst_1, code::iconst_0);
+            case Op.Call(Procedure callee) -> call(layout.planOf(callee), value);
+            case Op.Pure _ -> {
+                value.operands().forEach(this::push);
+                arithmetic.apply(value);
+            }
+            default -> accesses.apply(value);
+        }
+    }
+
+    private void choose(Consumer<Label> jumpIfFalse, Runnable ifTrue, Runnable ifFalse) {
+        Label no = code.newLabel();
+        Label done = code.newLabel();
+        jumpIfFalse.accept(no);
+        ifTrue.run();
+        code.goto_(done).labelBinding(no);
+        ifFalse.run();
+        code.labelBinding(done);
+    }
+
+    /** Jumps if a BOOL is {@code wanted}. */
+    void jumpIf(Value condition, boolean wanted, Label target) {
+        Op op = condition.op();
+        if (deferred.contains(condition) && op instanceof Op.Compare compare) {
+            compare(compare, condition, wanted, target);
+        } else if (deferred.contains(condition) && op == Op.Unary.NOT) {
+            jumpIf(condition.operand(0), !wanted, target);
+        } else {
+            push(condition);
+            if (wanted) code.ifne(target);
+            else code.ifeq(target);
+        }
+    }
+
+    private void compare(Op.Compare op, Value value, boolean wanted, Label target) {
+        Type type = value.operand(0).type();
+        for (Value operand : value.operands()) {
+            push(operand);
+            if (op == Op.Compare.UNSIGNED_LESS || op == Op.Compare.UNSIGNED_LESS_OR_EQUAL) arithmetic.flipSign(type);
+        }
+        arithmetic.jumpIf(op, type, wanted, target);
+    }
+
+    private void call(Plan callee, Value value) {
+        List<Value> parameters = callee.procedure.parameters();
+        if (callee.isFramed()) {
+            for (int i = 0; i < parameters.size(); i++) {
+                Value argument = value.operand(i);
+                locals.writeSlot(callee, callee.slotOf(parameters.get(i)), argument.type(), () -> push(argument));
+            }
+        }
+        code.aload(0);
+        if (!callee.isFramed()) value.operands().forEach(this::push);
+        code.invokevirtual(JvmEmitter.KERNEL, JvmEmitter.nameOf(layout, callee), JvmEmitter.signatureOf(callee));
+        if (callee.isFramed() && value.type() != Type.VOID) locals.readSlot(callee, callee.resultSlot(), value.type());
+    }
+}

@@ -1,0 +1,138 @@
+package dev.merapi.internal.emit.jvm;
+
+import dev.merapi.internal.ir.Block;
+import dev.merapi.internal.ir.Edge;
+import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Procedure;
+import dev.merapi.internal.ir.Terminator;
+import dev.merapi.internal.ir.Value;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/**
+ * A procedure's control flow with short blocks, and with the places marked where a thread gives way to others. The
+ * blocks are new, but they hold the procedure's own values.
+ */
+final class Flow {
+    /** Short enough for any block to fit a method. */
+    private static final int MAX_BLOCK = 48;
+
+    /** In reverse postorder. */
+    final List<Block> blocks = new ArrayList<>();
+    /** The blocks that follow a collective operation, which is the last instruction of their only predecessor. */
+    final Map<Block, Value> resumptions = new HashMap<>();
+    /** The heads of loops in which a thread may be waiting for another's store. */
+    final Set<Block> spinLoops = new HashSet<>();
+
+    private final Map<Block, Integer> order = new HashMap<>();
+    private final Map<Value, Block> definitions = new HashMap<>();
+    private final Map<Value, Integer> uses = new HashMap<>();
+    private boolean loops;
+
+    Flow(Procedure procedure) {
+        List<Block> originals = procedure.blocks();
+        Map<Block, Block> copies = new HashMap<>();
+        for (Block original : originals) copies.put(original, new Block());
+        for (Block original : originals) {
+            Block last = cut(original, Objects.requireNonNull(copies.get(original)));
+            last.terminate(original.terminator()
+                    .map(
+                            value -> value,
+                            edge -> new Edge(Objects.requireNonNull(copies.get(edge.target())), edge.arguments())));
+        }
+        for (Block block : blocks) {
+            for (Value value : reads(block)) uses.merge(value, 1, Integer::sum);
+        }
+        findLoops();
+    }
+
+    private Block cut(Block original, Block copy) {
+        Block block = add(copy);
+        block.parameters().addAll(original.parameters());
+        for (Value parameter : original.parameters()) definitions.put(parameter, block);
+        for (Value value : original.body()) {
+            if (isFree(value)) continue;
+            block.body().add(value);
+            definitions.put(value, block);
+            boolean collective = value.op() instanceof Op.Collective;
+            if (!collective && block.body().size() < MAX_BLOCK) continue;
+            Block next = add(new Block());
+            block.terminate(new Terminator.Jump(new Edge(next)));
+            block = next;
+            if (collective) {
+                resumptions.put(block, value);
+                definitions.put(value, block);
+            }
+        }
+        return block;
+    }
+
+    private Block add(Block block) {
+        order.put(block, blocks.size());
+        blocks.add(block);
+        return block;
+    }
+
+    /** Every cycle through a block has a backward edge that spans it, so no loop that polls is missed. */
+    private void findLoops() {
+        int lastPoll = -1;
+        for (Block block : blocks) {
+            if (block.body().stream().anyMatch(this::polls)) lastPoll = orderOf(block);
+            for (Edge edge : block.terminator().edges()) {
+                if (!isBackward(block, edge.target())) continue;
+                loops = true;
+                if (orderOf(edge.target()) <= lastPoll) spinLoops.add(edge.target());
+            }
+        }
+    }
+
+    private boolean polls(Value value) {
+        return switch (value.op()) {
+            case Op.AtomicLoad _, Op.Atomic _, Op.CompareAndExchange _ -> usesOf(value) > 0;
+            case Op.Fence _ -> true;
+            default -> false;
+        };
+    }
+
+    /** Whether a value has no operands and no effect. It then sits in no block, as any method can make it anew. */
+    static boolean isFree(Value value) {
+        return value.op() instanceof Op.Const
+                || value.op() instanceof Op.Address
+                || value.op() instanceof Op.Position
+                || value.op() instanceof Op.LaneIndex;
+    }
+
+    /** All that a block's instructions and its terminator read, with repetitions. */
+    static List<Value> reads(Block block) {
+        List<Value> values = new ArrayList<>();
+        for (Value value : block.body()) values.addAll(value.operands());
+        values.addAll(block.terminator().operands());
+        for (Edge edge : block.terminator().edges()) values.addAll(edge.arguments());
+        return values;
+    }
+
+    boolean isBackward(Block from, Block to) {
+        return orderOf(to) <= orderOf(from);
+    }
+
+    private int orderOf(Block block) {
+        return Objects.requireNonNull(order.get(block));
+    }
+
+    Block definitionOf(Value value) {
+        return Objects.requireNonNull(definitions.get(value), "a value is used that no block defines");
+    }
+
+    int usesOf(Value value) {
+        return uses.getOrDefault(value, 0);
+    }
+
+    boolean hasLoops() {
+        return loops;
+    }
+}

@@ -1,0 +1,146 @@
+package dev.merapi.internal.emit.jvm;
+
+import static java.lang.constant.ConstantDescs.*;
+
+import dev.merapi.error.ComputeException;
+import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.ir.KernelCode;
+import dev.merapi.internal.ir.Procedure;
+import java.lang.classfile.ClassBuilder;
+import java.lang.classfile.ClassFile;
+import java.lang.classfile.CodeBuilder;
+import java.lang.classfile.Label;
+import java.lang.classfile.TypeKind;
+import java.lang.classfile.instruction.SwitchCase;
+import java.lang.constant.ClassDesc;
+import java.lang.constant.MethodTypeDesc;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/** Makes a hidden subclass of {@link BlockRunner} for each kernel, so that HotSpot profiles and compiles it alone. */
+public final class JvmEmitter {
+    static final ClassDesc KERNEL = ClassDesc.of(JvmEmitter.class.getPackageName(), "Kernel");
+
+    /** The most cases of one switch. A larger choice becomes a tree of methods. */
+    private static final int MAX_CASES = 256;
+
+    private final ClassBuilder type;
+    private final Layout layout;
+    private final int warpSize;
+
+    private JvmEmitter(ClassBuilder type, Layout layout, int warpSize) {
+        this.type = type;
+        this.layout = layout;
+        this.warpSize = warpSize;
+    }
+
+    /** Compiles and loads a kernel whose faults and printing have been lowered. */
+    public static JvmKernel emit(KernelCode code) {
+        Layout layout = new Layout(code.entry());
+        byte[] classFile;
+        try {
+            classFile = ClassFile.of().build(KERNEL, type -> new JvmEmitter(type, layout, code.warpSize()).write());
+        } catch (IllegalArgumentException e) {
+            throw new ComputeException(
+                    ErrorCode.UNSUPPORTED_CODE,
+                    code.entry().name() + " does not fit a JVM class: " + e.getMessage(),
+                    e);
+        }
+        return new JvmKernel(layout, code.warpSize(), classFile);
+    }
+
+    static String nameOf(Layout layout, Plan plan) {
+        return plan.isKernel ? "region" : "function" + layout.indexOf(plan.procedure);
+    }
+
+    /** A framed function finds its arguments in its frame, and leaves its result there. */
+    static MethodTypeDesc signatureOf(Plan function) {
+        if (function.isFramed()) return MTD_void;
+        Procedure procedure = function.procedure;
+        return MethodTypeDesc.of(
+                Arithmetic.classOf(procedure.resultType()),
+                procedure.parameters().stream()
+                        .map(parameter -> Arithmetic.classOf(parameter.type()))
+                        .toList());
+    }
+
+    private void write() {
+        type.withFlags(ClassFile.ACC_FINAL | ClassFile.ACC_SUPER).withSuperclass(Locals.RUNNER);
+        type.withMethodBody(
+                INIT_NAME,
+                MTD_void,
+                ClassFile.ACC_PUBLIC,
+                code -> code.aload(0)
+                        .invokespecial(Locals.RUNNER, INIT_NAME, MTD_void)
+                        .return_());
+        method(
+                "another",
+                MethodTypeDesc.of(Locals.RUNNER),
+                code -> code.new_(KERNEL)
+                        .dup()
+                        .invokespecial(KERNEL, INIT_NAME, MTD_void)
+                        .areturn());
+        for (Plan plan : layout.plans) procedure(plan);
+    }
+
+    private void procedure(Plan plan) {
+        String name = nameOf(layout, plan);
+        if (!plan.isKernel && !plan.isFramed()) {
+            region(name, signatureOf(plan), plan, plan.regions.getFirst());
+            return;
+        }
+        MethodTypeDesc signature =
+                plan.isKernel ? MethodTypeDesc.of(CD_void, CD_int, CD_int) : MethodTypeDesc.of(CD_int);
+        for (Region region : plan.regions) region(name + "_" + region.index, signature, plan, region);
+        dispatcher(name, name, signature, 0, plan.regions.size());
+        if (plan.isKernel) return;
+        method(name, MTD_void, code -> {
+            code.iconst_0();
+            Label loop = code.newBoundLabel();
+            code.aload(0)
+                    .swap()
+                    .invokevirtual(KERNEL, name, MethodTypeDesc.of(CD_int, CD_int))
+                    .dup()
+                    .ifge(loop)
+                    .return_();
+        });
+    }
+
+    private void region(String name, MethodTypeDesc signature, Plan plan, Region region) {
+        method(name, signature, code -> new RegionWriter(code, layout, plan, region, warpSize).write());
+    }
+
+    /** Writes a method that takes the index of a region, and passes its other arguments on to that region's method. */
+    private void dispatcher(String name, String prefix, MethodTypeDesc signature, int from, int to) {
+        MethodTypeDesc indexed = signature.insertParameterTypes(0, CD_int);
+        boolean direct = to - from <= MAX_CASES;
+        int stride = direct ? 1 : Math.ceilDiv(to - from, MAX_CASES / 16);
+        int count = Math.ceilDiv(to - from, stride);
+        for (int i = 0; !direct && i < count; i++) {
+            dispatcher(name + "$" + i, prefix, signature, from + i * stride, Math.min(to, from + (i + 1) * stride));
+        }
+        method(name, indexed, code -> {
+            List<SwitchCase> cases = IntStream.range(0, count)
+                    .mapToObj(i -> SwitchCase.of(i, code.newLabel()))
+                    .toList();
+            code.iload(1)
+                    .loadConstant(from)
+                    .isub()
+                    .loadConstant(stride)
+                    .idiv()
+                    .tableswitch(cases.getFirst().target(), cases);
+            for (int i = 0; i < count; i++) {
+                code.labelBinding(cases.get(i).target()).aload(0);
+                for (int slot = direct ? 2 : 1; slot <= indexed.parameterCount(); slot++) code.iload(slot);
+                code.invokevirtual(
+                        KERNEL, direct ? prefix + "_" + (from + i) : name + "$" + i, direct ? signature : indexed);
+                code.return_(TypeKind.from(signature.returnType()));
+            }
+        });
+    }
+
+    private void method(String name, MethodTypeDesc signature, Consumer<CodeBuilder> body) {
+        type.withMethodBody(name, signature, ClassFile.ACC_FINAL, body);
+    }
+}

@@ -1,0 +1,177 @@
+package dev.merapi.internal.emit.jvm;
+
+import dev.merapi.internal.ir.Block;
+import dev.merapi.internal.ir.Edge;
+import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Procedure;
+import dev.merapi.internal.ir.Value;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/**
+ * A procedure divided into regions, one for each JVM method. A value that crosses from one region to another has a slot
+ * in the thread's frame: it is written where it is defined, and read where a region that uses it is entered.
+ */
+final class Plan {
+    /** HotSpot never compiles a method of over 8,000 bytes. The estimates below are upper bounds, and this leaves room for a prologue. */
+    private static final int MAX_REGION_BYTES = 7000;
+
+    private static final int READ_BYTES = 4;
+    private static final int FRAME_BYTES = 18;
+    /** A JVM method takes at most 255 words. */
+    private static final int MAX_DIRECT_PARAMETERS = 100;
+
+    final Procedure procedure;
+    final boolean isKernel;
+    final Flow flow;
+    final List<Region> regions = new ArrayList<>();
+
+    private final Map<Block, Region> regionOfBlock = new HashMap<>();
+    private final Map<Value, Integer> slots = new HashMap<>();
+    private final Set<Value> leavesItsBlock = new HashSet<>();
+    private final Set<Value> arguments;
+
+    Plan(Procedure procedure, boolean isKernel) {
+        this.procedure = procedure;
+        this.isKernel = isKernel;
+        flow = new Flow(procedure);
+        arguments = isKernel ? Set.copyOf(procedure.parameters()) : Set.of();
+        for (Block block : flow.blocks) {
+            for (Value value : Flow.reads(block)) {
+                if (!isAmbient(value) && !flow.definitionOf(value).equals(block)) leavesItsBlock.add(value);
+            }
+        }
+        Set<Block> entries = new HashSet<>(flow.resumptions.keySet());
+        entries.addAll(flow.spinLoops);
+        while (entries.addAll(divide(entries))) {
+            regions.clear();
+            regionOfBlock.clear();
+        }
+        if (isFramed()) assignSlots();
+    }
+
+    /** Makes the regions, and gives the loop heads that turn out to be entered from another region. */
+    private Set<Block> divide(Set<Block> entries) {
+        Map<Block, Set<Region>> comingFrom = new HashMap<>();
+        Map<Region, Integer> sizes = new HashMap<>();
+        Set<Block> missing = new HashSet<>();
+        for (Block block : flow.blocks) {
+            Set<Region> sources = comingFrom.getOrDefault(block, Set.of());
+            Region region = sources.size() == 1 && !entries.contains(block)
+                    ? sources.iterator().next()
+                    : null;
+            if (region == null || sizes.getOrDefault(region, 0) + bytesOf(block, region) > MAX_REGION_BYTES) {
+                region = new Region(regions.size());
+                regions.add(region);
+            }
+            sizes.merge(region, bytesOf(block, region), Integer::sum);
+            region.imports.addAll(newImports(block, region));
+            region.blocks.add(block);
+            regionOfBlock.put(block, region);
+            for (Edge edge : block.terminator().edges()) {
+                Block target = edge.target();
+                if (!flow.isBackward(block, target))
+                    comingFrom.computeIfAbsent(target, _ -> new HashSet<>()).add(region);
+                else if (!regionOf(target).equals(region)
+                        && !regionOf(target).entry().equals(target)) missing.add(target);
+            }
+        }
+        return missing;
+    }
+
+    private Set<Value> newImports(Block block, Region region) {
+        Set<Value> imports = new LinkedHashSet<>();
+        for (Value value : Flow.reads(block)) {
+            if (value.isConstant() || value.op() instanceof Op.Address || region.imports.contains(value)) continue;
+            if (isAmbient(value)) {
+                imports.add(value);
+            } else {
+                Block home = flow.definitionOf(value);
+                if (!home.equals(block) && !region.equals(regionOfBlock.get(home))) imports.add(value);
+            }
+        }
+        return imports;
+    }
+
+    private int bytesOf(Block block, Region region) {
+        int bytes = READ_BYTES * Flow.reads(block).size()
+                + FRAME_BYTES * newImports(block, region).size();
+        if (region.blocks.isEmpty()) bytes += FRAME_BYTES * (block.parameters().size() + 1);
+        for (Value value : block.parameters()) bytes += leavesItsBlock.contains(value) ? FRAME_BYTES : 0;
+        for (Value value : block.body()) bytes += bytesOf(value) + (leavesItsBlock.contains(value) ? FRAME_BYTES : 0);
+        for (Edge edge : block.terminator().edges())
+            bytes += FRAME_BYTES * (edge.arguments().size() + 1);
+        return bytes + FRAME_BYTES;
+    }
+
+    private static int bytesOf(Value value) {
+        return switch (value.op()) {
+                    case Op.Atomic _, Op.CompareAndExchange _ -> 100;
+                    case Op.Collective _ -> 50;
+                    case Op.Call _ -> 12 + FRAME_BYTES * (value.operands().size() + 1);
+                    case Op.Load _, Op.Store _, Op.AtomicLoad _, Op.AtomicStore _, Op.Select _, Op.Compare _ -> 20;
+                    case Op.Binary.DIVIDE,
+                            Op.Binary.REMAINDER,
+                            Op.Binary.UNSIGNED_DIVIDE,
+                            Op.Binary.UNSIGNED_REMAINDER -> 20;
+                    default -> 8;
+                }
+                + (int) value.operands().stream()
+                                .filter(operand -> operand.op() instanceof Op.Address)
+                                .count()
+                        * READ_BYTES;
+    }
+
+    private void assignSlots() {
+        for (Region region : regions) {
+            for (Value value : region.entry().parameters()) reserveSlot(value);
+            for (Value value : region.imports) reserveSlot(value);
+        }
+    }
+
+    private void reserveSlot(Value value) {
+        if (!isAmbient(value)) slots.putIfAbsent(value, slots.size());
+    }
+
+    /** Whether a value comes from the launch and the thread's place in it, so that it needs no slot. */
+    boolean isAmbient(Value value) {
+        return Flow.isFree(value) || arguments.contains(value);
+    }
+
+    /** Whether values pass through a frame. Otherwise the procedure is one plain method. */
+    boolean isFramed() {
+        return regions.size() > 1 || (!isKernel && procedure.parameters().size() > MAX_DIRECT_PARAMETERS);
+    }
+
+    /** Whether a value is used just once, in its own block. */
+    boolean isTemporary(Value value) {
+        return flow.usesOf(value) == 1 && !leavesItsBlock.contains(value);
+    }
+
+    Region regionOf(Block block) {
+        return Objects.requireNonNull(regionOfBlock.get(block));
+    }
+
+    boolean hasSlot(Value value) {
+        return slots.containsKey(value);
+    }
+
+    int slotOf(Value value) {
+        return Objects.requireNonNull(slots.get(value));
+    }
+
+    /** The slot in which a framed function leaves its result. */
+    int resultSlot() {
+        return slots.size();
+    }
+
+    int frameSize() {
+        return isFramed() ? slots.size() + 1 : 0;
+    }
+}

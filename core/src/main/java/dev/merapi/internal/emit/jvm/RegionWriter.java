@@ -1,0 +1,166 @@
+package dev.merapi.internal.emit.jvm;
+
+import static java.lang.constant.ConstantDescs.*;
+
+import dev.merapi.internal.ir.Block;
+import dev.merapi.internal.ir.Edge;
+import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Terminator;
+import dev.merapi.internal.ir.Type;
+import dev.merapi.internal.ir.Value;
+import java.lang.classfile.CodeBuilder;
+import java.lang.classfile.Label;
+import java.lang.classfile.TypeKind;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Writes the method of one region. A kernel's is a loop over threads that leaves each one's next state in the runner. A
+ * framed function's gives the next region, or -1 at the end; any other function's is simply the function.
+ */
+final class RegionWriter {
+    /** The turns that a thread takes in a loop that may be a spin-wait, before it gives way. */
+    private static final int PATIENCE = 32;
+
+    private final CodeBuilder code;
+    private final Plan plan;
+    private final Region region;
+    private final Locals locals;
+    private final Expressions expressions;
+    private final Map<Block, Label> labels = new HashMap<>();
+    private final Label nextThread;
+    private final int patience;
+
+    RegionWriter(CodeBuilder code, Layout layout, Plan plan, Region region, int warpSize) {
+        this.code = code;
+        this.plan = plan;
+        this.region = region;
+        locals = new Locals(code, layout, plan, warpSize);
+        expressions = new Expressions(code, layout, plan, locals);
+        nextThread = code.newLabel();
+        patience = code.allocateLocal(TypeKind.INT);
+    }
+
+    void write() {
+        locals.enterMethod(region);
+        if (!plan.isKernel) {
+            blocks();
+            return;
+        }
+        Label done = code.newLabel();
+        code.iload(code.parameterSlot(0)).istore(locals.thread());
+        Label loop = code.newBoundLabel();
+        code.iload(locals.thread()).iload(code.parameterSlot(1)).if_icmpge(done);
+        if (plan.isFramed())
+            locals.perThread("states", CD_int)
+                    .iaload()
+                    .loadConstant(region.index * BlockRunner.STEP)
+                    .if_icmpne(nextThread);
+        blocks();
+        code.labelBinding(nextThread).iinc(locals.thread(), 1).goto_(loop);
+        code.labelBinding(done).return_();
+    }
+
+    private void blocks() {
+        locals.enterRegion(region);
+        if (plan.flow.spinLoops.contains(region.entry()))
+            code.loadConstant(PATIENCE).istore(patience);
+        Value collective = plan.flow.resumptions.get(region.entry());
+        if (collective != null && collective.type() != Type.VOID) {
+            locals.perThread("received", CD_long).laload();
+            new Arithmetic(code).fromWord(collective.type());
+            locals.store(collective);
+            locals.export(collective);
+        }
+        for (Block block : region.blocks) {
+            code.labelBinding(labelOf(block));
+            block.parameters().forEach(locals::export);
+            expressions.body(block);
+            terminator(block);
+        }
+    }
+
+    private Label labelOf(Block block) {
+        return labels.computeIfAbsent(block, _ -> code.newLabel());
+    }
+
+    private void terminator(Block block) {
+        switch (block.terminator()) {
+            case Terminator.Jump(Edge edge) -> follow(block, edge);
+            case Terminator.Branch(Value condition, Edge ifTrue, Edge ifFalse) -> {
+                Label otherwise = code.newLabel();
+                expressions.jumpIf(condition, false, otherwise);
+                follow(block, ifTrue);
+                code.labelBinding(otherwise);
+                follow(block, ifFalse);
+            }
+            case Terminator.Return(List<Value> results) -> end(results);
+            case Terminator.Abort _ ->
+                code.aload(0).invokevirtual(Locals.RUNNER, "abort", MTD_void).return_();
+            case Terminator.Fault _ -> throw new IllegalArgumentException("a fault has not been lowered");
+        }
+    }
+
+    private void end(List<Value> results) {
+        if (plan.isKernel) {
+            if (plan.isFramed()) leave(BlockRunner.ENDED);
+            else code.goto_(nextThread);
+        } else if (plan.isFramed()) {
+            for (Value result : results)
+                locals.writeSlot(plan, plan.resultSlot(), result.type(), () -> expressions.push(result));
+            code.iconst_m1().ireturn();
+        } else {
+            results.forEach(expressions::push);
+            code.return_(Arithmetic.kindOf(plan.procedure.resultType()));
+        }
+    }
+
+    private void follow(Block from, Edge edge) {
+        Block target = edge.target();
+        Region next = plan.regionOf(target);
+        List<Value> parameters = target.parameters();
+        boolean spins = plan.isKernel && plan.flow.spinLoops.contains(target) && plan.flow.isBackward(from, target);
+        if (next.equals(region)) {
+            // All arguments are on the stack before any parameter changes.
+            edge.arguments().forEach(expressions::push);
+            parameters.reversed().forEach(locals::store);
+            if (!spins) {
+                code.goto_(labelOf(target));
+                return;
+            }
+            code.iinc(patience, -1).iload(patience).ifgt(labelOf(target));
+            parameters.forEach(locals::export);
+        } else {
+            for (int i = 0; i < parameters.size(); i++) {
+                Value argument = edge.arguments().get(i);
+                locals.writeSlot(
+                        plan, plan.slotOf(parameters.get(i)), argument.type(), () -> expressions.push(argument));
+            }
+        }
+        Value collective = plan.flow.resumptions.get(target);
+        if (!plan.isKernel) code.loadConstant(next.index).ireturn();
+        else
+            leave(next.index * BlockRunner.STEP
+                    + (collective != null ? arrive(collective) : spins ? BlockRunner.SPINNING : 0));
+    }
+
+    /** Hands a collective operation's operands to the runner, and gives what the thread then waits for. */
+    private int arrive(Value collective) {
+        for (int i = 0; i < collective.operands().size(); i++) {
+            locals.perThread(i == 0 ? "offers" : "sources", CD_int);
+            expressions.push(collective.operand(i));
+            code.iastore();
+        }
+        return switch ((Op.Collective) collective.op()) {
+            case Op.Barrier _ -> BlockRunner.AT_BARRIER;
+            case Op.WarpBarrier _ -> BlockRunner.AT_WARP_BARRIER;
+            case Op.Shuffle _ -> BlockRunner.AT_SHUFFLE;
+            case Op.Ballot _ -> BlockRunner.AT_BALLOT;
+        };
+    }
+
+    private void leave(int state) {
+        locals.perThread("states", CD_int).loadConstant(state).iastore().goto_(nextThread);
+    }
+}

@@ -1,0 +1,5 @@
+/** Turns IR into a hidden class whose methods loop over a block's threads. May use the IR and {@code error}. */
+@NullMarked
+package dev.merapi.internal.emit.jvm;
+
+import org.jspecify.annotations.NullMarked;
