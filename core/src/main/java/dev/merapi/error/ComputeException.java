@@ -1,7 +1,7 @@
 package dev.merapi.error;
 
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** A refusal by the runtime, the compiler or a driver. */
 public final class ComputeException extends RuntimeException {

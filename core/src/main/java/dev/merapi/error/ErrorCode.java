@@ -1,6 +1,5 @@
 package dev.merapi.error;
 
-
 /** Why a call was refused. One mistake has the same code on every back end. Later releases may add codes. */
 public enum ErrorCode {
     /** The device that was asked for is missing or unusable. */

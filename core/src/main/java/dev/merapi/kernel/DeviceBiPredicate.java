@@ -1,7 +1,7 @@
 package dev.merapi.kernel;
 
-import java.util.Objects;
 import java.io.Serializable;
+import java.util.Objects;
 
 /**
  * A test of two arguments that can run on a device.

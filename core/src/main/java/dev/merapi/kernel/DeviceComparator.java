@@ -1,7 +1,7 @@
 package dev.merapi.kernel;
 
-import java.util.Objects;
 import java.io.Serializable;
+import java.util.Objects;
 
 /**
  * An order that can run on a device.
@@ -28,17 +28,20 @@ public interface DeviceComparator<T> extends Serializable {
     }
 
     /** {@return this order, with ties decided by the natural order of a key} */
-    default <K extends Comparable<? super K>> DeviceComparator<T> thenComparing(DeviceFunction<? super T, ? extends K> key) {
+    default <K extends Comparable<? super K>> DeviceComparator<T> thenComparing(
+            DeviceFunction<? super T, ? extends K> key) {
         return thenComparing(DeviceComparator.<T, K>comparing(key));
     }
 
     /** {@return the natural order of a key} */
-    static <T, K extends Comparable<? super K>> DeviceComparator<T> comparing(DeviceFunction<? super T, ? extends K> key) {
+    static <T, K extends Comparable<? super K>> DeviceComparator<T> comparing(
+            DeviceFunction<? super T, ? extends K> key) {
         return DeviceComparator.<T, K>comparing(key, DeviceComparator.<K>naturalOrder());
     }
 
     /** {@return the given order of a key} */
-    static <T, K> DeviceComparator<T> comparing(DeviceFunction<? super T, ? extends K> key, DeviceComparator<? super K> order) {
+    static <T, K> DeviceComparator<T> comparing(
+            DeviceFunction<? super T, ? extends K> key, DeviceComparator<? super K> order) {
         Objects.requireNonNull(key, "key");
         Objects.requireNonNull(order, "order");
         return (a, b) -> order.compare(key.apply(a), key.apply(b));

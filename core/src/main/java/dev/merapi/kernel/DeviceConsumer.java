@@ -1,7 +1,7 @@
 package dev.merapi.kernel;
 
-import java.util.Objects;
 import java.io.Serializable;
+import java.util.Objects;
 
 /**
  * An action that can run on a device.

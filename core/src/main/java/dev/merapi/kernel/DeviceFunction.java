@@ -1,7 +1,7 @@
 package dev.merapi.kernel;
 
-import java.util.Objects;
 import java.io.Serializable;
+import java.util.Objects;
 
 /**
  * A function that can run on a device.

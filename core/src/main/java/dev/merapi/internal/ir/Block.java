@@ -2,8 +2,8 @@ package dev.merapi.internal.ir;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** A straight run of instructions. Identity tells blocks apart, and the lists are live. */
 public final class Block {

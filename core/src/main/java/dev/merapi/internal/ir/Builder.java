@@ -1,9 +1,9 @@
 package dev.merapi.internal.ir;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.kernel.Space;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Appends instructions to a block. It folds constants as it goes, so a front end sees which values are known. */
 public class Builder {

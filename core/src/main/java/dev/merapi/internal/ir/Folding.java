@@ -14,15 +14,14 @@ public final class Folding {
         }
         Type from = operands[0].type();
         long a = operands[0].bits();
-        Long bits =
-                switch (op) {
-                    case Op.Unary unary -> unary(unary, from, a);
-                    case Op.Binary binary -> binary(binary, from, a, operands[1].bits());
-                    case Op.Compare compare -> compare(compare, from, a, operands[1].bits()) ? 1L : 0L;
-                    case Op.Convert convert -> convert(convert, from, type, a);
-                    case Op.Fma _ -> fma(from, a, operands[1].bits(), operands[2].bits());
-                    default -> null;
-                };
+        Long bits = switch (op) {
+            case Op.Unary unary -> unary(unary, from, a);
+            case Op.Binary binary -> binary(binary, from, a, operands[1].bits());
+            case Op.Compare compare -> compare(compare, from, a, operands[1].bits()) ? 1L : 0L;
+            case Op.Convert convert -> convert(convert, from, type, a);
+            case Op.Fma _ -> fma(from, a, operands[1].bits(), operands[2].bits());
+            default -> null;
+        };
         return bits == null ? null : normalize(type, bits);
     }
 
@@ -59,7 +58,8 @@ public final class Folding {
             case TRUNCATE -> bitsOf(type, x < 0 ? Math.ceil(x) : Math.floor(x));
             case BIT_COUNT -> Long.bitCount(unsigned(type, a));
             case LEADING_ZEROS -> type.isWide() ? Long.numberOfLeadingZeros(a) : Integer.numberOfLeadingZeros((int) a);
-            case TRAILING_ZEROS -> type.isWide() ? Long.numberOfTrailingZeros(a) : Integer.numberOfTrailingZeros((int) a);
+            case TRAILING_ZEROS ->
+                type.isWide() ? Long.numberOfTrailingZeros(a) : Integer.numberOfTrailingZeros((int) a);
             case REVERSE_BITS -> type.isWide() ? Long.reverse(a) : Integer.reverse((int) a);
         };
     }
@@ -78,7 +78,8 @@ public final class Folding {
             case UNSIGNED_DIVIDE -> b == 0 ? 0 : Long.divideUnsigned(unsigned(type, a), unsigned(type, b));
             case UNSIGNED_REMAINDER -> b == 0 ? 0 : Long.remainderUnsigned(unsigned(type, a), unsigned(type, b));
             case MULTIPLY_HIGH -> type.isWide() ? Math.multiplyHigh(a, b) : (a * b) >> 32;
-            case UNSIGNED_MULTIPLY_HIGH -> type.isWide() ? Math.unsignedMultiplyHigh(a, b) : (unsigned(type, a) * unsigned(type, b)) >>> 32;
+            case UNSIGNED_MULTIPLY_HIGH ->
+                type.isWide() ? Math.unsignedMultiplyHigh(a, b) : (unsigned(type, a) * unsigned(type, b)) >>> 32;
             case MIN -> real ? bitsOf(type, Math.min(x, y)) : Math.min(a, b);
             case MAX -> real ? bitsOf(type, Math.max(x, y)) : Math.max(a, b);
             case AND -> a & b;

@@ -5,7 +5,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A line of Java source, and the call through which it was inlined. The line is 0 when it is unknown. */
-public record Location(String className, String method, String file, int line, @Nullable Location caller) {
+public record Location(
+        String className,
+        String method,
+        String file,
+        int line,
+        @Nullable Location caller) {
     /** This line and its callers, innermost first. */
     public List<StackTraceElement> frames() {
         List<StackTraceElement> frames = new ArrayList<>();

@@ -2,10 +2,10 @@ package dev.merapi.internal.ir;
 
 import dev.merapi.internal.kernel.AtomicKind;
 import dev.merapi.internal.kernel.Coordinate;
-import java.util.function.Function;
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.kernel.Scope;
 import dev.merapi.internal.kernel.Space;
+import java.util.function.Function;
 
 /**
  * What a value computes from its operands. Arithmetic means what it means in Java: integers wrap, floats round to

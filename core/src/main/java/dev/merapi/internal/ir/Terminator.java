@@ -1,9 +1,9 @@
 package dev.merapi.internal.ir;
 
-import java.util.function.Function;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** How a block ends. */
 public sealed interface Terminator {
@@ -18,7 +18,9 @@ public sealed interface Terminator {
      * Ends a kernel's thread, and has the host throw what it makes of the raw bits of {@code values}. It is lowered to
      * stores and a {@link Abort} before any emitter runs.
      */
-    record Fault(Function<long[], Throwable> exception, @Nullable Location location, List<Value> values) implements Terminator {}
+    record Fault(
+            Function<long[], Throwable> exception, @Nullable Location location, List<Value> values)
+            implements Terminator {}
 
     /**
      * Ends a thread of a launch that has faulted. It may come anywhere, also before a barrier that others reach, and
@@ -48,9 +50,15 @@ public sealed interface Terminator {
     default Terminator map(UnaryOperator<Value> operand, UnaryOperator<Edge> edge) {
         return switch (this) {
             case Jump jump -> new Jump(edge.apply(jump.edge));
-            case Branch branch -> new Branch(operand.apply(branch.condition), edge.apply(branch.ifTrue), edge.apply(branch.ifFalse));
-            case Return(List<Value> results) -> new Return(results.stream().map(operand).toList());
-            case Fault fault -> new Fault(fault.exception, fault.location, fault.values.stream().map(operand).toList());
+            case Branch branch ->
+                new Branch(operand.apply(branch.condition), edge.apply(branch.ifTrue), edge.apply(branch.ifFalse));
+            case Return(List<Value> results) ->
+                new Return(results.stream().map(operand).toList());
+            case Fault fault ->
+                new Fault(
+                        fault.exception,
+                        fault.location,
+                        fault.values.stream().map(operand).toList());
             case Abort _ -> this;
         };
     }

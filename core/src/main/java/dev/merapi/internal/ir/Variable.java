@@ -1,7 +1,7 @@
 package dev.merapi.internal.ir;
 
-import java.lang.foreign.MemorySegment;
 import dev.merapi.internal.kernel.Space;
+import java.lang.foreign.MemorySegment;
 
 /** Memory that the code itself declares. Identity tells variables apart. A private one belongs to one procedure. */
 public final class Variable {

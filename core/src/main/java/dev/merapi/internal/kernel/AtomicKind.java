@@ -1,6 +1,5 @@
 package dev.merapi.internal.kernel;
 
-
 /** A relaxed read-modify-write that gives the old value. Floats have only ADD, which rounds as Java's sum does. */
 public enum AtomicKind implements Specialized {
     ADD,

@@ -1,6 +1,5 @@
 package dev.merapi.internal.kernel;
 
-
 /**
  * What is known of a launch when its kernel compiles.
  *

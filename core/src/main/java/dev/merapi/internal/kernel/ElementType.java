@@ -1,17 +1,17 @@
 package dev.merapi.internal.kernel;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
+import java.lang.foreign.MemorySegment;
+import java.lang.reflect.RecordComponent;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.lang.foreign.MemorySegment;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import java.lang.reflect.RecordComponent;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a primitive or a record lies in device memory: as C lays out a struct. Instances are interned, so identity is
@@ -91,13 +91,17 @@ public final class ElementType<T> implements Specialized {
         return record(type, components);
     }
 
-    private static ElementType<?> declared(java.lang.reflect.Type type, Map<java.lang.reflect.Type, ElementType<?>> bound, int depth) {
+    private static ElementType<?> declared(
+            java.lang.reflect.Type type, Map<java.lang.reflect.Type, ElementType<?>> bound, int depth) {
         if (bound.containsKey(type)) return bound.get(type);
         requireShallow(type, depth);
         Map<java.lang.reflect.Type, ElementType<?>> arguments = new HashMap<>();
-        if (type instanceof java.lang.reflect.ParameterizedType generic && generic.getRawType() instanceof Class<?> raw && raw.isRecord()) {
+        if (type instanceof java.lang.reflect.ParameterizedType generic
+                && generic.getRawType() instanceof Class<?> raw
+                && raw.isRecord()) {
             for (int i = 0; i < raw.getTypeParameters().length; i++) {
-                arguments.put(raw.getTypeParameters()[i], declared(generic.getActualTypeArguments()[i], bound, depth + 1));
+                arguments.put(
+                        raw.getTypeParameters()[i], declared(generic.getActualTypeArguments()[i], bound, depth + 1));
             }
             return declaredRecord(raw, arguments, depth);
         }
@@ -112,7 +116,8 @@ public final class ElementType<T> implements Specialized {
         throw refusal(type, "an element is a primitive, or a record of primitives and such records");
     }
 
-    private static ElementType<?> declaredRecord(Class<?> type, Map<java.lang.reflect.Type, ElementType<?>> bound, int depth) {
+    private static ElementType<?> declaredRecord(
+            Class<?> type, Map<java.lang.reflect.Type, ElementType<?>> bound, int depth) {
         List<ElementType<?>> components = new ArrayList<>();
         for (RecordComponent component : type.getRecordComponents()) {
             components.add(declared(component.getGenericType(), bound, depth + 1));
@@ -125,7 +130,8 @@ public final class ElementType<T> implements Specialized {
     }
 
     private static ComputeException refusal(java.lang.reflect.Type type, String reason) {
-        return new ComputeException(ErrorCode.UNSUPPORTED_TYPE, type.getTypeName() + " cannot be stored on a device: " + reason);
+        return new ComputeException(
+                ErrorCode.UNSUPPORTED_TYPE, type.getTypeName() + " cannot be stored on a device: " + reason);
     }
 
     /** The record class, or the primitive's box. */
@@ -177,6 +183,8 @@ public final class ElementType<T> implements Specialized {
     @Override
     public String toString() {
         if (scalar != null) return scalar.primitive().getName();
-        return components.stream().map(Object::toString).collect(Collectors.joining(", ", javaClass.getSimpleName() + "(", ")"));
+        return components.stream()
+                .map(Object::toString)
+                .collect(Collectors.joining(", ", javaClass.getSimpleName() + "(", ")"));
     }
 }

@@ -1,11 +1,11 @@
 package dev.merapi.internal.kernel;
 
-import java.util.Locale;
 import java.lang.foreign.MemorySegment;
-import org.jspecify.annotations.Nullable;
+import java.lang.invoke.VarHandle;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
-import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The operations that plain Java cannot express. The compiler replaces each call with IR; the bodies here are what the
@@ -53,7 +53,8 @@ public final class Intrinsics {
 
     /** The bounds check, which is left out of kernels when the user turns checks off. */
     public static void checkIndex(long index, long length) {
-        if (Long.compareUnsigned(index, length) >= 0 && (!Lane.CURRENT.isBound() || current().checksBounds())) {
+        if (Long.compareUnsigned(index, length) >= 0
+                && (!Lane.CURRENT.isBound() || current().checksBounds())) {
             Objects.checkIndex(index, length);
         }
     }

@@ -8,11 +8,13 @@ import dev.merapi.kernel.KernelThread;
  * A kernel body with the facts of its launch. It is the root of the object graph that the compiler reads, so these
  * facts become arguments as captured values do; {@link #run} is the kernel's entry.
  */
-public record Invocation(KernelBody body, BlockShape shape, long globalSize, long globalSizeY, long globalSizeZ, int dynamicSharedBytes)
+public record Invocation(
+        KernelBody body, BlockShape shape, long globalSize, long globalSizeY, long globalSizeZ, int dynamicSharedBytes)
         implements KernelThread {
     /** Runs the body, unless this thread only fills up the last block. */
     public void run() {
-        if (shape.threads() != 0 || (globalIndex() < globalSize && globalIndexY() < globalSizeY && globalIndexZ() < globalSizeZ)) {
+        if (shape.threads() != 0
+                || (globalIndex() < globalSize && globalIndexY() < globalSizeY && globalIndexZ() < globalSizeZ)) {
             body.run(this);
         }
     }

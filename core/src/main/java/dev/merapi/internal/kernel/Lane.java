@@ -27,7 +27,8 @@ public interface Lane {
     void barrier();
 
     /** Waits for the warp, and gives every lane's value; a lane that does not exist has {@code null}. */
-    @Nullable Object[] exchange(@Nullable Object value);
+    @Nullable
+    Object[] exchange(@Nullable Object value);
 
     /** Lets other threads run. Called around atomics and fences, where one thread may wait for another. */
     void pause();

@@ -2,8 +2,8 @@ package dev.merapi.internal.kernel;
 
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
-import java.lang.reflect.RecordComponent;
 import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.RecordComponent;
 
 /** Takes records of one class apart and puts them together, on the host. */
 final class RecordAccess {

@@ -16,6 +16,7 @@ public final class Reflection {
         String target = Reflection.class.getModule().isNamed() ? " to dev.merapi" : "";
         throw new ComputeException(
                 ErrorCode.UNSUPPORTED_CODE,
-                "cannot read " + owner.getName() + ": add `opens " + owner.getPackageName() + target + ";` to the module-info.java of " + owner.getModule().getName());
+                "cannot read " + owner.getName() + ": add `opens " + owner.getPackageName() + target
+                        + ";` to the module-info.java of " + owner.getModule().getName());
     }
 }

@@ -1,8 +1,8 @@
 package dev.merapi.internal.kernel;
 
 import java.lang.foreign.MemorySegment;
-import org.jspecify.annotations.Nullable;
 import java.lang.foreign.ValueLayout;
+import org.jspecify.annotations.Nullable;
 
 /** A primitive type as it lies in memory. A boolean is a byte, and any byte but 0 is true. */
 public enum Scalar implements Specialized {

@@ -1,6 +1,5 @@
 package dev.merapi.internal.kernel;
 
-
 /** The threads among which memory accesses are ordered. */
 public enum Scope implements Specialized {
     BLOCK,

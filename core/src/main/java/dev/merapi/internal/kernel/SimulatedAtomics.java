@@ -46,7 +46,8 @@ final class SimulatedAtomics {
         return switch (kind) {
             case ADD ->
                 switch (scalar) {
-                    case FLOAT -> Float.floatToRawIntBits(Float.intBitsToFloat((int) a) + Float.intBitsToFloat((int) b));
+                    case FLOAT ->
+                        Float.floatToRawIntBits(Float.intBitsToFloat((int) a) + Float.intBitsToFloat((int) b));
                     case DOUBLE -> Double.doubleToRawLongBits(Double.longBitsToDouble(a) + Double.longBitsToDouble(b));
                     default -> a + b;
                 };

@@ -1,10 +1,10 @@
 package dev.merapi.internal.runtime;
 
-import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.driver.DeviceInfo;
+import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.ElementType;
-import dev.merapi.kernel.KernelBody;
 import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.kernel.KernelBody;
 
 /**
  * What one algorithm call needs of the runtime, on one queue. It is confined to one thread, and workspaces of one queue
