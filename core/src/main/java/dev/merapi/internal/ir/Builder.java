@@ -62,8 +62,7 @@ public class Builder {
     }
 
     public final Value unary(Op.Unary op, Value a) {
-        boolean count = op == Op.Unary.BIT_COUNT || op == Op.Unary.LEADING_ZEROS || op == Op.Unary.TRAILING_ZEROS;
-        return emit(op, count ? Type.I32 : a.type(), a);
+        return emit(op, op.counts() ? Type.I32 : a.type(), a);
     }
 
     public final Value binary(Op.Binary op, Value a, Value b) {

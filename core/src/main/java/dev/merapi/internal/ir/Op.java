@@ -64,7 +64,11 @@ public sealed interface Op {
         BIT_COUNT,
         LEADING_ZEROS,
         TRAILING_ZEROS,
-        REVERSE_BITS
+        REVERSE_BITS;
+
+        public boolean counts() {
+            return this == BIT_COUNT || this == LEADING_ZEROS || this == TRAILING_ZEROS;
+        }
     }
 
     /** The hardware's approximation of a function of one F32. Results differ between devices, so it is never folded. */
@@ -103,7 +107,11 @@ public sealed interface Op {
         XOR,
         SHIFT_LEFT,
         SHIFT_RIGHT,
-        UNSIGNED_SHIFT_RIGHT
+        UNSIGNED_SHIFT_RIGHT;
+
+        public boolean shifts() {
+            return this == SHIFT_LEFT || this == SHIFT_RIGHT || this == UNSIGNED_SHIFT_RIGHT;
+        }
     }
 
     /** Two numbers of one type give a BOOL, as Java's operators do: with a NaN, only NOT_EQUAL holds. */
@@ -113,7 +121,11 @@ public sealed interface Op {
         LESS,
         LESS_OR_EQUAL,
         UNSIGNED_LESS,
-        UNSIGNED_LESS_OR_EQUAL
+        UNSIGNED_LESS_OR_EQUAL;
+
+        public boolean isUnsigned() {
+            return this == UNSIGNED_LESS || this == UNSIGNED_LESS_OR_EQUAL;
+        }
     }
 
     /** One number, to the value's own type. A BOOL is converted with {@link Select} and {@link Compare}. */

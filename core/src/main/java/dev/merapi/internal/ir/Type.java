@@ -26,6 +26,10 @@ public enum Type {
         return space == Space.GLOBAL ? I64 : I32;
     }
 
+    public boolean isInteger() {
+        return this == I32 || this == I64;
+    }
+
     public boolean isFloat() {
         return this == F32 || this == F64;
     }

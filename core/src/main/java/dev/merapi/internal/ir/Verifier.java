@@ -1,0 +1,123 @@
+package dev.merapi.internal.ir;
+
+import java.util.ArrayList;
+import dev.merapi.internal.kernel.AtomicKind;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Checks that a procedure is well typed and in SSA form. A failure is a fault of the compiler, never of its input. */
+public final class Verifier {
+    private final Procedure procedure;
+    private final Dominators graph;
+    private final Map<Value, Block> defined = new HashMap<>();
+
+    private Verifier(Procedure procedure) {
+        this.procedure = procedure;
+        this.graph = new Dominators(procedure);
+    }
+
+    /** Throws {@link IllegalStateException} at the first flaw. */
+    public static void verify(Procedure procedure) {
+        Verifier verifier = new Verifier(procedure);
+        for (Block block : verifier.graph.blocks()) verifier.check(block);
+    }
+
+    private void check(Block block) {
+        for (Value parameter : block.parameters()) define(parameter, block);
+        for (Value value : block.body()) {
+            use(value.operands(), block);
+            if (!isWellTyped(value)) throw flaw(value.op() + " cannot give " + value.type() + " from " + types(value.operands()) + " at " + value.location());
+            define(value, block);
+        }
+        Terminator end = block.terminator();
+        use(end.operands(), block);
+        if (end instanceof Terminator.Branch branch && branch.condition().type() != Type.BOOL) throw flaw("a branch on a number");
+        List<Type> results = procedure.resultType() == Type.VOID ? List.of() : List.of(procedure.resultType());
+        if (end instanceof Terminator.Return && !types(end.operands()).equals(results)) throw flaw("a return of the wrong type");
+        for (Edge edge : end.edges()) {
+            use(edge.arguments(), block);
+            if (edge.target().equals(procedure.entry())) throw flaw("an edge to the entry");
+            if (!types(edge.arguments()).equals(types(edge.target().parameters()))) throw flaw("an edge's arguments do not fit its target");
+        }
+    }
+
+    private void define(Value value, Block block) {
+        if (defined.put(value, block) != null) throw flaw(value.op() + " is defined twice");
+    }
+
+    private void use(List<Value> values, Block block) {
+        for (Value value : values) {
+            Block home = defined.get(value);
+            if (home == null || !graph.dominates(home, block)) throw flaw(value.op() + " at " + value.location() + " does not dominate a use");
+        }
+    }
+
+    private static List<Type> types(List<Value> values) {
+        List<Type> types = new ArrayList<>(values.size());
+        for (Value value : values) types.add(value.type());
+        return types;
+    }
+
+    private static boolean isWellTyped(Value value) {
+        Type type = value.type();
+        List<Type> in = types(value.operands());
+        Type first = in.isEmpty() ? Type.VOID : in.getFirst();
+        Type last = in.isEmpty() ? Type.VOID : in.getLast();
+        return switch (value.op()) {
+            case Op.Const(long bits) -> in.isEmpty() && type != Type.VOID && bits == Folding.normalize(type, bits);
+            case Op.Parameter _ -> false;
+            case Op.Address _, Op.Position _, Op.LaneIndex _ -> in.isEmpty() && type == Type.I32;
+            case Op.Select _ -> in.equals(List.of(Type.BOOL, type, type));
+            case Op.Fma _ -> type.isFloat() && in.equals(List.of(type, type, type));
+            case Op.Unary op -> in.size() == 1 && type == (op.counts() ? Type.I32 : first) && accepts(op, first);
+            case Op.Approximate _ -> type == Type.F32 && in.equals(List.of(type));
+            case Op.Binary op -> in.equals(List.of(type, op.shifts() ? Type.I32 : type)) && accepts(op, type);
+            case Op.Compare op -> type == Type.BOOL && in.equals(List.of(first, first)) && (first.isInteger() || (first.isFloat() && !op.isUnsigned()));
+            case Op.Convert op -> in.size() == 1 && accepts(op, first, type);
+            case Op.Load op -> type == Type.of(op.scalar()) && in.equals(List.of(Type.addressIn(op.space())));
+            case Op.Store op -> type == Type.VOID && in.equals(List.of(Type.addressIn(op.space()), Type.of(op.scalar())));
+            case Op.AtomicLoad op -> type.isInteger() && in.equals(List.of(Type.addressIn(op.space())));
+            case Op.AtomicStore op -> type == Type.VOID && last.isInteger() && in.equals(List.of(Type.addressIn(op.space()), last));
+            case Op.Atomic op -> (type.isInteger() || op.kind() == AtomicKind.ADD) && in.equals(List.of(Type.addressIn(op.space()), type));
+            case Op.CompareAndExchange op -> type.isInteger() && in.equals(List.of(Type.addressIn(op.space()), type, type));
+            case Op.Fence _, Op.Barrier _, Op.WarpBarrier _ -> type == Type.VOID && in.isEmpty();
+            case Op.Shuffle _ -> type == Type.I32 && in.equals(List.of(type, type));
+            case Op.Ballot _ -> type == Type.I64 && in.equals(List.of(Type.BOOL));
+            case Op.Call(Procedure callee) -> type == callee.resultType() && in.equals(types(callee.parameters()));
+            case Op.Print _ -> type == Type.VOID;
+        };
+    }
+
+    private static boolean accepts(Op.Unary op, Type type) {
+        return switch (op) {
+            case NEGATE, ABS -> type.isInteger() || type.isFloat();
+            case NOT -> type.isInteger() || type == Type.BOOL;
+            case SQRT, FLOOR, CEIL, RINT, TRUNCATE -> type.isFloat();
+            case BIT_COUNT, LEADING_ZEROS, TRAILING_ZEROS, REVERSE_BITS -> type.isInteger();
+        };
+    }
+
+    private static boolean accepts(Op.Binary op, Type type) {
+        return type.isInteger() || switch (op) {
+            case ADD, SUBTRACT, MULTIPLY, DIVIDE, MIN, MAX -> type.isFloat();
+            case AND, OR, XOR -> type == Type.BOOL;
+            default -> false;
+        };
+    }
+
+    private static boolean accepts(Op.Convert op, Type from, Type to) {
+        return from != Type.BOOL && to != Type.BOOL && switch (op) {
+            case CAST -> from != to;
+            case ZERO_EXTEND -> from == Type.I32 && to == Type.I64;
+            case BITS -> from.isWide() == to.isWide() && from.isFloat() != to.isFloat();
+            case BYTE, SHORT -> from == Type.I32 && to == Type.I32;
+            case FROM_HALF -> from == Type.I32 && to == Type.F32;
+            case TO_HALF -> from == Type.F32 && to == Type.I32;
+        };
+    }
+
+    private IllegalStateException flaw(String what) {
+        return new IllegalStateException("malformed IR in " + procedure.name() + ": " + what);
+    }
+}

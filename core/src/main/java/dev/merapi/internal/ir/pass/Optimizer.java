@@ -1,0 +1,53 @@
+package dev.merapi.internal.ir.pass;
+
+import java.util.Collections;
+import dev.merapi.internal.ir.KernelCode;
+import dev.merapi.internal.ir.KnownBits;
+import dev.merapi.internal.ir.Procedure;
+import java.util.Set;
+import dev.merapi.internal.ir.Verifier;
+
+/** Runs the passes in their order. The device's own compiler does the rest. */
+public final class Optimizer {
+    /** Promotion can reveal more to unroll and to promote, as when a variable holds another's address. */
+    private static final int MAX_PROMOTIONS = 6;
+
+    /** Kernels on several threads may share a function, which is optimised once, under this lock. */
+    private static final Set<Procedure> FINISHED_FUNCTIONS = Collections.newSetFromMap(new java.util.WeakHashMap<>());
+
+    private Optimizer() {}
+
+    /** Rewrites the kernel and its callees in place. The kernel's parameters stay, used or not. */
+    public static void optimize(KernelCode code) {
+        optimize(code.entry(), code);
+        synchronized (FINISHED_FUNCTIONS) {
+            for (Procedure callee : code.entry().withCallees()) {
+                if (!callee.equals(code.entry()) && FINISHED_FUNCTIONS.add(callee)) optimize(callee, code);
+            }
+        }
+    }
+
+    private static void optimize(Procedure procedure, KernelCode code) {
+        assert verified(procedure);
+        Pruning.run(procedure);
+        simplify(procedure, code, false);
+        IfConversion.run(procedure);
+        simplify(procedure, code, true);
+        for (int round = 0; round < MAX_PROMOTIONS && Promotion.run(procedure); round++) {
+            Pruning.run(procedure);
+            simplify(procedure, code, true);
+        }
+        if (IfConversion.run(procedure)) simplify(procedure, code, false);
+        assert verified(procedure);
+    }
+
+    private static void simplify(Procedure procedure, KernelCode code, boolean unroll) {
+        Simplification.run(procedure, new KnownBits(code.shape(), code.warpSize()), unroll);
+        Pruning.run(procedure);
+    }
+
+    private static boolean verified(Procedure procedure) {
+        Verifier.verify(procedure);
+        return true;
+    }
+}

@@ -1,0 +1,159 @@
+package dev.merapi.internal.ir.pass;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import dev.merapi.internal.ir.Block;
+import dev.merapi.internal.ir.Builder;
+import dev.merapi.internal.ir.Dominators;
+import dev.merapi.internal.ir.Edge;
+import java.util.HashMap;
+import java.util.List;
+import dev.merapi.internal.ir.Loops;
+import java.util.Map;
+import java.util.Objects;
+import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Procedure;
+import dev.merapi.internal.kernel.Scalar;
+import dev.merapi.internal.ir.Type;
+import java.util.function.UnaryOperator;
+import dev.merapi.internal.ir.Value;
+import dev.merapi.internal.ir.Loops.Loop;
+import dev.merapi.internal.ir.pass.PrivateSlots.Access;
+import dev.merapi.internal.ir.pass.PrivateSlots.Slot;
+
+/** Turns the slots of private variables into SSA values, so that small local arrays live in registers. */
+final class Promotion {
+    private final Dominators graph;
+    private final Loops loops;
+    private final PrivateSlots layout;
+    private final Substitution loads = new Substitution();
+    private final Map<Block, Value[]> atEnd = new HashMap<>();
+    private final Map<Block, List<Slot>> merged = new HashMap<>();
+
+    private Promotion(Dominators graph, PrivateSlots layout) {
+        this.graph = graph;
+        this.loops = new Loops(graph);
+        this.layout = layout;
+    }
+
+    /** Gives whether anything changed. */
+    static boolean run(Procedure procedure) {
+        PrivateSlots layout = new PrivateSlots(procedure.blocks());
+        if (layout.slots().isEmpty()) return false;
+        Promotion pass = new Promotion(new Dominators(procedure), layout);
+        List<Block> blocks = pass.graph.blocks();
+        for (Block block : blocks) pass.rewrite(block);
+        for (Block block : blocks) block.terminate(block.terminator().map(UnaryOperator.identity(), edge -> pass.extend(block, edge)));
+        pass.loads.applyTo(blocks);
+        return true;
+    }
+
+    private Value[] atEnd(Block block) {
+        return Objects.requireNonNull(atEnd.get(block));
+    }
+
+    private void rewrite(Block block) {
+        List<Value> body = List.copyOf(block.body());
+        block.body().clear();
+        Builder out = new Builder(block);
+        Value[] state = enter(out);
+        boolean shared = true;
+        for (Value value : body) {
+            Access access = layout.accessOf(value);
+            out.at(value.location());
+            if (access == null) {
+                block.body().add(value);
+            } else if (value.op() instanceof Op.Load load) {
+                loads.replace(value, extract(out, state[access.slot().index()], access, load.scalar()));
+            } else {
+                if (shared) state = state.clone();
+                shared = false;
+                int index = access.slot().index();
+                state[index] = insert(out, state[index], access, PrivateSlots.scalarOf(value), loads.apply(value.operand(1)));
+            }
+        }
+        atEnd.put(block, state);
+    }
+
+    /** The slots' values at the start of a block, with a new parameter for each that may differ among its edges. */
+    private Value[] enter(Builder out) {
+        Block block = out.block();
+        List<Block> predecessors = graph.predecessors(block);
+        if (predecessors.size() == 1) return atEnd(predecessors.getFirst());
+        Value[] state = new Value[layout.slots().size()];
+        if (predecessors.isEmpty()) {
+            for (Slot slot : layout.slots()) state[slot.index()] = out.constant(slot.type(), 0);
+            return state;
+        }
+        Value[] first = atEnd(predecessors.getFirst());
+        BitSet differing = new BitSet();
+        for (Block predecessor : predecessors) {
+            if (graph.retreats(predecessor, block)) continue;
+            Value[] other = atEnd(predecessor);
+            for (int i = 0; i < state.length; i++) {
+                if (!other[i].equals(first[i])) differing.set(i);
+            }
+        }
+        if (graph.retreats(predecessors.getLast(), block)) differing.or(storedInCycle(block));
+        List<Slot> added = new ArrayList<>();
+        for (Slot slot : layout.slots()) {
+            if (differing.get(slot.index())) added.add(slot);
+            state[slot.index()] = differing.get(slot.index()) ? block.addParameter(slot.type()) : first[slot.index()];
+        }
+        merged.put(block, added);
+        return state;
+    }
+
+    private BitSet storedInCycle(Block header) {
+        BitSet stored = new BitSet();
+        Loop loop = loops.innermost(header);
+        if (loop == null || !loops.isReducible()) {
+            stored.set(0, layout.slots().size());
+            return stored;
+        }
+        for (Block block : loop.blocks()) stored.or(layout.storedIn(block));
+        return stored;
+    }
+
+    private Edge extend(Block from, Edge edge) {
+        List<Value> arguments = new ArrayList<>(edge.arguments());
+        for (Slot slot : merged.getOrDefault(edge.target(), List.of())) arguments.add(atEnd(from)[slot.index()]);
+        return new Edge(edge.target(), arguments);
+    }
+
+    private static Value extract(Builder out, Value whole, Access access, Scalar scalar) {
+        Type type = Type.of(scalar);
+        Value bits = out.binary(Op.Binary.UNSIGNED_SHIFT_RIGHT, reinterpret(out, whole, integer(whole.type())), out.i32(access.shift()));
+        bits = out.cast(integer(type), bits);
+        return switch (scalar) {
+            case BYTE -> out.convert(Op.Convert.BYTE, type, bits);
+            case SHORT -> out.convert(Op.Convert.SHORT, type, bits);
+            case BOOLEAN, CHAR -> out.binary(Op.Binary.AND, bits, out.constant(type, ones(scalar)));
+            case INT, LONG, FLOAT, DOUBLE -> reinterpret(out, bits, type);
+        };
+    }
+
+    private static Value insert(Builder out, Value whole, Access access, Scalar scalar, Value part) {
+        Type slotType = access.slot().type();
+        Type wide = integer(slotType);
+        Value bits = reinterpret(out, part, integer(part.type()));
+        if (scalar.bytes() < access.slot().bytes()) {
+            bits = out.binary(Op.Binary.AND, out.cast(wide, bits), out.constant(wide, ones(scalar)));
+            Value rest = out.binary(Op.Binary.AND, reinterpret(out, whole, wide), out.constant(wide, ~(ones(scalar) << access.shift())));
+            bits = out.binary(Op.Binary.OR, rest, out.binary(Op.Binary.SHIFT_LEFT, bits, out.i32(access.shift())));
+        }
+        return reinterpret(out, bits, slotType);
+    }
+
+    private static long ones(Scalar scalar) {
+        return -1L >>> (Long.SIZE - Byte.SIZE * scalar.bytes());
+    }
+
+    private static Type integer(Type type) {
+        return type.isWide() ? Type.I64 : Type.I32;
+    }
+
+    private static Value reinterpret(Builder out, Value value, Type type) {
+        return value.type() == type ? value : out.convert(Op.Convert.BITS, type, value);
+    }
+}

@@ -1,0 +1,185 @@
+package dev.merapi.internal.ir.pass;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import dev.merapi.internal.kernel.AtomicKind;
+import dev.merapi.internal.ir.Block;
+import dev.merapi.internal.ir.Builder;
+import dev.merapi.error.ComputeException;
+import dev.merapi.internal.kernel.Coordinate;
+import dev.merapi.error.ErrorCode;
+import java.util.function.Function;
+import dev.merapi.internal.ir.KernelCode;
+import java.util.List;
+import dev.merapi.internal.ir.Location;
+import org.jspecify.annotations.Nullable;
+import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Procedure;
+import dev.merapi.internal.kernel.Scalar;
+import dev.merapi.internal.kernel.Space;
+import dev.merapi.internal.ir.Terminator;
+import dev.merapi.internal.ir.Type;
+import dev.merapi.internal.ir.Value;
+
+/**
+ * Lowers a kernel's faults and printing to stores into the {@link StatusBlock}, and remembers what each site means.
+ * The kernel gains a last argument, its tag, by which the host finds this object again.
+ */
+public final class Reports {
+    record FaultSite(Function<long[], Throwable> exception, @Nullable Location location, int values) {}
+
+    record PrintSite(Function<long[], String> text, int values) {}
+
+    private final List<FaultSite> faults = new ArrayList<>();
+    private final List<PrintSite> prints = new ArrayList<>();
+
+    private Reports() {}
+
+    public static Reports lower(KernelCode code) {
+        Procedure kernel = code.entry();
+        Reports reports = new Reports();
+        Value status = kernel.parameters().getFirst();
+        Value tag = kernel.entry().addParameter(Type.I32);
+        List<Block> faulting = new ArrayList<>();
+        for (Block block : kernel.blocks()) {
+            Block last = reports.lowerPrints(block, status, tag);
+            if (last.terminator() instanceof Terminator.Fault) faulting.add(last);
+        }
+        if (!faulting.isEmpty()) {
+            reports.lowerFaults(faulting, status, tag);
+            WaitingLoops.guard(kernel, status);
+        }
+        return reports;
+    }
+
+    /** A launch's words: those of the kernel before it was lowered, with the status block's address and the tag. */
+    public static long[] arguments(long[] words, long status, int tag) {
+        long[] all = Arrays.copyOf(words, words.length + 1);
+        all[0] = status;
+        all[words.length] = tag;
+        return all;
+    }
+
+    FaultSite fault(int site) {
+        return faults.get(site - 1);
+    }
+
+    PrintSite print(int site) {
+        return prints.get(site - 1);
+    }
+
+    /** All sites jump to one block that writes the report, so each costs only a few moves. */
+    private void lowerFaults(List<Block> faulting, Value status, Value tag) {
+        int most = 0;
+        for (Block block : faulting) most = Math.max(most, block.terminator().operands().size());
+        if (most > StatusBlock.MAX_FAULT_VALUES) {
+            throw new ComputeException(ErrorCode.UNSUPPORTED_CODE, "an exception in a kernel can hold at most " + StatusBlock.MAX_FAULT_VALUES + " values; shorten its message");
+        }
+        Block reporter = reporter(most, status, tag);
+        for (Block block : faulting) {
+            Terminator.Fault fault = (Terminator.Fault) block.terminator();
+            faults.add(new FaultSite(fault.exception(), fault.location(), fault.values().size()));
+            Builder out = new Builder(block);
+            Value[] arguments = new Value[1 + most];
+            arguments[0] = out.i32(faults.size());
+            for (int i = 0; i < most; i++) arguments[1 + i] = i < fault.values().size() ? word(out, fault.values().get(i)) : out.i64(0);
+            out.jump(reporter, arguments);
+        }
+    }
+
+    private static Block reporter(int values, Value status, Value tag) {
+        Block start = new Block();
+        Block claim = new Block();
+        Block write = new Block();
+        Block end = new Block();
+        end.terminate(new Terminator.Abort());
+        Value site = start.addParameter(Type.I32);
+        Builder out = new Builder(start);
+        out.branch(isClaimed(out, status), end, claim);
+        out.moveTo(claim);
+        Value before = out.emit(new Op.Atomic(Space.GLOBAL, AtomicKind.EXCHANGE), Type.I32, out.offset(status, StatusBlock.CLAIM), out.i32(1));
+        out.branch(out.compare(Op.Compare.EQUAL, before, out.i32(0)), write, end);
+        out.moveTo(write);
+        Value report = report(out, status);
+        putSite(out, out.offset(report, StatusBlock.SITE), site, tag);
+        for (int i = 0; i < 6; i++) {
+            Value index = out.emit(new Op.Position(i < 3 ? Coordinate.BLOCK_INDEX : Coordinate.THREAD_INDEX, i % 3), Type.I32);
+            put(out, report, StatusBlock.PLACE + Integer.BYTES * i, index);
+        }
+        for (int i = 0; i < values; i++) put(out, report, StatusBlock.VALUES + Long.BYTES * i, start.addParameter(Type.I64));
+        put(out, report, StatusBlock.FAULTED, out.i32(1));
+        out.jump(end);
+        return start;
+    }
+
+    /** Whether some thread has faulted. */
+    static Value isClaimed(Builder out, Value status) {
+        Value claim = out.emit(new Op.AtomicLoad(Space.GLOBAL), Type.I32, out.offset(status, StatusBlock.CLAIM));
+        return out.compare(Op.Compare.NOT_EQUAL, claim, out.i32(0));
+    }
+
+    /** Gives the block that now ends as this one did. */
+    private Block lowerPrints(Block block, Value status, Value tag) {
+        Terminator end = block.terminator();
+        List<Value> body = List.copyOf(block.body());
+        block.body().clear();
+        Builder out = new Builder(block);
+        for (Value value : body) {
+            if (value.op() instanceof Op.Print print) {
+                prints.add(new PrintSite(print.text(), value.operands().size()));
+                lowerPrint(out, value.operands(), status, tag);
+            } else {
+                out.block().body().add(value);
+            }
+        }
+        out.block().terminate(end);
+        return out.block();
+    }
+
+    private void lowerPrint(Builder out, List<Value> values, Value status, Value tag) {
+        Block reserve = new Block();
+        Block write = new Block();
+        Block full = new Block();
+        Block next = new Block();
+        int bytes = Long.BYTES * (1 + values.size());
+        Value lastStart = out.i32(StatusBlock.REPORT_BYTES - StatusBlock.HEAD_BYTES - bytes);
+        Value report = report(out, status);
+        Value cursor = out.offset(status, StatusBlock.CURSOR);
+        // Looking first keeps the cursor from growing until it wraps.
+        Value seen = out.emit(new Op.AtomicLoad(Space.GLOBAL), Type.I32, cursor);
+        put(out, report, StatusBlock.PRINTED, out.i32(1));
+        out.branch(out.compare(Op.Compare.UNSIGNED_LESS_OR_EQUAL, seen, lastStart), reserve, full);
+        out.moveTo(reserve);
+        Value start = out.emit(new Op.Atomic(Space.GLOBAL, AtomicKind.ADD), Type.I32, cursor, out.i32(bytes));
+        out.branch(out.compare(Op.Compare.UNSIGNED_LESS_OR_EQUAL, start, lastStart), write, full);
+        out.moveTo(write);
+        Value entry = out.offset(out.binary(Op.Binary.ADD, report, out.cast(Type.I64, start)), StatusBlock.HEAD_BYTES);
+        putSite(out, entry, out.i32(prints.size()), tag);
+        for (int i = 0; i < values.size(); i++) put(out, entry, Long.BYTES * (1 + i), word(out, values.get(i)));
+        out.jump(next);
+        out.moveTo(full);
+        put(out, report, StatusBlock.OVERFLOWED, out.i32(1));
+        out.jump(next);
+        out.moveTo(next);
+    }
+
+    private static Value report(Builder out, Value status) {
+        return out.load(Space.GLOBAL, Scalar.LONG, out.offset(status, StatusBlock.REPORT_ADDRESS));
+    }
+
+    private static void putSite(Builder out, Value address, Value site, Value tag) {
+        put(out, address, 0, site);
+        put(out, address, Integer.BYTES, tag);
+    }
+
+    private static void put(Builder out, Value base, int offset, Value value) {
+        out.store(Space.GLOBAL, value.type().isWide() ? Scalar.LONG : Scalar.INT, out.offset(base, offset), value);
+    }
+
+    /** A value's raw bits, as {@link Op.Const} would hold them. */
+    private static Value word(Builder out, Value value) {
+        if (value.type() == Type.BOOL) return out.select(value, out.i64(1), out.i64(0));
+        Type integer = value.type().isWide() ? Type.I64 : Type.I32;
+        return out.cast(Type.I64, value.type().isFloat() ? out.convert(Op.Convert.BITS, integer, value) : value);
+    }
+}

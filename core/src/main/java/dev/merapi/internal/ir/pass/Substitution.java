@@ -1,0 +1,41 @@
+package dev.merapi.internal.ir.pass;
+
+import java.util.ArrayList;
+import dev.merapi.internal.ir.Block;
+import dev.merapi.internal.ir.Edge;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+import dev.merapi.internal.ir.Value;
+
+/** Replaces values by others throughout a procedure. A replacement may itself be replaced. */
+final class Substitution implements UnaryOperator<Value> {
+    private final Map<Value, Value> replacements = new HashMap<>();
+
+    void replace(Value old, Value replacement) {
+        replacements.put(old, replacement);
+    }
+
+    @Override
+    public Value apply(Value value) {
+        Value last = value;
+        for (Value next = replacements.get(last); next != null; next = replacements.get(last)) last = next;
+        for (Value step = value; !step.equals(last); ) step = Objects.requireNonNull(replacements.put(step, last));
+        return last;
+    }
+
+    void applyTo(List<Block> blocks) {
+        if (replacements.isEmpty()) return;
+        UnaryOperator<Edge> onEdge = edge -> {
+            List<Value> arguments = new ArrayList<>(edge.arguments());
+            arguments.replaceAll(this);
+            return new Edge(edge.target(), arguments);
+        };
+        for (Block block : blocks) {
+            for (Value value : block.body()) value.operands().replaceAll(this);
+            block.terminate(block.terminator().map(this, onEdge));
+        }
+    }
+}
