@@ -23,7 +23,8 @@ public final class Dominators {
             predecessors.add(new ArrayList<>(2));
         }
         for (Block block : order) {
-            for (Edge edge : block.terminator().edges()) predecessors(edge.target()).add(block);
+            for (Edge edge : block.terminator().edges())
+                predecessors(edge.target()).add(block);
         }
         parent = new int[order.size()];
         findParents();

@@ -29,7 +29,8 @@ public final class Effects {
             }
             for (Edge edge : block.terminator().edges()) {
                 for (int i = 0; i < edge.arguments().size(); i++) {
-                    sources.computeIfAbsent(edge.target().parameters().get(i), _ -> new ArrayList<>()).add(edge.arguments().get(i));
+                    sources.computeIfAbsent(edge.target().parameters().get(i), _ -> new ArrayList<>())
+                            .add(edge.arguments().get(i));
                 }
             }
         }
@@ -44,7 +45,10 @@ public final class Effects {
     }
 
     private static boolean writes(Op op) {
-        return op instanceof Op.Store || op instanceof Op.AtomicStore || op instanceof Op.Atomic || op instanceof Op.CompareAndExchange;
+        return op instanceof Op.Store
+                || op instanceof Op.AtomicStore
+                || op instanceof Op.Atomic
+                || op instanceof Op.CompareAndExchange;
     }
 
     /** Whether an address that the kernel writes to may be computed from this argument, without passing through memory. */

@@ -2,9 +2,9 @@ package dev.merapi.internal.ir;
 
 import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.Coordinate;
+import dev.merapi.internal.kernel.Scalar;
 import java.util.HashMap;
 import java.util.Map;
-import dev.merapi.internal.kernel.Scalar;
 
 /** What is known of integer values whatever the arguments are: their signed range and their low zero bits. */
 public final class KnownBits {
@@ -77,18 +77,21 @@ public final class KnownBits {
         Type type = value.type();
         if (op instanceof Op.Const(long bits)) return new Known(bits, bits, Long.numberOfTrailingZeros(bits));
         if (op instanceof Op.Binary binary) return binary(binary, type, of(value.operand(0)), of(value.operand(1)));
-        if (op instanceof Op.Convert convert && !value.operand(0).type().isFloat()) return convert(convert, type, of(value.operand(0)));
+        if (op instanceof Op.Convert convert && !value.operand(0).type().isFloat())
+            return convert(convert, type, of(value.operand(0)));
         if (op instanceof Op.Select) {
             Known a = of(value.operand(1));
             Known b = of(value.operand(2));
             return new Known(Math.min(a.min, b.min), Math.max(a.max, b.max), Math.min(a.zeros, b.zeros));
         }
-        if (op instanceof Op.Address(Variable variable)) return new Known(ANY_INT.min, ANY_INT.max, Integer.numberOfTrailingZeros(variable.alignment()));
+        if (op instanceof Op.Address(Variable variable))
+            return new Known(ANY_INT.min, ANY_INT.max, Integer.numberOfTrailingZeros(variable.alignment()));
         if (op instanceof Op.Position position) return position(position.coordinate());
         if (op instanceof Op.LaneIndex) return new Known(0, warpSize - 1L, 0);
         if (op instanceof Op.Ballot && warpSize < 63) return new Known(0, (1L << warpSize) - 1, 0);
         if (op instanceof Op.Load load) return stored(load.scalar());
-        if (op instanceof Op.Unary unary && unary.counts()) return new Known(0, value.operand(0).type().isWide() ? 64 : 32, 0);
+        if (op instanceof Op.Unary unary && unary.counts())
+            return new Known(0, value.operand(0).type().isWide() ? 64 : 32, 0);
         return any(type);
     }
 
@@ -127,11 +130,23 @@ public final class KnownBits {
         boolean exact = b.min == b.max;
         int distance = (int) b.min & (type.isWide() ? 63 : 31);
         return switch (op) {
-            case ADD -> isSmall(a) && isSmall(b) ? within(type, a.min + b.min, a.max + b.max, common) : new Known(all.min, all.max, common);
-            case SUBTRACT -> isSmall(a) && isSmall(b) ? within(type, a.min - b.max, a.max - b.min, common) : new Known(all.min, all.max, common);
+            case ADD ->
+                isSmall(a) && isSmall(b)
+                        ? within(type, a.min + b.min, a.max + b.max, common)
+                        : new Known(all.min, all.max, common);
+            case SUBTRACT ->
+                isSmall(a) && isSmall(b)
+                        ? within(type, a.min - b.max, a.max - b.min, common)
+                        : new Known(all.min, all.max, common);
             case MULTIPLY -> product(type, a, b);
-            case SHIFT_LEFT -> exact ? product(type, a, new Known(1L << distance, 1L << distance, distance)) : new Known(all.min, all.max, a.zeros);
-            case SHIFT_RIGHT -> exact ? new Known(a.min >> distance, a.max >> distance, 0) : new Known(Math.min(a.min, 0), Math.max(a.max, 0), 0);
+            case SHIFT_LEFT ->
+                exact
+                        ? product(type, a, new Known(1L << distance, 1L << distance, distance))
+                        : new Known(all.min, all.max, a.zeros);
+            case SHIFT_RIGHT ->
+                exact
+                        ? new Known(a.min >> distance, a.max >> distance, 0)
+                        : new Known(Math.min(a.min, 0), Math.max(a.max, 0), 0);
             case UNSIGNED_SHIFT_RIGHT -> {
                 if (a.min >= 0) yield new Known(0, exact ? a.max >> distance : a.max, 0);
                 yield exact && distance > 0 ? new Known(0, all.max >> (distance - 1), 0) : all;
@@ -140,7 +155,10 @@ public final class KnownBits {
                 long max = Math.min(a.min >= 0 ? a.max : all.max, b.min >= 0 ? b.max : all.max);
                 yield new Known(a.min >= 0 || b.min >= 0 ? 0 : all.min, max, Math.max(a.zeros, b.zeros));
             }
-            case OR, XOR -> a.min >= 0 && b.min >= 0 ? new Known(0, -1L >>> Long.numberOfLeadingZeros(a.max | b.max | 1), common) : new Known(all.min, all.max, common);
+            case OR, XOR ->
+                a.min >= 0 && b.min >= 0
+                        ? new Known(0, -1L >>> Long.numberOfLeadingZeros(a.max | b.max | 1), common)
+                        : new Known(all.min, all.max, common);
             case MIN -> new Known(Math.min(a.min, b.min), Math.min(a.max, b.max), common);
             case MAX -> new Known(Math.max(a.min, b.min), Math.max(a.max, b.max), common);
             case DIVIDE, UNSIGNED_DIVIDE -> a.min >= 0 && b.min > 0 ? new Known(0, a.max / b.min, 0) : all;

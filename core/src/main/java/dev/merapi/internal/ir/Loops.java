@@ -8,8 +8,8 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The natural loops of a procedure. A cycle with two entries is no loop, and makes the procedure irreducible. */
 public final class Loops {
@@ -69,7 +69,8 @@ public final class Loops {
             if (members.add(block)) open.addAll(graph.predecessors(block));
         }
         List<Block> blocks = new ArrayList<>();
-        for (int i = ranks.nextSetBit(0); i >= 0; i = ranks.nextSetBit(i + 1)) blocks.add(graph.blocks().get(i));
+        for (int i = ranks.nextSetBit(0); i >= 0; i = ranks.nextSetBit(i + 1))
+            blocks.add(graph.blocks().get(i));
         Loop loop = new Loop(members, blocks, latches);
         all.add(loop);
         for (Block block : blocks) innermost.put(block, loop);

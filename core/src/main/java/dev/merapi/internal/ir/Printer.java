@@ -1,11 +1,11 @@
 package dev.merapi.internal.ir;
 
-import java.util.stream.Collectors;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.StringJoiner;
+import java.util.stream.Collectors;
 
 /** Writes IR as text, for dumps and error messages. */
 public final class Printer {
@@ -18,7 +18,11 @@ public final class Printer {
     public static String print(Procedure procedure) {
         Printer printer = new Printer();
         for (Procedure each : procedure.withCallees()) {
-            printer.text.append(each.resultType()).append(' ').append(each.name()).append('\n');
+            printer.text
+                    .append(each.resultType())
+                    .append(' ')
+                    .append(each.name())
+                    .append('\n');
             for (Block block : each.blocks()) printer.block(block);
         }
         return printer.text.toString();
@@ -31,21 +35,25 @@ public final class Printer {
         for (Value value : block.body()) {
             if (value.isConstant()) continue;
             text.append("  ");
-            if (value.type() != Type.VOID) text.append(name(value)).append(' ').append(value.type()).append(" = ");
+            if (value.type() != Type.VOID)
+                text.append(name(value)).append(' ').append(value.type()).append(" = ");
             text.append(describe(value.op())).append(names(value.operands()));
             Location location = value.location();
-            if (location != null) text.append("  ; ").append(location.file()).append(':').append(location.line());
+            if (location != null)
+                text.append("  ; ").append(location.file()).append(':').append(location.line());
             text.append('\n');
         }
         Terminator end = block.terminator();
         text.append("  ").append(end.getClass().getSimpleName()).append(names(end.operands()));
-        for (Edge edge : end.edges()) text.append(" b").append(number(edge.target())).append(names(edge.arguments()));
+        for (Edge edge : end.edges())
+            text.append(" b").append(number(edge.target())).append(names(edge.arguments()));
         text.append('\n');
     }
 
     private String describe(Op op) {
         return switch (op) {
-            case Op.Address(Variable variable) -> variable.space() + "#" + number(variable) + "[" + variable.bytes() + "]";
+            case Op.Address(Variable variable) ->
+                variable.space() + "#" + number(variable) + "[" + variable.bytes() + "]";
             case Op.Call(Procedure callee) -> "Call " + callee.name();
             case Op.Print _ -> "Print";
             case Op.Approximate _ -> "APPROXIMATE_" + op;
@@ -59,7 +67,9 @@ public final class Printer {
 
     private String name(Value value) {
         if (!value.isConstant()) return "%" + number(value);
-        return value.type().isFloat() ? Double.toString(Folding.real(value.type(), value.bits())) : Long.toString(value.bits());
+        return value.type().isFloat()
+                ? Double.toString(Folding.real(value.type(), value.bits()))
+                : Long.toString(value.bits());
     }
 
     private int number(Object thing) {

@@ -1,7 +1,7 @@
 package dev.merapi.internal.ir;
 
-import java.util.ArrayList;
 import dev.merapi.internal.kernel.AtomicKind;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,18 +27,23 @@ public final class Verifier {
         for (Value parameter : block.parameters()) define(parameter, block);
         for (Value value : block.body()) {
             use(value.operands(), block);
-            if (!isWellTyped(value)) throw flaw(value.op() + " cannot give " + value.type() + " from " + types(value.operands()) + " at " + value.location());
+            if (!isWellTyped(value))
+                throw flaw(value.op() + " cannot give " + value.type() + " from " + types(value.operands()) + " at "
+                        + value.location());
             define(value, block);
         }
         Terminator end = block.terminator();
         use(end.operands(), block);
-        if (end instanceof Terminator.Branch branch && branch.condition().type() != Type.BOOL) throw flaw("a branch on a number");
+        if (end instanceof Terminator.Branch branch && branch.condition().type() != Type.BOOL)
+            throw flaw("a branch on a number");
         List<Type> results = procedure.resultType() == Type.VOID ? List.of() : List.of(procedure.resultType());
-        if (end instanceof Terminator.Return && !types(end.operands()).equals(results)) throw flaw("a return of the wrong type");
+        if (end instanceof Terminator.Return && !types(end.operands()).equals(results))
+            throw flaw("a return of the wrong type");
         for (Edge edge : end.edges()) {
             use(edge.arguments(), block);
             if (edge.target().equals(procedure.entry())) throw flaw("an edge to the entry");
-            if (!types(edge.arguments()).equals(types(edge.target().parameters()))) throw flaw("an edge's arguments do not fit its target");
+            if (!types(edge.arguments()).equals(types(edge.target().parameters())))
+                throw flaw("an edge's arguments do not fit its target");
         }
     }
 
@@ -49,7 +54,8 @@ public final class Verifier {
     private void use(List<Value> values, Block block) {
         for (Value value : values) {
             Block home = defined.get(value);
-            if (home == null || !graph.dominates(home, block)) throw flaw(value.op() + " at " + value.location() + " does not dominate a use");
+            if (home == null || !graph.dominates(home, block))
+                throw flaw(value.op() + " at " + value.location() + " does not dominate a use");
         }
     }
 
@@ -73,14 +79,22 @@ public final class Verifier {
             case Op.Unary op -> in.size() == 1 && type == (op.counts() ? Type.I32 : first) && accepts(op, first);
             case Op.Approximate _ -> type == Type.F32 && in.equals(List.of(type));
             case Op.Binary op -> in.equals(List.of(type, op.shifts() ? Type.I32 : type)) && accepts(op, type);
-            case Op.Compare op -> type == Type.BOOL && in.equals(List.of(first, first)) && (first.isInteger() || (first.isFloat() && !op.isUnsigned()));
+            case Op.Compare op ->
+                type == Type.BOOL
+                        && in.equals(List.of(first, first))
+                        && (first.isInteger() || (first.isFloat() && !op.isUnsigned()));
             case Op.Convert op -> in.size() == 1 && accepts(op, first, type);
             case Op.Load op -> type == Type.of(op.scalar()) && in.equals(List.of(Type.addressIn(op.space())));
-            case Op.Store op -> type == Type.VOID && in.equals(List.of(Type.addressIn(op.space()), Type.of(op.scalar())));
+            case Op.Store op ->
+                type == Type.VOID && in.equals(List.of(Type.addressIn(op.space()), Type.of(op.scalar())));
             case Op.AtomicLoad op -> type.isInteger() && in.equals(List.of(Type.addressIn(op.space())));
-            case Op.AtomicStore op -> type == Type.VOID && last.isInteger() && in.equals(List.of(Type.addressIn(op.space()), last));
-            case Op.Atomic op -> (type.isInteger() || op.kind() == AtomicKind.ADD) && in.equals(List.of(Type.addressIn(op.space()), type));
-            case Op.CompareAndExchange op -> type.isInteger() && in.equals(List.of(Type.addressIn(op.space()), type, type));
+            case Op.AtomicStore op ->
+                type == Type.VOID && last.isInteger() && in.equals(List.of(Type.addressIn(op.space()), last));
+            case Op.Atomic op ->
+                (type.isInteger() || op.kind() == AtomicKind.ADD)
+                        && in.equals(List.of(Type.addressIn(op.space()), type));
+            case Op.CompareAndExchange op ->
+                type.isInteger() && in.equals(List.of(Type.addressIn(op.space()), type, type));
             case Op.Fence _, Op.Barrier _, Op.WarpBarrier _ -> type == Type.VOID && in.isEmpty();
             case Op.Shuffle _ -> type == Type.I32 && in.equals(List.of(type, type));
             case Op.Ballot _ -> type == Type.I64 && in.equals(List.of(Type.BOOL));
@@ -99,22 +113,25 @@ public final class Verifier {
     }
 
     private static boolean accepts(Op.Binary op, Type type) {
-        return type.isInteger() || switch (op) {
-            case ADD, SUBTRACT, MULTIPLY, DIVIDE, MIN, MAX -> type.isFloat();
-            case AND, OR, XOR -> type == Type.BOOL;
-            default -> false;
-        };
+        return type.isInteger()
+                || switch (op) {
+                    case ADD, SUBTRACT, MULTIPLY, DIVIDE, MIN, MAX -> type.isFloat();
+                    case AND, OR, XOR -> type == Type.BOOL;
+                    default -> false;
+                };
     }
 
     private static boolean accepts(Op.Convert op, Type from, Type to) {
-        return from != Type.BOOL && to != Type.BOOL && switch (op) {
-            case CAST -> from != to;
-            case ZERO_EXTEND -> from == Type.I32 && to == Type.I64;
-            case BITS -> from.isWide() == to.isWide() && from.isFloat() != to.isFloat();
-            case BYTE, SHORT -> from == Type.I32 && to == Type.I32;
-            case FROM_HALF -> from == Type.I32 && to == Type.F32;
-            case TO_HALF -> from == Type.F32 && to == Type.I32;
-        };
+        return from != Type.BOOL
+                && to != Type.BOOL
+                && switch (op) {
+                    case CAST -> from != to;
+                    case ZERO_EXTEND -> from == Type.I32 && to == Type.I64;
+                    case BITS -> from.isWide() == to.isWide() && from.isFloat() != to.isFloat();
+                    case BYTE, SHORT -> from == Type.I32 && to == Type.I32;
+                    case FROM_HALF -> from == Type.I32 && to == Type.F32;
+                    case TO_HALF -> from == Type.F32 && to == Type.I32;
+                };
     }
 
     private IllegalStateException flaw(String what) {

@@ -1,11 +1,5 @@
 package dev.merapi.internal.ir.pass;
 
-import dev.merapi.internal.ir.Builder;
-import dev.merapi.internal.ir.KnownBits;
-import org.jspecify.annotations.Nullable;
-import dev.merapi.internal.ir.Op;
-import dev.merapi.internal.ir.Type;
-import dev.merapi.internal.ir.Value;
 import static dev.merapi.internal.ir.Op.Binary.ADD;
 import static dev.merapi.internal.ir.Op.Binary.AND;
 import static dev.merapi.internal.ir.Op.Binary.MULTIPLY;
@@ -14,6 +8,13 @@ import static dev.merapi.internal.ir.Op.Binary.SHIFT_LEFT;
 import static dev.merapi.internal.ir.Op.Binary.SUBTRACT;
 import static dev.merapi.internal.ir.Op.Binary.UNSIGNED_SHIFT_RIGHT;
 import static dev.merapi.internal.ir.Op.Binary.XOR;
+
+import dev.merapi.internal.ir.Builder;
+import dev.merapi.internal.ir.KnownBits;
+import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Type;
+import dev.merapi.internal.ir.Value;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Identities of integer arithmetic. Constants move to the right and outwards, so that an address ends as a shared base
@@ -33,7 +34,8 @@ final class Algebra {
         this.logic = new Logic(out, known);
     }
 
-    @Nullable Value simplify(Op op, Type type, Value[] in) {
+    @Nullable
+    Value simplify(Op op, Type type, Value[] in) {
         if (op instanceof Op.Select) return logic.select(in[0], in[1], in[2]);
         if (op instanceof Op.Compare compare) return logic.compare(compare, in[0], in[1]);
         if (op instanceof Op.Convert convert) return convert(convert, type, in[0]);
@@ -59,7 +61,10 @@ final class Algebra {
 
     private @Nullable Value unary(Op.Unary op, Value a) {
         if (op == Op.Unary.NOT && a.op() == op) return a.operand(0);
-        if (op == Op.Unary.BIT_COUNT && a.type() == Type.I64 && known.isNonNegative(a) && known.max(a) <= 0xFFFF_FFFFL) {
+        if (op == Op.Unary.BIT_COUNT
+                && a.type() == Type.I64
+                && known.isNonNegative(a)
+                && known.max(a) <= 0xFFFF_FFFFL) {
             return out.unary(op, out.cast(Type.I32, a));
         }
         return null;
@@ -71,22 +76,27 @@ final class Algebra {
         if (op == AND && a.op() == Op.Convert.ZERO_EXTEND) return narrowAnd(a, b);
         if (op == AND && b.op() == Op.Convert.ZERO_EXTEND) return narrowAnd(b, a);
         if (op != ADD && op != SUBTRACT) return null;
-        if (is(a, ADD)) return apply(ADD, out.binary(op, a.operand(0), b), a.operand(1).bits());
-        if (is(b, ADD)) return apply(op, out.binary(op, a, b.operand(0)), b.operand(1).bits());
+        if (is(a, ADD))
+            return apply(ADD, out.binary(op, a.operand(0), b), a.operand(1).bits());
+        if (is(b, ADD))
+            return apply(op, out.binary(op, a, b.operand(0)), b.operand(1).bits());
         return null;
     }
 
     private Value narrowAnd(Value extended, Value other) {
-        return out.convert(Op.Convert.ZERO_EXTEND, Type.I64, out.binary(AND, extended.operand(0), out.cast(Type.I32, other)));
+        return out.convert(
+                Op.Convert.ZERO_EXTEND, Type.I64, out.binary(AND, extended.operand(0), out.cast(Type.I32, other)));
     }
 
     private @Nullable Value withConstant(Op.Binary op, Value a, long c) {
         boolean power = c > 0 && Long.bitCount(c) == 1;
         int log = Long.numberOfTrailingZeros(c);
         return switch (op) {
-            case ADD -> c == 0 ? a : is(a, ADD) ? apply(ADD, a.operand(0), a.operand(1).bits() + c) : null;
+            case ADD ->
+                c == 0 ? a : is(a, ADD) ? apply(ADD, a.operand(0), a.operand(1).bits() + c) : null;
             case SUBTRACT -> apply(ADD, a, -c);
-            case MULTIPLY -> c == 0 ? out.constant(a.type(), 0) : power ? apply(SHIFT_LEFT, a, log) : distribute(op, a, c);
+            case MULTIPLY ->
+                c == 0 ? out.constant(a.type(), 0) : power ? apply(SHIFT_LEFT, a, log) : distribute(op, a, c);
             case DIVIDE -> power && (c == 1 || known.isNonNegative(a)) ? apply(UNSIGNED_SHIFT_RIGHT, a, log) : null;
             case UNSIGNED_DIVIDE -> power ? apply(UNSIGNED_SHIFT_RIGHT, a, log) : null;
             case REMAINDER -> power && (c == 1 || known.isNonNegative(a)) ? apply(AND, a, c - 1) : null;
@@ -108,7 +118,8 @@ final class Algebra {
         int width = a.type().isWide() ? 64 : 32;
         if (distance < 0 || distance >= width) return apply(op, a, distance & (width - 1));
         if (distance == 0) return a;
-        if (is(a, op) && a.operand(1).bits() + distance < width) return apply(op, a.operand(0), a.operand(1).bits() + distance);
+        if (is(a, op) && a.operand(1).bits() + distance < width)
+            return apply(op, a.operand(0), a.operand(1).bits() + distance);
         if (op == SHIFT_LEFT) return distribute(op, a, distance);
         return known.isNonNegative(a) && known.max(a) >> distance == 0 ? out.constant(a.type(), 0) : null;
     }
@@ -132,9 +143,12 @@ final class Algebra {
         if (op == Op.Convert.BITS) return a.op() == op ? a.operand(0) : null;
         if (!a.type().isInteger() || !to.isInteger()) return null;
         if (op == Op.Convert.BYTE) return known.min(a) >= Byte.MIN_VALUE && known.max(a) <= Byte.MAX_VALUE ? a : null;
-        if (op == Op.Convert.SHORT) return known.min(a) >= Short.MIN_VALUE && known.max(a) <= Short.MAX_VALUE ? a : null;
+        if (op == Op.Convert.SHORT)
+            return known.min(a) >= Short.MIN_VALUE && known.max(a) <= Short.MAX_VALUE ? a : null;
         if (to == Type.I32) return truncate(a);
-        if (op == Op.Convert.CAST && is(a, ADD) && !wraps(a.operand(0), a.operand(1).bits())) {
+        if (op == Op.Convert.CAST
+                && is(a, ADD)
+                && !wraps(a.operand(0), a.operand(1).bits())) {
             return apply(ADD, out.cast(to, a.operand(0)), a.operand(1).bits());
         }
         return null;

@@ -1,16 +1,16 @@
 package dev.merapi.internal.ir.pass;
 
-import java.util.ArrayList;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Builder;
 import dev.merapi.internal.ir.Edge;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.Value;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /**
  * Turns branches over a little arithmetic into selections, and nested tests with one exit into one test. No operation
@@ -33,7 +33,8 @@ final class IfConversion {
         }
         boolean changed = false;
         for (Block block : blocks.reversed()) {
-            while (block.terminator() instanceof Terminator.Branch branch && pass.convert(block, branch)) changed = true;
+            while (block.terminator() instanceof Terminator.Branch branch && pass.convert(block, branch))
+                changed = true;
         }
         if (changed) pass.merged.applyTo(procedure.blocks());
         return changed;
@@ -58,7 +59,8 @@ final class IfConversion {
             }
             return true;
         }
-        return combine(out, branch.condition(), branch.ifTrue(), branch.ifFalse(), true) || combine(out, branch.condition(), branch.ifFalse(), branch.ifTrue(), false);
+        return combine(out, branch.condition(), branch.ifTrue(), branch.ifFalse(), true)
+                || combine(out, branch.condition(), branch.ifFalse(), branch.ifTrue(), false);
     }
 
     /** Merges the test behind {@code toArm} into this one, if it shares the target of {@code other}. */
@@ -70,7 +72,11 @@ final class IfConversion {
         Value reached = armWhen ? condition : out.unary(Op.Unary.NOT, condition);
         Value onward = sharedWhenFalse ? inner.condition() : out.unary(Op.Unary.NOT, inner.condition());
         Edge shared = join(out, reached, sharedWhenFalse ? inner.ifFalse() : inner.ifTrue(), other);
-        out.block().terminate(new Terminator.Branch(out.binary(Op.Binary.AND, reached, onward), sharedWhenFalse ? inner.ifTrue() : inner.ifFalse(), shared));
+        out.block()
+                .terminate(new Terminator.Branch(
+                        out.binary(Op.Binary.AND, reached, onward),
+                        sharedWhenFalse ? inner.ifTrue() : inner.ifFalse(),
+                        shared));
         return true;
     }
 
@@ -90,12 +96,18 @@ final class IfConversion {
     }
 
     private static boolean isSlow(Op op) {
-        return op instanceof Op.Call || op == Op.Unary.SQRT || op == Op.Binary.DIVIDE || op == Op.Binary.REMAINDER || op == Op.Binary.UNSIGNED_DIVIDE || op == Op.Binary.UNSIGNED_REMAINDER;
+        return op instanceof Op.Call
+                || op == Op.Unary.SQRT
+                || op == Op.Binary.DIVIDE
+                || op == Op.Binary.REMAINDER
+                || op == Op.Binary.UNSIGNED_DIVIDE
+                || op == Op.Binary.UNSIGNED_REMAINDER;
     }
 
     /** Moves the instructions of a block that only this edge reaches. */
     private void absorb(Block block, Edge edge) {
-        for (int i = 0; i < edge.arguments().size(); i++) merged.replace(edge.target().parameters().get(i), edge.arguments().get(i));
+        for (int i = 0; i < edge.arguments().size(); i++)
+            merged.replace(edge.target().parameters().get(i), edge.arguments().get(i));
         block.body().addAll(edge.target().body());
         edge.target().body().clear();
     }

@@ -1,11 +1,5 @@
 package dev.merapi.internal.ir.pass;
 
-import dev.merapi.internal.ir.Builder;
-import dev.merapi.internal.ir.KnownBits;
-import org.jspecify.annotations.Nullable;
-import dev.merapi.internal.ir.Op;
-import dev.merapi.internal.ir.Type;
-import dev.merapi.internal.ir.Value;
 import static dev.merapi.internal.ir.Op.Binary.AND;
 import static dev.merapi.internal.ir.Op.Binary.OR;
 import static dev.merapi.internal.ir.Op.Compare.EQUAL;
@@ -14,6 +8,13 @@ import static dev.merapi.internal.ir.Op.Compare.LESS_OR_EQUAL;
 import static dev.merapi.internal.ir.Op.Compare.NOT_EQUAL;
 import static dev.merapi.internal.ir.Op.Compare.UNSIGNED_LESS;
 import static dev.merapi.internal.ir.Op.Compare.UNSIGNED_LESS_OR_EQUAL;
+
+import dev.merapi.internal.ir.Builder;
+import dev.merapi.internal.ir.KnownBits;
+import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Type;
+import dev.merapi.internal.ir.Value;
+import org.jspecify.annotations.Nullable;
 
 /** Identities of comparisons, conditions and selections. Each method gives null if it has nothing simpler. */
 final class Logic {
@@ -34,19 +35,24 @@ final class Logic {
 
     /** Whether a value is an int made into a long. */
     static boolean isExtension(Value value) {
-        return value.type() == Type.I64 && value.op() instanceof Op.Convert && value.operand(0).type() == Type.I32;
+        return value.type() == Type.I64
+                && value.op() instanceof Op.Convert
+                && value.operand(0).type() == Type.I32;
     }
 
     private Value not(Value condition) {
         return out.unary(Op.Unary.NOT, condition);
     }
 
-    @Nullable Value select(Value condition, Value a, Value b) {
+    @Nullable
+    Value select(Value condition, Value a, Value b) {
         if (condition.isConstant()) return condition.bits() != 0 ? a : b;
         if (a.equals(b)) return a;
         if (condition.op() == Op.Unary.NOT) return out.select(condition.operand(0), b, a);
-        if (a.op() instanceof Op.Select && a.operand(0).equals(condition)) return out.select(condition, a.operand(1), b);
-        if (b.op() instanceof Op.Select && b.operand(0).equals(condition)) return out.select(condition, a, b.operand(2));
+        if (a.op() instanceof Op.Select && a.operand(0).equals(condition))
+            return out.select(condition, a.operand(1), b);
+        if (b.op() instanceof Op.Select && b.operand(0).equals(condition))
+            return out.select(condition, a, b.operand(2));
         if (a.type() != Type.BOOL) return null;
         if (a.isConstant()) return a.bits() != 0 ? out.binary(OR, condition, b) : out.binary(AND, not(condition), b);
         if (b.isConstant()) return b.bits() != 0 ? out.binary(OR, not(condition), a) : out.binary(AND, condition, a);
@@ -54,14 +60,17 @@ final class Logic {
     }
 
     /** AND, OR or XOR of conditions, with a constant only on the right. */
-    @Nullable Value connective(Op.Binary op, Value a, Value b) {
+    @Nullable
+    Value connective(Op.Binary op, Value a, Value b) {
         if (b.isConstant()) {
             if (op == Op.Binary.XOR) return b.bits() != 0 ? not(a) : a;
             return (op == AND) == (b.bits() != 0) ? a : b;
         }
         if (a.equals(b)) return op == Op.Binary.XOR ? out.bool(false) : a;
         Value test = a.op() == Op.Unary.NOT ? a.operand(0) : a;
-        if (op == Op.Binary.XOR || !(test.op() instanceof Op.Compare) || test.operand(0).type().isFloat()) return null;
+        if (op == Op.Binary.XOR
+                || !(test.op() instanceof Op.Compare)
+                || test.operand(0).type().isFloat()) return null;
         Value x = test.operand(0);
         Value y = test.operand(1);
         int first = outcomes(a, x, y);
@@ -86,13 +95,16 @@ final class Logic {
             return inner < 0 ? inner : ALL & ~inner;
         }
         if (!(condition.op() instanceof Op.Compare op) || op.isUnsigned()) return -1;
-        boolean straight = condition.operand(0).equals(x) && condition.operand(1).equals(y);
-        if (!straight && !(condition.operand(0).equals(y) && condition.operand(1).equals(x))) return -1;
+        boolean straight =
+                condition.operand(0).equals(x) && condition.operand(1).equals(y);
+        if (!straight
+                && !(condition.operand(0).equals(y) && condition.operand(1).equals(x))) return -1;
         int less = straight ? BELOW : ABOVE;
         return op == EQUAL ? SAME : op == NOT_EQUAL ? BELOW | ABOVE : op == LESS ? less : less | SAME;
     }
 
-    @Nullable Value compare(Op.Compare op, Value a, Value b) {
+    @Nullable
+    Value compare(Op.Compare op, Value a, Value b) {
         if (a.type().isFloat()) return null;
         if (a.equals(b)) return out.bool(op == EQUAL || op == LESS_OR_EQUAL || op == UNSIGNED_LESS_OR_EQUAL);
         if (b.isConstant() && choosesConstants(a, 3)) {
@@ -103,12 +115,14 @@ final class Logic {
         }
         Boolean proved = prove(op, a, b);
         if (proved != null) return out.bool(proved);
-        if (a.type() == Type.I64 && isInt(a) && isInt(b)) return out.compare(op, out.cast(Type.I32, a), out.cast(Type.I32, b));
+        if (a.type() == Type.I64 && isInt(a) && isInt(b))
+            return out.compare(op, out.cast(Type.I32, a), out.cast(Type.I32, b));
         return null;
     }
 
     private static boolean choosesConstants(Value value, int depth) {
-        return depth > 0 && value.op() instanceof Op.Select
+        return depth > 0
+                && value.op() instanceof Op.Select
                 && (value.operand(1).isConstant() || choosesConstants(value.operand(1), depth - 1))
                 && (value.operand(2).isConstant() || choosesConstants(value.operand(2), depth - 1));
     }

@@ -1,22 +1,23 @@
 package dev.merapi.internal.ir.pass;
 
-import java.util.Arrays;
 import dev.merapi.internal.ir.Builder;
 import dev.merapi.internal.ir.Folding;
-import java.util.HashMap;
 import dev.merapi.internal.ir.KnownBits;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A builder that simplifies what it is given, and reuses an equal value from a dominating block. */
 final class Numbering extends Builder {
     /** Older equal values rarely dominate where these do not, and looking at all would take quadratic time. */
     private static final int MAX_CANDIDATES = 8;
 
-    private record Candidate(Value value, Place place, @Nullable Candidate older) {}
+    private record Candidate(
+            Value value, Place place, @Nullable Candidate older) {}
 
     /** Its methods are written out because a record's own are slow until the JIT compiler has seen them. */
     private static final class Key {
@@ -32,7 +33,12 @@ final class Numbering extends Builder {
 
         @Override
         public boolean equals(@Nullable Object other) {
-            return other instanceof Key that && type == that.type && Arrays.equals(operands, that.operands) && (op instanceof Op.Const(long bits) ? that.op instanceof Op.Const(long theirs) && bits == theirs : op.equals(that.op));
+            return other instanceof Key that
+                    && type == that.type
+                    && Arrays.equals(operands, that.operands)
+                    && (op instanceof Op.Const(long bits)
+                            ? that.op instanceof Op.Const(long theirs) && bits == theirs
+                            : op.equals(that.op));
         }
 
         @Override

@@ -1,11 +1,11 @@
 package dev.merapi.internal.ir.pass;
 
-import java.util.Collections;
 import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.ir.KnownBits;
 import dev.merapi.internal.ir.Procedure;
-import java.util.Set;
 import dev.merapi.internal.ir.Verifier;
+import java.util.Collections;
+import java.util.Set;
 
 /** Runs the passes in their order. The device's own compiler does the rest. */
 public final class Optimizer {

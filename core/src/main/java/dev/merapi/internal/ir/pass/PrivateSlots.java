@@ -1,24 +1,24 @@
 package dev.merapi.internal.ir.pass;
 
+import dev.merapi.internal.ir.Block;
+import dev.merapi.internal.ir.Edge;
+import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Type;
+import dev.merapi.internal.ir.Value;
+import dev.merapi.internal.ir.Variable;
+import dev.merapi.internal.kernel.Scalar;
+import dev.merapi.internal.kernel.Space;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import dev.merapi.internal.ir.Block;
-import dev.merapi.internal.ir.Edge;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import dev.merapi.internal.ir.Op;
-import dev.merapi.internal.kernel.Scalar;
 import java.util.Set;
-import dev.merapi.internal.kernel.Space;
-import dev.merapi.internal.ir.Type;
-import dev.merapi.internal.ir.Value;
-import dev.merapi.internal.ir.Variable;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the private variables whose every access is at a constant offset, and divides them into slots. Accesses are
@@ -55,7 +55,8 @@ final class PrivateSlots {
         for (Block block : blocks) {
             for (Value value : block.body()) {
                 Access access = value.op() instanceof Op.Store ? accesses.get(value) : null;
-                if (access != null) stored.computeIfAbsent(block, _ -> new BitSet()).set(access.slot.index);
+                if (access != null)
+                    stored.computeIfAbsent(block, _ -> new BitSet()).set(access.slot.index);
             }
         }
     }
@@ -69,7 +70,8 @@ final class PrivateSlots {
         return slots;
     }
 
-    @Nullable Access accessOf(Value value) {
+    @Nullable
+    Access accessOf(Value value) {
         return accesses.get(value);
     }
 
@@ -79,16 +81,22 @@ final class PrivateSlots {
 
     private void inspect(Value value) {
         Op op = value.op();
-        if (op instanceof Op.Address(Variable variable) && variable.space() == Space.PRIVATE && variable.bytes() <= MAX_VARIABLE_BYTES) {
+        if (op instanceof Op.Address(Variable variable)
+                && variable.space() == Space.PRIVATE
+                && variable.bytes() <= MAX_VARIABLE_BYTES) {
             addresses.put(value, new Address(variable, 0));
         }
         List<Value> operands = value.operands();
         Address address = operands.isEmpty() ? null : addresses.get(operands.getFirst());
         if (address != null && op == Op.Binary.ADD && value.operand(1).isConstant()) {
-            addresses.put(value, new Address(address.variable, address.offset + value.operand(1).bits()));
+            addresses.put(
+                    value,
+                    new Address(
+                            address.variable, address.offset + value.operand(1).bits()));
         } else if (address != null && (op instanceof Op.Load || op instanceof Op.Store)) {
             int bytes = scalarOf(value).bytes();
-            if (address.offset < 0 || address.offset + bytes > address.variable.bytes() || address.offset % bytes != 0) pinned.add(address.variable);
+            if (address.offset < 0 || address.offset + bytes > address.variable.bytes() || address.offset % bytes != 0)
+                pinned.add(address.variable);
             uses.computeIfAbsent(address.variable, _ -> new ArrayList<>()).add(value);
             pin(operands.subList(1, operands.size()));
         } else {

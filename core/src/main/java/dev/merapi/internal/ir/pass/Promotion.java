@@ -1,25 +1,25 @@
 package dev.merapi.internal.ir.pass;
 
-import java.util.ArrayList;
-import java.util.BitSet;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Builder;
 import dev.merapi.internal.ir.Dominators;
 import dev.merapi.internal.ir.Edge;
-import java.util.HashMap;
-import java.util.List;
 import dev.merapi.internal.ir.Loops;
-import java.util.Map;
-import java.util.Objects;
+import dev.merapi.internal.ir.Loops.Loop;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
-import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.ir.Type;
-import java.util.function.UnaryOperator;
 import dev.merapi.internal.ir.Value;
-import dev.merapi.internal.ir.Loops.Loop;
 import dev.merapi.internal.ir.pass.PrivateSlots.Access;
 import dev.merapi.internal.ir.pass.PrivateSlots.Slot;
+import dev.merapi.internal.kernel.Scalar;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
 
 /** Turns the slots of private variables into SSA values, so that small local arrays live in registers. */
 final class Promotion {
@@ -43,7 +43,8 @@ final class Promotion {
         Promotion pass = new Promotion(new Dominators(procedure), layout);
         List<Block> blocks = pass.graph.blocks();
         for (Block block : blocks) pass.rewrite(block);
-        for (Block block : blocks) block.terminate(block.terminator().map(UnaryOperator.identity(), edge -> pass.extend(block, edge)));
+        for (Block block : blocks)
+            block.terminate(block.terminator().map(UnaryOperator.identity(), edge -> pass.extend(block, edge)));
         pass.loads.applyTo(blocks);
         return true;
     }
@@ -69,7 +70,8 @@ final class Promotion {
                 if (shared) state = state.clone();
                 shared = false;
                 int index = access.slot().index();
-                state[index] = insert(out, state[index], access, PrivateSlots.scalarOf(value), loads.apply(value.operand(1)));
+                state[index] =
+                        insert(out, state[index], access, PrivateSlots.scalarOf(value), loads.apply(value.operand(1)));
             }
         }
         atEnd.put(block, state);
@@ -123,7 +125,10 @@ final class Promotion {
 
     private static Value extract(Builder out, Value whole, Access access, Scalar scalar) {
         Type type = Type.of(scalar);
-        Value bits = out.binary(Op.Binary.UNSIGNED_SHIFT_RIGHT, reinterpret(out, whole, integer(whole.type())), out.i32(access.shift()));
+        Value bits = out.binary(
+                Op.Binary.UNSIGNED_SHIFT_RIGHT,
+                reinterpret(out, whole, integer(whole.type())),
+                out.i32(access.shift()));
         bits = out.cast(integer(type), bits);
         return switch (scalar) {
             case BYTE -> out.convert(Op.Convert.BYTE, type, bits);
@@ -139,7 +144,10 @@ final class Promotion {
         Value bits = reinterpret(out, part, integer(part.type()));
         if (scalar.bytes() < access.slot().bytes()) {
             bits = out.binary(Op.Binary.AND, out.cast(wide, bits), out.constant(wide, ones(scalar)));
-            Value rest = out.binary(Op.Binary.AND, reinterpret(out, whole, wide), out.constant(wide, ~(ones(scalar) << access.shift())));
+            Value rest = out.binary(
+                    Op.Binary.AND,
+                    reinterpret(out, whole, wide),
+                    out.constant(wide, ~(ones(scalar) << access.shift())));
             bits = out.binary(Op.Binary.OR, rest, out.binary(Op.Binary.SHIFT_LEFT, bits, out.i32(access.shift())));
         }
         return reinterpret(out, bits, slotType);

@@ -1,19 +1,19 @@
 package dev.merapi.internal.ir.pass;
 
+import dev.merapi.internal.ir.Block;
+import dev.merapi.internal.ir.Edge;
+import dev.merapi.internal.ir.Procedure;
+import dev.merapi.internal.ir.Value;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import dev.merapi.internal.ir.Block;
 import java.util.Deque;
-import dev.merapi.internal.ir.Edge;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.merapi.internal.ir.Procedure;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import dev.merapi.internal.ir.Value;
+import org.jspecify.annotations.Nullable;
 
 /** Drops the values that nothing needs, and the block parameters that only ever hold one value. */
 final class Pruning {
@@ -28,7 +28,8 @@ final class Pruning {
         for (Block block : blocks) {
             for (Edge edge : block.terminator().edges()) {
                 for (int i = 0; i < edge.arguments().size(); i++) {
-                    argumentsOf(edge.target().parameters().get(i)).add(edge.arguments().get(i));
+                    argumentsOf(edge.target().parameters().get(i))
+                            .add(edge.arguments().get(i));
                 }
             }
         }
@@ -99,7 +100,8 @@ final class Pruning {
         UnaryOperator<Edge> trim = edge -> {
             List<Value> kept = new ArrayList<>();
             for (int i = 0; i < edge.arguments().size(); i++) {
-                if (live.contains(edge.target().parameters().get(i))) kept.add(edge.arguments().get(i));
+                if (live.contains(edge.target().parameters().get(i)))
+                    kept.add(edge.arguments().get(i));
             }
             return kept.size() == edge.arguments().size() ? edge : new Edge(edge.target(), kept);
         };

@@ -1,32 +1,33 @@
 package dev.merapi.internal.ir.pass;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import dev.merapi.internal.kernel.AtomicKind;
+import dev.merapi.error.ComputeException;
+import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Builder;
-import dev.merapi.error.ComputeException;
-import dev.merapi.internal.kernel.Coordinate;
-import dev.merapi.error.ErrorCode;
-import java.util.function.Function;
 import dev.merapi.internal.ir.KernelCode;
-import java.util.List;
 import dev.merapi.internal.ir.Location;
-import org.jspecify.annotations.Nullable;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
-import dev.merapi.internal.kernel.Scalar;
-import dev.merapi.internal.kernel.Space;
 import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
+import dev.merapi.internal.kernel.AtomicKind;
+import dev.merapi.internal.kernel.Coordinate;
+import dev.merapi.internal.kernel.Scalar;
+import dev.merapi.internal.kernel.Space;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lowers a kernel's faults and printing to stores into the {@link StatusBlock}, and remembers what each site means.
  * The kernel gains a last argument, its tag, by which the host finds this object again.
  */
 public final class Reports {
-    record FaultSite(Function<long[], Throwable> exception, @Nullable Location location, int values) {}
+    record FaultSite(
+            Function<long[], Throwable> exception, @Nullable Location location, int values) {}
 
     record PrintSite(Function<long[], String> text, int values) {}
 
@@ -71,18 +72,25 @@ public final class Reports {
     /** All sites jump to one block that writes the report, so each costs only a few moves. */
     private void lowerFaults(List<Block> faulting, Value status, Value tag) {
         int most = 0;
-        for (Block block : faulting) most = Math.max(most, block.terminator().operands().size());
+        for (Block block : faulting)
+            most = Math.max(most, block.terminator().operands().size());
         if (most > StatusBlock.MAX_FAULT_VALUES) {
-            throw new ComputeException(ErrorCode.UNSUPPORTED_CODE, "an exception in a kernel can hold at most " + StatusBlock.MAX_FAULT_VALUES + " values; shorten its message");
+            throw new ComputeException(
+                    ErrorCode.UNSUPPORTED_CODE,
+                    "an exception in a kernel can hold at most " + StatusBlock.MAX_FAULT_VALUES
+                            + " values; shorten its message");
         }
         Block reporter = reporter(most, status, tag);
         for (Block block : faulting) {
             Terminator.Fault fault = (Terminator.Fault) block.terminator();
-            faults.add(new FaultSite(fault.exception(), fault.location(), fault.values().size()));
+            faults.add(new FaultSite(
+                    fault.exception(), fault.location(), fault.values().size()));
             Builder out = new Builder(block);
             Value[] arguments = new Value[1 + most];
             arguments[0] = out.i32(faults.size());
-            for (int i = 0; i < most; i++) arguments[1 + i] = i < fault.values().size() ? word(out, fault.values().get(i)) : out.i64(0);
+            for (int i = 0; i < most; i++)
+                arguments[1 + i] =
+                        i < fault.values().size() ? word(out, fault.values().get(i)) : out.i64(0);
             out.jump(reporter, arguments);
         }
     }
@@ -97,16 +105,22 @@ public final class Reports {
         Builder out = new Builder(start);
         out.branch(isClaimed(out, status), end, claim);
         out.moveTo(claim);
-        Value before = out.emit(new Op.Atomic(Space.GLOBAL, AtomicKind.EXCHANGE), Type.I32, out.offset(status, StatusBlock.CLAIM), out.i32(1));
+        Value before = out.emit(
+                new Op.Atomic(Space.GLOBAL, AtomicKind.EXCHANGE),
+                Type.I32,
+                out.offset(status, StatusBlock.CLAIM),
+                out.i32(1));
         out.branch(out.compare(Op.Compare.EQUAL, before, out.i32(0)), write, end);
         out.moveTo(write);
         Value report = report(out, status);
         putSite(out, out.offset(report, StatusBlock.SITE), site, tag);
         for (int i = 0; i < 6; i++) {
-            Value index = out.emit(new Op.Position(i < 3 ? Coordinate.BLOCK_INDEX : Coordinate.THREAD_INDEX, i % 3), Type.I32);
+            Value index = out.emit(
+                    new Op.Position(i < 3 ? Coordinate.BLOCK_INDEX : Coordinate.THREAD_INDEX, i % 3), Type.I32);
             put(out, report, StatusBlock.PLACE + Integer.BYTES * i, index);
         }
-        for (int i = 0; i < values; i++) put(out, report, StatusBlock.VALUES + Long.BYTES * i, start.addParameter(Type.I64));
+        for (int i = 0; i < values; i++)
+            put(out, report, StatusBlock.VALUES + Long.BYTES * i, start.addParameter(Type.I64));
         put(out, report, StatusBlock.FAULTED, out.i32(1));
         out.jump(end);
         return start;

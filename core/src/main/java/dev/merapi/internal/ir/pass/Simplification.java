@@ -1,26 +1,26 @@
 package dev.merapi.internal.ir.pass;
 
-import java.util.ArrayList;
 import dev.merapi.internal.ir.Block;
-import java.util.Collections;
 import dev.merapi.internal.ir.Dominators;
 import dev.merapi.internal.ir.Edge;
-import java.util.HashMap;
-import java.util.HashSet;
 import dev.merapi.internal.ir.KnownBits;
-import java.util.LinkedHashMap;
-import java.util.List;
 import dev.merapi.internal.ir.Loops;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
+import dev.merapi.internal.ir.Loops.Loop;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
-import java.util.Set;
 import dev.merapi.internal.ir.Terminator;
-import java.util.function.UnaryOperator;
 import dev.merapi.internal.ir.Value;
-import dev.merapi.internal.ir.Loops.Loop;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Copies a procedure through {@link Numbering}, in reverse postorder. On the way it folds branches, joins straight
@@ -138,14 +138,16 @@ final class Simplification {
         }
         boolean continues = arrivals.size() == 1 && first.side < 0;
         out.moveTo(continues ? place : new Place(place));
-        if (arrivals.size() == 1 && first.side >= 0) out.assume(first.from.block.terminator().operands().getFirst(), first.side == 0);
+        if (arrivals.size() == 1 && first.side >= 0)
+            out.assume(first.from.block.terminator().operands().getFirst(), first.side == 0);
         mergeSurvivors(arrivals, passed);
         for (int i = 0; i < block.parameters().size(); i++) {
             List<Value> values = new ArrayList<>();
             for (Arrival arrival : arrivals) values.add(arrival.arguments.get(i));
             define(block.parameters().get(i), merge(values, passed));
         }
-        for (int i = 0; !continues && i < arrivals.size(); i++) connect(arrivals.get(i), new Edge(out.block(), passed.get(i)));
+        for (int i = 0; !continues && i < arrivals.size(); i++)
+            connect(arrivals.get(i), new Edge(out.block(), passed.get(i)));
     }
 
     private void mergeSurvivors(List<Arrival> arrivals, List<List<Value>> passed) {
@@ -179,7 +181,8 @@ final class Simplification {
             return;
         }
         Terminator.Branch old = (Terminator.Branch) from.terminator();
-        from.terminate(new Terminator.Branch(old.condition(), arrival.side == 0 ? edge : old.ifTrue(), arrival.side == 0 ? old.ifFalse() : edge));
+        from.terminate(new Terminator.Branch(
+                old.condition(), arrival.side == 0 ? edge : old.ifTrue(), arrival.side == 0 ? old.ifFalse() : edge));
     }
 
     private Value[] copiesOf(List<Value> values) {
@@ -207,13 +210,16 @@ final class Simplification {
         }
         boolean negated = condition.op() == Op.Unary.NOT;
         // The old edges stand in until their targets are copied.
-        out.block().terminate(new Terminator.Branch(negated ? condition.operand(0) : condition, branch.ifTrue(), branch.ifFalse()));
+        out.block()
+                .terminate(new Terminator.Branch(
+                        negated ? condition.operand(0) : condition, branch.ifTrue(), branch.ifFalse()));
         depart(branch.ifTrue(), negated ? 1 : 0);
         depart(branch.ifFalse(), negated ? 0 : 1);
     }
 
     private void depart(Edge edge, int side) {
         survivorsShared = true;
-        pending.computeIfAbsent(edge.target(), _ -> new ArrayList<>(2)).add(new Arrival(out.place(), side, List.of(copiesOf(edge.arguments())), survivors));
+        pending.computeIfAbsent(edge.target(), _ -> new ArrayList<>(2))
+                .add(new Arrival(out.place(), side, List.of(copiesOf(edge.arguments())), survivors));
     }
 }

@@ -1,13 +1,13 @@
 package dev.merapi.internal.ir.pass;
 
-import java.util.Arrays;
-import java.util.function.Consumer;
-import java.util.function.IntFunction;
-import java.util.List;
 import dev.merapi.internal.ir.Location;
 import java.lang.foreign.MemorySegment;
-import org.jspecify.annotations.Nullable;
 import java.lang.foreign.ValueLayout;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The memory through which kernels report to the host. The status block, in device memory, holds what threads contend
@@ -75,7 +75,10 @@ public final class StatusBlock {
         long site = report.get(ValueLayout.JAVA_LONG_UNALIGNED, SITE);
         Reports.FaultSite fault = kernels.apply((int) (site >> 32)).fault((int) site);
         int[] place = report.asSlice(PLACE, VALUES - PLACE).toArray(ValueLayout.JAVA_INT_UNALIGNED);
-        return new Fault(fault.exception().apply(values(report, VALUES, fault.values())), fault.location(), Arrays.stream(place).boxed().toList());
+        return new Fault(
+                fault.exception().apply(values(report, VALUES, fault.values())),
+                fault.location(),
+                Arrays.stream(place).boxed().toList());
     }
 
     private static long[] values(MemorySegment report, long offset, int count) {

@@ -1,14 +1,14 @@
 package dev.merapi.internal.ir.pass;
 
-import java.util.ArrayList;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Edge;
+import dev.merapi.internal.ir.Value;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
-import dev.merapi.internal.ir.Value;
 
 /** Replaces values by others throughout a procedure. A replacement may itself be replaced. */
 final class Substitution implements UnaryOperator<Value> {

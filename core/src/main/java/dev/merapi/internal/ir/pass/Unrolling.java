@@ -4,18 +4,18 @@ import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Dominators;
 import dev.merapi.internal.ir.Edge;
 import dev.merapi.internal.ir.Folding;
+import dev.merapi.internal.ir.Loops;
+import dev.merapi.internal.ir.Loops.Loop;
+import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Terminator;
+import dev.merapi.internal.ir.Value;
+import dev.merapi.internal.kernel.Space;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import dev.merapi.internal.ir.Loops;
 import java.util.Map;
-import dev.merapi.internal.ir.Op;
 import java.util.Set;
-import dev.merapi.internal.kernel.Space;
-import dev.merapi.internal.ir.Terminator;
 import java.util.function.UnaryOperator;
-import dev.merapi.internal.ir.Value;
-import dev.merapi.internal.ir.Loops.Loop;
 
 /** Decides which loops to unroll whole: those with a constant number of trips that pay for their growth. */
 final class Unrolling {
@@ -47,7 +47,8 @@ final class Unrolling {
      */
     int passes(Loop loop, UnaryOperator<Value> copies, int emitted) {
         Facts known = facts.computeIfAbsent(loop, Unrolling::study);
-        int limit = Math.min(MAX_TRIPS, Math.min(known.budget, PROCEDURE_BUDGET - emitted) / Math.max(1, known.defined.size()));
+        int limit = Math.min(
+                MAX_TRIPS, Math.min(known.budget, PROCEDURE_BUDGET - emitted) / Math.max(1, known.defined.size()));
         for (Block block : loop.blocks()) {
             if (block.terminator() instanceof Terminator.Branch branch && endsEveryTrip(loop, block, branch)) {
                 int passes = new Trial(loop, known.defined, copies).run(branch, limit);
@@ -64,16 +65,21 @@ final class Unrolling {
             defined.addAll(block.parameters());
             for (Value value : block.body()) {
                 defined.add(value);
-                Space space = value.op() instanceof Op.Load load ? load.space() : value.op() instanceof Op.Store store ? store.space() : null;
+                Space space = value.op() instanceof Op.Load load
+                        ? load.space()
+                        : value.op() instanceof Op.Store store ? store.space() : null;
                 if (space == Space.PRIVATE) budget = PRIVATE_BUDGET;
-                if (space == Space.SHARED || value.op() instanceof Op.Collective) budget = Math.max(budget, COOPERATIVE_BUDGET);
+                if (space == Space.SHARED || value.op() instanceof Op.Collective)
+                    budget = Math.max(budget, COOPERATIVE_BUDGET);
             }
         }
         return new Facts(defined, budget);
     }
 
     private boolean endsEveryTrip(Loop loop, Block block, Terminator.Branch branch) {
-        if (!loop.equals(loops.innermost(block)) || loop.contains(branch.ifTrue().target()) == loop.contains(branch.ifFalse().target())) return false;
+        if (!loop.equals(loops.innermost(block))
+                || loop.contains(branch.ifTrue().target())
+                        == loop.contains(branch.ifFalse().target())) return false;
         for (Block latch : loop.latches()) {
             if (!graph.dominates(block, latch)) return false;
         }

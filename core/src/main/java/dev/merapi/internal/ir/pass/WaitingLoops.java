@@ -1,23 +1,23 @@
 package dev.merapi.internal.ir.pass;
 
-import java.util.ArrayList;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Builder;
 import dev.merapi.internal.ir.Dominators;
 import dev.merapi.internal.ir.Edge;
+import dev.merapi.internal.ir.Loops;
+import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Procedure;
+import dev.merapi.internal.ir.Terminator;
+import dev.merapi.internal.ir.Type;
+import dev.merapi.internal.ir.Value;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import dev.merapi.internal.ir.Loops;
 import java.util.Map;
-import dev.merapi.internal.ir.Op;
-import dev.merapi.internal.ir.Procedure;
 import java.util.Set;
-import dev.merapi.internal.ir.Terminator;
-import dev.merapi.internal.ir.Type;
 import java.util.function.UnaryOperator;
-import dev.merapi.internal.ir.Value;
 
 /**
  * Makes each loop in which a thread may wait for another look now and then whether the launch has faulted, since the
@@ -49,7 +49,8 @@ final class WaitingLoops {
         for (Block block : loop.blocks()) {
             for (Value value : block.body()) {
                 Op op = value.op();
-                boolean atomic = op instanceof Op.AtomicLoad || op instanceof Op.Atomic || op instanceof Op.CompareAndExchange;
+                boolean atomic =
+                        op instanceof Op.AtomicLoad || op instanceof Op.Atomic || op instanceof Op.CompareAndExchange;
                 if (op instanceof Op.Collective || (atomic && used.contains(value))) return true;
             }
         }
