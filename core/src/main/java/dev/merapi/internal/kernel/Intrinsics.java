@@ -4,7 +4,6 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -113,9 +112,11 @@ public final class Intrinsics {
     @SuppressWarnings("unchecked")
     public static <T extends @Nullable Object> T shuffle(T value, int lane) {
         Lane self = current();
-        Object theirs = self.exchange(Optional.ofNullable(value))[lane & (self.warpSize() - 1)];
-        return theirs == null ? value : (T) ((Optional<?>) theirs).orElse(null);
+        Object theirs = self.exchange(new Offer<>(value))[lane & (self.warpSize() - 1)];
+        return theirs == null ? value : ((Offer<T>) theirs).value();
     }
+
+    private record Offer<T extends @Nullable Object>(T value) {}
 
     public static long ballot(boolean vote) {
         return lanesHolding(vote, true);

@@ -136,7 +136,7 @@ final class Logic {
         if (op.isUnsigned() && !(known.isNonNegative(a) && known.isNonNegative(b))) return null;
         boolean below = known.max(a) < known.min(b);
         boolean above = known.min(a) > known.max(b);
-        if (op == EQUAL || op == NOT_EQUAL) return below || above ? op == NOT_EQUAL : null;
+        if (op == EQUAL || op == NOT_EQUAL) return (below || above) ? op == NOT_EQUAL : null;
         boolean strict = op == LESS || op == UNSIGNED_LESS;
         if (strict ? below : known.max(a) <= known.min(b)) return true;
         if (strict ? known.min(a) >= known.max(b) : above) return false;
