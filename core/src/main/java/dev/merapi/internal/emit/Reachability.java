@@ -1,0 +1,36 @@
+package dev.merapi.internal.emit;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import dev.merapi.internal.ir.Block;
+import java.util.Deque;
+import dev.merapi.internal.ir.Edge;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.Set;
+
+/** Walks a control-flow graph against its edges. */
+public final class Reachability {
+    private Reachability() {}
+
+    /** The blocks that are goals, or from which some path leads to one. */
+    public static Set<Block> reaching(List<Block> blocks, Predicate<Block> goal) {
+        Map<Block, List<Block>> predecessors = new HashMap<>();
+        Deque<Block> work = new ArrayDeque<>();
+        for (Block block : blocks) {
+            if (goal.test(block)) work.add(block);
+            for (Edge edge : block.terminator().edges()) {
+                predecessors.computeIfAbsent(edge.target(), _ -> new ArrayList<>()).add(block);
+            }
+        }
+        Set<Block> found = new HashSet<>();
+        while (!work.isEmpty()) {
+            Block block = work.remove();
+            if (found.add(block)) work.addAll(predecessors.getOrDefault(block, List.of()));
+        }
+        return found;
+    }
+}

@@ -1,0 +1,256 @@
+package dev.merapi.internal.emit.ptx;
+
+import dev.merapi.internal.ir.Folding;
+import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Type;
+import dev.merapi.internal.ir.Value;
+import static dev.merapi.internal.emit.ptx.Assembler.immediate;
+import static dev.merapi.internal.emit.ptx.Assembler.signed;
+import static dev.merapi.internal.emit.ptx.Assembler.unsigned;
+import static dev.merapi.internal.emit.ptx.Assembler.untyped;
+
+/** Prints operations on numbers with Java's meaning. A float operation that names its rounding is never fused. */
+final class Arithmetic {
+    private final Assembler out;
+    private final KnownBits known;
+    private final int target;
+
+    Arithmetic(Assembler out, KnownBits known, int target) {
+        this.out = out;
+        this.known = known;
+        this.target = target;
+    }
+
+    /** An operation that is exactly one instruction. */
+    void plain(String opcode, Value value) {
+        String[] operands = new String[1 + value.operands().size()];
+        operands[0] = out.register(value);
+        for (int i = 1; i < operands.length; i++) operands[i] = out.operand(value.operand(i - 1));
+        out.op(opcode, operands);
+    }
+
+    void select(Value value) {
+        String condition = out.register(value.operand(0));
+        String ifTrue = out.operand(value.operand(1));
+        String ifFalse = out.operand(value.operand(2));
+        if (value.type() == Type.BOOL) {
+            String first = out.compute(Type.BOOL, "and.pred", condition, ifTrue);
+            String second = out.compute(Type.BOOL, "and.pred", out.compute(Type.BOOL, "not.pred", condition), ifFalse);
+            out.op("or.pred", out.register(value), first, second);
+        } else {
+            out.op("selp" + signed(value.type()), out.register(value), ifTrue, ifFalse, condition);
+        }
+    }
+
+    void unary(Op.Unary op, Value value) {
+        Type type = value.operand(0).type();
+        String number = signed(type);
+        switch (op) {
+            case NEGATE -> plain("neg" + number, value);
+            case NOT -> plain("not" + untyped(type), value);
+            case ABS -> plain("abs" + number, value);
+            case SQRT -> plain("sqrt.rn" + number, value);
+            case FLOOR -> plain("cvt.rmi" + number + number, value);
+            case CEIL -> plain("cvt.rpi" + number + number, value);
+            case RINT -> plain("cvt.rni" + number + number, value);
+            case TRUNCATE -> plain("cvt.rzi" + number + number, value);
+            case BIT_COUNT -> plain("popc" + untyped(type), value);
+            case LEADING_ZEROS -> plain("clz" + untyped(type), value);
+            case REVERSE_BITS -> plain("brev" + untyped(type), value);
+            case TRAILING_ZEROS -> {
+                String reversed = out.compute(type, "brev" + untyped(type), out.operand(value.operand(0)));
+                out.op("clz" + untyped(type), out.register(value), reversed);
+            }
+        }
+    }
+
+    void approximate(Op.Approximate op, Value value) {
+        if (op == Op.Approximate.TANH && target < 75) {
+            tanhFromExponential(value);
+            return;
+        }
+        String name = switch (op) {
+            case SIN -> "sin";
+            case COS -> "cos";
+            case EXP2 -> "ex2";
+            case LOG2 -> "lg2";
+            case RECIPROCAL -> "rcp";
+            case SQRT -> "sqrt";
+            case RECIPROCAL_SQRT -> "rsqrt";
+            case TANH -> "tanh";
+        };
+        plain(name + ".approx.f32", value);
+    }
+
+    /** {@code 1 - 2 / (exp(2x) + 1)}. */
+    private void tanhFromExponential(Value value) {
+        String scaled = out.compute(Type.F32, "mul.rn.f32", out.operand(value.operand(0)), single(2 / Math.log(2)));
+        String sum = out.compute(Type.F32, "add.rn.f32", out.compute(Type.F32, "ex2.approx.f32", scaled), single(1));
+        out.op("fma.rn.f32", out.register(value), out.compute(Type.F32, "rcp.approx.f32", sum), single(-2), single(1));
+    }
+
+    private static String single(double number) {
+        return immediate(Type.F32, Folding.bitsOf(Type.F32, number));
+    }
+
+    void binary(Op.Binary op, Value value) {
+        Type type = value.type();
+        String number = type.isFloat() ? ".rn" + signed(type) : signed(type);
+        switch (op) {
+            case ADD -> plain("add" + number, value);
+            case SUBTRACT -> plain("sub" + number, value);
+            case MULTIPLY -> {
+                if (type.isFloat()) plain("mul" + number, value);
+                else multiply(value);
+            }
+            case DIVIDE -> {
+                if (type.isFloat()) plain("div" + number, value);
+                else divide("div", true, value);
+            }
+            case REMAINDER -> divide("rem", true, value);
+            case UNSIGNED_DIVIDE -> divide("div", false, value);
+            case UNSIGNED_REMAINDER -> divide("rem", false, value);
+            case MULTIPLY_HIGH -> plain("mul.hi" + number, value);
+            case UNSIGNED_MULTIPLY_HIGH -> plain("mul.hi" + unsigned(type), value);
+            case MIN -> extreme("min", value);
+            case MAX -> extreme("max", value);
+            case AND -> plain("and" + untyped(type), value);
+            case OR -> plain("or" + untyped(type), value);
+            case XOR -> plain("xor" + untyped(type), value);
+            case SHIFT_LEFT -> shiftLeft(value);
+            case SHIFT_RIGHT -> shift("shr" + signed(type), value);
+            case UNSIGNED_SHIFT_RIGHT -> shift("shr" + unsigned(type), value);
+        }
+    }
+
+    /** A widening multiplication is one instruction, which also takes in the addition after it; a full one is three. */
+    private void multiply(Value value) {
+        Value a = value.operand(0);
+        Value b = value.operand(1);
+        if (value.type() == Type.I64 && isUnsignedWord(a) && isUnsignedWord(b)) {
+            out.op("mul.wide.u32", out.register(value), lowWord(a), lowWord(b));
+        } else if (value.type() == Type.I64 && isSignedWord(a) && isSignedWord(b)) {
+            out.op("mul.wide.s32", out.register(value), lowWord(a), lowWord(b));
+        } else {
+            plain("mul.lo" + signed(value.type()), value);
+        }
+    }
+
+    private void shiftLeft(Value value) {
+        Value a = value.operand(0);
+        long distance = value.operand(1).isConstant() ? value.operand(1).bits() & 63 : 63;
+        if (value.type() == Type.I64 && distance < 31 && (isSignedWord(a) || isUnsignedWord(a))) {
+            out.op(isUnsignedWord(a) ? "mul.wide.u32" : "mul.wide.s32", out.register(value), lowWord(a), Long.toString(1L << distance));
+        } else {
+            shift("shl" + untyped(value.type()), value);
+        }
+    }
+
+    private boolean isUnsignedWord(Value wide) {
+        return known.zeros(wide) >>> 32 == 0xFFFF_FFFFL;
+    }
+
+    private boolean isSignedWord(Value wide) {
+        if (wide.isConstant()) return wide.bits() == (int) wide.bits();
+        return (wide.op() == Op.Convert.CAST && wide.operand(0).type() == Type.I32) || known.zeros(wide) >> 31 == -1;
+    }
+
+    private String lowWord(Value wide) {
+        if (wide.isConstant()) return Integer.toString((int) wide.bits());
+        boolean extended = wide.op() instanceof Op.Convert && wide.operand(0).type() == Type.I32;
+        return extended ? out.operand(wide.operand(0)) : out.compute(Type.I32, "cvt.u32.u64", out.register(wide));
+    }
+
+    /** PTX clamps the distance, where Java masks it. */
+    private void shift(String opcode, Value value) {
+        int mask = value.type().isWide() ? 63 : 31;
+        Value distance = value.operand(1);
+        String masked = distance.isConstant() ? Long.toString(distance.bits() & mask) : out.compute(Type.I32, "and.b32", out.register(distance), Integer.toString(mask));
+        out.op(opcode, out.register(value), out.operand(value.operand(0)), masked);
+    }
+
+    private void divide(String name, boolean isSigned, Value value) {
+        Type type = value.type();
+        String result = out.register(value);
+        String a = out.register(value.operand(0));
+        String b = out.register(value.operand(1));
+        String done = out.newLabel();
+        if (type.isWide()) {
+            // A 64-bit division is a long subroutine, and most indices need none.
+            String wide = out.newLabel();
+            String high = out.compute(type, "shr.u64", out.compute(type, "or.b64", a, b), "32");
+            out.op("@" + out.compute(Type.BOOL, "setp.ne.u64", high, "0") + " bra", wide);
+            String narrow = out.compute(Type.I32, name + ".u32", lowWord(value.operand(0)), lowWord(value.operand(1)));
+            out.op("cvt.u64.u32", result, narrow);
+            out.op("bra", done);
+            out.label(wide);
+        }
+        out.op(name + (isSigned ? signed(type) : unsigned(type)), result, a, b);
+        if (isSigned) {
+            // PTX does not say what MIN_VALUE / -1 gives.
+            String minusOne = "@" + out.compute(Type.BOOL, "setp.eq" + signed(type), b, "-1");
+            if (name.equals("div")) out.op(minusOne + " neg" + signed(type), result, a);
+            else out.op(minusOne + " mov" + signed(type), result, "0");
+        }
+        if (type.isWide()) out.label(done);
+    }
+
+    /** PTX orders the two zeros as Java does, but prefers a number to a NaN unless it is told otherwise. */
+    private void extreme(String name, Value value) {
+        Type type = value.type();
+        if (!type.isFloat()) {
+            plain(name + signed(type), value);
+        } else if (type == Type.F32 && target >= 80) {
+            plain(name + ".NaN.f32", value);
+        } else {
+            String a = out.operand(value.operand(0));
+            String b = out.operand(value.operand(1));
+            String unordered = out.compute(Type.BOOL, "setp.nan" + signed(type), a, b);
+            String nan = immediate(type, Folding.bitsOf(type, Double.NaN));
+            out.op("selp" + signed(type), out.register(value), nan, out.compute(type, name + signed(type), a, b), unordered);
+        }
+    }
+
+    void compare(Op.Compare op, Value value) {
+        Type type = value.operand(0).type();
+        String test = switch (op) {
+            case EQUAL -> "eq" + signed(type);
+            case NOT_EQUAL -> (type.isFloat() ? "neu" : "ne") + signed(type);
+            case LESS -> "lt" + signed(type);
+            case LESS_OR_EQUAL -> "le" + signed(type);
+            case UNSIGNED_LESS -> "lt" + unsigned(type);
+            case UNSIGNED_LESS_OR_EQUAL -> "le" + unsigned(type);
+        };
+        plain("setp." + test, value);
+    }
+
+    void convert(Op.Convert op, Value value) {
+        switch (op) {
+            case CAST -> cast(value);
+            case ZERO_EXTEND -> plain("cvt.u64.u32", value);
+            case BITS -> out.op("mov" + untyped(value.type()), out.register(value), out.register(value.operand(0)));
+            case BYTE -> plain("cvt.s32.s8", value);
+            case SHORT -> plain("cvt.s32.s16", value);
+            case FROM_HALF -> plain("cvt.f32.f16", value);
+            case TO_HALF -> out.op("cvt.s32.s16", out.register(value), out.compute(Type.I32, "cvt.rn.f16.f32", out.operand(value.operand(0))));
+        }
+    }
+
+    private void cast(Value value) {
+        Type from = value.operand(0).type();
+        Type to = value.type();
+        String types = signed(to) + signed(from);
+        if (to.isFloat()) {
+            plain((from == Type.F32 ? "cvt" : "cvt.rn") + types, value);
+        } else if (!from.isFloat()) {
+            plain("cvt" + types, value);
+        } else if (from == Type.F32 && to == Type.I32) {
+            plain("cvt.rzi" + types, value);
+        } else {
+            // All conversions saturate, but those with a 64-bit side turn a NaN into MIN_VALUE.
+            String number = out.operand(value.operand(0));
+            String nan = out.compute(Type.BOOL, "setp.nan" + signed(from), number, number);
+            out.op("selp" + signed(to), out.register(value), "0", out.compute(to, "cvt.rzi" + types, number), nan);
+        }
+    }
+}

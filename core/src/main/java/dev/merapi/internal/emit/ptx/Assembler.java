@@ -1,0 +1,92 @@
+package dev.merapi.internal.emit.ptx;
+
+import java.util.HashMap;
+import java.util.Map;
+import dev.merapi.internal.ir.Type;
+import dev.merapi.internal.ir.Value;
+import java.util.HexFormat;
+
+/** Collects one procedure's instructions and hands out its registers, which are typed by their width alone. */
+final class Assembler {
+    private final Map<Value, String> registers = new HashMap<>();
+    private final StringBuilder pending = new StringBuilder();
+    private int predicates;
+    private int words;
+    private int doubleWords;
+    private int labels;
+
+    /** Whether an instruction so far has named the value's register. */
+    boolean isUsed(Value value) {
+        return registers.containsKey(value);
+    }
+
+    /** A value as an operand: an immediate where it can be one. */
+    String operand(Value value) {
+        return value.isConstant() && value.type() != Type.BOOL ? immediate(value.type(), value.bits()) : register(value);
+    }
+
+    String register(Value value) {
+        return registers.computeIfAbsent(value, v -> temporary(v.type()));
+    }
+
+    String temporary(Type type) {
+        return type == Type.BOOL ? "%p" + predicates++ : type.isWide() ? "%d" + doubleWords++ : "%r" + words++;
+    }
+
+    String newLabel() {
+        return "$L" + labels++;
+    }
+
+    static String immediate(Type type, long bits) {
+        return switch (type) {
+            case F32 -> "0f" + HexFormat.of().toHexDigits((int) bits);
+            case F64 -> "0d" + HexFormat.of().toHexDigits(bits);
+            default -> bits == Long.MIN_VALUE ? "0x8000000000000000" : Long.toString(bits);
+        };
+    }
+
+    /** The type suffix for arithmetic, which is signed for integers. */
+    static String signed(Type type) {
+        return suffix(type.isFloat() ? ".f" : ".s", type);
+    }
+
+    static String unsigned(Type type) {
+        return suffix(".u", type);
+    }
+
+    static String untyped(Type type) {
+        return suffix(".b", type);
+    }
+
+    private static String suffix(String kind, Type type) {
+        return type == Type.BOOL ? ".pred" : kind + (type.isWide() ? "64" : "32");
+    }
+
+    void op(String opcode, String... operands) {
+        pending.append('\t').append(opcode);
+        for (int i = 0; i < operands.length; i++) pending.append(i == 0 ? " " : ", ").append(operands[i]);
+        pending.append(";\n");
+    }
+
+    /** Writes an instruction whose result goes to a new register, and gives that. */
+    String compute(Type type, String opcode, String... operands) {
+        String result = temporary(type);
+        op(opcode, result, String.join(", ", operands));
+        return result;
+    }
+
+    void label(String label) {
+        pending.append(label).append(":\n");
+    }
+
+    /** The text since the last call. */
+    String take() {
+        String text = pending.toString();
+        pending.setLength(0);
+        return text;
+    }
+
+    String declarations() {
+        return "\t.reg .pred %p<" + (predicates + 1) + ">;\n\t.reg .b32 %r<" + (words + 1) + ">;\n\t.reg .b64 %d<" + (doubleWords + 1) + ">;\n";
+    }
+}

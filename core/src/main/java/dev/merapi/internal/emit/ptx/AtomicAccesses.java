@@ -1,0 +1,94 @@
+package dev.merapi.internal.emit.ptx;
+
+import dev.merapi.internal.kernel.AtomicKind;
+import dev.merapi.internal.kernel.Scope;
+import dev.merapi.internal.kernel.Space;
+import dev.merapi.internal.ir.Type;
+import dev.merapi.internal.ir.Value;
+import static dev.merapi.internal.emit.ptx.Assembler.signed;
+import static dev.merapi.internal.emit.ptx.Assembler.unsigned;
+import static dev.merapi.internal.emit.ptx.Assembler.untyped;
+
+/** Prints relaxed atomics, whose scope is all threads that reach the memory, and fences. */
+final class AtomicAccesses {
+    /**
+     * The hardware's float addition in global memory flushes subnormal inputs and results to zero. With an addend of at
+     * least this magnitude, a subnormal input is lost in rounding anyway, and no sum is subnormal.
+     */
+    private static final float EXACT_ADDEND = 0x1p-101f;
+
+    private final Assembler out;
+    private final Accesses accesses;
+
+    AtomicAccesses(Assembler out, Accesses accesses) {
+        this.out = out;
+        this.accesses = accesses;
+    }
+
+    private static String relaxed(Space space) {
+        return (space == Space.SHARED ? ".relaxed.cta" : ".relaxed.gpu") + Accesses.suffix(space);
+    }
+
+    void load(Space space, Value value) {
+        out.op("ld" + relaxed(space) + untyped(value.type()), out.register(value), accesses.address(space, value, 0));
+    }
+
+    void store(Space space, Value value) {
+        Value stored = value.operand(1);
+        out.op("st" + relaxed(space) + untyped(stored.type()), accesses.address(space, value, 0), out.register(stored));
+    }
+
+    void compareAndExchange(Space space, Value value) {
+        out.op("atom" + relaxed(space) + ".cas" + untyped(value.type()), out.register(value), accesses.address(space, value, 0), out.operand(value.operand(1)), out.operand(value.operand(2)));
+    }
+
+    void update(Space space, AtomicKind kind, Value value) {
+        Type type = value.type();
+        String operation = relaxed(space) + switch (kind) {
+            case ADD -> ".add" + (type.isFloat() ? signed(type) : unsigned(type));
+            case MIN -> ".min" + signed(type);
+            case MAX -> ".max" + signed(type);
+            case UNSIGNED_MIN -> ".min" + unsigned(type);
+            case UNSIGNED_MAX -> ".max" + unsigned(type);
+            case AND -> ".and" + untyped(type);
+            case OR -> ".or" + untyped(type);
+            case XOR -> ".xor" + untyped(type);
+            case EXCHANGE -> ".exch" + untyped(type);
+        };
+        String address = accesses.address(space, value, 0);
+        String operand = out.register(value.operand(1));
+        boolean wanted = out.isUsed(value) || kind == AtomicKind.EXCHANGE;
+        boolean flushes = kind == AtomicKind.ADD && type == Type.F32 && space == Space.GLOBAL;
+        String done = out.newLabel();
+        if (flushes) addIfTiny(out.register(value), address, operand, done);
+        if (wanted) out.op("atom" + operation, out.register(value), address, operand);
+        else out.op("red" + operation, address, operand);
+        if (flushes) out.label(done);
+    }
+
+    /** Adds a tiny addend by compare-and-swap and jumps to {@code done}; falls through for any other. */
+    private void addIfTiny(String old, String address, String addend, String done) {
+        String large = out.newLabel();
+        String retry = out.newLabel();
+        String limit = Assembler.immediate(Type.F32, Float.floatToRawIntBits(EXACT_ADDEND));
+        out.op("@" + out.compute(Type.BOOL, "setp.geu.f32", out.compute(Type.F32, "abs.f32", addend), limit) + " bra", large);
+        out.op("ld" + relaxed(Space.GLOBAL) + ".b32", old, address);
+        out.label(retry);
+        String expected = out.compute(Type.I32, "mov.b32", old);
+        String sum = out.compute(Type.F32, "add.rn.f32", expected, addend);
+        // Adding zero is common and changes nothing, so it must not contend.
+        out.op("@" + out.compute(Type.BOOL, "setp.eq.b32", sum, expected) + " bra", done);
+        out.op("atom" + relaxed(Space.GLOBAL) + ".cas.b32", old, address, expected, sum);
+        out.op("@" + out.compute(Type.BOOL, "setp.ne.b32", old, expected) + " bra", retry);
+        out.op("bra", done);
+        out.label(large);
+    }
+
+    void fence(Scope scope) {
+        out.op(switch (scope) {
+            case BLOCK -> "fence.acq_rel.cta";
+            case DEVICE -> "fence.acq_rel.gpu";
+            case SYSTEM -> "fence.acq_rel.sys";
+        });
+    }
+}

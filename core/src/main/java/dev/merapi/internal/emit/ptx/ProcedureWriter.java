@@ -1,0 +1,251 @@
+package dev.merapi.internal.emit.ptx;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import dev.merapi.internal.kernel.AtomicKind;
+import dev.merapi.internal.ir.Block;
+import dev.merapi.internal.kernel.BlockShape;
+import java.util.Comparator;
+import dev.merapi.internal.kernel.Coordinate;
+import java.util.Deque;
+import dev.merapi.internal.ir.Edge;
+import dev.merapi.internal.emit.Frame;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Procedure;
+import dev.merapi.internal.emit.Reachability;
+import dev.merapi.internal.kernel.Scope;
+import java.util.Set;
+import dev.merapi.internal.kernel.Space;
+import java.util.StringJoiner;
+import dev.merapi.internal.ir.Terminator;
+import dev.merapi.internal.ir.Type;
+import dev.merapi.internal.ir.Value;
+import dev.merapi.internal.ir.Variable;
+import static dev.merapi.internal.emit.ptx.Assembler.signed;
+import static dev.merapi.internal.emit.ptx.Assembler.untyped;
+
+/**
+ * Prints one procedure. It goes backwards, so that every use of a value is printed before the value itself: what was
+ * folded into its users, such as an address, is then known to be unused and is left out.
+ */
+final class ProcedureWriter {
+    private static final String WHOLE_WARP = "0xffffffff";
+
+    private final Procedure procedure;
+    private final Symbols symbols;
+    private final Assembler out = new Assembler();
+    private final Map<Block, String> labels = new HashMap<>();
+    private final Frame locals;
+    private final Arithmetic arithmetic;
+    private final Accesses accesses;
+    private final AtomicAccesses atomics;
+
+    ProcedureWriter(Procedure procedure, Symbols symbols) {
+        this.procedure = procedure;
+        this.symbols = symbols;
+        KnownBits known = new KnownBits(procedure);
+        locals = new Frame(Space.PRIVATE, List.of(procedure));
+        arithmetic = new Arithmetic(out, known, symbols.target());
+        accesses = new Accesses(out, new AccessPlan(procedure, known));
+        atomics = new AtomicAccesses(out, accesses);
+    }
+
+    String write(BlockShape shape) {
+        List<Block> blocks = procedure.blocks();
+        List<Block> layout = faultsLast(blocks);
+        Map<Block, Block> next = new HashMap<>();
+        for (int i = 1; i < layout.size(); i++) next.put(layout.get(i - 1), layout.get(i));
+        Map<Block, String> texts = new HashMap<>();
+        for (Block block : blocks.reversed()) texts.put(block, block(block, next.get(block)));
+
+        String signature = procedure.resultType() == Type.VOID ? kernelSignature(shape) : functionSignature();
+        StringBuilder text = new StringBuilder("\n" + signature + "\n{\n" + out.declarations());
+        if (locals.bytes() > 0) text.append("\t.local .align 16 .b8 locals[" + locals.bytes() + "];\n");
+        text.append(out.take());
+        for (Block block : layout) text.append(label(block)).append(":\n").append(texts.get(block));
+        return text.append("}\n").toString();
+    }
+
+    /** Moves the blocks from which no path returns to the end, out of the way of those that run. */
+    private static List<Block> faultsLast(List<Block> blocks) {
+        Set<Block> returning = Reachability.reaching(blocks, block -> block.terminator() instanceof Terminator.Return);
+        List<Block> layout = new ArrayList<>(blocks);
+        layout.sort(Comparator.comparing(block -> !returning.contains(block)));
+        return layout;
+    }
+
+    private String kernelSignature(BlockShape shape) {
+        List<Value> parameters = procedure.parameters();
+        for (int i = 0; i < parameters.size(); i++) {
+            Value parameter = parameters.get(i);
+            if (out.isUsed(parameter)) receive(parameter, "ld.param", "[words+" + i * Long.BYTES + "]");
+        }
+        String signature = ".visible .entry " + symbols.name(procedure) + "(.param .align 8 .b8 words[" + Math.max(1, parameters.size()) * Long.BYTES + "])";
+        if (shape.threads() > 0) signature += "\n.maxntid " + shape.threads() + ", 1, 1";
+        if (shape.threads() > 0 && shape.blocksPerUnit() > 0) signature += "\n.minnctapersm " + shape.blocksPerUnit();
+        return signature;
+    }
+
+    private String functionSignature() {
+        StringJoiner declared = new StringJoiner(", ", "(", ")");
+        int count = 0;
+        for (Value parameter : procedure.parameters()) {
+            String name = "argument" + count++;
+            declared.add(".reg " + untyped(passed(parameter.type())) + " " + name);
+            receive(parameter, "mov", name);
+        }
+        return ".func (.reg " + untyped(passed(procedure.resultType())) + " result) " + symbols.name(procedure) + declared;
+    }
+
+    /** A predicate cannot be a parameter or a result, so it travels as 0 or 1. */
+    private static Type passed(Type type) {
+        return type == Type.BOOL ? Type.I32 : type;
+    }
+
+    private void receive(Value value, String opcode, String from) {
+        if (value.type() != Type.BOOL) out.op(opcode + untyped(value.type()), out.register(value), from);
+        else out.op("setp.ne.b32", out.register(value), out.compute(Type.I32, opcode + ".b32", from), "0");
+    }
+
+    private String send(Value value) {
+        return value.type() == Type.BOOL ? out.compute(Type.I32, "selp.b32", "1", "0", out.register(value)) : out.register(value);
+    }
+
+    private String block(Block block, @Nullable Block next) {
+        terminator(block.terminator(), next);
+        Deque<String> parts = new ArrayDeque<>(List.of(out.take()));
+        String line = "";
+        for (Value value : block.body().reversed()) {
+            if (value.op().isPure() && !out.isUsed(value)) continue;
+            instruction(value);
+            String ownLine = value.isConstant() ? "" : symbols.files().locate(value.location());
+            if (!ownLine.isEmpty() && !ownLine.equals(line)) {
+                parts.push(line);
+                line = ownLine;
+            }
+            parts.push(out.take());
+        }
+        return line + String.join("", parts);
+    }
+
+    private String label(Block block) {
+        return labels.computeIfAbsent(block, _ -> out.newLabel());
+    }
+
+    private void terminator(Terminator terminator, @Nullable Block next) {
+        switch (terminator) {
+            case Terminator.Jump(Edge edge) -> follow(edge, next);
+            case Terminator.Branch branch -> branch(branch, next);
+            case Terminator.Return(List<Value> results) -> {
+                for (Value result : results) out.op("mov" + untyped(passed(result.type())), "result", send(result));
+                out.op("ret");
+            }
+            // Barriers and warp operations do not wait for a thread that has exited.
+            case Terminator.Abort _ -> out.op("exit");
+            case Terminator.Fault _ -> throw new IllegalArgumentException("a fault was not lowered");
+        }
+    }
+
+    private void branch(Terminator.Branch branch, @Nullable Block next) {
+        boolean trueFalls = branch.ifTrue().target().equals(next);
+        Edge taken = trueFalls ? branch.ifFalse() : branch.ifTrue();
+        Edge fallen = trueFalls ? branch.ifTrue() : branch.ifFalse();
+        String condition = out.register(branch.condition());
+        if (taken.arguments().isEmpty()) {
+            out.op((trueFalls ? "@!" : "@") + condition + " bra", label(taken.target()));
+        } else {
+            // The copies must not happen on the other edge, where the parameters' old values may still be read.
+            String skip = out.newLabel();
+            out.op((trueFalls ? "@" : "@!") + condition + " bra", skip);
+            follow(taken, null);
+            out.label(skip);
+        }
+        follow(fallen, next);
+    }
+
+    /** Assigns the target's parameters all at once: one that is also an argument is saved before any is written. */
+    private void follow(Edge edge, @Nullable Block next) {
+        List<Value> parameters = edge.target().parameters();
+        List<String> sources = new ArrayList<>();
+        for (Value argument : edge.arguments()) {
+            boolean overwritten = argument.op() instanceof Op.Parameter && parameters.contains(argument);
+            String source = out.operand(argument);
+            sources.add(overwritten ? out.compute(argument.type(), "mov" + signed(argument.type()), source) : source);
+        }
+        for (int i = 0; i < parameters.size(); i++) {
+            out.op("mov" + signed(parameters.get(i).type()), out.register(parameters.get(i)), sources.get(i));
+        }
+        if (!edge.target().equals(next)) out.op("bra", label(edge.target()));
+    }
+
+    private void instruction(Value value) {
+        switch (value.op()) {
+            case Op.Const(long bits) -> out.op("mov" + signed(value.type()), out.register(value), Assembler.immediate(value.type(), bits));
+            case Op.Address(Variable variable) -> out.op("mov.u32", out.register(value), address(variable));
+            case Op.Position(Coordinate coordinate, int axis) -> out.op("mov.u32", out.register(value), special(coordinate) + "." + "xyz".charAt(axis));
+            case Op.LaneIndex _ -> out.op("mov.u32", out.register(value), "%laneid");
+            case Op.Select _ -> arithmetic.select(value);
+            case Op.Fma _ -> arithmetic.plain("fma.rn" + signed(value.type()), value);
+            case Op.Unary op -> arithmetic.unary(op, value);
+            case Op.Approximate op -> arithmetic.approximate(op, value);
+            case Op.Binary op -> arithmetic.binary(op, value);
+            case Op.Compare op -> arithmetic.compare(op, value);
+            case Op.Convert op -> arithmetic.convert(op, value);
+            case Op.Load _ -> accesses.load(value);
+            case Op.Store _ -> accesses.store(value);
+            case Op.AtomicLoad(Space space) -> atomics.load(space, value);
+            case Op.AtomicStore(Space space) -> atomics.store(space, value);
+            case Op.Atomic(Space space, AtomicKind kind) -> atomics.update(space, kind, value);
+            case Op.CompareAndExchange(Space space) -> atomics.compareAndExchange(space, value);
+            case Op.Fence(Scope scope) -> atomics.fence(scope);
+            case Op.Barrier _ -> out.op("bar.sync", "0");
+            case Op.WarpBarrier _ -> out.op("bar.warp.sync", WHOLE_WARP);
+            case Op.Shuffle _ -> shuffle(value);
+            case Op.Ballot _ -> {
+                String lanes = out.compute(Type.I32, "vote.sync.ballot.b32", out.register(value.operand(0)), WHOLE_WARP);
+                out.op("cvt.u64.u32", out.register(value), lanes);
+            }
+            case Op.Call(Procedure callee) -> call(callee, value);
+            case Op.Parameter _, Op.Print _ -> throw new IllegalArgumentException("cannot emit " + value.op());
+        }
+    }
+
+    private String address(Variable variable) {
+        return switch (variable.space()) {
+            case SHARED -> symbols.sharedAddress(variable);
+            case PRIVATE -> "locals+" + locals.offset(variable);
+            case CONSTANT -> Integer.toString(symbols.tables().offset(variable));
+            case GLOBAL -> throw new IllegalArgumentException("no variable is global");
+        };
+    }
+
+    private static String special(Coordinate coordinate) {
+        return switch (coordinate) {
+            case THREAD_INDEX -> "%tid";
+            case BLOCK_SIZE -> "%ntid";
+            case BLOCK_INDEX -> "%ctaid";
+            case BLOCK_COUNT -> "%nctaid";
+        };
+    }
+
+    /** The hardware reads only the low five bits of the lane. */
+    private void shuffle(Value value) {
+        Value lane = value.operand(1);
+        boolean butterfly = lane.op() == Op.Binary.XOR && lane.operand(0).op() instanceof Op.LaneIndex;
+        Value source = butterfly ? lane.operand(1) : lane;
+        String selector = source.isConstant() ? Long.toString(source.bits() & 31) : out.register(source);
+        out.op(butterfly ? "shfl.sync.bfly.b32" : "shfl.sync.idx.b32", out.register(value), out.register(value.operand(0)), selector, "31", WHOLE_WARP);
+    }
+
+    private void call(Procedure callee, Value value) {
+        StringJoiner arguments = new StringJoiner(", ", "(", ")");
+        for (Value argument : value.operands()) arguments.add(send(argument));
+        String result = out.temporary(passed(value.type()));
+        out.op("call", "(" + result + ")", symbols.name(callee), arguments.toString());
+        receive(value, "mov", result);
+    }
+}

@@ -1,0 +1,59 @@
+package dev.merapi.internal.emit.ptx;
+
+import dev.merapi.internal.kernel.BlockShape;
+import dev.merapi.error.ComputeException;
+import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.emit.Frame;
+import dev.merapi.internal.ir.KernelCode;
+import java.util.List;
+import dev.merapi.internal.emit.Names;
+import dev.merapi.internal.ir.Procedure;
+import dev.merapi.internal.emit.Source;
+import dev.merapi.internal.kernel.Space;
+
+/** Prints a kernel, with the functions and the memory that it uses, as one PTX module. */
+public final class PtxEmitter {
+    /** The version of CUDA 12.4, the oldest supported driver. */
+    private static final String ISA = "8.4";
+
+    /** The architectures that add something we use, newest first. A driver compiles PTX for any newer card. */
+    private static final List<Integer> TARGETS = List.of(90, 80, 75, 70);
+
+    /** Only the dynamic part of shared memory can be larger than this. */
+    private static final int MAX_STATIC_SHARED_BYTES = 48 * 1024;
+
+    private PtxEmitter() {}
+
+    /** {@code sm} is the card's compute capability, such as 90 for 9.0. */
+    public static Source emit(KernelCode code, int sm) {
+        int target = target(sm);
+        List<Procedure> procedures = code.entry().withCallees();
+        Frame shared = new Frame(Space.SHARED, procedures);
+        Frame tables = new Frame(Space.CONSTANT, procedures);
+        boolean fitsStatic = shared.bytes() > 0 && shared.bytes() <= MAX_STATIC_SHARED_BYTES;
+        Symbols symbols = new Symbols(target, Names.of(procedures), shared, fitsStatic, tables, new SourceFiles());
+
+        StringBuilder bodies = new StringBuilder();
+        for (Procedure procedure : procedures) {
+            BlockShape shape = procedure.equals(code.entry()) ? code.shape() : BlockShape.ANY;
+            bodies.append(new ProcedureWriter(procedure, symbols).write(shape));
+        }
+
+        StringBuilder text = new StringBuilder(".version " + ISA + "\n.target sm_" + target + "\n.address_size 64\n\n");
+        text.append(symbols.files().directives());
+        text.append(".extern .shared .align 16 .b8 " + Symbols.DYNAMIC_SHARED + "[];\n");
+        if (fitsStatic) text.append(".shared .align 16 .b8 " + Symbols.STATIC_SHARED + "[" + shared.bytes() + "];\n");
+        if (tables.bytes() > 0) {
+            // The constant bank holds only 64 KB, and serves a warp's different addresses one at a time.
+            text.append(".global .align 16 .b64 " + Symbols.TABLES + "[] = {" + tables.initializer() + "};\n");
+        }
+        return new Source(text.append(bodies).toString(), Names.entry(code.entry()), fitsStatic ? 0 : shared.bytes());
+    }
+
+    private static int target(int sm) {
+        for (int target : TARGETS) {
+            if (target <= sm) return target;
+        }
+        throw new ComputeException(ErrorCode.UNSUPPORTED_FEATURE, "this card is sm_" + sm + ", but sm_70 or newer is needed");
+    }
+}

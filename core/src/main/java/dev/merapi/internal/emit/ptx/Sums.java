@@ -1,0 +1,117 @@
+package dev.merapi.internal.emit.ptx;
+
+import dev.merapi.internal.ir.Folding;
+import java.util.HashMap;
+import java.util.Map;
+import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Type;
+import dev.merapi.internal.ir.Value;
+
+/** Takes addresses apart into a weighted sum of values and a constant, to find those that differ by a constant. */
+final class Sums {
+    private static final int MAX_DEPTH = 32;
+    private static final int MAX_TERMS = 12;
+
+    /**
+     * The sum wraps at the width of the value that it stands for. A term of another width is cut to it, or extended by
+     * its sign.
+     */
+    record Sum(Map<Value, Long> terms, long constant) {
+        private static final Sum ZERO = new Sum(Map.of(), 0);
+
+        private static Sum of(Value term) {
+            return new Sum(Map.of(term, 1L), 0);
+        }
+
+        private Sum plus(Sum other, long factor, Type type) {
+            Map<Value, Long> merged = new HashMap<>(terms);
+            other.terms.forEach((term, weight) -> merged.merge(term, weight * factor, Long::sum));
+            merged.replaceAll((_, weight) -> Folding.normalize(type, weight));
+            merged.values().removeIf(weight -> weight == 0);
+            return new Sum(merged, Folding.normalize(type, constant + other.constant * factor));
+        }
+    }
+
+    private record Key(Value value, Type type) {}
+
+    private final KnownBits known;
+    private final Map<Key, Sum> sums = new HashMap<>();
+
+    Sums(KnownBits known) {
+        this.known = known;
+    }
+
+    Sum of(Value address) {
+        return sum(address, address.type(), 0);
+    }
+
+    /** A power of two that divides the terms' sum, whatever their values. */
+    int alignment(Map<Value, Long> terms) {
+        int zeros = 30;
+        for (Map.Entry<Value, Long> term : terms.entrySet()) {
+            int own = Long.numberOfTrailingZeros(~known.zeros(term.getKey()));
+            zeros = Math.min(zeros, own + Long.numberOfTrailingZeros(term.getValue()));
+        }
+        return 1 << zeros;
+    }
+
+    /** The value, converted to {@code type} by Java's cast. */
+    private Sum sum(Value value, Type type, int depth) {
+        if (value.isConstant()) return new Sum(Map.of(), Folding.normalize(type, value.bits()));
+        Key key = new Key(value, type);
+        Sum sum = sums.get(key);
+        if (sum == null) {
+            boolean distributes = value.type() == Type.I64 || type == Type.I32 || cannotOverflow(value);
+            sum = distributes && depth < MAX_DEPTH ? expand(value, type, depth + 1) : Sum.of(value);
+            if (sum.terms.size() > MAX_TERMS) sum = Sum.of(value);
+            sums.put(key, sum);
+        }
+        return sum;
+    }
+
+    private Sum expand(Value value, Type type, int depth) {
+        if (value.op() == Op.Convert.CAST && !value.operand(0).type().isFloat()) return sum(value.operand(0), type, depth);
+        if (value.op() == Op.Convert.ZERO_EXTEND && (type == Type.I32 || greatest(value.operand(0)) <= Integer.MAX_VALUE)) {
+            return sum(value.operand(0), type, depth);
+        }
+        if (!(value.op() instanceof Op.Binary op)) return Sum.of(value);
+        Value a = value.operand(0);
+        Value b = value.operand(1);
+        if (op == Op.Binary.ADD || op == Op.Binary.SUBTRACT || (op == Op.Binary.OR && shareNoBit(a, b))) {
+            return sum(a, type, depth).plus(sum(b, type, depth), op == Op.Binary.SUBTRACT ? -1 : 1, type);
+        }
+        if (op == Op.Binary.MULTIPLY && a.isConstant()) return Sum.ZERO.plus(sum(b, type, depth), a.bits(), type);
+        if (op == Op.Binary.MULTIPLY && b.isConstant()) return Sum.ZERO.plus(sum(a, type, depth), b.bits(), type);
+        if (op == Op.Binary.SHIFT_LEFT && b.isConstant()) return Sum.ZERO.plus(sum(a, type, depth), 1L << distance(value), type);
+        return Sum.of(value);
+    }
+
+    /** Whether an I32 operation gives the same number as the I64 one on its extended operands. */
+    private boolean cannotOverflow(Value value) {
+        if (value.op() == Op.Convert.CAST) return value.operand(0).type() == Type.I64 && known.zeros(value.operand(0)) >> 31 == -1;
+        if (!(value.op() instanceof Op.Binary op)) return false;
+        long a = greatest(value.operand(0));
+        long b = greatest(value.operand(1));
+        if (Math.max(a, b) > Integer.MAX_VALUE) return false;
+        return switch (op) {
+            case ADD -> a + b <= Integer.MAX_VALUE;
+            case MULTIPLY -> a * b <= Integer.MAX_VALUE;
+            case SHIFT_LEFT -> value.operand(1).isConstant() && a << distance(value) <= Integer.MAX_VALUE;
+            case SUBTRACT, OR -> true;
+            default -> false;
+        };
+    }
+
+    private static int distance(Value shift) {
+        return (int) shift.operand(1).bits() & (shift.type().isWide() ? 63 : 31);
+    }
+
+    /** The most that an I32 can be, read as unsigned. */
+    private long greatest(Value value) {
+        return ~known.zeros(value) & 0xFFFF_FFFFL;
+    }
+
+    private boolean shareNoBit(Value a, Value b) {
+        return Folding.normalize(a.type(), known.zeros(a) | known.zeros(b)) == -1;
+    }
+}

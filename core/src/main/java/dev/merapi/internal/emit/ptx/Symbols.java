@@ -1,0 +1,27 @@
+package dev.merapi.internal.emit.ptx;
+
+import dev.merapi.internal.emit.Frame;
+import java.util.Map;
+import java.util.Objects;
+import dev.merapi.internal.ir.Procedure;
+import dev.merapi.internal.ir.Variable;
+
+/**
+ * What all procedures of a module refer to.
+ *
+ * @param staticShared whether {@code shared} has an array of its own, or lies at the start of the dynamic one
+ */
+record Symbols(int target, Map<Procedure, String> names, Frame shared, boolean staticShared, Frame tables, SourceFiles files) {
+    static final String STATIC_SHARED = "static_shared";
+    static final String DYNAMIC_SHARED = "dynamic_shared";
+    static final String TABLES = "tables";
+
+    String name(Procedure procedure) {
+        return Objects.requireNonNull(names.get(procedure));
+    }
+
+    String sharedAddress(Variable variable) {
+        if (staticShared && variable.equals(Variable.DYNAMIC_SHARED)) return DYNAMIC_SHARED;
+        return (staticShared ? STATIC_SHARED : DYNAMIC_SHARED) + "+" + shared.offset(variable);
+    }
+}
