@@ -1,0 +1,13 @@
+package dev.merapi.internal.emit.c;
+
+import dev.merapi.internal.emit.Frame;
+import java.util.Map;
+import java.util.Objects;
+import dev.merapi.internal.ir.Procedure;
+
+/** What all procedures of a translation unit refer to. */
+record Symbols(Dialect dialect, int warpSize, Map<Procedure, String> names, Frame shared, Frame tables) {
+    String name(Procedure procedure) {
+        return Objects.requireNonNull(names.get(procedure));
+    }
+}

@@ -1,0 +1,76 @@
+// How HIP C++ spells what generated code needs. opencl.h defines the same names.
+#ifdef __clang__
+#pragma clang fp contract(off)
+#endif
+
+typedef signed char i8;
+typedef long long i64;
+typedef unsigned long long u64;
+
+#define FUNCTION static __device__
+#define KERNEL extern "C" __global__ void
+#define BLOCK_SHAPE(threads) __launch_bounds__(threads)
+#define WARP_SHAPE(lanes)
+#define SHARED_PARAMETER
+#define SHARED_DECLARATION extern __shared__ __attribute__((aligned(16))) unsigned char shared_memory[];
+#define BLOCK_VARIABLE __shared__
+#define TABLE static __device__ const
+// A pointer made of an integer would otherwise be a flat one, whose accesses are slower.
+#ifdef __AMDGCN__
+#define IN_GLOBAL __attribute__((address_space(1)))
+#else
+#define IN_GLOBAL
+#endif
+#define IN_SHARED
+#define IN_PRIVATE
+#define IN_CONSTANT const
+
+#define THREAD_INDEX(axis, name) threadIdx.name
+#define BLOCK_SIZE(axis, name) blockDim.name
+#define BLOCK_INDEX(axis, name) blockIdx.name
+#define BLOCK_COUNT(axis, name) gridDim.name
+#define LANE_INDEX() __lane_id()
+
+#define FROM_BITS_32(a) __uint_as_float(a)
+#define FROM_BITS_64(a) __longlong_as_double((i64) (a))
+#define TO_BITS_32(a) __float_as_uint(a)
+#define TO_BITS_64(a) ((u64) __double_as_longlong(a))
+#define BIT_COUNT_32(a) __popc(a)
+#define BIT_COUNT_64(a) __popcll(a)
+#define LEADING_ZEROS_32(a) ((a) == 0 ? 32 : __clz((int) (a)))
+#define LEADING_ZEROS_64(a) ((a) == 0 ? 64 : __clzll((i64) (a)))
+#define MULTIPLY_HIGH_64(a, b) __mul64hi((i64) (a), (i64) (b))
+#define UNSIGNED_MULTIPLY_HIGH_64(a, b) __umul64hi(a, b)
+
+#define FAST_SIN(a) __sinf(a)
+#define FAST_COS(a) __cosf(a)
+#define FAST_EXP2(a) exp2f(a)
+#define FAST_LOG2(a) __log2f(a)
+#define FAST_RECIPROCAL(a) __fdividef(1.0f, a)
+#define FAST_SQRT(a) __fsqrt_rn(a)
+#define FAST_RECIPROCAL_SQRT(a) rsqrtf(a)
+#define FAST_TANH(a) tanhf(a)
+
+#define ATOMIC_POINTER(space, type) type *
+#define ATOMIC_ADD_32 atomicAdd
+#define ATOMIC_MIN_32 atomicMin
+#define ATOMIC_MAX_32 atomicMax
+#define ATOMIC_UNSIGNED_MIN_32 atomicMin
+#define ATOMIC_UNSIGNED_MAX_32 atomicMax
+#define ATOMIC_AND_32 atomicAnd
+#define ATOMIC_OR_32 atomicOr
+#define ATOMIC_XOR_32 atomicXor
+#define ATOMIC_EXCHANGE_32 atomicExch
+#define COMPARE_AND_EXCHANGE_32 atomicCAS
+#define ATOMIC_ADD_64 atomicAdd
+#define ATOMIC_EXCHANGE_64 atomicExch
+#define COMPARE_AND_EXCHANGE_64 atomicCAS
+
+#define BARRIER() __syncthreads()
+#define FENCE_BLOCK() __threadfence_block()
+#define FENCE_DEVICE() __threadfence()
+#define FENCE_SYSTEM() __threadfence_system()
+
+#define WARP_BARRIER() (FENCE_BLOCK(), __builtin_amdgcn_wave_barrier(), FENCE_BLOCK())
+#define SHUFFLE(value, lane) __shfl((int) (value), (int) (lane))
+#define BALLOT(vote) __ballot(vote)
