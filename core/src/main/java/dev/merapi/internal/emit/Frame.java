@@ -2,15 +2,15 @@ package dev.merapi.internal.emit;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.ir.Procedure;
+import dev.merapi.internal.ir.Variable;
+import dev.merapi.internal.kernel.Space;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.lang.foreign.MemorySegment;
-import dev.merapi.internal.ir.Procedure;
-import dev.merapi.internal.kernel.Space;
 import java.util.StringJoiner;
-import java.lang.foreign.ValueLayout;
-import dev.merapi.internal.ir.Variable;
 
 /** The variables of one space, laid out one after another. Dynamic shared memory follows them. */
 public final class Frame {
@@ -29,7 +29,8 @@ public final class Frame {
                 long start = alignUp(end, variable.alignment());
                 end = start + Math.max(1, variable.bytes());
                 if (end > Integer.MAX_VALUE - ALIGNMENT) {
-                    throw new ComputeException(ErrorCode.INVALID_SIZE, "the kernel declares 2 GiB or more of " + space + " memory");
+                    throw new ComputeException(
+                            ErrorCode.INVALID_SIZE, "the kernel declares 2 GiB or more of " + space + " memory");
                 }
                 offsets.put(variable, (int) start);
             }

@@ -1,9 +1,9 @@
 package dev.merapi.internal.emit;
 
+import dev.merapi.internal.ir.Procedure;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.merapi.internal.ir.Procedure;
 
 /** Makes identifiers of procedures' names, which may be any text. */
 public final class Names {

@@ -1,16 +1,16 @@
 package dev.merapi.internal.emit;
 
+import dev.merapi.internal.ir.Block;
+import dev.merapi.internal.ir.Edge;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import dev.merapi.internal.ir.Block;
 import java.util.Deque;
-import dev.merapi.internal.ir.Edge;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** Walks a control-flow graph against its edges. */
 public final class Reachability {
@@ -23,7 +23,9 @@ public final class Reachability {
         for (Block block : blocks) {
             if (goal.test(block)) work.add(block);
             for (Edge edge : block.terminator().edges()) {
-                predecessors.computeIfAbsent(edge.target(), _ -> new ArrayList<>()).add(block);
+                predecessors
+                        .computeIfAbsent(edge.target(), _ -> new ArrayList<>())
+                        .add(block);
             }
         }
         Set<Block> found = new HashSet<>();

@@ -1,6 +1,5 @@
 package dev.merapi.internal.emit;
 
-
 /**
  * The text of one kernel and all that it calls. The kernel takes its words as one parameter, by value.
  *

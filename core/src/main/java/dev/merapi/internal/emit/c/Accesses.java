@@ -1,13 +1,14 @@
 package dev.merapi.internal.emit.c;
 
-import dev.merapi.internal.kernel.AtomicKind;
-import dev.merapi.internal.ir.Op;
-import dev.merapi.internal.kernel.Scalar;
-import dev.merapi.internal.kernel.Space;
-import dev.merapi.internal.ir.Type;
-import dev.merapi.internal.ir.Value;
 import static dev.merapi.internal.emit.c.Expressions.call;
 import static dev.merapi.internal.emit.c.Expressions.width;
+
+import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Type;
+import dev.merapi.internal.ir.Value;
+import dev.merapi.internal.kernel.AtomicKind;
+import dev.merapi.internal.kernel.Scalar;
+import dev.merapi.internal.kernel.Space;
 
 /** Spells accesses to memory. A global address is the pointer's own bits; any other is an offset into one array. */
 final class Accesses {
@@ -56,12 +57,18 @@ final class Accesses {
     /** A statement that updates memory and assigns the old value. */
     String update(Space space, AtomicKind kind, Value access) {
         Type type = access.type();
-        boolean everywhere = type == Type.I32 || (type == Type.I64 && (kind == AtomicKind.ADD || kind == AtomicKind.EXCHANGE));
+        boolean everywhere =
+                type == Type.I32 || (type == Type.I64 && (kind == AtomicKind.ADD || kind == AtomicKind.EXCHANGE));
         if (!everywhere) return loop(space, kind, access);
         boolean signed = kind == AtomicKind.MIN || kind == AtomicKind.MAX;
         String operand = expressions.name(access.operand(1));
         String pointer = atomicPointer(space, (signed ? "i" : "u") + width(type), access);
-        return expressions.name(access) + " = " + call("ATOMIC_" + kind + "_" + width(type), pointer, signed ? Expressions.signed(type, operand) : operand) + ";";
+        return expressions.name(access) + " = "
+                + call(
+                        "ATOMIC_" + kind + "_" + width(type),
+                        pointer,
+                        signed ? Expressions.signed(type, operand) : operand)
+                + ";";
     }
 
     /** Floats come here even where the hardware adds them, since it may flush subnormals. */
@@ -76,7 +83,8 @@ final class Accesses {
             case EXCHANGE -> operand;
         };
         return "{ u" + width(type) + " old, seen = " + atomicPlace(space, type, access) + "; do { old = seen; seen = "
-                + compareAndExchange(space, access, "old", Expressions.toBits(type, combined)) + "; } while (seen != old); "
+                + compareAndExchange(space, access, "old", Expressions.toBits(type, combined))
+                + "; } while (seen != old); "
                 + expressions.name(access) + " = " + old + "; }";
     }
 }

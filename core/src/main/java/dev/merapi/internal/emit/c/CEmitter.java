@@ -1,12 +1,12 @@
 package dev.merapi.internal.emit.c;
 
 import dev.merapi.internal.emit.Frame;
-import dev.merapi.internal.ir.KernelCode;
-import java.util.List;
 import dev.merapi.internal.emit.Names;
-import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.emit.Source;
+import dev.merapi.internal.ir.KernelCode;
+import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.kernel.Space;
+import java.util.List;
 
 /** Prints a kernel, with the functions and the tables that it uses, as one translation unit. */
 public final class CEmitter {

@@ -1,6 +1,5 @@
 package dev.merapi.internal.emit.c;
 
-
 /** How a kernel spells its barriers and warp operations, and the end of a thread. */
 sealed interface Collectives permits Collectives.Direct, Rounds {
     String barrier();

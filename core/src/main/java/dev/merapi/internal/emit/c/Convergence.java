@@ -1,21 +1,21 @@
 package dev.merapi.internal.emit.c;
 
+import dev.merapi.internal.emit.Reachability;
 import dev.merapi.internal.ir.Block;
-import java.util.Comparator;
-import dev.merapi.internal.kernel.Coordinate;
 import dev.merapi.internal.ir.Edge;
+import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Procedure;
+import dev.merapi.internal.ir.Terminator;
+import dev.merapi.internal.ir.Value;
+import dev.merapi.internal.kernel.Coordinate;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import dev.merapi.internal.ir.Op;
-import dev.merapi.internal.ir.Procedure;
-import dev.merapi.internal.emit.Reachability;
-import java.util.Set;
-import dev.merapi.internal.ir.Terminator;
-import dev.merapi.internal.ir.Value;
 import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.Set;
 import java.util.TreeSet;
 
 /** Proves that all threads of a block take the same path to each barrier and warp operation, whatever they read. */
@@ -47,7 +47,8 @@ final class Convergence {
             for (Block block : blocks) {
                 if (!beforeCollective.contains(block)) continue;
                 propagate(block);
-                boolean splits = block.terminator() instanceof Terminator.Branch branch && varying.contains(branch.condition());
+                boolean splits =
+                        block.terminator() instanceof Terminator.Branch branch && varying.contains(branch.condition());
                 if (splits && divergent.add(block) && !rejoins(block)) return false;
             }
         } while (varying.size() > known);
@@ -66,7 +67,8 @@ final class Convergence {
         }
         for (Edge edge : block.terminator().edges()) {
             for (int i = 0; i < edge.arguments().size(); i++) {
-                if (varying.contains(edge.arguments().get(i))) varying.add(edge.target().parameters().get(i));
+                if (varying.contains(edge.arguments().get(i)))
+                    varying.add(edge.target().parameters().get(i));
             }
         }
     }
@@ -77,7 +79,8 @@ final class Convergence {
      */
     private boolean rejoins(Block branch) {
         Set<Block> passed = new HashSet<>();
-        NavigableSet<Block> frontier = new TreeSet<>(Comparator.comparing(block -> Objects.requireNonNull(order.get(block))));
+        NavigableSet<Block> frontier =
+                new TreeSet<>(Comparator.comparing(block -> Objects.requireNonNull(order.get(block))));
         for (Edge edge : branch.terminator().edges()) frontier.add(edge.target());
         boolean someEnd = false;
         while (frontier.size() > (someEnd ? 0 : 1)) {

@@ -1,13 +1,13 @@
 package dev.merapi.internal.emit.c;
 
 import java.io.IOException;
-import java.util.List;
-import java.util.Objects;
-import java.util.Set;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.EnumSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
 
 /**
  * A vendor's C, on a device with certain features.
@@ -40,14 +40,17 @@ public record Dialect(String prelude, List<String> options, Set<Feature> feature
     }
 
     public static Dialect hip() {
-        List<String> options = List.of("-ffp-contract=off", "-fno-gpu-flush-denormals-to-zero", "-fhip-fp32-correctly-rounded-divide-sqrt");
+        List<String> options = List.of(
+                "-ffp-contract=off", "-fno-gpu-flush-denormals-to-zero", "-fhip-fp32-correctly-rounded-divide-sqrt");
         return new Dialect(HIP, options, Set.copyOf(EnumSet.allOf(Feature.class)), true);
     }
 
     /** Its kernels have a second parameter: a local pointer, for all shared memory. */
     public static Dialect openCl(Set<Feature> features) {
         // Some drivers print the count of warnings, such as those for unused labels, to the process's own output.
-        List<String> options = features.contains(Feature.ROUNDED_DIVIDE_SQRT) ? List.of("-w", "-cl-fp32-correctly-rounded-divide-sqrt") : List.of("-w");
+        List<String> options = features.contains(Feature.ROUNDED_DIVIDE_SQRT)
+                ? List.of("-w", "-cl-fp32-correctly-rounded-divide-sqrt")
+                : List.of("-w");
         return new Dialect(OPEN_CL, options, Set.copyOf(features), false);
     }
 

@@ -1,12 +1,12 @@
 package dev.merapi.internal.emit.c;
 
-import java.util.LinkedHashMap;
-import java.util.Locale;
-import java.util.Map;
+import dev.merapi.internal.emit.c.Dialect.Feature;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
-import dev.merapi.internal.emit.c.Dialect.Feature;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
 
 /** Spells values and the arithmetic on them. Integers are held unsigned, and cast where their sign matters. */
 final class Expressions {
@@ -38,7 +38,9 @@ final class Expressions {
         if (!value.isConstant()) return variables.computeIfAbsent(value, _ -> "v" + variables.size());
         Type type = value.type();
         if (type == Type.BOOL) return value.bits() != 0 ? "true" : "false";
-        String bits = type.isWide() ? "((u64) 0x" + Long.toHexString(value.bits()) + "ul)" : "0x" + Integer.toHexString((int) value.bits()) + "u";
+        String bits = type.isWide()
+                ? "((u64) 0x" + Long.toHexString(value.bits()) + "ul)"
+                : "0x" + Integer.toHexString((int) value.bits()) + "u";
         return fromBits(type, bits);
     }
 
@@ -67,7 +69,9 @@ final class Expressions {
 
     /** A float quotient or root that is computed in double and then rounded is the correctly rounded one. */
     private String exact(Value operation, String operand) {
-        return Needs.isFloatDivideOrSqrt(operation) && !dialect.has(Feature.ROUNDED_DIVIDE_SQRT) ? "(double) " + operand : operand;
+        return Needs.isFloatDivideOrSqrt(operation) && !dialect.has(Feature.ROUNDED_DIVIDE_SQRT)
+                ? "(double) " + operand
+                : operand;
     }
 
     String unary(Op.Unary op, Value value) {
@@ -101,11 +105,16 @@ final class Expressions {
             case ADD -> a + " + " + b;
             case SUBTRACT -> a + " - " + b;
             case MULTIPLY -> a + " * " + b;
-            case DIVIDE, REMAINDER, UNSIGNED_DIVIDE, UNSIGNED_REMAINDER -> type.isFloat() ? a + " / " + b : call(helper(op, width), a, b);
-            case MULTIPLY_HIGH -> type.isWide() ? call(op + "_64", a, b) : "(u64) ((i64) (i32) " + a + " * (i32) " + b + ") >> 32";
+            case DIVIDE, REMAINDER, UNSIGNED_DIVIDE, UNSIGNED_REMAINDER ->
+                type.isFloat() ? a + " / " + b : call(helper(op, width), a, b);
+            case MULTIPLY_HIGH ->
+                type.isWide() ? call(op + "_64", a, b) : "(u64) ((i64) (i32) " + a + " * (i32) " + b + ") >> 32";
             case UNSIGNED_MULTIPLY_HIGH -> type.isWide() ? call(op + "_64", a, b) : "(u64) " + a + " * " + b + " >> 32";
-            case MIN, MAX -> type.isFloat() ? call(helper(op, type(type)), a, b)
-                    : signed(type, a) + (op == Op.Binary.MIN ? " < " : " > ") + signed(type, b) + " ? " + a + " : " + b;
+            case MIN, MAX ->
+                type.isFloat()
+                        ? call(helper(op, type(type)), a, b)
+                        : signed(type, a) + (op == Op.Binary.MIN ? " < " : " > ") + signed(type, b) + " ? " + a + " : "
+                                + b;
             case AND -> a + " & " + b;
             case OR -> a + " | " + b;
             case XOR -> a + " ^ " + b;
@@ -134,7 +143,10 @@ final class Expressions {
         Type to = value.type();
         String a = name(value.operand(0));
         return switch (op) {
-            case CAST -> from.isFloat() && !to.isFloat() ? call(type(from) + "_to_" + width(to), a) : "(" + type(to) + ") " + signed(from, a);
+            case CAST ->
+                from.isFloat() && !to.isFloat()
+                        ? call(type(from) + "_to_" + width(to), a)
+                        : "(" + type(to) + ") " + signed(from, a);
             case ZERO_EXTEND -> "(u64) " + a;
             case BITS -> fromBits(to, toBits(from, a));
             case BYTE -> "(i32) (i8) " + a;

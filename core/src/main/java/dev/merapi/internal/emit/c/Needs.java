@@ -2,12 +2,12 @@ package dev.merapi.internal.emit.c;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.emit.c.Dialect.Feature;
 import dev.merapi.internal.ir.Location;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
-import dev.merapi.internal.emit.c.Dialect.Feature;
 
 /** Refuses code that a device could not run with Java's meaning. */
 final class Needs {
@@ -18,8 +18,10 @@ final class Needs {
             for (Feature feature : Feature.values()) {
                 if (dialect.has(feature) || !needs(value, feature, dialect)) continue;
                 Location at = value.location();
-                StringBuilder message = new StringBuilder("the kernel needs " + feature.description() + ", which this device lacks");
-                if (at != null) at.frames().forEach(frame -> message.append("\n\tat ").append(frame));
+                StringBuilder message =
+                        new StringBuilder("the kernel needs " + feature.description() + ", which this device lacks");
+                if (at != null)
+                    at.frames().forEach(frame -> message.append("\n\tat ").append(frame));
                 throw new ComputeException(ErrorCode.UNSUPPORTED_FEATURE, message.toString());
             }
         }
@@ -29,8 +31,13 @@ final class Needs {
         Op op = value.op();
         return switch (feature) {
             case DOUBLES -> touches(value, Type.F64);
-            case LONG_ATOMICS -> op instanceof Op.AtomicStore ? value.operand(1).type().isWide()
-                    : (op instanceof Op.Atomic || op instanceof Op.AtomicLoad || op instanceof Op.CompareAndExchange) && value.type().isWide();
+            case LONG_ATOMICS ->
+                op instanceof Op.AtomicStore
+                        ? value.operand(1).type().isWide()
+                        : (op instanceof Op.Atomic
+                                        || op instanceof Op.AtomicLoad
+                                        || op instanceof Op.CompareAndExchange)
+                                && value.type().isWide();
             case SUBGROUPS -> isWarpOperation(value) || op instanceof Op.LaneIndex;
             case ROUNDED_DIVIDE_SQRT -> isFloatDivideOrSqrt(value) && !dialect.has(Feature.DOUBLES);
             case SUBNORMAL_FLOATS -> touches(value, Type.F32) && computes(op);
@@ -47,7 +54,12 @@ final class Needs {
 
     /** Whether an operation looks at numbers, and does not only move their bits. */
     private static boolean computes(Op op) {
-        return op instanceof Op.Unary || op instanceof Op.Binary || op instanceof Op.Compare || op instanceof Op.Fma || op instanceof Op.Atomic || op == Op.Convert.CAST;
+        return op instanceof Op.Unary
+                || op instanceof Op.Binary
+                || op instanceof Op.Compare
+                || op instanceof Op.Fma
+                || op instanceof Op.Atomic
+                || op == Op.Convert.CAST;
     }
 
     private static boolean touches(Value value, Type type) {

@@ -1,27 +1,28 @@
 package dev.merapi.internal.emit.c;
 
-import dev.merapi.internal.kernel.AtomicKind;
-import dev.merapi.internal.ir.Block;
-import dev.merapi.internal.kernel.BlockShape;
-import dev.merapi.internal.kernel.Coordinate;
-import dev.merapi.internal.ir.Edge;
+import static dev.merapi.internal.emit.c.Expressions.call;
+import static dev.merapi.internal.emit.c.Expressions.type;
+
 import dev.merapi.internal.emit.Frame;
-import java.util.HashMap;
-import java.util.function.IntFunction;
-import java.util.List;
-import java.util.Map;
+import dev.merapi.internal.ir.Block;
+import dev.merapi.internal.ir.Edge;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
-import dev.merapi.internal.kernel.Scalar;
-import dev.merapi.internal.kernel.Scope;
-import dev.merapi.internal.kernel.Space;
-import java.util.StringJoiner;
 import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.ir.Variable;
-import static dev.merapi.internal.emit.c.Expressions.call;
-import static dev.merapi.internal.emit.c.Expressions.type;
+import dev.merapi.internal.kernel.AtomicKind;
+import dev.merapi.internal.kernel.BlockShape;
+import dev.merapi.internal.kernel.Coordinate;
+import dev.merapi.internal.kernel.Scalar;
+import dev.merapi.internal.kernel.Scope;
+import dev.merapi.internal.kernel.Space;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.function.IntFunction;
 
 /** Prints one procedure: a label for each block and a statement for each operation, so that C has nothing to fuse. */
 final class ProcedureWriter {
@@ -45,10 +46,13 @@ final class ProcedureWriter {
 
     String kernel(BlockShape shape) {
         List<Value> parameters = procedure.parameters();
-        boolean warps = procedure.instructions().stream().anyMatch(value -> Needs.isWarpOperation(value) || value.op() instanceof Op.LaneIndex);
-        String attributes = (shape.threads() > 0 ? "BLOCK_SHAPE(" + shape.threads() + ") " : "") + (warps ? "WARP_SHAPE(" + symbols.warpSize() + ") " : "");
-        return "\ntypedef struct { u64 at[" + Math.max(1, parameters.size()) + "]; } Words;\n\nKERNEL " + attributes + symbols.name(procedure)
-                + "(Words words SHARED_PARAMETER) {\n    SHARED_DECLARATION\n" + body(i -> word(parameters.get(i).type(), i));
+        boolean warps = procedure.instructions().stream()
+                .anyMatch(value -> Needs.isWarpOperation(value) || value.op() instanceof Op.LaneIndex);
+        String attributes = (shape.threads() > 0 ? "BLOCK_SHAPE(" + shape.threads() + ") " : "")
+                + (warps ? "WARP_SHAPE(" + symbols.warpSize() + ") " : "");
+        return "\ntypedef struct { u64 at[" + Math.max(1, parameters.size()) + "]; } Words;\n\nKERNEL " + attributes
+                + symbols.name(procedure) + "(Words words SHARED_PARAMETER) {\n    SHARED_DECLARATION\n"
+                + body(i -> word(parameters.get(i).type(), i));
     }
 
     private static String word(Type type, int index) {
@@ -59,7 +63,8 @@ final class ProcedureWriter {
         StringJoiner declared = new StringJoiner(", ", "(", ")").setEmptyValue("(void)");
         int count = 0;
         for (Value parameter : procedure.parameters()) declared.add(type(parameter.type()) + " argument" + count++);
-        return "\nFUNCTION " + type(procedure.resultType()) + " " + symbols.name(procedure) + declared + " {\n" + body(i -> "argument" + i);
+        return "\nFUNCTION " + type(procedure.resultType()) + " " + symbols.name(procedure) + declared + " {\n"
+                + body(i -> "argument" + i);
     }
 
     private String body(IntFunction<String> argument) {
@@ -71,11 +76,14 @@ final class ProcedureWriter {
         for (Block block : procedure.blocks()) {
             code.append(label(block)).append(":\n");
             for (Value value : block.body()) {
-                if (!value.isConstant()) code.append("    ").append(statement(value)).append('\n');
+                if (!value.isConstant())
+                    code.append("    ").append(statement(value)).append('\n');
             }
             code.append("    ").append(terminator(block.terminator())).append('\n');
         }
-        String frame = locals.bytes() == 0 ? "" : "    u64 locals[" + locals.bytes() / Long.BYTES + "] __attribute__((aligned(16)));\n";
+        String frame = locals.bytes() == 0
+                ? ""
+                : "    u64 locals[" + locals.bytes() / Long.BYTES + "] __attribute__((aligned(16)));\n";
         return frame + expressions.declarations() + received + collectives.around(code.toString()) + "}\n";
     }
 
@@ -86,8 +94,10 @@ final class ProcedureWriter {
     private String terminator(Terminator terminator) {
         return switch (terminator) {
             case Terminator.Jump(Edge edge) -> follow(edge);
-            case Terminator.Branch(Value condition, Edge ifTrue, Edge ifFalse) -> "if (" + expressions.name(condition) + ") " + follow(ifTrue) + " else " + follow(ifFalse);
-            case Terminator.Return(List<Value> results) -> results.isEmpty() ? collectives.end() : "return " + expressions.name(results.getFirst()) + ";";
+            case Terminator.Branch(Value condition, Edge ifTrue, Edge ifFalse) ->
+                "if (" + expressions.name(condition) + ") " + follow(ifTrue) + " else " + follow(ifFalse);
+            case Terminator.Return(List<Value> results) ->
+                results.isEmpty() ? collectives.end() : "return " + expressions.name(results.getFirst()) + ";";
             case Terminator.Abort _ -> collectives.end();
             case Terminator.Fault _ -> throw new IllegalArgumentException("a fault was not lowered");
         };
@@ -114,8 +124,10 @@ final class ProcedureWriter {
     private String statement(Value value) {
         String[] in = value.operands().stream().map(expressions::name).toArray(String[]::new);
         return switch (value.op()) {
-            case Op.Address(Variable variable) -> assign(value, Integer.toString(frame(variable.space()).offset(variable)));
-            case Op.Position(Coordinate coordinate, int axis) -> assign(value, coordinate + "(" + axis + ", " + "xyz".charAt(axis) + ")");
+            case Op.Address(Variable variable) ->
+                assign(value, Integer.toString(frame(variable.space()).offset(variable)));
+            case Op.Position(Coordinate coordinate, int axis) ->
+                assign(value, coordinate + "(" + axis + ", " + "xyz".charAt(axis) + ")");
             case Op.LaneIndex _ -> assign(value, "LANE_INDEX()");
             case Op.Select _ -> assign(value, in[0] + " ? " + in[1] + " : " + in[2]);
             case Op.Fma _ -> assign(value, call("fma", in));
@@ -127,16 +139,20 @@ final class ProcedureWriter {
             case Op.Load(Space space, Scalar scalar) -> assign(value, accesses.place(space, scalar, value));
             case Op.Store(Space space, Scalar scalar) -> accesses.place(space, scalar, value) + " = " + in[1] + ";";
             case Op.AtomicLoad(Space space) -> assign(value, accesses.atomicPlace(space, value.type(), value));
-            case Op.AtomicStore(Space space) -> accesses.atomicPlace(space, value.operand(1).type(), value) + " = " + in[1] + ";";
+            case Op.AtomicStore(Space space) ->
+                accesses.atomicPlace(space, value.operand(1).type(), value) + " = " + in[1] + ";";
             case Op.Atomic(Space space, AtomicKind kind) -> accesses.update(space, kind, value);
-            case Op.CompareAndExchange(Space space) -> assign(value, accesses.compareAndExchange(space, value, in[1], in[2]));
+            case Op.CompareAndExchange(Space space) ->
+                assign(value, accesses.compareAndExchange(space, value, in[1], in[2]));
             case Op.Fence(Scope scope) -> "FENCE_" + scope + "();";
             case Op.Barrier _ -> collectives.barrier();
             case Op.WarpBarrier _ -> collectives.warpBarrier();
-            case Op.Shuffle _ -> collectives.shuffle(expressions.name(value), in[0], in[1] + " & " + (symbols.warpSize() - 1));
+            case Op.Shuffle _ ->
+                collectives.shuffle(expressions.name(value), in[0], in[1] + " & " + (symbols.warpSize() - 1));
             case Op.Ballot _ -> collectives.ballot(expressions.name(value), in[0]);
             case Op.Call(Procedure callee) -> assign(value, call(symbols.name(callee), in));
-            case Op.Const _, Op.Parameter _, Op.Print _ -> throw new IllegalArgumentException("cannot emit " + value.op());
+            case Op.Const _, Op.Parameter _, Op.Print _ ->
+                throw new IllegalArgumentException("cannot emit " + value.op());
         };
     }
 

@@ -1,6 +1,5 @@
 package dev.merapi.internal.emit.c;
 
-
 /**
  * Runs a kernel in rounds, for OpenCL, where a barrier is undefined unless every thread of the block reaches it. In a
  * round, each thread runs up to its next collective operation and notes where to resume; then all threads, the ended
@@ -10,24 +9,6 @@ package dev.merapi.internal.emit.c;
  * it is read. They need no first value: a stale one that happens to match adds an idle round for all threads alike.
  */
 final class Rounds implements Collectives {
-    private static final String LOOP = """
-                BLOCK_VARIABLE volatile u32 someone_lives[2], someone_in_warp_operation[2];
-                enum { ENDED, AT_BARRIER, IN_WARP_OPERATION };
-                u32 state = AT_BARRIER, site = 0, offered = 0, source_lane = 0, shuffled = 0;
-                u64 votes = 0;
-                bool runs = true, vote = false;
-                for (u32 number = 1;; number++) {
-                if (!runs) goto meet;
-                switch (site) {
-            %s    }
-            %smeet:
-                if (state != ENDED) someone_lives[number & 1] = number;
-            %s    BARRIER();
-            %s    if (someone_lives[number & 1] != number) break;
-                runs = %s;
-                }
-            """;
-
     private final StringBuilder cases = new StringBuilder();
     private int sites;
     private boolean warps;
@@ -71,9 +52,29 @@ final class Rounds implements Collectives {
     /** A barrier holds its threads for as long as another warp still has operations of its own to do. */
     @Override
     public String around(String body) {
-        String report = warps ? "    if (state == IN_WARP_OPERATION) someone_in_warp_operation[number & 1] = number;\n" : "";
-        String exchange = (shuffles ? "    shuffled = SHUFFLE(offered, source_lane);\n" : "") + (ballots ? "    votes = BALLOT(vote && state != ENDED);\n" : "");
-        String runs = warps ? "state == IN_WARP_OPERATION || (state == AT_BARRIER && someone_in_warp_operation[number & 1] != number)" : "state != ENDED";
-        return LOOP.formatted(cases, body, report, exchange, runs);
+        String report =
+                warps ? "    if (state == IN_WARP_OPERATION) someone_in_warp_operation[number & 1] = number;\n" : "";
+        String exchange = (shuffles ? "    shuffled = SHUFFLE(offered, source_lane);\n" : "")
+                + (ballots ? "    votes = BALLOT(vote && state != ENDED);\n" : "");
+        String runs = warps
+                ? "state == IN_WARP_OPERATION || (state == AT_BARRIER && someone_in_warp_operation[number & 1] != number)"
+                : "state != ENDED";
+        return """
+                BLOCK_VARIABLE volatile u32 someone_lives[2], someone_in_warp_operation[2];
+                enum { ENDED, AT_BARRIER, IN_WARP_OPERATION };
+                u32 state = AT_BARRIER, site = 0, offered = 0, source_lane = 0, shuffled = 0;
+                u64 votes = 0;
+                bool runs = true, vote = false;
+                for (u32 number = 1;; number++) {
+                if (!runs) goto meet;
+                switch (site) {
+            %s    }
+            %smeet:
+                if (state != ENDED) someone_lives[number & 1] = number;
+            %s    BARRIER();
+            %s    if (someone_lives[number & 1] != number) break;
+                runs = %s;
+                }
+            """.formatted(cases, body, report, exchange, runs);
     }
 }

@@ -1,9 +1,9 @@
 package dev.merapi.internal.emit.c;
 
 import dev.merapi.internal.emit.Frame;
+import dev.merapi.internal.ir.Procedure;
 import java.util.Map;
 import java.util.Objects;
-import dev.merapi.internal.ir.Procedure;
 
 /** What all procedures of a translation unit refer to. */
 record Symbols(Dialect dialect, int warpSize, Map<Procedure, String> names, Frame shared, Frame tables) {

@@ -1,26 +1,28 @@
 package dev.merapi.internal.emit.ptx;
 
+import dev.merapi.internal.emit.ptx.Sums.Sum;
+import dev.merapi.internal.ir.Block;
+import dev.merapi.internal.ir.Dominators;
+import dev.merapi.internal.ir.KnownBits;
+import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Procedure;
+import dev.merapi.internal.ir.Type;
+import dev.merapi.internal.ir.Value;
+import dev.merapi.internal.ir.Variable;
+import dev.merapi.internal.kernel.Scalar;
+import dev.merapi.internal.kernel.Space;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import dev.merapi.internal.ir.Block;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import dev.merapi.internal.ir.Op;
-import java.util.function.Predicate;
-import dev.merapi.internal.ir.Procedure;
-import dev.merapi.internal.kernel.Scalar;
-import dev.merapi.internal.kernel.Space;
-import dev.merapi.internal.ir.Type;
-import dev.merapi.internal.ir.Value;
-import dev.merapi.internal.ir.Variable;
-import dev.merapi.internal.emit.ptx.Sums.Sum;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides how a procedure reaches memory. Addresses that differ by a constant share one register, and neighbouring
@@ -66,8 +68,10 @@ final class AccessPlan {
             int position = 0;
             for (Value value : block.body()) {
                 switch (value.op()) {
-                    case Op.Load(Space space, Scalar scalar) -> add(block, false, space, new Pending(value, position++, scalar));
-                    case Op.Store(Space space, Scalar scalar) -> add(block, true, space, new Pending(value, position++, scalar));
+                    case Op.Load(Space space, Scalar scalar) ->
+                        add(block, false, space, new Pending(value, position++, scalar));
+                    case Op.Store(Space space, Scalar scalar) ->
+                        add(block, true, space, new Pending(value, position++, scalar));
                     case Op.AtomicLoad _, Op.AtomicStore _, Op.Atomic _, Op.CompareAndExchange _ -> {
                         anchor(block, value);
                         close(_ -> true);
@@ -84,14 +88,16 @@ final class AccessPlan {
         return Objects.requireNonNull(places.get(access));
     }
 
-    @Nullable Vector vector(Value access) {
+    @Nullable
+    Vector vector(Value access) {
         return vectors.get(access);
     }
 
     private Sum anchor(Block block, Value access) {
         Value address = access.operand(0);
         Sum sum = sums.of(address);
-        Deque<Anchor> earlier = anchors.computeIfAbsent(address.type(), _ -> new HashMap<>()).computeIfAbsent(sum.terms(), _ -> new ArrayDeque<>());
+        Deque<Anchor> earlier = anchors.computeIfAbsent(address.type(), _ -> new HashMap<>())
+                .computeIfAbsent(sum.terms(), _ -> new ArrayDeque<>());
         for (Anchor anchor : earlier) {
             long offset = sum.constant() - anchor.constant;
             if (-MAX_OFFSET < offset && offset < MAX_OFFSET && dominators.dominates(anchor.block, block)) {
@@ -176,7 +182,8 @@ final class AccessPlan {
             end = offset + pending.scalar.bytes();
         }
         if (members.size() < 2 || end != bytes) return;
-        Member leader = members.get(positions.indexOf(run.stores ? Collections.max(positions) : Collections.min(positions)));
+        Member leader =
+                members.get(positions.indexOf(run.stores ? Collections.max(positions) : Collections.min(positions)));
         Vector vector = new Vector(leader, bytes, members);
         for (Member member : members) vectors.put(member.access, vector);
         window.clear();

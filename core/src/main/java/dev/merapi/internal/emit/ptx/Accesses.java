@@ -1,14 +1,14 @@
 package dev.merapi.internal.emit.ptx;
 
-import java.util.Arrays;
-import dev.merapi.internal.ir.Op;
-import dev.merapi.internal.kernel.Scalar;
-import dev.merapi.internal.kernel.Space;
-import dev.merapi.internal.ir.Type;
-import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.emit.ptx.AccessPlan.Member;
 import dev.merapi.internal.emit.ptx.AccessPlan.Place;
 import dev.merapi.internal.emit.ptx.AccessPlan.Vector;
+import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Type;
+import dev.merapi.internal.ir.Value;
+import dev.merapi.internal.kernel.Scalar;
+import dev.merapi.internal.kernel.Space;
+import java.util.Arrays;
 
 /** Prints plain loads and stores as an {@link AccessPlan} says. A vector moves as 32-bit words, whatever they hold. */
 final class Accesses {
@@ -25,7 +25,11 @@ final class Accesses {
         Place place = plan.place(access);
         String base = out.register(place.base());
         if (space == Space.CONSTANT) {
-            base = out.compute(Type.I64, "add.s64", out.compute(Type.I64, "mov.u64", Symbols.TABLES), out.compute(Type.I64, "cvt.s64.s32", base));
+            base = out.compute(
+                    Type.I64,
+                    "add.s64",
+                    out.compute(Type.I64, "mov.u64", Symbols.TABLES),
+                    out.compute(Type.I64, "cvt.s64.s32", base));
         }
         long offset = place.offset() + shift;
         return "[" + base + (offset == 0 ? "" : "+" + offset) + "]";
@@ -67,7 +71,10 @@ final class Accesses {
         } else if (vector.leader().access().equals(value)) {
             String[] words = new String[vector.bytes() / 4];
             Arrays.setAll(words, _ -> out.temporary(Type.I32));
-            out.op(opcode + suffix(vector), list(words), address(load.space(), value, -vector.leader().offset()));
+            out.op(
+                    opcode + suffix(vector),
+                    list(words),
+                    address(load.space(), value, -vector.leader().offset()));
             for (Member member : vector.members()) unpack(member, words);
         }
     }
@@ -79,7 +86,12 @@ final class Accesses {
         switch (scalar.bytes()) {
             case 8 -> out.op("mov.b64", result, list(words[word], words[word + 1]));
             case 4 -> out.op("mov.b32", result, words[word]);
-            default -> out.op(scalar == Scalar.BYTE || scalar == Scalar.SHORT ? "bfe.s32" : "bfe.u32", result, words[word], bitField(member));
+            default ->
+                out.op(
+                        scalar == Scalar.BYTE || scalar == Scalar.SHORT ? "bfe.s32" : "bfe.u32",
+                        result,
+                        words[word],
+                        bitField(member));
         }
     }
 
@@ -97,7 +109,10 @@ final class Accesses {
         } else if (vector.leader().access().equals(value)) {
             String[] words = new String[vector.bytes() / 4];
             for (Member member : vector.members()) pack(member, words);
-            out.op(opcode + suffix(vector), address(store.space(), value, -vector.leader().offset()), list(words));
+            out.op(
+                    opcode + suffix(vector),
+                    address(store.space(), value, -vector.leader().offset()),
+                    list(words));
         }
     }
 
@@ -110,7 +125,9 @@ final class Accesses {
             words[word + 1] = out.temporary(Type.I32);
             out.op("mov.b64", list(words[word], words[word + 1]), stored);
         } else {
-            words[word] = member.offset() % 4 == 0 ? stored : out.compute(Type.I32, "bfi.b32", stored, words[word], bitField(member));
+            words[word] = member.offset() % 4 == 0
+                    ? stored
+                    : out.compute(Type.I32, "bfi.b32", stored, words[word], bitField(member));
         }
     }
 }

@@ -1,13 +1,15 @@
 package dev.merapi.internal.emit.ptx;
 
-import dev.merapi.internal.ir.Folding;
-import dev.merapi.internal.ir.Op;
-import dev.merapi.internal.ir.Type;
-import dev.merapi.internal.ir.Value;
 import static dev.merapi.internal.emit.ptx.Assembler.immediate;
 import static dev.merapi.internal.emit.ptx.Assembler.signed;
 import static dev.merapi.internal.emit.ptx.Assembler.unsigned;
 import static dev.merapi.internal.emit.ptx.Assembler.untyped;
+
+import dev.merapi.internal.ir.Folding;
+import dev.merapi.internal.ir.KnownBits;
+import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Type;
+import dev.merapi.internal.ir.Value;
 
 /** Prints operations on numbers with Java's meaning. A float operation that names its rounding is never fused. */
 final class Arithmetic {
@@ -140,19 +142,22 @@ final class Arithmetic {
         Value a = value.operand(0);
         long distance = value.operand(1).isConstant() ? value.operand(1).bits() & 63 : 63;
         if (value.type() == Type.I64 && distance < 31 && (isSignedWord(a) || isUnsignedWord(a))) {
-            out.op(isUnsignedWord(a) ? "mul.wide.u32" : "mul.wide.s32", out.register(value), lowWord(a), Long.toString(1L << distance));
+            out.op(
+                    isUnsignedWord(a) ? "mul.wide.u32" : "mul.wide.s32",
+                    out.register(value),
+                    lowWord(a),
+                    Long.toString(1L << distance));
         } else {
             shift("shl" + untyped(value.type()), value);
         }
     }
 
     private boolean isUnsignedWord(Value wide) {
-        return known.zeros(wide) >>> 32 == 0xFFFF_FFFFL;
+        return known.isNonNegative(wide) && known.max(wide) <= 0xFFFF_FFFFL;
     }
 
     private boolean isSignedWord(Value wide) {
-        if (wide.isConstant()) return wide.bits() == (int) wide.bits();
-        return (wide.op() == Op.Convert.CAST && wide.operand(0).type() == Type.I32) || known.zeros(wide) >> 31 == -1;
+        return known.min(wide) >= Integer.MIN_VALUE && known.max(wide) <= Integer.MAX_VALUE;
     }
 
     private String lowWord(Value wide) {
@@ -165,7 +170,9 @@ final class Arithmetic {
     private void shift(String opcode, Value value) {
         int mask = value.type().isWide() ? 63 : 31;
         Value distance = value.operand(1);
-        String masked = distance.isConstant() ? Long.toString(distance.bits() & mask) : out.compute(Type.I32, "and.b32", out.register(distance), Integer.toString(mask));
+        String masked = distance.isConstant()
+                ? Long.toString(distance.bits() & mask)
+                : out.compute(Type.I32, "and.b32", out.register(distance), Integer.toString(mask));
         out.op(opcode, out.register(value), out.operand(value.operand(0)), masked);
     }
 
@@ -207,7 +214,12 @@ final class Arithmetic {
             String b = out.operand(value.operand(1));
             String unordered = out.compute(Type.BOOL, "setp.nan" + signed(type), a, b);
             String nan = immediate(type, Folding.bitsOf(type, Double.NaN));
-            out.op("selp" + signed(type), out.register(value), nan, out.compute(type, name + signed(type), a, b), unordered);
+            out.op(
+                    "selp" + signed(type),
+                    out.register(value),
+                    nan,
+                    out.compute(type, name + signed(type), a, b),
+                    unordered);
         }
     }
 
@@ -232,7 +244,11 @@ final class Arithmetic {
             case BYTE -> plain("cvt.s32.s8", value);
             case SHORT -> plain("cvt.s32.s16", value);
             case FROM_HALF -> plain("cvt.f32.f16", value);
-            case TO_HALF -> out.op("cvt.s32.s16", out.register(value), out.compute(Type.I32, "cvt.rn.f16.f32", out.operand(value.operand(0))));
+            case TO_HALF ->
+                out.op(
+                        "cvt.s32.s16",
+                        out.register(value),
+                        out.compute(Type.I32, "cvt.rn.f16.f32", out.operand(value.operand(0))));
         }
     }
 

@@ -1,10 +1,10 @@
 package dev.merapi.internal.emit.ptx;
 
-import java.util.HashMap;
-import java.util.Map;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
+import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.Map;
 
 /** Collects one procedure's instructions and hands out its registers, which are typed by their width alone. */
 final class Assembler {
@@ -22,7 +22,9 @@ final class Assembler {
 
     /** A value as an operand: an immediate where it can be one. */
     String operand(Value value) {
-        return value.isConstant() && value.type() != Type.BOOL ? immediate(value.type(), value.bits()) : register(value);
+        return value.isConstant() && value.type() != Type.BOOL
+                ? immediate(value.type(), value.bits())
+                : register(value);
     }
 
     String register(Value value) {
@@ -64,7 +66,8 @@ final class Assembler {
 
     void op(String opcode, String... operands) {
         pending.append('\t').append(opcode);
-        for (int i = 0; i < operands.length; i++) pending.append(i == 0 ? " " : ", ").append(operands[i]);
+        for (int i = 0; i < operands.length; i++)
+            pending.append(i == 0 ? " " : ", ").append(operands[i]);
         pending.append(";\n");
     }
 
@@ -87,6 +90,7 @@ final class Assembler {
     }
 
     String declarations() {
-        return "\t.reg .pred %p<" + (predicates + 1) + ">;\n\t.reg .b32 %r<" + (words + 1) + ">;\n\t.reg .b64 %d<" + (doubleWords + 1) + ">;\n";
+        return "\t.reg .pred %p<" + (predicates + 1) + ">;\n\t.reg .b32 %r<" + (words + 1) + ">;\n\t.reg .b64 %d<"
+                + (doubleWords + 1) + ">;\n";
     }
 }

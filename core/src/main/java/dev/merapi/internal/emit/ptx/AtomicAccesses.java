@@ -1,13 +1,14 @@
 package dev.merapi.internal.emit.ptx;
 
-import dev.merapi.internal.kernel.AtomicKind;
-import dev.merapi.internal.kernel.Scope;
-import dev.merapi.internal.kernel.Space;
-import dev.merapi.internal.ir.Type;
-import dev.merapi.internal.ir.Value;
 import static dev.merapi.internal.emit.ptx.Assembler.signed;
 import static dev.merapi.internal.emit.ptx.Assembler.unsigned;
 import static dev.merapi.internal.emit.ptx.Assembler.untyped;
+
+import dev.merapi.internal.ir.Type;
+import dev.merapi.internal.ir.Value;
+import dev.merapi.internal.kernel.AtomicKind;
+import dev.merapi.internal.kernel.Scope;
+import dev.merapi.internal.kernel.Space;
 
 /** Prints relaxed atomics, whose scope is all threads that reach the memory, and fences. */
 final class AtomicAccesses {
@@ -39,22 +40,28 @@ final class AtomicAccesses {
     }
 
     void compareAndExchange(Space space, Value value) {
-        out.op("atom" + relaxed(space) + ".cas" + untyped(value.type()), out.register(value), accesses.address(space, value, 0), out.operand(value.operand(1)), out.operand(value.operand(2)));
+        out.op(
+                "atom" + relaxed(space) + ".cas" + untyped(value.type()),
+                out.register(value),
+                accesses.address(space, value, 0),
+                out.operand(value.operand(1)),
+                out.operand(value.operand(2)));
     }
 
     void update(Space space, AtomicKind kind, Value value) {
         Type type = value.type();
-        String operation = relaxed(space) + switch (kind) {
-            case ADD -> ".add" + (type.isFloat() ? signed(type) : unsigned(type));
-            case MIN -> ".min" + signed(type);
-            case MAX -> ".max" + signed(type);
-            case UNSIGNED_MIN -> ".min" + unsigned(type);
-            case UNSIGNED_MAX -> ".max" + unsigned(type);
-            case AND -> ".and" + untyped(type);
-            case OR -> ".or" + untyped(type);
-            case XOR -> ".xor" + untyped(type);
-            case EXCHANGE -> ".exch" + untyped(type);
-        };
+        String operation = relaxed(space)
+                + switch (kind) {
+                    case ADD -> ".add" + (type.isFloat() ? signed(type) : unsigned(type));
+                    case MIN -> ".min" + signed(type);
+                    case MAX -> ".max" + signed(type);
+                    case UNSIGNED_MIN -> ".min" + unsigned(type);
+                    case UNSIGNED_MAX -> ".max" + unsigned(type);
+                    case AND -> ".and" + untyped(type);
+                    case OR -> ".or" + untyped(type);
+                    case XOR -> ".xor" + untyped(type);
+                    case EXCHANGE -> ".exch" + untyped(type);
+                };
         String address = accesses.address(space, value, 0);
         String operand = out.register(value.operand(1));
         boolean wanted = out.isUsed(value) || kind == AtomicKind.EXCHANGE;
@@ -71,7 +78,9 @@ final class AtomicAccesses {
         String large = out.newLabel();
         String retry = out.newLabel();
         String limit = Assembler.immediate(Type.F32, Float.floatToRawIntBits(EXACT_ADDEND));
-        out.op("@" + out.compute(Type.BOOL, "setp.geu.f32", out.compute(Type.F32, "abs.f32", addend), limit) + " bra", large);
+        out.op(
+                "@" + out.compute(Type.BOOL, "setp.geu.f32", out.compute(Type.F32, "abs.f32", addend), limit) + " bra",
+                large);
         out.op("ld" + relaxed(Space.GLOBAL) + ".b32", old, address);
         out.label(retry);
         String expected = out.compute(Type.I32, "mov.b32", old);
@@ -85,10 +94,11 @@ final class AtomicAccesses {
     }
 
     void fence(Scope scope) {
-        out.op(switch (scope) {
-            case BLOCK -> "fence.acq_rel.cta";
-            case DEVICE -> "fence.acq_rel.gpu";
-            case SYSTEM -> "fence.acq_rel.sys";
-        });
+        out.op(
+                switch (scope) {
+                    case BLOCK -> "fence.acq_rel.cta";
+                    case DEVICE -> "fence.acq_rel.gpu";
+                    case SYSTEM -> "fence.acq_rel.sys";
+                });
     }
 }

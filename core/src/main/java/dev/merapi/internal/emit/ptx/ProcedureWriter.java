@@ -1,32 +1,34 @@
 package dev.merapi.internal.emit.ptx;
 
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import dev.merapi.internal.kernel.AtomicKind;
-import dev.merapi.internal.ir.Block;
-import dev.merapi.internal.kernel.BlockShape;
-import java.util.Comparator;
-import dev.merapi.internal.kernel.Coordinate;
-import java.util.Deque;
-import dev.merapi.internal.ir.Edge;
+import static dev.merapi.internal.emit.ptx.Assembler.signed;
+import static dev.merapi.internal.emit.ptx.Assembler.untyped;
+
 import dev.merapi.internal.emit.Frame;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import dev.merapi.internal.emit.Reachability;
+import dev.merapi.internal.ir.Block;
+import dev.merapi.internal.ir.Edge;
+import dev.merapi.internal.ir.KnownBits;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
-import dev.merapi.internal.emit.Reachability;
-import dev.merapi.internal.kernel.Scope;
-import java.util.Set;
-import dev.merapi.internal.kernel.Space;
-import java.util.StringJoiner;
 import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.ir.Variable;
-import static dev.merapi.internal.emit.ptx.Assembler.signed;
-import static dev.merapi.internal.emit.ptx.Assembler.untyped;
+import dev.merapi.internal.kernel.AtomicKind;
+import dev.merapi.internal.kernel.BlockShape;
+import dev.merapi.internal.kernel.Coordinate;
+import dev.merapi.internal.kernel.Scope;
+import dev.merapi.internal.kernel.Space;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Prints one procedure. It goes backwards, so that every use of a value is printed before the value itself: what was
@@ -84,7 +86,8 @@ final class ProcedureWriter {
             Value parameter = parameters.get(i);
             if (out.isUsed(parameter)) receive(parameter, "ld.param", "[words+" + i * Long.BYTES + "]");
         }
-        String signature = ".visible .entry " + symbols.name(procedure) + "(.param .align 8 .b8 words[" + Math.max(1, parameters.size()) * Long.BYTES + "])";
+        String signature = ".visible .entry " + symbols.name(procedure) + "(.param .align 8 .b8 words["
+                + Math.max(1, parameters.size()) * Long.BYTES + "])";
         if (shape.threads() > 0) signature += "\n.maxntid " + shape.threads() + ", 1, 1";
         if (shape.threads() > 0 && shape.blocksPerUnit() > 0) signature += "\n.minnctapersm " + shape.blocksPerUnit();
         return signature;
@@ -98,7 +101,8 @@ final class ProcedureWriter {
             declared.add(".reg " + untyped(passed(parameter.type())) + " " + name);
             receive(parameter, "mov", name);
         }
-        return ".func (.reg " + untyped(passed(procedure.resultType())) + " result) " + symbols.name(procedure) + declared;
+        return ".func (.reg " + untyped(passed(procedure.resultType())) + " result) " + symbols.name(procedure)
+                + declared;
     }
 
     /** A predicate cannot be a parameter or a result, so it travels as 0 or 1. */
@@ -112,7 +116,9 @@ final class ProcedureWriter {
     }
 
     private String send(Value value) {
-        return value.type() == Type.BOOL ? out.compute(Type.I32, "selp.b32", "1", "0", out.register(value)) : out.register(value);
+        return value.type() == Type.BOOL
+                ? out.compute(Type.I32, "selp.b32", "1", "0", out.register(value))
+                : out.register(value);
     }
 
     private String block(Block block, @Nullable Block next) {
@@ -184,9 +190,11 @@ final class ProcedureWriter {
 
     private void instruction(Value value) {
         switch (value.op()) {
-            case Op.Const(long bits) -> out.op("mov" + signed(value.type()), out.register(value), Assembler.immediate(value.type(), bits));
+            case Op.Const(long bits) ->
+                out.op("mov" + signed(value.type()), out.register(value), Assembler.immediate(value.type(), bits));
             case Op.Address(Variable variable) -> out.op("mov.u32", out.register(value), address(variable));
-            case Op.Position(Coordinate coordinate, int axis) -> out.op("mov.u32", out.register(value), special(coordinate) + "." + "xyz".charAt(axis));
+            case Op.Position(Coordinate coordinate, int axis) ->
+                out.op("mov.u32", out.register(value), special(coordinate) + "." + "xyz".charAt(axis));
             case Op.LaneIndex _ -> out.op("mov.u32", out.register(value), "%laneid");
             case Op.Select _ -> arithmetic.select(value);
             case Op.Fma _ -> arithmetic.plain("fma.rn" + signed(value.type()), value);
@@ -206,7 +214,8 @@ final class ProcedureWriter {
             case Op.WarpBarrier _ -> out.op("bar.warp.sync", WHOLE_WARP);
             case Op.Shuffle _ -> shuffle(value);
             case Op.Ballot _ -> {
-                String lanes = out.compute(Type.I32, "vote.sync.ballot.b32", out.register(value.operand(0)), WHOLE_WARP);
+                String lanes =
+                        out.compute(Type.I32, "vote.sync.ballot.b32", out.register(value.operand(0)), WHOLE_WARP);
                 out.op("cvt.u64.u32", out.register(value), lanes);
             }
             case Op.Call(Procedure callee) -> call(callee, value);
@@ -238,7 +247,13 @@ final class ProcedureWriter {
         boolean butterfly = lane.op() == Op.Binary.XOR && lane.operand(0).op() instanceof Op.LaneIndex;
         Value source = butterfly ? lane.operand(1) : lane;
         String selector = source.isConstant() ? Long.toString(source.bits() & 31) : out.register(source);
-        out.op(butterfly ? "shfl.sync.bfly.b32" : "shfl.sync.idx.b32", out.register(value), out.register(value.operand(0)), selector, "31", WHOLE_WARP);
+        out.op(
+                butterfly ? "shfl.sync.bfly.b32" : "shfl.sync.idx.b32",
+                out.register(value),
+                out.register(value.operand(0)),
+                selector,
+                "31",
+                WHOLE_WARP);
     }
 
     private void call(Procedure callee, Value value) {

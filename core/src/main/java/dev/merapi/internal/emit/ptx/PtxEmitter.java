@@ -1,15 +1,15 @@
 package dev.merapi.internal.emit.ptx;
 
-import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.emit.Frame;
-import dev.merapi.internal.ir.KernelCode;
-import java.util.List;
 import dev.merapi.internal.emit.Names;
-import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.emit.Source;
+import dev.merapi.internal.ir.KernelCode;
+import dev.merapi.internal.ir.Procedure;
+import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.Space;
+import java.util.List;
 
 /** Prints a kernel, with the functions and the memory that it uses, as one PTX module. */
 public final class PtxEmitter {
@@ -54,6 +54,7 @@ public final class PtxEmitter {
         for (int target : TARGETS) {
             if (target <= sm) return target;
         }
-        throw new ComputeException(ErrorCode.UNSUPPORTED_FEATURE, "this card is sm_" + sm + ", but sm_70 or newer is needed");
+        throw new ComputeException(
+                ErrorCode.UNSUPPORTED_FEATURE, "this card is sm_" + sm + ", but sm_70 or newer is needed");
     }
 }

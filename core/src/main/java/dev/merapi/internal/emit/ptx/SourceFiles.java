@@ -1,13 +1,13 @@
 package dev.merapi.internal.emit.ptx;
 
+import dev.merapi.internal.ir.Location;
+import java.nio.charset.StandardCharsets;
+import java.util.HexFormat;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import dev.merapi.internal.ir.Location;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import java.nio.charset.StandardCharsets;
-import java.util.HexFormat;
 
 /** Numbers the Java source files of a module, so that profilers and sanitizers can name their lines. */
 final class SourceFiles {
@@ -15,7 +15,7 @@ final class SourceFiles {
     private static final List<String> PLUMBING = List.of("dev.merapi.internal.kernel.", "java.", "jdk.");
 
     private final Map<String, Integer> numbers = new LinkedHashMap<>();
-    private final Map<Location, String> directives = new IdentityHashMap<>();
+    private final IdentityHashMap<Location, String> directives = new IdentityHashMap<>();
 
     /** The {@code .loc} directive for a location; empty if its line is unknown. */
     String locate(@Nullable Location location) {
@@ -31,7 +31,9 @@ final class SourceFiles {
             }
         }
         if (shown.line() <= 0) return "";
-        String folder = shown.className().substring(0, shown.className().lastIndexOf('.') + 1).replace('.', '/');
+        String folder = shown.className()
+                .substring(0, shown.className().lastIndexOf('.') + 1)
+                .replace('.', '/');
         int number = numbers.computeIfAbsent(folder + shown.file(), _ -> numbers.size() + 1);
         return "\t.loc " + number + " " + shown.line() + " 0\n";
     }

@@ -1,11 +1,12 @@
 package dev.merapi.internal.emit.ptx;
 
 import dev.merapi.internal.ir.Folding;
-import java.util.HashMap;
-import java.util.Map;
+import dev.merapi.internal.ir.KnownBits;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
+import java.util.HashMap;
+import java.util.Map;
 
 /** Takes addresses apart into a weighted sum of values and a constant, to find those that differ by a constant. */
 final class Sums {
@@ -49,7 +50,7 @@ final class Sums {
     int alignment(Map<Value, Long> terms) {
         int zeros = 30;
         for (Map.Entry<Value, Long> term : terms.entrySet()) {
-            int own = Long.numberOfTrailingZeros(~known.zeros(term.getKey()));
+            int own = known.trailingZeros(term.getKey());
             zeros = Math.min(zeros, own + Long.numberOfTrailingZeros(term.getValue()));
         }
         return 1 << zeros;
@@ -70,48 +71,37 @@ final class Sums {
     }
 
     private Sum expand(Value value, Type type, int depth) {
-        if (value.op() == Op.Convert.CAST && !value.operand(0).type().isFloat()) return sum(value.operand(0), type, depth);
-        if (value.op() == Op.Convert.ZERO_EXTEND && (type == Type.I32 || greatest(value.operand(0)) <= Integer.MAX_VALUE)) {
+        if (value.op() == Op.Convert.CAST && !value.operand(0).type().isFloat())
+            return sum(value.operand(0), type, depth);
+        if (value.op() == Op.Convert.ZERO_EXTEND && (type == Type.I32 || known.isNonNegative(value.operand(0)))) {
             return sum(value.operand(0), type, depth);
         }
         if (!(value.op() instanceof Op.Binary op)) return Sum.of(value);
         Value a = value.operand(0);
         Value b = value.operand(1);
-        if (op == Op.Binary.ADD || op == Op.Binary.SUBTRACT || (op == Op.Binary.OR && shareNoBit(a, b))) {
+        if (op == Op.Binary.ADD
+                || op == Op.Binary.SUBTRACT
+                || (op == Op.Binary.OR && (fitsBelow(a, b) || fitsBelow(b, a)))) {
             return sum(a, type, depth).plus(sum(b, type, depth), op == Op.Binary.SUBTRACT ? -1 : 1, type);
         }
         if (op == Op.Binary.MULTIPLY && a.isConstant()) return Sum.ZERO.plus(sum(b, type, depth), a.bits(), type);
         if (op == Op.Binary.MULTIPLY && b.isConstant()) return Sum.ZERO.plus(sum(a, type, depth), b.bits(), type);
-        if (op == Op.Binary.SHIFT_LEFT && b.isConstant()) return Sum.ZERO.plus(sum(a, type, depth), 1L << distance(value), type);
+        if (op == Op.Binary.SHIFT_LEFT && b.isConstant())
+            return Sum.ZERO.plus(sum(a, type, depth), 1L << distance(value), type);
         return Sum.of(value);
     }
 
     /** Whether an I32 operation gives the same number as the I64 one on its extended operands. */
     private boolean cannotOverflow(Value value) {
-        if (value.op() == Op.Convert.CAST) return value.operand(0).type() == Type.I64 && known.zeros(value.operand(0)) >> 31 == -1;
-        if (!(value.op() instanceof Op.Binary op)) return false;
-        long a = greatest(value.operand(0));
-        long b = greatest(value.operand(1));
-        if (Math.max(a, b) > Integer.MAX_VALUE) return false;
-        return switch (op) {
-            case ADD -> a + b <= Integer.MAX_VALUE;
-            case MULTIPLY -> a * b <= Integer.MAX_VALUE;
-            case SHIFT_LEFT -> value.operand(1).isConstant() && a << distance(value) <= Integer.MAX_VALUE;
-            case SUBTRACT, OR -> true;
-            default -> false;
-        };
+        // A sum, product or cast that may wrap has the whole range of its type.
+        return known.min(value) > Integer.MIN_VALUE || known.max(value) < Integer.MAX_VALUE;
     }
 
     private static int distance(Value shift) {
         return (int) shift.operand(1).bits() & (shift.type().isWide() ? 63 : 31);
     }
 
-    /** The most that an I32 can be, read as unsigned. */
-    private long greatest(Value value) {
-        return ~known.zeros(value) & 0xFFFF_FFFFL;
-    }
-
-    private boolean shareNoBit(Value a, Value b) {
-        return Folding.normalize(a.type(), known.zeros(a) | known.zeros(b)) == -1;
+    private boolean fitsBelow(Value low, Value high) {
+        return known.isNonNegative(low) && known.max(low) < known.alignment(high);
     }
 }

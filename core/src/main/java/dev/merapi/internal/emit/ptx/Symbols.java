@@ -1,17 +1,18 @@
 package dev.merapi.internal.emit.ptx;
 
 import dev.merapi.internal.emit.Frame;
-import java.util.Map;
-import java.util.Objects;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Variable;
+import java.util.Map;
+import java.util.Objects;
 
 /**
  * What all procedures of a module refer to.
  *
  * @param staticShared whether {@code shared} has an array of its own, or lies at the start of the dynamic one
  */
-record Symbols(int target, Map<Procedure, String> names, Frame shared, boolean staticShared, Frame tables, SourceFiles files) {
+record Symbols(
+        int target, Map<Procedure, String> names, Frame shared, boolean staticShared, Frame tables, SourceFiles files) {
     static final String STATIC_SHARED = "static_shared";
     static final String DYNAMIC_SHARED = "dynamic_shared";
     static final String TABLES = "tables";
