@@ -1,0 +1,29 @@
+package dev.merapi.internal.config;
+
+import java.util.Locale;
+import java.util.Optional;
+
+/** A switch: the system property {@code merapi.some.name}, or else the environment variable {@code MERAPI_SOME_NAME}. */
+public enum Setting {
+    /** The device that {@code Context.open()} takes. */
+    DEVICE,
+    /** Whether kernels check their indices. */
+    BOUNDS_CHECKS,
+    /** The folder of the disk cache, or {@code off}. */
+    CACHE,
+    /** The folder that receives each kernel's IR and generated code. */
+    DUMP,
+    /** The file that receives the timeline. */
+    TRACE;
+
+    /** The value without the space around it; empty if the switch is unset or blank. */
+    public Optional<String> value() {
+        String text = System.getProperty(
+                "merapi." + name().toLowerCase(Locale.ROOT).replace('_', '.'), System.getenv(variable()));
+        return text == null || text.isBlank() ? Optional.empty() : Optional.of(text.strip());
+    }
+
+    public String variable() {
+        return "MERAPI_".concat(name());
+    }
+}
