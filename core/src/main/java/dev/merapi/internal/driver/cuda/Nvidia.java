@@ -1,0 +1,150 @@
+package dev.merapi.internal.driver.cuda;
+
+import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.driver.BuildCache;
+import dev.merapi.internal.driver.cudalike.Api;
+import dev.merapi.internal.driver.cudalike.Call;
+import dev.merapi.internal.driver.cudalike.Constant;
+import dev.merapi.internal.driver.cudalike.Flavor;
+import dev.merapi.internal.driver.cudalike.SourceCompiler;
+import dev.merapi.internal.driver.cudalike.Vendor;
+import dev.merapi.internal.driver.ffi.NativeLibrary;
+import dev.merapi.internal.driver.ffi.Scratch;
+import dev.merapi.internal.emit.Source;
+import dev.merapi.internal.emit.ptx.PtxEmitter;
+import dev.merapi.internal.ir.KernelCode;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What is NVIDIA's own, for one device. */
+final class Nvidia implements Vendor {
+    private final Api library;
+    private final int device;
+    private final int sm;
+    private final int driverVersion;
+    private long context;
+    private @Nullable SourceCompiler nvrtc;
+
+    Nvidia(Api library, int device, int sm, int driverVersion) {
+        this.library = library;
+        this.device = device;
+        this.sm = sm;
+        this.driverVersion = driverVersion;
+    }
+
+    @Override
+    public String target() {
+        return "sm_" + sm + "-cuda" + driverVersion;
+    }
+
+    @Override
+    public boolean hasForwardProgress() {
+        return true;
+    }
+
+    @Override
+    public synchronized long context() {
+        if (context == 0) context = library.get(Call.RETAIN_CONTEXT, device);
+        return context;
+    }
+
+    @Override
+    public Compiled compile(Api api, KernelCode code, BuildCache cache) {
+        Source ptx = PtxEmitter.emit(code, sm);
+        return new Compiled(cache.binary("ptx", ptx.text(), () -> assemble(api, ptx.text())), ptx);
+    }
+
+    /** The driver's linker is the one way to get the cubin that the driver makes of PTX. */
+    static byte[] assemble(Api api, String ptx) {
+        byte[] text = ptx.getBytes(StandardCharsets.UTF_8);
+        try (Scratch scratch = new Scratch()) {
+            JitLog log = JitLog.in(scratch, api);
+            long state = scratch.word();
+            api.call(Call.CREATE_LINK, JitLog.OPTIONS, log.keys(), log.values(), state);
+            long link = Scratch.wordAt(state);
+            try {
+                long cubin = scratch.word();
+                long bytes = scratch.word();
+                log.call(
+                        ErrorCode.BUILD_FAILED,
+                        Call.ADD_TO_LINK,
+                        link,
+                        api.value(Constant.PTX_INPUT),
+                        scratch.bytes(text),
+                        text.length + 1L,
+                        scratch.text("kernel.ptx"),
+                        0,
+                        0,
+                        0);
+                log.call(ErrorCode.BUILD_FAILED, Call.COMPLETE_LINK, link, cubin, bytes);
+                return Scratch.bytesAt(Scratch.wordAt(cubin), Scratch.wordAt(bytes));
+            } finally {
+                api.release(Call.DESTROY_LINK, link);
+            }
+        }
+    }
+
+    @Override
+    public Loaded load(Api api, byte[] binary) {
+        return CudaModule.load(api, CudaBinary.checked(binary));
+    }
+
+    @Override
+    public synchronized SourceCompiler sourceCompiler() {
+        if (nvrtc == null) {
+            // A driver cannot load the code of a later major release.
+            int newer = driverVersion >= 13_000 ? 0 : 1;
+            NativeLibrary.Search search = new NativeLibrary.Search(
+                    List.of("libnvrtc.so.13", "libnvrtc.so.12").subList(newer, 2),
+                    List.of("nvrtc64_130_0.dll", "nvrtc64_120_0.dll").subList(newer, 2),
+                    NativeLibrary.homes("/usr/local/cuda", "CUDA_HOME", "CUDA_PATH"),
+                    "CUDA C++ source needs NVRTC; install it, and set CUDA_HOME if it is not on the library path");
+            nvrtc = new SourceCompiler(
+                    Flavor.CUDA, search.open(ErrorCode.UNSUPPORTED_FEATURE), "--gpu-architecture=sm_" + sm);
+        }
+        return nvrtc;
+    }
+
+    @Override
+    public void copy(Api api, long target, long source, long bytes, long stream) {
+        api.call(Call.COPY, target, source, bytes, stream);
+    }
+
+    @Override
+    public void copy2d(
+            Api api,
+            long target,
+            long targetPitch,
+            long source,
+            long sourcePitch,
+            long rowBytes,
+            long rows,
+            long stream) {
+        long anywhere = api.value(Constant.ANY_MEMORY);
+        // Padding follows the two narrow fields, so each field is a word.
+        long[] fields = new long[api.value(Constant.COPY_BYTES) / Long.BYTES];
+        Map.of(
+                        Constant.COPY_SOURCE_TYPE,
+                        anywhere,
+                        Constant.COPY_SOURCE,
+                        source,
+                        Constant.COPY_SOURCE_PITCH,
+                        sourcePitch,
+                        Constant.COPY_TARGET_TYPE,
+                        anywhere,
+                        Constant.COPY_TARGET,
+                        target,
+                        Constant.COPY_TARGET_PITCH,
+                        targetPitch,
+                        Constant.COPY_ROW_BYTES,
+                        rowBytes,
+                        Constant.COPY_ROWS,
+                        rows)
+                .forEach((offset, value) -> fields[api.value(offset) / Long.BYTES] = value);
+        try (Scratch scratch = new Scratch()) {
+            api.call(Call.COPY_2D, scratch.words(fields), stream);
+        }
+    }
+}

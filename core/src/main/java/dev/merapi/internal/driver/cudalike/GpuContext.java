@@ -1,0 +1,107 @@
+package dev.merapi.internal.driver.cudalike;
+
+import dev.merapi.error.ComputeException;
+import dev.merapi.internal.driver.BuildCache;
+import dev.merapi.internal.driver.DeviceInfo;
+import dev.merapi.internal.driver.DriverContext;
+import dev.merapi.internal.driver.DriverGraph;
+import dev.merapi.internal.driver.DriverKernel;
+import dev.merapi.internal.driver.DriverProgram;
+import dev.merapi.internal.driver.DriverQueue;
+import dev.merapi.internal.driver.DriverVirtualMemory;
+import dev.merapi.internal.driver.Placement;
+import dev.merapi.internal.driver.ffi.Scratch;
+import dev.merapi.internal.ir.KernelCode;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** A use of a device's primary context, which all users in the process share: so other libraries take our pointers. */
+record GpuContext(Api api, int device, Vendor vendor, DeviceInfo info) implements DriverContext {
+    @Override
+    public long allocate(Placement placement, long bytes) {
+        return switch (placement) {
+            case DEVICE -> api.get(Call.ALLOCATE, bytes);
+            case HOST -> api.get(Call.ALLOCATE_HOST, bytes, api.value(Constant.HOST_MEMORY_FLAGS));
+            case MANAGED -> api.get(Call.ALLOCATE_MANAGED, bytes, api.value(Constant.ATTACH_GLOBAL));
+        };
+    }
+
+    @Override
+    public void free(Placement placement, long address) {
+        api.release(placement == Placement.HOST ? Call.FREE_HOST : Call.FREE, address);
+    }
+
+    @Override
+    public long freeBytes() {
+        try (Scratch scratch = new Scratch()) {
+            return api.get(Call.MEMORY_INFO, scratch.word());
+        }
+    }
+
+    @Override
+    public GpuQueue newQueue() {
+        return new GpuQueue(this);
+    }
+
+    @Override
+    public DriverKernel compile(KernelCode code, BuildCache cache) {
+        Vendor.Compiled compiled = vendor.compile(api, code, cache);
+        try (Scratch scratch = new Scratch()) {
+            long module = api.get(Call.LOAD_MODULE, scratch.bytes(compiled.binary()));
+            try {
+                long function = api.get(
+                        Call.FUNCTION, module, scratch.text(compiled.source().entry()));
+                int bytes = code.entry().parameters().size() * Long.BYTES;
+                return new GpuKernel(
+                        this, function, List.of(), bytes, compiled.source().reservedSharedBytes(), module);
+            } catch (ComputeException failure) {
+                api.release(Call.UNLOAD_MODULE, module);
+                throw failure;
+            }
+        }
+    }
+
+    @Override
+    public DriverProgram load(byte[] binary) {
+        return new GpuProgram(this, binary);
+    }
+
+    @Override
+    public DriverProgram build(String source, List<String> options) {
+        return new SourceProgram(this, source, List.copyOf(options));
+    }
+
+    @Override
+    public DriverGraph record(Consumer<DriverQueue> commands) {
+        return GpuGraph.capture(this, commands);
+    }
+
+    @Override
+    public DriverVirtualMemory virtualMemory() {
+        return info.has(DeviceInfo.Trait.VIRTUAL_MEMORY)
+                ? new GpuVirtualMemory(api, device)
+                : DriverContext.super.virtualMemory();
+    }
+
+    /** Whether managed memory moves page by page. If not, the driver refuses hints. */
+    boolean takesHints() {
+        DeviceInfo.Access managed = info.memory().get(Placement.MANAGED);
+        return managed != null && managed.concurrent();
+    }
+
+    @Override
+    public void advise(long address, long bytes, Hint hint) {
+        if (!takesHints()) return;
+        List<Constant> advice = switch (hint) {
+            case READ_MOSTLY -> List.of(Constant.SET_READ_MOSTLY);
+            case PREFER_DEVICE, PREFER_HOST -> List.of(Constant.SET_PREFERRED_LOCATION);
+            case NONE -> List.of(Constant.UNSET_READ_MOSTLY, Constant.UNSET_PREFERRED_LOCATION);
+        };
+        int place = hint == Hint.PREFER_HOST ? api.value(Constant.HOST_DEVICE) : device;
+        for (Constant each : advice) api.call(Call.ADVISE, address, bytes, api.value(each), place);
+    }
+
+    /** The primary context stays, as it does under the vendors' own runtimes: making it again takes 0.3 seconds. */
+    @Override
+    public void close() {}
+}

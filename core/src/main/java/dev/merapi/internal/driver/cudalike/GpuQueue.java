@@ -1,0 +1,133 @@
+package dev.merapi.internal.driver.cudalike;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import dev.merapi.internal.driver.DriverEvent;
+import dev.merapi.internal.driver.DriverKernel;
+import dev.merapi.internal.driver.DriverQueue;
+import dev.merapi.internal.driver.Launch;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+
+/** A stream. It does not synchronize with the default stream, which other libraries in the process may use. */
+final class GpuQueue implements DriverQueue {
+    // The buffer's layout: a launch's list of five options, the arguments' size, a new event, and the arguments.
+    private static final int SIZE = 40;
+    private static final int EVENT = 48;
+    private static final int WORDS = 64;
+
+    private final GpuContext context;
+    private final Api api;
+    private final long stream;
+
+    /** Guarded by this queue. The driver has copied what it needs when a call returns. */
+    private MemorySegment buffer;
+
+    GpuQueue(GpuContext context) {
+        this.context = context;
+        api = context.api();
+        buffer = newBuffer(api, 64);
+        stream = api.get(Call.CREATE_STREAM, api.value(Constant.NON_BLOCKING));
+    }
+
+    private static MemorySegment newBuffer(Api api, int words) {
+        MemorySegment buffer = Arena.ofAuto().allocate(WORDS + (long) words * Long.BYTES, 16);
+        long[] options = {
+            api.value(Constant.ARGUMENTS),
+            buffer.address() + WORDS,
+            api.value(Constant.ARGUMENTS_BYTES),
+            buffer.address() + SIZE,
+            api.value(Constant.ARGUMENTS_END)
+        };
+        MemorySegment.copy(options, 0, buffer, JAVA_LONG, 0, options.length);
+        return buffer;
+    }
+
+    @Override
+    public synchronized void launch(DriverKernel kernel, Launch launch) {
+        GpuKernel function = (GpuKernel) kernel;
+        int sharedBytes = function.sharedBytes(launch.dynamicSharedBytes());
+        long[] words = launch.words();
+        if (WORDS + (long) words.length * Long.BYTES > buffer.byteSize()) buffer = newBuffer(api, 2 * words.length);
+        MemorySegment.copy(words, 0, buffer, JAVA_LONG, WORDS, words.length);
+        buffer.set(JAVA_LONG, SIZE, function.argumentBytes());
+        api.call(
+                Call.LAUNCH,
+                function.handle(),
+                launch.blocksX(),
+                launch.blocksY(),
+                launch.blocksZ(),
+                launch.threadsX(),
+                launch.threadsY(),
+                launch.threadsZ(),
+                sharedBytes,
+                stream,
+                0,
+                function.argumentBytes() == 0 ? 0 : buffer.address());
+    }
+
+    @Override
+    public void copy(long target, long source, long bytes) {
+        if (bytes > 0) context.vendor().copy(api, target, source, bytes, stream);
+    }
+
+    @Override
+    public void copy2d(long target, long targetPitch, long source, long sourcePitch, long rowBytes, long rows) {
+        if (rowBytes == 0 || rows == 0) return;
+        // The copy engines take pitches of 31 bits.
+        if (Math.max(targetPitch, sourcePitch) > Integer.MAX_VALUE)
+            DriverQueue.super.copy2d(target, targetPitch, source, sourcePitch, rowBytes, rows);
+        else context.vendor().copy2d(api, target, targetPitch, source, sourcePitch, rowBytes, rows, stream);
+    }
+
+    @Override
+    public void fill(long target, int pattern, int width, long count) {
+        if (count == 0) return;
+        switch (width) {
+            case 1 -> api.call(Call.FILL_8, target, pattern & 0xff, count, stream);
+            case 2 -> api.call(Call.FILL_16, target, pattern & 0xffff, count, stream);
+            default -> api.call(Call.FILL_32, target, pattern, count, stream);
+        }
+    }
+
+    @Override
+    public void prefetch(long address, long bytes, boolean toDevice) {
+        if (bytes == 0 || !context.takesHints()) return;
+        api.call(Call.PREFETCH, address, bytes, toDevice ? context.device() : api.value(Constant.HOST_DEVICE), stream);
+    }
+
+    @Override
+    public synchronized DriverEvent mark(boolean timed) {
+        api.call(Call.CREATE_EVENT, buffer.address() + EVENT, timed ? 0 : api.value(Constant.UNTIMED));
+        GpuEvent event = new GpuEvent(api, buffer.get(JAVA_LONG, EVENT));
+        int status = api.status(Call.RECORD_EVENT, event.handle(), stream);
+        if (status != 0) event.close();
+        api.check(Call.RECORD_EVENT, status);
+        return event;
+    }
+
+    @Override
+    public void waitFor(DriverEvent event) {
+        api.call(Call.WAIT_FOR_EVENT, stream, ((GpuEvent) event).handle(), 0);
+    }
+
+    @Override
+    public boolean isIdle() {
+        return api.query(Call.QUERY_STREAM, stream);
+    }
+
+    @Override
+    public void finish() {
+        api.call(Call.AWAIT_STREAM, stream);
+    }
+
+    @Override
+    public long nativeHandle() {
+        return stream;
+    }
+
+    @Override
+    public void close() {
+        api.release(Call.DESTROY_STREAM, stream);
+    }
+}

@@ -1,0 +1,107 @@
+package dev.merapi.internal.driver.cudalike;
+
+import dev.merapi.error.ComputeException;
+import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.driver.DriverVirtualMemory;
+import dev.merapi.internal.driver.ffi.Scratch;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+
+/** Virtual memory management. */
+final class GpuVirtualMemory implements DriverVirtualMemory {
+    private final Api api;
+    private final int device;
+    private final long granularity;
+
+    /** Sizes by address, since HIP takes one mapping a call. */
+    private final NavigableMap<Long, Long> mappings = new ConcurrentSkipListMap<>();
+
+    GpuVirtualMemory(Api api, int device) {
+        this.api = api;
+        this.device = device;
+        try (Scratch scratch = new Scratch()) {
+            granularity = api.get(Call.GRANULARITY, properties(scratch), api.value(Constant.RECOMMENDED_GRANULARITY));
+        }
+    }
+
+    private long properties(Scratch scratch) {
+        int[] fields = new int[index(Constant.PHYSICAL_BYTES)];
+        fields[index(Constant.PHYSICAL_TYPE)] = api.value(Constant.PINNED);
+        fields[index(Constant.PHYSICAL_PLACE)] = api.value(Constant.ON_DEVICE);
+        fields[index(Constant.PHYSICAL_DEVICE)] = device;
+        return scratch.ints(fields);
+    }
+
+    private int index(Constant offset) {
+        return api.value(offset) / Integer.BYTES;
+    }
+
+    @Override
+    public long granularity() {
+        return granularity;
+    }
+
+    @Override
+    public long create(long bytes) {
+        try (Scratch scratch = new Scratch()) {
+            return api.get(Call.CREATE_PHYSICAL, bytes, properties(scratch), 0);
+        }
+    }
+
+    @Override
+    public void release(long handle, long bytes) {
+        api.release(Call.RELEASE_PHYSICAL, handle);
+    }
+
+    @Override
+    public long reserve(long bytes) {
+        try (Scratch scratch = new Scratch()) {
+            long address = scratch.word();
+            int status = api.status(Call.RESERVE, address, bytes, granularity, 0, 0);
+            // The size is valid, so whatever the driver calls it, there are not that many addresses.
+            if (status != 0) throw api.failure(Call.RESERVE, status, ErrorCode.OUT_OF_MEMORY, "");
+            return Scratch.wordAt(address);
+        }
+    }
+
+    @Override
+    public void unreserve(long address, long bytes) {
+        api.release(Call.UNRESERVE, address, bytes);
+    }
+
+    @Override
+    public void map(long address, long handle, long bytes) {
+        api.call(Call.MAP, address, bytes, 0, handle, 0);
+        mappings.put(address, bytes);
+        try {
+            protect(address, bytes, true, true);
+        } catch (ComputeException failure) {
+            unmap(address, bytes);
+            throw failure;
+        }
+    }
+
+    @Override
+    public void unmap(long address, long bytes) {
+        for (Map.Entry<Long, Long> mapping :
+                mappings.subMap(address, address + bytes).entrySet()) {
+            mappings.remove(mapping.getKey());
+            api.release(Call.UNMAP, mapping.getKey(), mapping.getValue());
+        }
+    }
+
+    @Override
+    public void protect(long address, long bytes, boolean readable, boolean writable) {
+        int[] fields = new int[index(Constant.ACCESS_BYTES)];
+        fields[index(Constant.ACCESS_PLACE)] = api.value(Constant.ON_DEVICE);
+        fields[index(Constant.ACCESS_DEVICE)] = device;
+        fields[index(Constant.ACCESS_RIGHTS)] =
+                api.value(writable ? Constant.READ_WRITE : readable ? Constant.READ : Constant.NO_ACCESS);
+        try (Scratch scratch = new Scratch()) {
+            long access = scratch.ints(fields);
+            mappings.subMap(address, address + bytes)
+                    .forEach((start, size) -> api.call(Call.SET_ACCESS, start, size, access, 1));
+        }
+    }
+}

@@ -1,0 +1,91 @@
+package dev.merapi.internal.driver.hip;
+
+import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.driver.BuildCache;
+import dev.merapi.internal.driver.DriverKernel;
+import dev.merapi.internal.driver.cudalike.Api;
+import dev.merapi.internal.driver.cudalike.Call;
+import dev.merapi.internal.driver.cudalike.Constant;
+import dev.merapi.internal.driver.cudalike.SourceCompiler;
+import dev.merapi.internal.driver.cudalike.Vendor;
+import dev.merapi.internal.driver.ffi.Scratch;
+import dev.merapi.internal.emit.Source;
+import dev.merapi.internal.emit.c.CEmitter;
+import dev.merapi.internal.emit.c.Dialect;
+import dev.merapi.internal.ir.KernelCode;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * What is AMD's own, for one device.
+ *
+ * @param context the device's ordinal: HIP has one implicit context for each device
+ */
+record Amd(long context, String target, SourceCompiler sourceCompiler) implements Vendor {
+    /** AMD does not promise to start blocks in order, and a wrong guess would hang the card. */
+    @Override
+    public boolean hasForwardProgress() {
+        return false;
+    }
+
+    @Override
+    public Compiled compile(Api api, KernelCode code, BuildCache cache) {
+        Dialect dialect = Dialect.hip();
+        Source source = CEmitter.emit(code, dialect);
+        return new Compiled(
+                cache.binary("hip", source.text(), () -> sourceCompiler.compile(source.text(), dialect.options())),
+                source);
+    }
+
+    @Override
+    public Loaded load(Api api, byte[] binary) {
+        Map<String, List<DriverKernel.Parameter>> kernels = CodeObject.kernels(binary);
+        try (Scratch scratch = new Scratch()) {
+            long module = scratch.word();
+            int status = api.status(Call.LOAD_MODULE, module, scratch.bytes(binary));
+            if (status != 0)
+                throw api.failure(Call.LOAD_MODULE, status, ErrorCode.INVALID_BINARY, "The device is " + target);
+            return new HipModule(Scratch.wordAt(module), kernels);
+        }
+    }
+
+    private record HipModule(long module, Map<String, List<DriverKernel.Parameter>> kernels) implements Loaded {
+        @Override
+        public List<String> kernelNames() {
+            return List.copyOf(kernels.keySet());
+        }
+
+        @Override
+        public List<DriverKernel.Parameter> parameters(String name, long function) {
+            return Objects.requireNonNull(kernels.get(name));
+        }
+    }
+
+    @Override
+    public void copy(Api api, long target, long source, long bytes, long stream) {
+        api.call(Call.COPY_BY_KIND, target, source, bytes, api.value(Constant.ANY_MEMORY), stream);
+    }
+
+    @Override
+    public void copy2d(
+            Api api,
+            long target,
+            long targetPitch,
+            long source,
+            long sourcePitch,
+            long rowBytes,
+            long rows,
+            long stream) {
+        api.call(
+                Call.COPY_2D_BY_KIND,
+                target,
+                targetPitch,
+                source,
+                sourcePitch,
+                rowBytes,
+                rows,
+                api.value(Constant.ANY_MEMORY),
+                stream);
+    }
+}

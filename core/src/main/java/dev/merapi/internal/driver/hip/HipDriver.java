@@ -1,0 +1,67 @@
+package dev.merapi.internal.driver.hip;
+
+import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.driver.cudalike.Api;
+import dev.merapi.internal.driver.cudalike.Call;
+import dev.merapi.internal.driver.cudalike.Constant;
+import dev.merapi.internal.driver.cudalike.Flavor;
+import dev.merapi.internal.driver.cudalike.GpuDevice;
+import dev.merapi.internal.driver.cudalike.SourceCompiler;
+import dev.merapi.internal.driver.ffi.NativeDriver;
+import dev.merapi.internal.driver.ffi.NativeLibrary;
+import dev.merapi.internal.driver.ffi.Scratch;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** AMD GPUs, through the HIP runtime of ROCm 6 or 7. */
+public final class HipDriver extends NativeDriver {
+    private static final List<String> HOMES = NativeLibrary.homes("/opt/rocm", "ROCM_PATH", "HIP_PATH");
+
+    private static final NativeLibrary.Search RUNTIME = new NativeLibrary.Search(
+            List.of("libamdhip64.so.7", "libamdhip64.so.6"),
+            List.of("amdhip64_7.dll", "amdhip64_6.dll"),
+            HOMES,
+            "install ROCm 6 or 7, and set ROCM_PATH if it is not on the library path");
+
+    private static final NativeLibrary.Search COMPILER = new NativeLibrary.Search(
+            List.of("libhiprtc.so.7", "libhiprtc.so.6"),
+            Stream.of("0702", "0701", "0700", "0604", "0603", "0602", "0601", "0600")
+                    .map(release -> "hiprtc" + release + ".dll")
+                    .toList(),
+            HOMES,
+            "install ROCm's hiprtc (on Windows, the HIP SDK), and set ROCM_PATH if it is not on the library path");
+
+    public HipDriver() {}
+
+    /** The real compiler for an architecture such as {@code gfx90a}. It needs no card. */
+    public static SourceCompiler compiler(String architecture) {
+        return new SourceCompiler(
+                Flavor.HIP, COMPILER.open(ErrorCode.UNSUPPORTED_FEATURE), "--offload-arch=" + architecture);
+    }
+
+    @Override
+    public String name() {
+        return "hip";
+    }
+
+    @Override
+    protected void search() {
+        Api api = Api.bind(Flavor.HIP, RUNTIME.open(ErrorCode.DEVICE_NOT_FOUND));
+        for (int device : api.start()) {
+            offer(api.deviceName(device), () -> {
+                String architecture = architecture(api, device);
+                String target = architecture + "-hip" + (int) api.get(Call.VERSION);
+                return new GpuDevice(api, device, new Amd(device, target, compiler(architecture)));
+            });
+        }
+    }
+
+    /** With its features, as in {@code gfx90a:sramecc+:xnack-}. */
+    private static String architecture(Api api, int device) {
+        try (Scratch scratch = new Scratch()) {
+            long properties = scratch.zeros(api.value(Constant.PROPERTIES_BYTES));
+            api.call(Call.DEVICE_PROPERTIES, properties, device);
+            return Scratch.textAt(properties + api.value(Constant.PROPERTIES_ARCHITECTURE));
+        }
+    }
+}

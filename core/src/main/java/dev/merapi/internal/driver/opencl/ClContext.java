@@ -1,0 +1,122 @@
+package dev.merapi.internal.driver.opencl;
+
+import dev.merapi.error.ComputeException;
+import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.driver.BuildCache;
+import dev.merapi.internal.driver.DeviceInfo;
+import dev.merapi.internal.driver.DriverContext;
+import dev.merapi.internal.driver.DriverKernel;
+import dev.merapi.internal.driver.DriverProgram;
+import dev.merapi.internal.driver.Placement;
+import dev.merapi.internal.driver.ffi.SourceText;
+import dev.merapi.internal.emit.Source;
+import dev.merapi.internal.emit.c.CEmitter;
+import dev.merapi.internal.ir.KernelCode;
+import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** A device's one context, which lives as long as the process. */
+final class ClContext implements DriverContext {
+    /** More than OpenCL can be asked for. */
+    private static final int ALIGNMENT = 256;
+
+    private final ClDevice device;
+    private final long handle;
+    private final long maxAllocation;
+
+    /** By aligned address. Guarded by this, as is the sum of the sizes. */
+    private final Map<Long, Buffer> buffers = new HashMap<>();
+
+    private long usedBytes;
+
+    private record Buffer(long start, long deviceBytes) {}
+
+    ClContext(ClDevice device, long handle) {
+        this.device = device;
+        this.handle = handle;
+        maxAllocation = device.number(ClConstant.DEVICE_MAX_MEM_ALLOC_SIZE) - ALIGNMENT;
+    }
+
+    ClDevice device() {
+        return device;
+    }
+
+    long handle() {
+        return handle;
+    }
+
+    /** Drivers commit memory lazily and would fail in a later kernel, so what cannot fit is refused here. */
+    @Override
+    public synchronized long allocate(Placement placement, long bytes) {
+        if (bytes > maxAllocation)
+            throw new ComputeException(
+                    ErrorCode.OUT_OF_MEMORY,
+                    "the OpenCL driver allows at most " + maxAllocation + " bytes in one allocation");
+        long deviceBytes = placement == Placement.HOST ? 0 : bytes;
+        long start = deviceBytes > freeBytes() ? 0 : device.pointers().allocate(handle, placement, bytes + ALIGNMENT);
+        if (start == 0)
+            throw new ComputeException(
+                    ErrorCode.OUT_OF_MEMORY, "the OpenCL device has no room for " + bytes + " bytes");
+        long address = (start + ALIGNMENT - 1) & -ALIGNMENT;
+        buffers.put(address, new Buffer(start, deviceBytes));
+        usedBytes += deviceBytes;
+        return address;
+    }
+
+    @Override
+    public synchronized void free(Placement placement, long address) {
+        Buffer buffer = Objects.requireNonNull(buffers.remove(address));
+        usedBytes -= buffer.deviceBytes;
+        device.pointers().free(handle, buffer.start);
+    }
+
+    /** OpenCL does not tell what other processes use. */
+    @Override
+    public synchronized long freeBytes() {
+        return device.info().totalBytes() - usedBytes;
+    }
+
+    @Override
+    public ClQueue newQueue() {
+        return new ClQueue(this);
+    }
+
+    @Override
+    public DriverKernel compile(KernelCode code, BuildCache cache) {
+        Source source = CEmitter.emit(code, device.dialect());
+
+        // The kernel keeps its program alive.
+        try (ClProgram program = program(source.text(), device.options(), cache)) {
+            return ClKernel.generated(
+                    this,
+                    program.create(source.entry()),
+                    code.entry().parameters().size(),
+                    source.reservedSharedBytes());
+        }
+    }
+
+    private ClProgram program(String source, List<String> options, BuildCache cache) {
+        if (!device.info().has(DeviceInfo.Trait.GPU)) {
+            // Drivers for the CPU compile when they know the block's size; asking for a binary doubles their work.
+            cache.dump("cl", () -> source.getBytes(StandardCharsets.UTF_8));
+            return ClProgram.ofSource(this, source, options);
+        }
+        byte[] binary = cache.binary("cl", source, () -> {
+            try (ClProgram program = ClProgram.ofSource(this, source, options)) {
+                return program.binary();
+            }
+        });
+        return ClProgram.ofBinary(this, binary, options);
+    }
+
+    @Override
+    public DriverProgram build(String source, List<String> options) {
+        return new ClSourceProgram(this, SourceText.of(source), List.copyOf(options));
+    }
+
+    @Override
+    public void close() {}
+}

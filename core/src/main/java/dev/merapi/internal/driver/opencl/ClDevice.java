@@ -1,0 +1,185 @@
+package dev.merapi.internal.driver.opencl;
+
+import dev.merapi.error.ComputeException;
+import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.driver.DeviceInfo;
+import dev.merapi.internal.driver.DeviceInfo.Trait;
+import dev.merapi.internal.driver.DriverContext;
+import dev.merapi.internal.driver.DriverDevice;
+import dev.merapi.internal.driver.Placement;
+import dev.merapi.internal.driver.ffi.Scratch;
+import dev.merapi.internal.emit.c.Dialect;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** An OpenCL device. All of the process's uses share one context, so that they can copy between their memories. */
+final class ClDevice implements DriverDevice {
+    /** Drivers for the CPU offer more, but kernels written for GPUs do not expect it. */
+    private static final int MAX_BLOCK_SIZE = 1024;
+
+    /** Local memory that drivers and generated kernels use for themselves. */
+    private static final int RESERVED_SHARED_BYTES = 64;
+
+    private static final int USUAL_WARP_SIZE = 32;
+
+    private final Cl cl;
+    private final long platform;
+    private final long id;
+    private final Set<String> extensions;
+    private final Pointers pointers;
+    private final Dialect dialect;
+    private final DeviceInfo info;
+    private @Nullable ClContext context;
+
+    /** Throws the reason if the device is unusable. */
+    ClDevice(Cl cl, long platform, long id) {
+        this.cl = cl;
+        this.platform = platform;
+        this.id = id;
+        extensions = Set.copyOf(List.of(text(ClConstant.DEVICE_EXTENSIONS).split(" +", -1)));
+        require(integer(ClConstant.DEVICE_AVAILABLE) != 0, "its driver says that it is not available");
+        require(integer(ClConstant.DEVICE_COMPILER_AVAILABLE) != 0, "its driver has no compiler");
+        require(
+                integer(ClConstant.DEVICE_ADDRESS_BITS) == Long.SIZE && integer(ClConstant.DEVICE_ENDIAN_LITTLE) != 0,
+                "it is not a 64-bit little-endian device");
+        pointers = extensions.contains("cl_intel_unified_shared_memory") && cl.hasExtensions() && Usm.works(this)
+                ? new Usm(this)
+                : new Svm(this);
+        require(
+                pointers.placements().containsKey(Placement.DEVICE),
+                "it has neither cl_intel_unified_shared_memory nor shared virtual memory, so kernels cannot have pointers");
+        int warpSize = subgroupSize();
+        Set<Dialect.Feature> features = features(warpSize > 0);
+        dialect = Dialect.openCl(features);
+        info = describe(features, warpSize > 0 ? warpSize : USUAL_WARP_SIZE);
+    }
+
+    private static void require(boolean condition, String otherwise) {
+        if (!condition) throw new ComputeException(ErrorCode.DEVICE_NOT_FOUND, otherwise);
+    }
+
+    /** The size that kernels will require, or 0. Subgroups whose size the compiler picks cannot serve as warps. */
+    private int subgroupSize() {
+        if (!extensions.contains("cl_intel_required_subgroup_size") || !extensions.contains("cl_intel_subgroups"))
+            return 0;
+        return (int) LongStream.of(cl.words(ClCall.DEVICE_INFO, ClConstant.DEVICE_SUB_GROUP_SIZES_INTEL, id))
+                .filter(size -> size <= USUAL_WARP_SIZE)
+                .max()
+                .orElse(0);
+    }
+
+    private Set<Dialect.Feature> features(boolean subgroups) {
+        long floats = number(ClConstant.DEVICE_SINGLE_FP_CONFIG);
+        Set<Dialect.Feature> features = EnumSet.noneOf(Dialect.Feature.class);
+        if (subgroups) features.add(Dialect.Feature.SUBGROUPS);
+        if (extensions.contains("cl_khr_fp64")) features.add(Dialect.Feature.DOUBLES);
+        if (extensions.contains("cl_khr_int64_base_atomics")) features.add(Dialect.Feature.LONG_ATOMICS);
+        if (ClConstant.FP_CORRECTLY_ROUNDED_DIVIDE_SQRT.isSetIn(floats))
+            features.add(Dialect.Feature.ROUNDED_DIVIDE_SQRT);
+        if (ClConstant.FP_DENORM.isSetIn(floats)) features.add(Dialect.Feature.SUBNORMAL_FLOATS);
+        return features;
+    }
+
+    private DeviceInfo describe(Set<Dialect.Feature> features, int warpSize) {
+        Set<Trait> traits = EnumSet.of(Trait.NATIVE_SOURCE);
+        if (ClConstant.DEVICE_TYPE_GPU.isSetIn(number(ClConstant.DEVICE_TYPE))) traits.add(Trait.GPU);
+        if (features.contains(Dialect.Feature.SUBGROUPS)) traits.add(Trait.WARPS);
+        if (features.contains(Dialect.Feature.DOUBLES)) traits.add(Trait.DOUBLES);
+        if (features.contains(Dialect.Feature.LONG_ATOMICS)) traits.add(Trait.LONG_ATOMICS);
+        String name = text(ClConstant.DEVICE_NAME);
+        int blockSize = (int) Math.min(number(ClConstant.DEVICE_MAX_WORK_GROUP_SIZE), MAX_BLOCK_SIZE);
+        List<Integer> block = LongStream.of(cl.words(ClCall.DEVICE_INFO, ClConstant.DEVICE_MAX_WORK_ITEM_SIZES, id))
+                .limit(3)
+                .mapToObj(size -> (int) Math.min(size, blockSize))
+                .toList();
+        int sharedBytes =
+                (int) Math.min(number(ClConstant.DEVICE_LOCAL_MEM_SIZE), Integer.MAX_VALUE) - RESERVED_SHARED_BYTES;
+        return new DeviceInfo(
+                name,
+                name + " " + text(ClConstant.DEVICE_VERSION) + " " + text(ClConstant.DRIVER_VERSION),
+                integer(ClConstant.DEVICE_MAX_COMPUTE_UNITS),
+                warpSize,
+                blockSize,
+                block,
+                List.of(Integer.MAX_VALUE, 65_535, 65_535),
+                sharedBytes,
+                number(ClConstant.DEVICE_GLOBAL_MEM_SIZE),
+                Collections.unmodifiableSet(traits),
+                pointers.placements());
+    }
+
+    /** The major version of OpenCL, from a text of the form "OpenCL 3.0 vendor's words". */
+    int version() {
+        String version = text(ClConstant.DEVICE_VERSION);
+        return version.matches("(?s)OpenCL \\d\\..*") ? version.charAt("OpenCL ".length()) - '0' : 1;
+    }
+
+    /** What the compiler is told for generated code. */
+    List<String> options() {
+        List<String> options = new ArrayList<>(dialect.options());
+        if (version() >= 2) options.add("-cl-std=CL" + Math.min(version(), 3) + ".0");
+        if (capsRegisters()) options.add("-cl-nv-maxrregcount=64");
+        return options;
+    }
+
+    /** NVIDIA says of every kernel that its largest block is 256. With 64 registers a thread, any block fits. */
+    boolean capsRegisters() {
+        return extensions.contains("cl_nv_compiler_options");
+    }
+
+    long number(ClConstant name) {
+        return cl.number(ClCall.DEVICE_INFO, name, Long.BYTES, id);
+    }
+
+    private int integer(ClConstant name) {
+        return (int) cl.number(ClCall.DEVICE_INFO, name, Integer.BYTES, id);
+    }
+
+    private String text(ClConstant name) {
+        return cl.text(ClCall.DEVICE_INFO, name, id);
+    }
+
+    Cl cl() {
+        return cl;
+    }
+
+    long id() {
+        return id;
+    }
+
+    Pointers pointers() {
+        return pointers;
+    }
+
+    Dialect dialect() {
+        return dialect;
+    }
+
+    @Override
+    public DeviceInfo info() {
+        return info;
+    }
+
+    @Override
+    public synchronized DriverContext open() {
+        if (context == null) Signals.guard(this::start);
+        return Objects.requireNonNull(context);
+    }
+
+    private void start() {
+        try (Scratch scratch = new Scratch()) {
+            long properties = scratch.words(ClConstant.CONTEXT_PLATFORM.value, platform, 0);
+            ClContext started =
+                    new ClContext(this, cl.create(ClCall.CREATE_CONTEXT, properties, 1, scratch.words(id), 0, 0));
+            // A driver for the CPU has installed all its signal handlers only when it has run a kernel.
+            if (!info.has(Trait.GPU)) TypeSizes.measure(started, "", List.of(), List.of("int"));
+            context = started;
+        }
+    }
+}

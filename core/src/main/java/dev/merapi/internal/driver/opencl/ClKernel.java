@@ -1,0 +1,150 @@
+package dev.merapi.internal.driver.opencl;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import dev.merapi.internal.driver.DriverKernel;
+import dev.merapi.internal.driver.Launch;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+
+/** A kernel. Its arguments are state of the driver's object, so its lock is held from setting them to the launch. */
+final class ClKernel implements DriverKernel {
+    /** OpenCL refuses a local argument of size 0. */
+    private static final int MIN_LOCAL_BYTES = 16;
+
+    private final ClDevice device;
+    private final Cl cl;
+    private final long handle;
+    private final boolean generated;
+    private final List<Parameter> parameters;
+    private final int staticSharedBytes;
+    private final int maxBlockSize;
+    private final MemorySegment arguments;
+    private long knownMemory;
+
+    private ClKernel(
+            ClContext context,
+            long handle,
+            boolean generated,
+            List<Parameter> parameters,
+            int argumentBytes,
+            int staticSharedBytes) {
+        device = context.device();
+        cl = device.cl();
+        this.handle = handle;
+        this.generated = generated;
+        this.parameters = parameters;
+        this.staticSharedBytes = staticSharedBytes;
+        int most = device.info().maxBlockSize();
+        maxBlockSize = generated && device.capsRegisters()
+                ? most
+                : (int) Math.min(groupInfo(device, handle, ClConstant.KERNEL_WORK_GROUP_SIZE), most);
+        arguments = Arena.ofAuto().allocate(argumentBytes, Long.BYTES);
+    }
+
+    /** One that the C emitter wrote: it takes a structure of words, and all its shared memory as a local pointer. */
+    static ClKernel generated(ClContext context, long handle, int words, int reservedSharedBytes) {
+        return new ClKernel(context, handle, true, List.of(), words * Long.BYTES, reservedSharedBytes);
+    }
+
+    static ClKernel foreign(ClContext context, long handle, List<Parameter> parameters) {
+        int bytes = parameters.isEmpty()
+                ? 0
+                : parameters.getLast().offset() + parameters.getLast().bytes();
+        return new ClKernel(context, handle, false, parameters, bytes, (int)
+                groupInfo(context.device(), handle, ClConstant.KERNEL_LOCAL_MEM_SIZE));
+    }
+
+    private static long groupInfo(ClDevice device, long handle, ClConstant name) {
+        return device.cl().number(ClCall.GROUP_INFO, name, Long.BYTES, handle, device.id());
+    }
+
+    long handle() {
+        return handle;
+    }
+
+    /** Notes a state of the context's memory, and says whether it is new to this kernel. */
+    synchronized boolean learn(long state) {
+        boolean changed = knownMemory != state;
+        knownMemory = state;
+        return changed;
+    }
+
+    /** Sets the arguments, and runs the action that queues the kernel. */
+    synchronized void launch(Launch launch, Runnable enqueue) {
+        MemorySegment.copy(MemorySegment.ofArray(launch.words()), 0, arguments, 0, arguments.byteSize());
+        if (generated) {
+            cl.call(ClCall.SET_ARGUMENT, handle, 0, arguments.byteSize(), arguments.address());
+            cl.call(
+                    ClCall.SET_ARGUMENT,
+                    handle,
+                    1,
+                    Math.max(MIN_LOCAL_BYTES, staticSharedBytes + launch.dynamicSharedBytes()),
+                    0);
+        }
+        for (int i = 0; i < parameters.size(); i++) {
+            Parameter parameter = parameters.get(i);
+            switch (parameter.kind()) {
+                case POINTER -> setPointer(i, arguments.get(JAVA_LONG, parameter.offset()));
+                case SHARED ->
+                    cl.call(
+                            ClCall.SET_ARGUMENT,
+                            handle,
+                            i,
+                            Math.max(1, arguments.get(JAVA_LONG, parameter.offset())),
+                            0);
+                case VALUE, UNKNOWN ->
+                    cl.call(
+                            ClCall.SET_ARGUMENT,
+                            handle,
+                            i,
+                            parameter.bytes(),
+                            arguments.address() + parameter.offset());
+            }
+        }
+        device.pointers().reachingAll(this, enqueue);
+    }
+
+    /** NVIDIA takes a null pointer only as a null buffer. */
+    private void setPointer(int index, long address) {
+        if (address == 0) cl.call(ClCall.SET_ARGUMENT, handle, index, Long.BYTES, 0);
+        else cl.call(device.pointers().setArgument(), handle, index, address);
+    }
+
+    @Override
+    public List<Parameter> parameters() {
+        return parameters;
+    }
+
+    @Override
+    public int maxBlockSize() {
+        return maxBlockSize;
+    }
+
+    @Override
+    public int registers() {
+        return 0;
+    }
+
+    @Override
+    public int staticSharedBytes() {
+        return staticSharedBytes;
+    }
+
+    /** OpenCL has no such query. This is what it implies: a unit holds the largest block, and one block's memory. */
+    @Override
+    public int activeBlocksPerUnit(int blockSize, int dynamicSharedBytes) {
+        long sharedBytes = Math.max(1, (long) staticSharedBytes + dynamicSharedBytes);
+        return (int) Math.min(maxBlockSize / blockSize, device.info().sharedBytesPerBlock() / sharedBytes);
+    }
+
+    void release() {
+        cl.raw(ClCall.RELEASE_KERNEL, handle);
+    }
+
+    @Override
+    public void close() {
+        if (generated) release();
+    }
+}

@@ -1,0 +1,82 @@
+package dev.merapi.internal.driver.opencl;
+
+import dev.merapi.internal.driver.ffi.NativeFunction;
+import dev.merapi.internal.driver.ffi.Scratch;
+import java.lang.System.Logger.Level;
+import java.lang.foreign.Linker;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Keeps the JVM's signal handlers. Drivers for the CPU embed LLVM, which installs its own when it starts; HotSpot
+ * needs SIGSEGV for null checks and safepoints, and would die at the next one. With libjsig preloaded, the JVM's
+ * handlers stay in place and call the driver's.
+ */
+final class Signals {
+    /** SIGILL, SIGBUS, SIGFPE and SIGSEGV. */
+    private static final Set<Integer> VITAL = Set.of(4, 7, 8, 11);
+
+    private static final int LAST_STANDARD_SIGNAL = 31;
+
+    /** Room for a {@code struct sigaction}, which begins with the handler. */
+    private static final int ACTION_BYTES = 256;
+
+    private static boolean warned;
+
+    private Signals() {}
+
+    /** Runs an action in which a driver may start, and then puts back the handlers that it replaced. */
+    static synchronized void guard(Runnable action) {
+        if (!System.getProperty("os.name", "").equals("Linux")) {
+            action.run();
+            return;
+        }
+        NativeFunction sigaction = libc("sigaction");
+        try (Scratch scratch = new Scratch()) {
+            // With this set, Intel's driver leaves the handlers alone, so other threads are never exposed.
+            libc("setenv").call(scratch.text("CL_DISABLE_STACK_TRACE"), scratch.text("1"), 0);
+            Map<Integer, Long> before = handlers(sigaction, scratch);
+            try {
+                action.run();
+            } finally {
+                boolean vital = false;
+                Map<Integer, Long> after = handlers(sigaction, scratch);
+                for (Map.Entry<Integer, Long> saved : before.entrySet()) {
+                    int signal = saved.getKey();
+                    if (Scratch.wordAt(saved.getValue())
+                            == Scratch.wordAt(after.getOrDefault(signal, saved.getValue()))) continue;
+                    sigaction.call(signal, saved.getValue(), 0);
+                    vital |= VITAL.contains(signal);
+                }
+                if (vital) warn();
+            }
+        }
+    }
+
+    /** The address of a copy of each signal's action. */
+    private static Map<Integer, Long> handlers(NativeFunction sigaction, Scratch scratch) {
+        Map<Integer, Long> handlers = new HashMap<>();
+        for (int signal = 1; signal <= LAST_STANDARD_SIGNAL; signal++) {
+            long action = scratch.zeros(ACTION_BYTES);
+            if ((int) sigaction.call(signal, 0, action) == 0) handlers.put(signal, action);
+        }
+        return handlers;
+    }
+
+    private static synchronized void warn() {
+        if (warned) return;
+        warned = true;
+        System.getLogger("dev.merapi")
+                .log(
+                        Level.WARNING,
+                        "An OpenCL driver replaced the JVM's signal handlers. They are restored, but other"
+                                + " threads could have crashed meanwhile. To be safe, start Java with LD_PRELOAD="
+                                + System.getProperty("java.home") + "/lib/libjsig.so");
+    }
+
+    /** Both functions take three arguments. */
+    private static NativeFunction libc(String name) {
+        return new NativeFunction(name, Linker.nativeLinker().defaultLookup().findOrThrow(name), 3);
+    }
+}
