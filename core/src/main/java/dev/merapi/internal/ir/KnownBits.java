@@ -28,7 +28,11 @@ public final class KnownBits {
     }
 
     public KnownBits(Procedure procedure) {
-        this(BlockShape.ANY, MAX_WARP_SIZE);
+        this(procedure, BlockShape.ANY, MAX_WARP_SIZE);
+    }
+
+    public KnownBits(Procedure procedure, BlockShape shape, int warpSize) {
+        this(shape, warpSize);
         for (Value value : procedure.instructions()) learn(value);
     }
 

@@ -1,11 +1,12 @@
 package dev.merapi.internal.emit.ptx;
 
-import dev.merapi.internal.emit.ptx.Sums.Sum;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Dominators;
 import dev.merapi.internal.ir.KnownBits;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
+import dev.merapi.internal.ir.Sums;
+import dev.merapi.internal.ir.Sums.Sum;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.ir.Variable;

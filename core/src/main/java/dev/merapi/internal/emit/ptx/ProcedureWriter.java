@@ -46,10 +46,9 @@ final class ProcedureWriter {
     private final Accesses accesses;
     private final AtomicAccesses atomics;
 
-    ProcedureWriter(Procedure procedure, Symbols symbols) {
+    ProcedureWriter(Procedure procedure, Symbols symbols, KnownBits known) {
         this.procedure = procedure;
         this.symbols = symbols;
-        KnownBits known = new KnownBits(procedure);
         locals = new Frame(Space.PRIVATE, List.of(procedure));
         arithmetic = new Arithmetic(out, known, symbols.target());
         accesses = new Accesses(out, new AccessPlan(procedure, known));

@@ -6,6 +6,7 @@ import dev.merapi.internal.emit.Frame;
 import dev.merapi.internal.emit.Names;
 import dev.merapi.internal.emit.Source;
 import dev.merapi.internal.ir.KernelCode;
+import dev.merapi.internal.ir.KnownBits;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.Space;
@@ -22,6 +23,8 @@ public final class PtxEmitter {
     /** Only the dynamic part of shared memory can be larger than this. */
     private static final int MAX_STATIC_SHARED_BYTES = 48 * 1024;
 
+    private static final int WARP_SIZE = 32;
+
     private PtxEmitter() {}
 
     /** {@code sm} is the card's compute capability, such as 90 for 9.0. */
@@ -36,7 +39,8 @@ public final class PtxEmitter {
         StringBuilder bodies = new StringBuilder();
         for (Procedure procedure : procedures) {
             BlockShape shape = procedure.equals(code.entry()) ? code.shape() : BlockShape.ANY;
-            bodies.append(new ProcedureWriter(procedure, symbols).write(shape));
+            bodies.append(
+                    new ProcedureWriter(procedure, symbols, new KnownBits(procedure, shape, WARP_SIZE)).write(shape));
         }
 
         StringBuilder text = new StringBuilder(".version " + ISA + "\n.target sm_" + target + "\n.address_size 64\n\n");

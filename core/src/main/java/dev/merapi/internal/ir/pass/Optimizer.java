@@ -1,8 +1,10 @@
 package dev.merapi.internal.ir.pass;
 
+import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.ir.KnownBits;
 import dev.merapi.internal.ir.Procedure;
+import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.Verifier;
 import java.util.Collections;
 import java.util.Set;
@@ -38,7 +40,23 @@ public final class Optimizer {
             simplify(procedure, code, true);
         }
         if (IfConversion.run(procedure)) simplify(procedure, code, false);
+        if (hasChecks(procedure)) {
+            if (ProvedChecks.run(procedure, known(procedure, code))) simplify(procedure, code, false);
+            if (CheckMerging.run(procedure, known(procedure, code))) simplify(procedure, code, false);
+        }
+        ConstantDivision.run(procedure);
         assert verified(procedure);
+    }
+
+    private static boolean hasChecks(Procedure procedure) {
+        for (Block block : procedure.blocks()) {
+            if (block.terminator() instanceof Terminator.Fault) return true;
+        }
+        return false;
+    }
+
+    private static KnownBits known(Procedure procedure, KernelCode code) {
+        return new KnownBits(procedure, code.shape(), code.warpSize());
     }
 
     private static void simplify(Procedure procedure, KernelCode code, boolean unroll) {

@@ -1,15 +1,10 @@
-package dev.merapi.internal.emit.ptx;
+package dev.merapi.internal.ir;
 
-import dev.merapi.internal.ir.Folding;
-import dev.merapi.internal.ir.KnownBits;
-import dev.merapi.internal.ir.Op;
-import dev.merapi.internal.ir.Type;
-import dev.merapi.internal.ir.Value;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Takes addresses apart into a weighted sum of values and a constant, to find those that differ by a constant. */
-final class Sums {
+/** Takes addresses and indices apart into a weighted sum of values and a constant, to find those that differ by a constant. */
+public final class Sums {
     private static final int MAX_DEPTH = 32;
     private static final int MAX_TERMS = 12;
 
@@ -17,7 +12,7 @@ final class Sums {
      * The sum wraps at the width of the value that it stands for. A term of another width is cut to it, or extended by
      * its sign.
      */
-    record Sum(Map<Value, Long> terms, long constant) {
+    public record Sum(Map<Value, Long> terms, long constant) {
         private static final Sum ZERO = new Sum(Map.of(), 0);
 
         private static Sum of(Value term) {
@@ -38,16 +33,16 @@ final class Sums {
     private final KnownBits known;
     private final Map<Key, Sum> sums = new HashMap<>();
 
-    Sums(KnownBits known) {
+    public Sums(KnownBits known) {
         this.known = known;
     }
 
-    Sum of(Value address) {
-        return sum(address, address.type(), 0);
+    public Sum of(Value integer) {
+        return sum(integer, integer.type(), 0);
     }
 
     /** A power of two that divides the terms' sum, whatever their values. */
-    int alignment(Map<Value, Long> terms) {
+    public int alignment(Map<Value, Long> terms) {
         int zeros = 30;
         for (Map.Entry<Value, Long> term : terms.entrySet()) {
             int own = known.trailingZeros(term.getKey());

@@ -1,0 +1,32 @@
+package dev.merapi.internal.ir.pass;
+
+import dev.merapi.internal.ir.Block;
+import dev.merapi.internal.ir.Dominators;
+import dev.merapi.internal.ir.KnownBits;
+import dev.merapi.internal.ir.Procedure;
+import dev.merapi.internal.ir.Terminator;
+import dev.merapi.internal.ir.pass.Ranges.Range;
+
+/** Removes the bounds checks that the loops and the tests around them make needless. */
+final class ProvedChecks {
+    private ProvedChecks() {}
+
+    /** Gives whether anything changed. */
+    static boolean run(Procedure procedure, KnownBits known) {
+        Dominators graph = new Dominators(procedure);
+        Ranges ranges = new Ranges(graph, known);
+        boolean changed = false;
+        for (Block block : graph.blocks()) {
+            Check check = Check.of(block);
+            if (check == null || !check.isBounds()) continue;
+            Range index = ranges.of(check.condition().operand(0), block);
+            if (index.min() >= 0
+                    && index.max()
+                            < ranges.of(check.condition().operand(1), block).min()) {
+                block.terminate(new Terminator.Jump(check.pass()));
+                changed = true;
+            }
+        }
+        return changed;
+    }
+}
