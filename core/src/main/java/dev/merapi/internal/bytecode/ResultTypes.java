@@ -1,14 +1,43 @@
 package dev.merapi.internal.bytecode;
 
+import dev.merapi.error.ComputeException;
+import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.bytecode.Datum.*;
+import dev.merapi.internal.ir.Block;
+import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.kernel.DeviceFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the type of element that a function gives. */
+/** Finds the type of element that a function gives, by compiling it. */
 public final class ResultTypes {
+    private static final Callee APPLY =
+            new Callee(DeviceFunction.class, "apply", "(Ljava/lang/Object;)Ljava/lang/Object;");
+    private static final ShapeTree<ElementType<?>> SHAPES = new ShapeTree<>(ResultTypes::compile);
+
     private ResultTypes() {}
 
+    /**
+     * The type of the probe's results that are not null. The probe is never run.
+     *
+     * @throws ComputeException if its code cannot run on a device, or its results have no one storable type
+     */
+    @SuppressWarnings("unchecked") // the type was found from the probe's own results
     public static <T> ElementType<T> of(DeviceFunction<Long, ? extends @Nullable T> probe) {
-        throw new UnsupportedOperationException("the compiler has not landed");
+        return (ElementType<T>) SHAPES.bind(probe, probe.getClass()).kernel();
+    }
+
+    private static ShapeTree.Compiled<ElementType<?>> compile(Object probe) {
+        Compilation compilation =
+                new Compilation(new Block(), new Compilation.Settings(32, true, null), new Procedures());
+        Datum root = compilation.captures.root(probe);
+        Datum index = Instances.box(Scalar.LONG, new Primitive(compilation.out.parameter(Type.I64)));
+        Datum found = compilation.run(() -> compilation.fields.constant(
+                compilation.elements.typeOf(compilation.calls.invokeVirtual(APPLY, root, index))));
+        if (found instanceof Known(ElementType<?> type)) return new ShapeTree.Compiled<>(type, compilation.captures);
+        throw new ComputeException(
+                ErrorCode.UNSUPPORTED_TYPE,
+                "the type of the elements is unknown, since their function always throws or gives null");
     }
 }

@@ -1,14 +1,61 @@
 package dev.merapi.internal.bytecode;
 
+import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.KernelCode;
+import dev.merapi.internal.ir.Procedure;
+import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.kernel.Invocation;
+import dev.merapi.kernel.KernelBody;
 import java.util.function.Function;
 
-/** Compiles each shape of captured objects once. */
+/**
+ * Compiles each shape of captured objects once. After that, a launch only checks classes and copies values.
+ *
+ * @param <K> what the caller makes of a kernel's code
+ */
 public final class ShapeCache<K> {
-    public ShapeCache(int warpSize, boolean boundsChecks, Function<KernelCode, K> finish) {}
+    private static final Callee RUN = new Callee(Invocation.class, "run", "()V");
 
+    private final Compilation.Settings settings;
+    private final Function<KernelCode, K> finish;
+    private final ShapeTree<K> shapes = new ShapeTree<>(root -> compile((Invocation) root));
+
+    /** {@code finish} is called once for each shape, with code that has not been optimized. */
+    public ShapeCache(int warpSize, boolean boundsChecks, Function<KernelCode, K> finish) {
+        this.settings = new Compilation.Settings(warpSize, boundsChecks, null);
+        this.finish = finish;
+    }
+
+    /**
+     * The kernel that runs {@link Invocation#run}, with this invocation's values.
+     *
+     * @throws ComputeException if the code cannot run on a device
+     */
     public Bound<K> bind(Invocation invocation) {
-        throw new UnsupportedOperationException("the compiler has not landed");
+        return shapes.bind(invocation, invocation.body().getClass());
+    }
+
+    private ShapeTree.Compiled<K> compile(Invocation invocation) {
+        Block entry = new Block();
+        Compilation compilation = new Compilation(entry, settings, new Procedures());
+        Datum root = compilation.captures.root(invocation);
+        if (compilation.run(() -> compilation.calls.invokeVirtual(RUN, root)) != null) compilation.out.returns();
+        Procedure procedure = new Procedure(nameOf(invocation.body()), Type.VOID, entry);
+        K kernel = finish.apply(new KernelCode(procedure, invocation.shape(), settings.warpSize()));
+        return new ShapeTree.Compiled<>(kernel, compilation.captures);
+    }
+
+    /** The class and the method in which the body was written. */
+    private static String nameOf(KernelBody body) {
+        if (!Closure.isLambda(body.getClass())) return shortName(body.getClass());
+        Callee target = Closure.of(body).target;
+        String method = target.name;
+        int end = method.indexOf('$', "lambda$".length());
+        if (method.startsWith("lambda$") && end > 0) method = method.substring("lambda$".length(), end);
+        return String.join(".", shortName(target.owner), method);
+    }
+
+    private static String shortName(Class<?> type) {
+        return type.getName().substring(type.getName().lastIndexOf('.') + 1);
     }
 }

@@ -1,0 +1,263 @@
+package dev.merapi.internal.bytecode;
+
+import dev.merapi.internal.bytecode.Datum.*;
+import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Type;
+import dev.merapi.internal.ir.Value;
+import dev.merapi.internal.ir.Variable;
+import dev.merapi.internal.kernel.Scalar;
+import dev.merapi.internal.kernel.Space;
+import java.lang.reflect.Array;
+import java.util.Arrays;
+import java.util.IdentityHashMap;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Arrays. Those of primitives lie in memory: local ones in private variables, constant ones in tables, and captured
+ * ones in global memory. Those of references are taken apart as objects are, and a varying index becomes branches.
+ */
+final class ArrayAccess {
+    static final int MAX_LOCAL_BYTES = 64 * 1024;
+    static final int MAX_REFERENCES = 256;
+    /** Stands for the array in which JaCoCo's instrumentation notes what has run. Stores to it are dropped. */
+    static final Known COVERAGE_PROBES = new Known(new boolean[0]);
+
+    private final Compilation compilation;
+    private final IdentityHashMap<Object, Composite> tables = new IdentityHashMap<>();
+
+    ArrayAccess(Compilation compilation) {
+        this.compilation = compilation;
+    }
+
+    /** The element of an array of primitives, or null for any other class. */
+    static @Nullable Scalar scalarOf(Class<?> type) {
+        return type.isArray() && type.componentType().isPrimitive() ? Scalar.of(type.componentType()) : null;
+    }
+
+    Datum allocate(Class<?> type, Datum[] lengths) {
+        for (Datum dimension : lengths) {
+            long length = Compilation.constant(dimension, "the length of a local array");
+            if (length < 0) throw compilation.fault(bits -> new NegativeArraySizeException(Long.toString(length)));
+        }
+        int length = (int) lengths[0].value().bits();
+        Scalar scalar = scalarOf(type);
+        if (scalar != null) {
+            Composite array = reserve(scalar, length);
+            Value zero = compilation.out.constant(Type.of(scalar), 0);
+            compilation.out.repeat(lengths[0].value(), index -> write(array, index, zero));
+            return array;
+        }
+        Datum[] elements = new Datum[requireFew(length)];
+        for (int i = 0; i < length; i++) {
+            elements[i] = lengths.length == 1
+                    ? Null.NULL
+                    : allocate(type.componentType(), Arrays.copyOfRange(lengths, 1, lengths.length));
+        }
+        return compilation.instances.cell(type, elements);
+    }
+
+    private Composite reserve(Scalar scalar, int length) {
+        if (length > MAX_LOCAL_BYTES / scalar.bytes()) {
+            throw new Refusal(
+                    "a local array passes the limit of " + MAX_LOCAL_BYTES + " bytes",
+                    "use shared memory or a DevicePtr");
+        }
+        for (int i = 0; i < Math.min(length, 128); i++) compilation.spend();
+        Output out = compilation.out;
+        Variable variable = Variable.of(Space.PRIVATE, Math.max(1, length) * scalar.bytes(), scalar.bytes());
+        return new Composite(
+                Form.Numbers.of(scalar, Space.PRIVATE),
+                compilation.nextSerial(),
+                new Primitive(out.address(variable)),
+                new Primitive(out.i32(length)));
+    }
+
+    private static int requireFew(int length) {
+        if (length <= MAX_REFERENCES) return length;
+        throw new Refusal(
+                "an array of objects passes the limit of " + MAX_REFERENCES + " elements",
+                "use arrays of primitives or a DevicePtr");
+    }
+
+    /** A constant array of primitives. */
+    Composite table(Object array) {
+        Composite table = tables.get(array);
+        if (table != null) return table;
+        Scalar scalar = Objects.requireNonNull(scalarOf(array.getClass()));
+        int length = Array.getLength(array);
+        byte[] content = new byte[Math.max(1, length) * scalar.bytes()];
+        for (int i = 0; i < length; i++) {
+            long bits = scalar.toBits(Array.get(array, i));
+            for (int b = 0; b < scalar.bytes(); b++) content[i * scalar.bytes() + b] = (byte) (bits >>> (8 * b));
+        }
+        Output out = compilation.out;
+        table = new Composite(
+                Form.Numbers.of(scalar, Space.CONSTANT),
+                new Primitive(out.address(Variable.table(content))),
+                new Primitive(out.i32(length)));
+        tables.put(array, table);
+        return table;
+    }
+
+    Datum length(Datum reference) {
+        return compilation.each(reference, array -> new Primitive(lengthOf(array)));
+    }
+
+    private Value lengthOf(Datum array) {
+        if (array instanceof Composite numbers) return numbers.parts[1].value();
+        return compilation.out.i32(
+                array instanceof Cell cell ? cell.size : Array.getLength(Instances.hostObject(array)));
+    }
+
+    Datum load(Datum reference, Value index) {
+        return compilation.each(reference, array -> {
+            Value length = lengthOf(array);
+            check(index, length);
+            if (length.isConstant() && length.bits() == 0) throw outOfBounds(index, length);
+            if (scalarOf(Instances.classOf(array)) == null) {
+                if (index.isConstant()) return element(array, (int) index.bits());
+                Value[] conditions = new Value[requireFew((int) length.bits())];
+                for (int i = 0; i < conditions.length; i++)
+                    conditions[i] = compilation.out.equal(index, compilation.out.i32(i));
+                return compilation.cases(conditions, i -> element(array, i));
+            }
+            if (array instanceof Known table && index.isConstant()) {
+                return Fields.number(compilation.out, Array.get(table.object(), (int) index.bits()));
+            }
+            return new Primitive(read(compilation.instances.open(array), index));
+        });
+    }
+
+    /** The elements of an array of references. */
+    Datum[] elements(Datum array) {
+        Datum[] elements = new Datum[requireFew((int) lengthOf(array).bits())];
+        for (int i = 0; i < elements.length; i++) elements[i] = element(array, i);
+        return elements;
+    }
+
+    private Datum element(Datum array, int index) {
+        if (array instanceof Cell cell) return compilation.state.content(cell)[index];
+        if (array instanceof Captured captured)
+            return compilation.captures.read(Source.element(captured.slot(), index));
+        return compilation.fields.constant(Array.get(Instances.hostObject(array), index));
+    }
+
+    void store(Datum reference, Value index, Datum value) {
+        if (Datum.same(reference, COVERAGE_PROBES)) return;
+        compilation.each(reference, array -> {
+            requireLocal(array);
+            check(index, lengthOf(array));
+            if (array instanceof Cell cell) storeReference(cell, index, value);
+            else write((Composite) array, index, value.value());
+            return Null.NULL;
+        });
+    }
+
+    private static void requireLocal(Datum array) {
+        if (array instanceof Cell || (array instanceof Composite numbers && numbers.birth > 0)) return;
+        throw new Refusal(
+                "a device cannot write to host state, here a captured or static array",
+                "copy it with DeviceVector.of(context, array), write to that vector, and read it back with toIntArray or its kin");
+    }
+
+    private void storeReference(Cell array, Value index, Datum value) {
+        Output out = compilation.out;
+        Value misfit = compilation.instances.test(
+                value, object -> out.not(compilation.instances.isInstance(object, array.type.componentType())));
+        compilation.require(out.not(misfit), bits -> new ArrayStoreException());
+        if (index.isConstant()) {
+            compilation.state.write(array, (int) index.bits(), value);
+            return;
+        }
+        for (int i = 0; i < array.size; i++) {
+            Datum old = element(array, i);
+            Datum chosen = compilation.either(out.equal(index, out.i32(i)), () -> value, () -> old);
+            compilation.state.write(array, i, chosen);
+        }
+    }
+
+    private void check(Value index, Value length) {
+        if (!compilation.settings.boundsChecks() && !(index.isConstant() && length.isConstant())) return;
+        Value inside = compilation.out.compare(Op.Compare.UNSIGNED_LESS, index, length);
+        if (Output.isFalse(inside)) throw outOfBounds(index, length);
+        compilation.require(inside, ArrayAccess::outOfBounds, index, length);
+    }
+
+    private PathEnd outOfBounds(Value index, Value length) {
+        return compilation.fault(ArrayAccess::outOfBounds, index, length);
+    }
+
+    private static Throwable outOfBounds(long[] bits) {
+        return new ArrayIndexOutOfBoundsException(
+                "Index " + (int) bits[0] + " out of bounds for length " + (int) bits[1]);
+    }
+
+    private Value addressOf(Composite array, Value index) {
+        Output out = compilation.out;
+        Value base = array.parts[0].value();
+        Value bytes = out.constant(base.type(), ((Form.Numbers) array.form).scalar.bytes());
+        return out.binary(Op.Binary.ADD, base, out.binary(Op.Binary.MULTIPLY, out.cast(base.type(), index), bytes));
+    }
+
+    private Value read(Composite array, Value index) {
+        Form.Numbers form = (Form.Numbers) array.form;
+        return compilation.out.load(form.space, form.scalar, addressOf(array, index));
+    }
+
+    private void write(Composite array, Value index, Value value) {
+        Form.Numbers form = (Form.Numbers) array.form;
+        compilation.out.store(form.space, form.scalar, addressOf(array, index), value);
+    }
+
+    /** An array's {@code clone}. */
+    Datum copyOf(Datum array) {
+        Class<?> type = Instances.classOf(array);
+        Scalar scalar = scalarOf(type);
+        if (scalar == null) return compilation.instances.cell(type, elements(array));
+        Composite source = compilation.instances.open(array);
+        Composite copy =
+                reserve(scalar, (int) Compilation.constant(source.parts[1], "the length of an array that is cloned"));
+        compilation.out.repeat(source.parts[1].value(), index -> write(copy, index, read(source, index)));
+        return copy;
+    }
+
+    /** {@link System#arraycopy} between two arrays of one primitive. */
+    void copy(Datum from, Value fromIndex, Datum to, Value toIndex, Value count) {
+        Class<?> type = Instances.classOf(from);
+        if (scalarOf(type) == null || type != Instances.classOf(to)) {
+            throw new Refusal(
+                    "System.arraycopy works only between arrays of one primitive type on a device", "write a loop");
+        }
+        requireLocal(to);
+        Output out = compilation.out;
+        Composite source = compilation.instances.open(from);
+        checkRange(fromIndex, count, lengthOf(source));
+        checkRange(toIndex, count, lengthOf(to));
+        // The ranges may overlap, so a copy upwards starts at the end.
+        Value upwards = out.compare(Op.Compare.LESS, fromIndex, toIndex);
+        Value last = out.binary(Op.Binary.SUBTRACT, count, out.i32(1));
+        out.repeat(count, step -> {
+            Value i = out.select(upwards, out.binary(Op.Binary.SUBTRACT, last, step), step);
+            write(
+                    (Composite) to,
+                    out.binary(Op.Binary.ADD, toIndex, i),
+                    read(source, out.binary(Op.Binary.ADD, fromIndex, i)));
+        });
+    }
+
+    private void checkRange(Value start, Value count, Value length) {
+        if (!compilation.settings.boundsChecks()) return;
+        Output out = compilation.out;
+        Value inside = out.and(
+                out.compare(Op.Compare.UNSIGNED_LESS_OR_EQUAL, start, length),
+                out.compare(Op.Compare.UNSIGNED_LESS_OR_EQUAL, count, out.binary(Op.Binary.SUBTRACT, length, start)));
+        compilation.require(
+                inside,
+                bits -> new ArrayIndexOutOfBoundsException("arraycopy: " + (int) bits[1] + " elements from index "
+                        + (int) bits[0] + " out of bounds for length " + (int) bits[2]),
+                start,
+                count,
+                length);
+    }
+}

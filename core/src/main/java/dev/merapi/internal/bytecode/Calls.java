@@ -1,0 +1,212 @@
+package dev.merapi.internal.bytecode;
+
+import dev.merapi.internal.bytecode.Datum.*;
+import dev.merapi.internal.ir.Location;
+import dev.merapi.internal.ir.Type;
+import dev.merapi.internal.ir.Value;
+import dev.merapi.internal.kernel.Intrinsics;
+import dev.merapi.internal.kernel.Scalar;
+import java.io.Serializable;
+import java.lang.constant.ClassDesc;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the method that a call runs, and inlines it or has it replaced. A receiver is the first argument. */
+final class Calls {
+    static final int MAX_DEPTH = 256;
+    private static final Callee EQUALS = new Callee(Object.class, "equals", "(Ljava/lang/Object;)Z");
+
+    /** An inlined call that has not returned. */
+    private record Open(
+            MethodCode method,
+            List<Datum> arguments,
+            @Nullable Location site) {}
+
+    private final Compilation compilation;
+    private final List<Open> chain = new ArrayList<>();
+
+    Calls(Compilation compilation) {
+        this.compilation = compilation;
+    }
+
+    Datum invokeStatic(Callee callee, Datum... arguments) {
+        if (callee.owner == Intrinsics.class) return new KernelIntrinsics(compilation, arguments).invoke(callee.name);
+        if (callee.name.equals("$jacocoInit")) return ArrayAccess.COVERAGE_PROBES;
+        Value number = MathIntrinsics.invoke(compilation, callee, arguments);
+        if (number != null) return new Primitive(number);
+        Datum replaced = new PlatformCalls(compilation, callee, arguments).invokeStatic();
+        return replaced != null ? replaced : inline(ClassCode.find(callee), callee, arguments);
+    }
+
+    Datum invokeSpecial(Callee callee, Datum[] arguments) {
+        if (callee.name.equals("<init>") && (callee.owner == Object.class || callee.owner == Record.class))
+            return Null.NULL;
+        return inline(ClassCode.find(callee), callee, arguments);
+    }
+
+    /** Runs the constructor of a new cell, and gives the finished object. */
+    Datum construct(Callee constructor, Datum[] arguments) {
+        Cell cell = (Cell) arguments[0];
+        if (cell.type == StringBuilder.class) {
+            if (arguments.length > 1 && !(arguments[1] instanceof Primitive))
+                compilation.state.write(cell, 0, compilation.messages.concat(arguments[1]));
+            return cell;
+        }
+        if (Throwable.class.isAssignableFrom(cell.type)) {
+            compilation.state.discard(cell);
+            return compilation.messages.exception(constructor, Arrays.copyOfRange(arguments, 1, arguments.length));
+        }
+        invokeSpecial(constructor, arguments);
+        return compilation.instances.freeze(cell);
+    }
+
+    Datum invokeVirtual(Callee callee, Datum... arguments) {
+        Datum receiver = arguments[0];
+        if (receiver == Null.NULL || receiver instanceof Choice) {
+            return compilation.each(receiver, object -> invokeVirtual(callee, withReceiver(object, arguments)));
+        }
+        Datum replaced = new PlatformCalls(compilation, callee, arguments).invokeVirtual();
+        if (replaced != null) return replaced;
+        Class<?> type = Instances.classOf(receiver);
+        if (type.isEnum() && type.isSealed() && receiver instanceof Composite constant) {
+            return invokeVirtual(callee, withReceiver(compilation.instances.constantsOf(constant), arguments));
+        }
+        if (receiver instanceof Composite lambda && lambda.form instanceof Closure closure) {
+            MethodCode method = defaultMethod(closure.interfaces, callee);
+            return method != null ? inline(method, callee, arguments) : apply(closure, lambda.parts, callee, arguments);
+        }
+        if (Closure.isLambda(type)) return invokeHostLambda(callee, arguments);
+        if (ClassCode.isPlatform(type)) Platform.requireSupported(type, callee);
+        return inline(ClassCode.select(type, callee), callee, arguments);
+    }
+
+    /** What {@link Objects#equals} gives, as a Java boolean. */
+    Datum equal(Datum a, Datum b) {
+        Output out = compilation.out;
+        Choice first = Choice.of(out, compilation.state.narrow(out, a));
+        return compilation.either(
+                first.present,
+                () -> invokeVirtual(
+                        EQUALS, new Choice(out.bool(true), first.conditions, first.options).simplified(), b),
+                () -> new Primitive(out.integer(out.not(Choice.of(out, b).present))));
+    }
+
+    private static Datum[] withReceiver(Datum receiver, Datum[] arguments) {
+        Datum[] copy = arguments.clone();
+        copy[0] = receiver;
+        return copy;
+    }
+
+    /** The method that a lambda inherits, or null for the one that it implements. */
+    private static @Nullable MethodCode defaultMethod(List<Class<?>> interfaces, Callee callee) {
+        if (callee.owner == Object.class) return ClassCode.find(callee);
+        MethodCode named = ClassCode.of(callee.owner).declared(callee);
+        if (named != null && Modifier.isPrivate(named.flags)) return named;
+        boolean implemented =
+                named != null && Modifier.isAbstract(named.flags) && interfaces.getFirst() == callee.owner;
+        return implemented ? null : ClassCode.inherited(interfaces, callee);
+    }
+
+    private Datum invokeHostLambda(Callee callee, Datum[] arguments) {
+        Object lambda = Instances.hostObject(arguments[0]);
+        MethodCode method = defaultMethod(List.of(lambda.getClass().getInterfaces()), callee);
+        if (method != null) return inline(method, callee, arguments);
+        if (!(lambda instanceof Serializable) || ClassCode.isPlatform(lambda.getClass())) {
+            throw new Refusal(
+                    "a captured lambda of type " + callee.owner.getSimpleName()
+                            + (lambda instanceof Serializable ? " belongs to the JDK" : " is not serializable")
+                            + ", so its code cannot be found",
+                    "declare it as a DeviceFunction or one of its kin, or let its interface extend Serializable");
+        }
+        Closure closure = Closure.of(lambda);
+        Datum[] captured = new Datum[closure.fields.size()];
+        for (int i = 0; i < captured.length; i++)
+            captured[i] = compilation.fields.get(arguments[0], closure.fields.get(i));
+        return apply(closure, captured, callee, arguments);
+    }
+
+    /** Calls a lambda's target, with the boxing, unboxing and widening that the JVM would put in between. */
+    private Datum apply(Closure closure, Datum[] captured, Callee called, Datum[] arguments) {
+        Datum[] all = Arrays.copyOf(captured, captured.length + arguments.length - 1);
+        for (int i = captured.length; i < all.length; i++) {
+            int given = i - captured.length;
+            all[i] = adapt(
+                    arguments[given + 1],
+                    called.signature.parameterType(given),
+                    closure.signature.parameterType(i),
+                    closure.target.owner);
+        }
+        Datum result = switch (closure.kind) {
+            case STATIC, INTERFACE_STATIC -> invokeStatic(closure.target, all);
+            case SPECIAL, INTERFACE_SPECIAL -> invokeSpecial(closure.target, all);
+            case CONSTRUCTOR -> {
+                Datum[] withObject = new Datum[all.length + 1];
+                withObject[0] = compilation.instances.allocate(closure.target.owner);
+                System.arraycopy(all, 0, withObject, 1, all.length);
+                yield construct(closure.target, withObject);
+            }
+            default -> invokeVirtual(closure.target, all);
+        };
+        if (called.descriptor.endsWith(")V")) return Null.NULL;
+        return adapt(result, closure.signature.returnType(), called.signature.returnType(), called.owner);
+    }
+
+    private Datum adapt(Datum datum, ClassDesc from, ClassDesc to, Class<?> home) {
+        Scalar source = Callee.scalar(from);
+        Scalar target = Callee.scalar(to);
+        if (source != null) {
+            return target == null
+                    ? Instances.box(source, datum)
+                    : new Primitive(compilation.out.cast(Type.of(target), datum.value()));
+        }
+        if (target != null) return compilation.instances.unbox(datum, target);
+        return from.equals(to) ? datum : compilation.instances.cast(datum, ClassCode.resolve(home, to));
+    }
+
+    Datum inline(@Nullable MethodCode method, Callee callee, Datum[] arguments) {
+        if (method == null)
+            throw new Refusal("the method " + callee + " is missing from its class file", "build the program again");
+        if (ClassCode.isPlatform(method.owner)) Platform.requireSupported(method.owner, callee);
+        if (Modifier.isSynchronized(method.flags)) throw Refusal.locks();
+        if (method.instructions.isEmpty()) {
+            throw new Refusal(
+                    "the native method " + callee + " cannot run on a device",
+                    "call it on the host and capture the result");
+        }
+        if (chain.size() == MAX_DEPTH) throw tooDeep();
+        chain.add(new Open(method, Arrays.asList(arguments), compilation.out.location()));
+        try {
+            return new Activation(compilation, method).run(arguments);
+        } finally {
+            chain.removeLast();
+        }
+    }
+
+    /** A method may well run inside itself for another object, as in a chain of {@code andThen}. */
+    private Refusal tooDeep() {
+        for (int inner = 1; inner < chain.size(); inner++) {
+            for (int outer = 0; outer < inner; outer++) {
+                Open a = chain.get(outer);
+                Open b = chain.get(inner);
+                if (!a.method.equals(b.method) || !sameHostObjects(a.arguments, b.arguments)) continue;
+                compilation.out.at(b.site);
+                return new Refusal(
+                        "recursion cannot be used on a device, and " + b.method.name + " calls itself",
+                        "write a loop, with a local array as its stack if it needs one");
+            }
+        }
+        return new Refusal(
+                "calls nest deeper than the limit of " + MAX_DEPTH,
+                "flatten the calls, or store an intermediate result");
+    }
+
+    private static boolean sameHostObjects(List<Datum> a, List<Datum> b) {
+        for (int i = 0; i < a.size(); i++) {
+            if (a.get(i) instanceof Captured && !Datum.same(a.get(i), b.get(i))) return false;
+        }
+        return true;
+    }
+}

@@ -1,0 +1,61 @@
+package dev.merapi.internal.bytecode;
+
+import dev.merapi.internal.kernel.Scalar;
+import dev.merapi.internal.kernel.Space;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** What the parts of a {@link Datum.Composite} mean. Composites merge part by part if their form is the same object. */
+sealed interface Form permits Layout, Closure, Form.Numbers, Form.Recipe {
+    /** The object's class, or for a lambda its interface. */
+    Class<?> type();
+
+    /** An array of primitives in one space. Its parts are the address and the length. */
+    final class Numbers implements Form {
+        private static final List<Numbers> ALL = all();
+
+        final Scalar scalar;
+        final Space space;
+
+        private Numbers(Scalar scalar, Space space) {
+            this.scalar = scalar;
+            this.space = space;
+        }
+
+        @SuppressWarnings("EnumOrdinal") // the list is built in the same order
+        static Numbers of(Scalar scalar, Space space) {
+            return ALL.get(space.ordinal() * Scalar.values().length + scalar.ordinal());
+        }
+
+        private static List<Numbers> all() {
+            List<Numbers> all = new ArrayList<>();
+            for (Space space : Space.values()) {
+                for (Scalar scalar : Scalar.values()) all.add(new Numbers(scalar, space));
+            }
+            return all;
+        }
+
+        @Override
+        public Class<?> type() {
+            return scalar.primitive().arrayType();
+        }
+    }
+
+    /** A string or an exception. Only the host can make it, from its parts, which are all references. */
+    final class Recipe implements Form {
+        private final Class<?> type;
+        final Function<@Nullable Object[], Object> make;
+
+        Recipe(Class<?> type, Function<@Nullable Object[], Object> make) {
+            this.type = type;
+            this.make = make;
+        }
+
+        @Override
+        public Class<?> type() {
+            return type;
+        }
+    }
+}

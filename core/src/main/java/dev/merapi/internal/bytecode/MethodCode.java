@@ -1,0 +1,102 @@
+package dev.merapi.internal.bytecode;
+
+import java.lang.classfile.Attributes;
+import java.lang.classfile.CodeElement;
+import java.lang.classfile.Instruction;
+import java.lang.classfile.Label;
+import java.lang.classfile.MethodModel;
+import java.lang.classfile.attribute.CodeAttribute;
+import java.lang.classfile.instruction.ExceptionCatch;
+import java.lang.classfile.instruction.LabelTarget;
+import java.lang.classfile.instruction.LineNumber;
+import java.lang.classfile.instruction.NewObjectInstruction;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
+
+/** A method's instructions, decoded once and shared by all compilations. Instructions go by their index. */
+final class MethodCode {
+    final Class<?> owner;
+    final String name;
+    final String file;
+    final int flags;
+    final int maxLocals;
+    final int maxStack;
+    /** Empty for an abstract or native method. */
+    final List<Instruction> instructions = new ArrayList<>();
+    /** For each instruction, what its constant-pool entry has been resolved to. */
+    final AtomicReferenceArray<@Nullable Object> links;
+
+    private final List<Integer> lines = new ArrayList<>();
+    private final Map<Label, Integer> labels = new HashMap<>();
+    private final BitSet inTry = new BitSet();
+    private @Nullable FlowGraph flow;
+
+    MethodCode(Class<?> owner, String file, MethodModel method) {
+        this.owner = owner;
+        this.name = method.methodName().stringValue();
+        this.file = file;
+        this.flags = method.flags().flagsMask();
+        CodeAttribute code = method.findAttribute(Attributes.code()).orElse(null);
+        this.maxLocals = code == null ? 0 : code.maxLocals();
+        this.maxStack = code == null ? 0 : code.maxStack();
+        if (code != null) decode(code);
+        this.links = new AtomicReferenceArray<>(instructions.size());
+    }
+
+    private void decode(CodeAttribute code) {
+        int line = 0;
+        for (CodeElement element : code.elementList()) {
+            if (element instanceof Instruction instruction) {
+                instructions.add(instruction);
+                lines.add(line);
+            } else if (element instanceof LabelTarget target) {
+                labels.put(target.label(), instructions.size());
+            } else if (element instanceof LineNumber number) {
+                line = number.line();
+            }
+        }
+        for (ExceptionCatch handler : code.exceptionHandlers()) {
+            if (!wrapsInMatchException(indexOf(handler.handler()))) {
+                inTry.set(indexOf(handler.tryStart()), indexOf(handler.tryEnd()));
+            }
+        }
+    }
+
+    /** Whether this is the handler that javac puts around the accessors of a record pattern. */
+    private boolean wrapsInMatchException(int handler) {
+        return handler + 1 < instructions.size()
+                && instructions.get(handler + 1) instanceof NewObjectInstruction creation
+                && creation.className().name().equalsString("java/lang/MatchException");
+    }
+
+    int indexOf(Label label) {
+        return Objects.requireNonNull(labels.get(label));
+    }
+
+    int lineOf(int instruction) {
+        return lines.get(instruction);
+    }
+
+    boolean isInTry(int instruction) {
+        return inTry.get(instruction);
+    }
+
+    /** Whether a method of the same name and descriptor in the given subclass overrides this one directly. */
+    boolean isOverriddenIn(Class<?> subclass) {
+        return (flags & (Modifier.PUBLIC | Modifier.PROTECTED)) != 0
+                || (subclass.getPackageName().equals(owner.getPackageName())
+                        && Objects.equals(subclass.getClassLoader(), owner.getClassLoader()));
+    }
+
+    synchronized FlowGraph flow() {
+        if (flow == null) flow = new FlowGraph(this);
+        return flow;
+    }
+}

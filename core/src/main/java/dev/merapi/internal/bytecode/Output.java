@@ -1,0 +1,134 @@
+package dev.merapi.internal.bytecode;
+
+import dev.merapi.internal.ir.Block;
+import dev.merapi.internal.ir.Builder;
+import dev.merapi.internal.ir.Edge;
+import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Terminator;
+import dev.merapi.internal.ir.Type;
+import dev.merapi.internal.ir.Value;
+import dev.merapi.internal.ir.Variable;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * The front end's builder. Constants and addresses are made once, in a prologue, so equal ones are the same value and
+ * can be used anywhere. Conditions are simplified, since Java's booleans are ints.
+ */
+final class Output extends Builder {
+    private final Block prologue;
+    private final Map<Type, Map<Long, Value>> constants = new HashMap<>();
+    private final Map<Variable, Value> addresses = new HashMap<>();
+    private final Set<Value> parameters = new HashSet<>();
+
+    Output(Block prologue) {
+        super(new Block());
+        this.prologue = prologue;
+        prologue.terminate(new Terminator.Jump(new Edge(block())));
+        for (Type type : Type.values()) constants.put(type, new HashMap<>());
+    }
+
+    static boolean isTrue(Value condition) {
+        return condition.isConstant() && condition.bits() != 0;
+    }
+
+    static boolean isFalse(Value condition) {
+        return condition.isConstant() && condition.bits() == 0;
+    }
+
+    /** Adds a parameter to the procedure whose entry the prologue is. */
+    Value parameter(Type type) {
+        Value parameter = prologue.addParameter(type);
+        parameters.add(parameter);
+        return parameter;
+    }
+
+    /** Whether the value is defined before all code. */
+    boolean isEverywhere(Value value) {
+        return value.isConstant() || value.op() instanceof Op.Address || parameters.contains(value);
+    }
+
+    @Override
+    public Value emit(Op op, Type type, Value... operands) {
+        if (op instanceof Op.Const constant) {
+            return once(Objects.requireNonNull(constants.get(type)), constant.bits(), op, type);
+        }
+        if (op instanceof Op.Address address) return once(addresses, address.variable(), op, type);
+        return super.emit(op, type, operands);
+    }
+
+    private <K> Value once(Map<K, Value> made, K key, Op op, Type type) {
+        Value value = made.get(key);
+        if (value == null) {
+            value = new Value(op, type, null);
+            prologue.body().add(value);
+            made.put(key, value);
+        }
+        return value;
+    }
+
+    Value not(Value a) {
+        return a.op() == Op.Unary.NOT ? a.operand(0) : unary(Op.Unary.NOT, a);
+    }
+
+    Value and(Value a, Value b) {
+        if (isTrue(a) || isFalse(b)) return b;
+        return isTrue(b) || isFalse(a) ? a : binary(Op.Binary.AND, a, b);
+    }
+
+    Value or(Value a, Value b) {
+        if (isFalse(a) || isTrue(b)) return b;
+        return isFalse(b) || isTrue(a) ? a : binary(Op.Binary.OR, a, b);
+    }
+
+    /** Compares two integers, and looks through a selection among constants. */
+    Value equal(Value a, Value b) {
+        if (b.isConstant()
+                && a.op() instanceof Op.Select
+                && a.operand(1).isConstant()
+                && a.operand(2).isConstant()) {
+            Value condition = a.operand(0);
+            return or(and(condition, equal(a.operand(1), b)), and(not(condition), equal(a.operand(2), b)));
+        }
+        return compare(Op.Compare.EQUAL, a, b);
+    }
+
+    /** A Java boolean as a BOOL. */
+    Value truth(Value integer) {
+        return not(equal(integer, i32(0)));
+    }
+
+    /** A BOOL as a Java boolean. */
+    Value integer(Value condition) {
+        return select(condition, i32(1), i32(0));
+    }
+
+    /** Branches on a condition that is not a constant. */
+    void split(Value condition, Block ifTrue, Block ifFalse) {
+        if (condition.op() == Op.Unary.NOT) branch(condition.operand(0), ifFalse, ifTrue);
+        else branch(condition, ifTrue, ifFalse);
+    }
+
+    /** Emits a body for each I32 from 0 up to {@code count}: written out if they are few, else as a loop. */
+    void repeat(Value count, Consumer<Value> body) {
+        if (count.isConstant() && count.bits() <= 128) {
+            for (int i = 0; i < count.bits(); i++) body.accept(i32(i));
+            return;
+        }
+        Block header = new Block();
+        Block inside = new Block();
+        Block after = new Block();
+        Value index = header.addParameter(Type.I32);
+        jump(header, i32(0));
+        moveTo(header);
+        branch(compare(Op.Compare.LESS, index, count), inside, after);
+        moveTo(inside);
+        body.accept(index);
+        jump(header, binary(Op.Binary.ADD, index, i32(1)));
+        moveTo(after);
+    }
+}

@@ -1,0 +1,199 @@
+package dev.merapi.internal.bytecode;
+
+import dev.merapi.internal.bytecode.Datum.*;
+import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Type;
+import dev.merapi.internal.ir.Value;
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Scalar;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One call of a method that is native, that uses strings, or whose object is closed to reflection. */
+final class PlatformCalls {
+    private final Compilation compilation;
+    private final Output out;
+    private final Callee callee;
+    private final Datum[] arguments;
+
+    PlatformCalls(Compilation compilation, Callee callee, Datum[] arguments) {
+        this.compilation = compilation;
+        this.out = compilation.out;
+        this.callee = callee;
+        this.arguments = arguments;
+    }
+
+    /** The result, or null if the method's own code is to be inlined. */
+    @Nullable
+    Datum invokeStatic() {
+        Class<?> owner = callee.owner;
+        String name = callee.name;
+        if (owner.getName().equals("kotlin.jvm.internal.Intrinsics") && name.startsWith("checkNotNull")) {
+            return compilation.nonNull(arguments[0]);
+        }
+        if (!ClassCode.isPlatform(owner)) return null;
+        Scalar boxed = Scalar.of(owner);
+        if (boxed != null && name.equals("valueOf") && arguments[0] instanceof Primitive)
+            return Instances.box(boxed, arguments[0]);
+        if (boxed != null || owner == String.class) {
+            if (name.equals("format") && arguments.length == 2) return format();
+            if (callee.descriptor.endsWith(")Ljava/lang/String;")) return textOnHost();
+            if (callee.descriptor.contains("Ljava/lang/String;")) throw Refusal.strings();
+        }
+        if (owner == Objects.class && name.equals("equals")) return compilation.calls.equal(arguments[0], arguments[1]);
+        if (owner == Objects.class && name.equals("checkIndex")) return checkIndex();
+        if (owner == System.class && name.equals("arraycopy")) return arraycopy();
+        if (owner == Math.class || owner == StrictMath.class) {
+            if (name.equals("random")) throw Platform.refusal(java.util.Random.class, callee);
+        }
+        Platform.requireSupported(owner, callee);
+        return null;
+    }
+
+    private Datum format() {
+        return compilation.messages.format(Locale.getDefault(Locale.Category.FORMAT), arguments[0], arguments[1]);
+    }
+
+    /** A static method that makes a string, such as {@code Integer.toHexString}, is left for the host to call. */
+    private Datum textOnHost() {
+        Method method = reflected(callee.owner);
+        return compilation.messages.text(
+                Messages.boxed(callee.signature, arguments), objects -> String.valueOf(call(method, null, objects)));
+    }
+
+    private Datum checkIndex() {
+        Value index = out.cast(Type.I64, arguments[0].value());
+        Value length = out.cast(Type.I64, arguments[1].value());
+        compilation.require(
+                out.and(
+                        out.compare(Op.Compare.LESS_OR_EQUAL, out.i64(0), index),
+                        out.compare(Op.Compare.LESS, index, length)),
+                KernelIntrinsics::outOfBounds,
+                index,
+                length);
+        return arguments[0];
+    }
+
+    private Datum arraycopy() {
+        return compilation.each(
+                arguments[0],
+                from -> compilation.each(arguments[2], to -> {
+                    compilation.arrays.copy(from, arguments[1].value(), to, arguments[3].value(), arguments[4].value());
+                    return Null.NULL;
+                }));
+    }
+
+    /** The result for a receiver that is one object, or null if the method's own code is to be inlined. */
+    @Nullable
+    Datum invokeVirtual() {
+        Datum self = arguments[0];
+        Class<?> type = Instances.classOf(self);
+        if (callee.key.equals("getClass()Ljava/lang/Class;")) return new Known(type);
+        if (type.isArray()) {
+            if (callee.name.equals("clone")) return compilation.arrays.copyOf(self);
+            return compilation.calls.invokeSpecial(new Callee(Object.class, callee.name, callee.descriptor), arguments);
+        }
+        if (type == String.class) return string();
+        if (type == StringBuilder.class && self instanceof Cell builder) return stringBuilder(builder);
+        if (Enum.class.isAssignableFrom(type)) return enumMethod();
+        if (self instanceof Composite box && box.form instanceof Layout layout && layout.boxed != null) {
+            if (callee.name.equals("toString")) return compilation.messages.concat(self);
+            boolean unboxes =
+                    callee.name.endsWith("Value") && Callee.scalar(callee.signature.returnType()) == layout.boxed;
+            return unboxes ? box.parts[0] : null;
+        }
+        return self instanceof Known known ? onConstant(known.object()) : null;
+    }
+
+    private Datum string() {
+        if (callee.name.equals("formatted")) return format();
+        if (callee.name.equals("toString")) return arguments[0];
+        throw Refusal.strings();
+    }
+
+    /** The JDK's own classes build their messages in this way. */
+    private Datum stringBuilder(Cell builder) {
+        Datum text = compilation.state.content(builder)[0];
+        if (callee.name.equals("toString")) return text;
+        if (!callee.name.equals("append") || arguments.length != 2) throw Refusal.strings();
+        compilation.state.write(
+                builder, 0, compilation.messages.concat(text, Messages.boxed(callee.signature, arguments)[1]));
+        return builder;
+    }
+
+    private @Nullable Datum enumMethod() {
+        return switch (callee.key) {
+            case "ordinal()I" -> new Primitive(ordinal(arguments[0]));
+            case "equals(Ljava/lang/Object;)Z" ->
+                new Primitive(out.integer(compilation.instances.identical(arguments[0], arguments[1])));
+            case "compareTo(Ljava/lang/Enum;)I", "compareTo(Ljava/lang/Object;)I" ->
+                compilation.each(
+                        arguments[1],
+                        other -> new Primitive(out.binary(Op.Binary.SUBTRACT, ordinal(arguments[0]), ordinal(other))));
+            case "name()Ljava/lang/String;" ->
+                compilation.messages.text(arguments, objects -> ((Enum<?>) Objects.requireNonNull(objects[0])).name());
+            case "toString()Ljava/lang/String;" -> compilation.messages.concat(arguments[0]);
+            case "getDeclaringClass()Ljava/lang/Class;" ->
+                new Known(compilation.instances.open(arguments[0]).form.type());
+            default -> null;
+        };
+    }
+
+    private Value ordinal(Datum constant) {
+        return compilation.instances.open(constant).parts[0].value();
+    }
+
+    private @Nullable Datum onConstant(Object object) {
+        if (object instanceof Class<?> type) {
+            return switch (callee.name) {
+                case "cast" -> compilation.instances.cast(arguments[1], type);
+                case "isInstance" -> new Primitive(out.integer(compilation.instances.isInstance(arguments[1], type)));
+                default -> evaluate(object, Class.class);
+            };
+        }
+        if (object instanceof List<?> list && list.getClass().getName().startsWith("java.util.ImmutableCollections$")) {
+            return switch (callee.name) {
+                case "size", "isEmpty" -> evaluate(list, List.class);
+                case "get" -> compilation.arrays.load(new Known(list.toArray()), arguments[1].value());
+                default -> null;
+            };
+        }
+        boolean query = object instanceof ElementType<?>
+                && callee.owner == ElementType.class
+                && !callee.name.equals("offsetOf");
+        return query ? evaluate(object, ElementType.class) : null;
+    }
+
+    /** Runs a getter of an immutable object now. */
+    private @Nullable Datum evaluate(Object object, Class<?> owner) {
+        if (callee.name.equals("equals"))
+            return new Primitive(out.integer(compilation.instances.identical(arguments[0], arguments[1])));
+        if (arguments.length > 1 || callee.descriptor.endsWith(")V")) return null;
+        Object result = call(reflected(owner), object, new Object[0]);
+        return result != null && callee.signature.returnType().isPrimitive()
+                ? Fields.number(out, result)
+                : compilation.fields.constant(result);
+    }
+
+    private Method reflected(Class<?> owner) {
+        Class<?>[] types = new Class<?>[callee.signature.parameterCount()];
+        for (int i = 0; i < types.length; i++) types[i] = ClassCode.resolve(owner, callee.signature.parameterType(i));
+        try {
+            return owner.getMethod(callee.name, types);
+        } catch (NoSuchMethodException e) {
+            throw Platform.refusal(owner, callee);
+        }
+    }
+
+    private static @Nullable Object call(Method method, @Nullable Object receiver, @Nullable Object[] objects) {
+        try {
+            return method.invoke(receiver, objects);
+        } catch (InvocationTargetException | IllegalAccessException e) {
+            throw new IllegalStateException("cannot call " + method, e);
+        }
+    }
+}

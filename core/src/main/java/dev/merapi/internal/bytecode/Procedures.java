@@ -1,0 +1,59 @@
+package dev.merapi.internal.bytecode;
+
+import dev.merapi.internal.bytecode.Datum.*;
+import dev.merapi.internal.ir.Block;
+import dev.merapi.internal.ir.Location;
+import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Procedure;
+import dev.merapi.internal.ir.Terminator;
+import dev.merapi.internal.ir.Type;
+import dev.merapi.internal.ir.Value;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The large functions of doubles that one kernel calls. Each is compiled once, as a procedure that cannot fault. */
+final class Procedures {
+    private final Map<String, Procedure> compiled = new HashMap<>();
+
+    Value call(Output out, Callee function, Value... arguments) {
+        Procedure procedure = compiled.get(function.key);
+        if (procedure == null) {
+            procedure = compile(function);
+            compiled.put(function.key, procedure);
+        }
+        return out.emit(new Op.Call(procedure), Type.F64, arguments);
+    }
+
+    private Procedure compile(Callee function) {
+        Block entry = new Block();
+        Value[] parameters = new Value[function.signature.parameterCount()];
+        for (int i = 0; i < parameters.length; i++) parameters[i] = entry.addParameter(Type.F64);
+        Block exit = body(entry, function, parameters, null, false);
+        exit.terminate(new Terminator.Return(List.copyOf(exit.parameters())));
+        return new Procedure(function.name, Type.F64, entry);
+    }
+
+    /**
+     * Compiles a static method of primitives, without checks, to follow the block {@code start}.
+     *
+     * @param replace whether the method may become an instruction or a call, as any other call of it would
+     * @return an open block whose parameter is the result
+     */
+    Block body(Block start, Callee function, Value[] values, @Nullable Location location, boolean replace) {
+        Block exit = new Block();
+        exit.addParameter(Type.of(Objects.requireNonNull(Callee.scalar(function.signature.returnType()))));
+        Compilation compilation = new Compilation(start, new Compilation.Settings(0, false, exit), this);
+        compilation.out.at(location);
+        Datum[] arguments = new Datum[values.length];
+        for (int i = 0; i < values.length; i++) arguments[i] = new Primitive(values[i]);
+        Calls calls = compilation.calls;
+        Datum result = compilation.run(() -> replace
+                ? calls.invokeStatic(function, arguments)
+                : calls.inline(ClassCode.find(function), function, arguments));
+        if (result != null) compilation.out.jump(exit, result.value());
+        return exit;
+    }
+}

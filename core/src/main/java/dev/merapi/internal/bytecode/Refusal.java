@@ -1,0 +1,82 @@
+package dev.merapi.internal.bytecode;
+
+import dev.merapi.error.ComputeException;
+import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.ir.Location;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Code that cannot run on a device. The compilation adds the place, and hands the user a {@link ComputeException}. */
+final class Refusal extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+    private static final int SHOWN_FRAMES = 24;
+
+    private final String hint;
+
+    /**
+     * @param problem a clause that says what the code does
+     * @param hint a clause that says what to write instead
+     */
+    Refusal(String problem, String hint) {
+        super(problem);
+        this.hint = hint;
+    }
+
+    static Refusal strings() {
+        return new Refusal(
+                "strings cannot be used on a device",
+                "pass numbers or enums; a string may only be printed with KernelThread.printf or be an exception's message");
+    }
+
+    static Refusal locks() {
+        return new Refusal("locks cannot be used on a device", "use Atomics, or KernelThread.barrier");
+    }
+
+    static Refusal hostWrite(String what) {
+        return new Refusal(
+                "a device cannot write to host state, here " + what,
+                "write through a DevicePtr or a DeviceVector, and read that on the host");
+    }
+
+    static Refusal escape() {
+        return new Refusal(
+                "an allocation escapes: objects pile up from one iteration of a loop to the next",
+                "keep a fixed number of values, in records or in arrays that are made before the loop");
+    }
+
+    ComputeException at(@Nullable Location location) {
+        return explain(getMessage() + ". Instead, " + hint + ".", location);
+    }
+
+    /** The message leads with the innermost line that the user wrote, and ends with the chain of calls. */
+    static ComputeException explain(String text, @Nullable Location location) {
+        List<StackTraceElement> frames = location == null ? List.of() : location.frames();
+        StringBuilder message = new StringBuilder();
+        for (StackTraceElement frame : frames) {
+            if (isUsers(frame.getClassName())) {
+                message.append(frame.getFileName())
+                        .append(':')
+                        .append(frame.getLineNumber())
+                        .append(": ");
+                break;
+            }
+        }
+        message.append(text);
+        for (int i = 0; i < frames.size(); i++) {
+            if (i < SHOWN_FRAMES / 2 || i >= frames.size() - SHOWN_FRAMES / 2) {
+                message.append("\n    in ").append(frames.get(i));
+            } else if (i == SHOWN_FRAMES / 2) {
+                message.append("\n    ... ")
+                        .append(frames.size() - SHOWN_FRAMES)
+                        .append(" more calls");
+            }
+        }
+        return new ComputeException(ErrorCode.UNSUPPORTED_CODE, message.toString());
+    }
+
+    private static boolean isUsers(String className) {
+        return !className.startsWith("java.")
+                && !className.startsWith("jdk.")
+                && !className.startsWith("dev.merapi.internal.");
+    }
+}

@@ -1,0 +1,119 @@
+package dev.merapi.internal.bytecode;
+
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.kernel.Specialized;
+import dev.merapi.kernel.Constant;
+import java.lang.reflect.Field;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a launch finds one host value: in a field or an element of an object that it has found before, or of a fixed
+ * one. The objects that it has found go by their slots; slot 0 holds the root.
+ */
+final class Source {
+    private static final int NONE = -1;
+
+    private final int holder;
+    private final @Nullable Object fixed;
+    final @Nullable Field field;
+    private final int index;
+    /** Whether the value itself, and not just its class, is part of the code. */
+    private final boolean exact;
+
+    private Source(int holder, @Nullable Object fixed, @Nullable Field field, int index, boolean exact) {
+        this.holder = holder;
+        this.fixed = fixed;
+        this.field = field;
+        this.index = index;
+        this.exact = exact;
+    }
+
+    static Source slot(int slot) {
+        return new Source(slot, null, null, NONE, false);
+    }
+
+    static Source exactly(int slot) {
+        return new Source(slot, null, null, NONE, true);
+    }
+
+    static Source field(int holder, Field field) {
+        return new Source(holder, null, field, NONE, false);
+    }
+
+    /** The holder is null for a static field. */
+    static Source field(@Nullable Object holder, Field field) {
+        return new Source(NONE, holder, field, NONE, false);
+    }
+
+    static Source element(int array, int index) {
+        return new Source(array, null, null, index, false);
+    }
+
+    static Source fixed(Object object) {
+        return new Source(NONE, object, null, NONE, false);
+    }
+
+    @Nullable
+    Object read(@Nullable Object[] slots) {
+        Object object = holder == NONE ? fixed : slots[holder];
+        try {
+            if (field != null) return field.get(object);
+        } catch (IllegalAccessException e) {
+            throw new LinkageError("an opened field refused access", e);
+        }
+        return index == NONE ? object : ((Object[]) Objects.requireNonNull(object))[index];
+    }
+
+    /** Whether the code holds this value as a constant. */
+    boolean isConstant(Object value) {
+        return exact || value instanceof Specialized || value instanceof Class || value instanceof Constant;
+    }
+
+    /** All that the code may assume about a value from here. Values with equal keys share a kernel. */
+    Object keyOf(@Nullable Object value) {
+        if (value instanceof Pointer<?> pointer) return pointer.type();
+        if (value == null) return void.class;
+        if (isConstant(value)) return new Exactly(value, NONE);
+        if (value instanceof Enum<?> constant) return constant.getDeclaringClass();
+        return value instanceof Object[] array ? new Exactly(array.getClass(), array.length) : value.getClass();
+    }
+
+    /** The class that a key would keep from being unloaded. */
+    static Class<?> classIn(Object key) {
+        if (key instanceof Exactly exactly) return classIn(exactly.value);
+        if (key instanceof ElementType<?> type) return type.javaClass();
+        return key instanceof Class<?> type ? type : key.getClass();
+    }
+
+    @Override
+    @SuppressWarnings("ReferenceEquality") // equal holders may differ later
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Source that
+                && holder == that.holder
+                && fixed == that.fixed
+                && Objects.equals(field, that.field)
+                && index == that.index
+                && exact == that.exact;
+    }
+
+    @Override
+    public int hashCode() {
+        return (holder * 31 + index) * 31 + Objects.hashCode(field) + System.identityHashCode(fixed);
+    }
+
+    /** The key of a constant, or of the class and length of an array of references. */
+    private record Exactly(Object value, int length) {
+        // Written out, since the generated methods take a cold JVM several milliseconds to link.
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Exactly that && length == that.length && Objects.equals(value, that.value);
+        }
+
+        @Override
+        public int hashCode() {
+            return value.hashCode() + length;
+        }
+    }
+}
