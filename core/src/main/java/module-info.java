@@ -6,4 +6,5 @@ module dev.merapi {
 
     exports dev.merapi.error;
     exports dev.merapi.kernel;
+    exports dev.merapi.runtime;
 }

@@ -1,0 +1,78 @@
+package dev.merapi.internal.runtime;
+
+import static dev.merapi.error.ErrorCode.INVALID_SIZE;
+import static dev.merapi.error.ErrorCode.OUT_OF_MEMORY;
+
+import dev.merapi.error.ComputeException;
+import dev.merapi.internal.driver.DriverVirtualMemory;
+import dev.merapi.internal.driver.Placement;
+import dev.merapi.runtime.MemoryGroup;
+import dev.merapi.runtime.VirtualMemory;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** A context's virtual memory. */
+public final class AddressSpace implements VirtualMemory {
+    final RuntimeContext context;
+    final DriverVirtualMemory driver;
+
+    private final long granularity;
+    private final Map<String, TaggedGroup> groups = new ConcurrentHashMap<>();
+
+    AddressSpace(RuntimeContext context, DriverVirtualMemory driver) {
+        this.context = context;
+        this.driver = driver;
+        this.granularity = driver.granularity();
+    }
+
+    @Override
+    public long granularity() {
+        return granularity;
+    }
+
+    long roundUp(long bytes) {
+        return Math.ceilDiv(bytes, granularity) * granularity;
+    }
+
+    private void requireGranular(long bytes) {
+        if (bytes <= 0 || bytes % granularity != 0) {
+            throw new ComputeException(
+                    INVALID_SIZE, bytes + " bytes are not a positive multiple of the granularity, " + granularity);
+        }
+    }
+
+    @Override
+    public Pages create(long bytes) {
+        try (var _ = context.gate.enter()) {
+            requireGranular(bytes);
+            long handle = context.heap.withReclaim(Placement.DEVICE, bytes, () -> driver.create(bytes));
+            return new Pages(context, new Pages.Handle(driver, handle, bytes));
+        }
+    }
+
+    @Override
+    public MappedRange reserve(long bytes) {
+        return reserve(bytes, true);
+    }
+
+    /** Reserves; {@code aliased} tells whether the range's pages may be mapped elsewhere too. */
+    MappedRange reserve(long bytes, boolean aliased) {
+        try (var _ = context.gate.enter()) {
+            requireGranular(bytes);
+            long address = context.heap.retrying(
+                    () -> driver.reserve(bytes),
+                    cause -> new ComputeException(
+                            OUT_OF_MEMORY,
+                            "cannot reserve " + bytes + " bytes of addresses: " + cause.getMessage(),
+                            cause));
+            return new MappedRange(this, new Mappings(driver, address, bytes), aliased);
+        }
+    }
+
+    @Override
+    public MemoryGroup group(String tag) {
+        context.requireOpen();
+        return groups.computeIfAbsent(Objects.requireNonNull(tag, "tag"), _ -> new TaggedGroup(this, tag));
+    }
+}

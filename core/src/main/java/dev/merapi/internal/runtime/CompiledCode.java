@@ -1,0 +1,77 @@
+package dev.merapi.internal.runtime;
+
+import static dev.merapi.error.ErrorCode.INVALID_GRID;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.merapi.error.ComputeException;
+import dev.merapi.internal.cache.KernelFiles;
+import dev.merapi.internal.driver.DriverKernel;
+import dev.merapi.internal.ir.Effects;
+import dev.merapi.internal.ir.KernelCode;
+import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Printer;
+import dev.merapi.internal.ir.Procedure;
+import dev.merapi.internal.ir.Terminator;
+import dev.merapi.internal.ir.pass.Optimizer;
+import dev.merapi.internal.ir.pass.Reports;
+import dev.merapi.internal.profile.Activity;
+import dev.merapi.internal.profile.KernelLabel;
+import dev.merapi.internal.profile.Profiler;
+import dev.merapi.runtime.Feature;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** A kernel's optimised and lowered IR, which any context of its device can hand to the driver. */
+final class CompiledCode {
+    private static final AtomicInteger TAGS = new AtomicInteger();
+
+    /** What the kernel's reports call it. */
+    final int tag = TAGS.incrementAndGet();
+
+    /** Null if the kernel can neither fault nor print. */
+    final @Nullable Reports reports;
+
+    private final KernelCode code;
+    private final KernelLabel label;
+    private final KernelFiles files;
+    private final Effects effects;
+
+    CompiledCode(KernelCode code, RuntimeDevice device) {
+        Procedure entry = code.entry();
+        this.code = code;
+        this.label = KernelLabel.of(entry);
+        this.files = new KernelFiles(entry.name(), device.info.target());
+        Optimizer.optimize(code);
+        files.dump("ir", () -> Printer.print(entry).getBytes(UTF_8));
+        this.effects = new Effects(entry);
+        if (effects.usesWarps()) device.require(Feature.WARP_OPERATIONS);
+        boolean speaks = entry.blocks().stream().anyMatch(block -> block.terminator() instanceof Terminator.Fault)
+                || entry.instructions().stream().anyMatch(value -> value.op() instanceof Op.Print);
+        Reports lowered = Reports.lower(code);
+        this.reports = speaks ? lowered : null;
+    }
+
+    /** Emitters only read the IR, but nothing says so, and this lock lets one at it at a time. */
+    synchronized LoadedKernel compileFor(RuntimeContext context) {
+        long start = System.nanoTime();
+        DriverKernel kernel = Waits.blocking(() -> context.driver.compile(code, files));
+        if (reports != null) context.kernels.register(tag, reports);
+        context.tally.compiles.increment();
+        if (Profiler.isOn()) Profiler.onHost(context.device().name(), new Activity.Compile(label), start);
+        return new LoadedKernel(context.info(), kernel, label);
+    }
+
+    boolean mayWriteThrough(int word) {
+        return effects.mayWriteThrough(word);
+    }
+
+    void requireIndependentThreads() {
+        if (!effects.usesBarriers() && !effects.usesWarps()) return;
+        throw new ComputeException(
+                INVALID_GRID,
+                "%s uses %s, but the threads of Grid.of are independent; launch whole blocks with Grid.blocks"
+                        .formatted(
+                                label.source().isEmpty() ? label.name() : "the kernel at " + label.source(),
+                                effects.usesBarriers() ? "a barrier" : "a warp operation"));
+    }
+}

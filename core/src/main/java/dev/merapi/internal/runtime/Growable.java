@@ -1,0 +1,57 @@
+package dev.merapi.internal.runtime;
+
+import static dev.merapi.error.ErrorCode.OUT_OF_MEMORY;
+
+import dev.merapi.error.ComputeException;
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.runtime.Context;
+
+/** Device memory that grows in place, by mapping more pages behind those that it has. */
+public final class Growable<T> implements AutoCloseable {
+    private final AddressSpace space;
+    private final MappedRange range;
+    private final ElementType<T> type;
+    private long mappedBytes;
+
+    private Growable(AddressSpace space, MappedRange range, ElementType<T> type) {
+        this.space = space;
+        this.range = range;
+        this.type = type;
+    }
+
+    /** Reserves addresses for {@code maxCount} elements, and no memory yet. Needs {@link Feature#VIRTUAL_MEMORY}. */
+    public static <T> Growable<T> reserve(Context context, ElementType<T> type, long maxCount) {
+        AddressSpace space = RuntimeContext.of(context).virtualMemory();
+        long bytes = space.roundUp(Math.max(1, Memory.bytesOf(type, maxCount)));
+        return new Growable<>(space, space.reserve(bytes, false), type);
+    }
+
+    /** Makes room for at least {@code count} elements. New pages are zero, and earlier pointers stay valid. */
+    public synchronized void growTo(long count) {
+        range.lifetime.requireOpen();
+        long bytes = space.roundUp(Memory.bytesOf(type, count));
+        if (bytes <= mappedBytes) return;
+        if (bytes > range.bytes()) {
+            throw new ComputeException(
+                    OUT_OF_MEMORY,
+                    "cannot grow to " + count + " elements: there are addresses for " + range.bytes() / type.bytes());
+        }
+        try (Pages pages = space.create(bytes - mappedBytes)) {
+            range.map(mappedBytes, pages);
+        }
+        mappedBytes = bytes;
+    }
+
+    /** A pointer to all elements that have memory now. */
+    public synchronized Pointer<T> pointer() {
+        range.lifetime.requireOpen();
+        return Pointer.global(type, range, range.address(), mappedBytes / type.bytes());
+    }
+
+    /** Frees the memory after the queued work that uses it. */
+    @Override
+    public void close() {
+        range.close();
+    }
+}

@@ -1,0 +1,207 @@
+package dev.merapi.internal.runtime;
+
+import static dev.merapi.error.ErrorCode.INVALID_SIZE;
+import static dev.merapi.error.ErrorCode.OUT_OF_MEMORY;
+
+import dev.merapi.error.ComputeException;
+import dev.merapi.internal.driver.Placement;
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.runtime.MemoryPool;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Caches whole blocks by placement and size class. A block comes back with its last uses, and goes out again only to a
+ * queue whose next command runs after them.
+ */
+public final class Pool implements MemoryPool {
+    private static final int CLASSES_PER_DOUBLING = 8;
+
+    private final RuntimeContext context;
+    private final Map<SizeClass, Deque<Block>> cached = new HashMap<>();
+    private long limit = Long.MAX_VALUE;
+    private long usedBytes;
+    private long cachedBytes;
+    private long peakUsedBytes;
+    private long hits;
+    private long misses;
+    private long returns;
+
+    private record SizeClass(Placement placement, long bytes) {
+        static SizeClass holding(Placement placement, long bytes) {
+            long step = Math.max(Heap.ALIGNMENT, Long.highestOneBit(bytes) / CLASSES_PER_DOUBLING);
+            return new SizeClass(placement, (bytes + step - 1) & -step);
+        }
+
+        // A record's generated methods would cost the first allocation tens of milliseconds to link.
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof SizeClass that && placement == that.placement && bytes == that.bytes;
+        }
+
+        @Override
+        public int hashCode() {
+            return Long.hashCode(bytes / Heap.ALIGNMENT);
+        }
+    }
+
+    private record Block(SizeClass size, long address, LastUses uses, long returned) {}
+
+    Pool(RuntimeContext context) {
+        this.context = context;
+    }
+
+    /** Memory whose first use is ordered by {@code queue}, whichever queue makes it. The count may be 0. */
+    <T> RuntimeAllocation<T> allocate(
+            Sequencer queue, ElementType<T> type, long count, Placement placement, boolean zeroed) {
+        long bytes = Memory.bytesOf(type, count);
+        queue.requireOpen();
+        if (bytes == 0) return new RuntimeAllocation<>(new Memory(context, placement, "memory", _ -> {}), type, 0, 0);
+        SizeClass size = SizeClass.holding(placement, bytes);
+        Block block = takeCached(size, queue);
+        long address = block != null ? block.address() : grow(size, bytes);
+        Memory memory = new Memory(context, placement, "memory", uses -> giveBack(size, address, uses));
+        if (block != null) memory.lifetime.inherit(block.uses());
+        if (zeroed) memory.bornAt(queue, queue.submit(Command.zero(new Use(memory, address, bytes, true))));
+        else if (block != null) memory.bornAt(queue, queue.last());
+        return new RuntimeAllocation<>(memory, type, address, count);
+    }
+
+    private synchronized @Nullable Block takeCached(SizeClass size, Sequencer queue) {
+        Deque<Block> blocks = cached.get(size);
+        if (blocks == null || blocks.isEmpty()) return null;
+        Block block = takeReady(blocks, queue);
+        if (block == null) {
+            blocks.getLast().uses().poll();
+            block = takeReady(blocks, queue);
+        }
+        if (block == null) return null;
+        cachedBytes -= size.bytes();
+        noteUsed(size.bytes());
+        hits++;
+        return block;
+    }
+
+    private static @Nullable Block takeReady(Deque<Block> newestFirst, Sequencer queue) {
+        for (Iterator<Block> blocks = newestFirst.iterator(); blocks.hasNext(); ) {
+            Block block = blocks.next();
+            if (block.uses().precede(queue)) {
+                blocks.remove();
+                return block;
+            }
+        }
+        return null;
+    }
+
+    private void noteUsed(long bytes) {
+        usedBytes += bytes;
+        peakUsedBytes = Math.max(peakUsedBytes, usedBytes);
+    }
+
+    private long grow(SizeClass size, long asked) {
+        return context.heap.withReclaim(size.placement(), asked, () -> {
+            long room = claim(size.bytes());
+            try {
+                // Sizes that never come again must not fill the device.
+                evictTo(Math.min(room, context.info().totalBytes() / 4));
+                long address = context.heap.tryAllocate(size.placement(), size.bytes());
+                synchronized (this) {
+                    misses++;
+                    noteUsed(0);
+                }
+                return address;
+            } catch (RuntimeException e) {
+                synchronized (this) {
+                    usedBytes -= size.bytes();
+                }
+                throw e;
+            }
+        });
+    }
+
+    /** Counts a new block as used, and tells how much may stay cached beside it. */
+    private synchronized long claim(long bytes) {
+        if (bytes > limit - usedBytes) {
+            throw new ComputeException(
+                    OUT_OF_MEMORY, "the pool's limit is " + limit + " bytes, of which " + usedBytes + " are in use");
+        }
+        usedBytes += bytes;
+        return limit - usedBytes;
+    }
+
+    private void giveBack(SizeClass size, long address, LastUses uses) {
+        long room;
+        synchronized (this) {
+            cached.computeIfAbsent(size, _ -> new ArrayDeque<>()).addFirst(new Block(size, address, uses, returns++));
+            usedBytes -= size.bytes();
+            cachedBytes += size.bytes();
+            room = Math.max(0, limit - usedBytes);
+            if (cachedBytes <= room) return;
+        }
+        evictTo(room);
+    }
+
+    /** Frees the blocks that have waited longest. */
+    void evictTo(long keptBytes) {
+        Closing steps = new Closing(context.loss);
+        for (Block block : takeOldest(keptBytes)) {
+            steps.run(block.uses()::await);
+            steps.run(() -> Waits.blockingRun(() -> context.heap.free(
+                    block.size().placement(), block.address(), block.size().bytes())));
+        }
+        steps.throwFirstFailure();
+    }
+
+    private synchronized List<Block> takeOldest(long keptBytes) {
+        if (cachedBytes <= keptBytes) return List.of();
+        List<Block> all = new ArrayList<>();
+        cached.values().forEach(all::addAll);
+        all.sort(Comparator.comparingLong(Block::returned));
+        int count = 0;
+        while (cachedBytes > keptBytes) {
+            Block block = all.get(count++);
+            Objects.requireNonNull(cached.get(block.size())).removeLast();
+            cachedBytes -= block.size().bytes();
+        }
+        return all.subList(0, count);
+    }
+
+    @Override
+    public synchronized long limit() {
+        return limit;
+    }
+
+    @Override
+    public void setLimit(long bytes) {
+        if (bytes < 0) throw new ComputeException(INVALID_SIZE, "the limit " + bytes + " is negative");
+        try (var _ = context.gate.enter()) {
+            long room;
+            synchronized (this) {
+                limit = bytes;
+                room = Math.max(0, limit - usedBytes);
+            }
+            evictTo(room);
+        }
+    }
+
+    @Override
+    public void trim(long keptBytes) {
+        if (keptBytes < 0) throw new ComputeException(INVALID_SIZE, "cannot keep " + keptBytes + " bytes");
+        try (var _ = context.gate.enter()) {
+            evictTo(keptBytes);
+        }
+    }
+
+    @Override
+    public synchronized Statistics statistics() {
+        return new Statistics(usedBytes, cachedBytes, peakUsedBytes, hits, misses);
+    }
+}

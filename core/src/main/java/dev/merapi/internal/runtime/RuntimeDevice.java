@@ -1,0 +1,172 @@
+package dev.merapi.internal.runtime;
+
+import static dev.merapi.error.ErrorCode.UNSUPPORTED_FEATURE;
+
+import dev.merapi.error.ComputeException;
+import dev.merapi.internal.bytecode.ShapeCache;
+import dev.merapi.internal.driver.DeviceInfo;
+import dev.merapi.internal.driver.DeviceInfo.Trait;
+import dev.merapi.internal.driver.DriverDevice;
+import dev.merapi.internal.driver.Placement;
+import dev.merapi.runtime.Device;
+import dev.merapi.runtime.Feature;
+import dev.merapi.runtime.MemoryCapability;
+import dev.merapi.runtime.MemoryKind;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
+
+/** A driver's device, with what its contexts share. */
+public final class RuntimeDevice implements Device {
+    final DriverDevice driver;
+    final DeviceInfo info;
+
+    /** The open contexts, which compete for its memory. */
+    final List<RuntimeContext> contexts = new CopyOnWriteArrayList<>();
+
+    private final String id;
+    private final boolean gpu;
+    private final boolean[] direct = new boolean[Placement.values().length];
+    private final Map<Boolean, ShapeCache<CompiledCode>> shapes = new ConcurrentHashMap<>();
+
+    public RuntimeDevice(String id, DriverDevice driver) {
+        this.id = id;
+        this.driver = driver;
+        this.info = driver.info();
+        this.gpu = info.has(Trait.GPU);
+        // All of the cpu device's memory is the host's. Managed memory on a GPU would fault page by page.
+        info.memory()
+                .forEach((placement, access) -> direct[indexOf(placement)] = id.equals("cpu")
+                        || (access.host() && access.concurrent() && (placement == Placement.HOST || !gpu)));
+    }
+
+    @SuppressWarnings("EnumOrdinal") // an index into a private table
+    private static int indexOf(Placement placement) {
+        return placement.ordinal();
+    }
+
+    public DriverDevice driver() {
+        return driver;
+    }
+
+    ShapeCache<CompiledCode> shapes(boolean boundsChecks) {
+        return shapes.computeIfAbsent(
+                boundsChecks,
+                checks -> new ShapeCache<>(info.warpSize(), checks, code -> new CompiledCode(code, this)));
+    }
+
+    /** Whether the runtime does best to use the addresses of such memory itself, rather than have the driver copy. */
+    boolean isDirect(Placement placement) {
+        return direct[indexOf(placement)];
+    }
+
+    boolean hasPinnedMemory() {
+        return isDirect(Placement.HOST);
+    }
+
+    Placement placementOf(MemoryKind kind) {
+        if (!supports(kind)) throw new ComputeException(UNSUPPORTED_FEATURE, this + " has no " + kind + " memory");
+        return placement(kind);
+    }
+
+    private static Placement placement(MemoryKind kind) {
+        return switch (kind) {
+            case DEVICE -> Placement.DEVICE;
+            case HOST -> Placement.HOST;
+            case MANAGED -> Placement.MANAGED;
+        };
+    }
+
+    void require(Feature feature) {
+        if (!supports(feature)) throw new ComputeException(UNSUPPORTED_FEATURE, this + " lacks the feature " + feature);
+    }
+
+    @Override
+    public String id() {
+        return id;
+    }
+
+    @Override
+    public String name() {
+        return info.name();
+    }
+
+    @Override
+    public boolean isGpu() {
+        return gpu;
+    }
+
+    @Override
+    public int units() {
+        return info.units();
+    }
+
+    @Override
+    public int warpSize() {
+        return info.warpSize();
+    }
+
+    @Override
+    public int maxBlockSize() {
+        return info.maxBlockSize();
+    }
+
+    @Override
+    public int sharedBytesPerBlock() {
+        return info.sharedBytesPerBlock();
+    }
+
+    @Override
+    public long totalBytes() {
+        return info.totalBytes();
+    }
+
+    @Override
+    public boolean supports(MemoryKind kind) {
+        return info.memory().containsKey(placement(kind));
+    }
+
+    @Override
+    public boolean supports(MemoryKind kind, MemoryCapability capability) {
+        Objects.requireNonNull(capability, "capability");
+        DeviceInfo.Access access = info.memory().get(placement(kind));
+        if (access == null) return false;
+        return switch (capability) {
+            case HOST_ACCESS -> access.host();
+            case ATOMICS -> access.atomics();
+            case CONCURRENT_ACCESS -> access.concurrent();
+            case CONCURRENT_ATOMICS -> access.concurrentAtomics();
+        };
+    }
+
+    @Override
+    public boolean supports(Feature feature) {
+        return info.has(
+                switch (feature) {
+                    case WARP_OPERATIONS -> Trait.WARPS;
+                    case DOUBLES -> Trait.DOUBLES;
+                    case LONG_ATOMICS -> Trait.LONG_ATOMICS;
+                    case VIRTUAL_MEMORY -> Trait.VIRTUAL_MEMORY;
+                    case NATIVE_BINARIES -> Trait.NATIVE_BINARIES;
+                    case NATIVE_SOURCE -> Trait.NATIVE_SOURCE;
+                });
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof RuntimeDevice that && id.equals(that.id);
+    }
+
+    @Override
+    public int hashCode() {
+        return id.hashCode();
+    }
+
+    @Override
+    public String toString() {
+        return id + " (" + name() + ")";
+    }
+}

@@ -1,0 +1,93 @@
+package dev.merapi.internal.runtime;
+
+import dev.merapi.error.ComputeException;
+import dev.merapi.internal.driver.DriverEvent;
+import dev.merapi.runtime.Event;
+import java.lang.ref.Reference;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+
+/** A timed driver event, which is released when it is unreachable. */
+public final class RuntimeEvent extends Resource implements Event {
+    private final Sequencer queue;
+    private final DriverEvent event;
+    private final long number;
+
+    RuntimeEvent(RuntimeContext context, Sequencer queue, Sequencer.Mark mark) {
+        super(context, "event", _ -> mark.event().close());
+        this.queue = queue;
+        this.event = mark.event();
+        this.number = mark.number();
+    }
+
+    Command asBarrier() {
+        return Command.of(
+                null,
+                waiter -> Use.of(this).holding(() -> {
+                    waiter.waitFor(event);
+                    return this;
+                }));
+    }
+
+    @Override
+    public boolean isDone() {
+        try (var _ = context.gate.enter()) {
+            if (!queue.hasPassed(number) && event.isDone()) queue.notePassed(number);
+            return queue.hasPassed(number);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    @Override
+    public void await() {
+        try (var _ = context.gate.enter()) {
+            awaitInGate();
+        }
+    }
+
+    private void awaitInGate() {
+        try {
+            if (!queue.hasPassed(number)) Waits.on(event);
+            queue.notePassed(number);
+            queue.reportFaults();
+        } catch (ComputeException e) {
+            throw context.loss.seen(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    @Override
+    public CompletableFuture<Void> future() {
+        return thenInGate(() -> {});
+    }
+
+    /** The context stays open until {@code then} has run, but not for the future's dependents, which may close it. */
+    CompletableFuture<Void> thenInGate(Runnable then) {
+        Gate.Pass pass = context.gate.enter();
+        return CompletableFuture.runAsync(
+                () -> {
+                    try (pass) {
+                        awaitInGate();
+                        then.run();
+                    }
+                },
+                Thread::startVirtualThread);
+    }
+
+    @Override
+    public Duration since(Event start) {
+        RuntimeEvent earlier = (RuntimeEvent) Objects.requireNonNull(start, "start");
+        try (var _ = context.gate.enter()) {
+            context.requireOwn(earlier.context, "event");
+            earlier.awaitInGate();
+            awaitInGate();
+            return Duration.ofNanos(event.nanosSince(earlier.event));
+        } finally {
+            Reference.reachabilityFence(this);
+            Reference.reachabilityFence(earlier);
+        }
+    }
+}

@@ -1,0 +1,117 @@
+package dev.merapi.internal.runtime;
+
+import static dev.merapi.error.ErrorCode.INVALID_BINARY;
+import static dev.merapi.error.ErrorCode.INVALID_SIZE;
+import static dev.merapi.error.ErrorCode.INVALID_VALUE;
+import static dev.merapi.error.ErrorCode.UNKNOWN_KERNEL;
+import static dev.merapi.error.ErrorCode.UNSUPPORTED_FEATURE;
+
+import dev.merapi.error.ComputeException;
+import dev.merapi.internal.driver.DriverProgram;
+import dev.merapi.internal.driver.Placement;
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.kernel.DevicePtr;
+import dev.merapi.runtime.Feature;
+import dev.merapi.runtime.Kernel;
+import dev.merapi.runtime.Program;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** A loaded program of any format. */
+public final class RuntimeProgram implements Program {
+    private static final int MOST_NAMES_IN_A_MESSAGE = 20;
+
+    private final ProgramContents contents;
+    /** Its lifetime is the program's: kernels and pointers to its variables hold it. */
+    private final Memory variables;
+
+    private final Map<String, Signature> kernels = new HashMap<>();
+
+    private RuntimeProgram(RuntimeContext context, ProgramContents contents) {
+        this.contents = contents;
+        this.variables = new Memory(context, Placement.DEVICE, "program", Lifetime.Release.afterUse(contents::unload));
+    }
+
+    static RuntimeProgram load(RuntimeContext context, byte[] bytes, ProgramOptions options) {
+        if (bytes.length == 0) throw new ComputeException(INVALID_SIZE, "a program cannot be empty");
+        // SPIRV
+        if (!context.device().supports(Feature.NATIVE_BINARIES)) {
+            throw new ComputeException(
+                    INVALID_BINARY, "these bytes are not SPIR-V, which is all that " + context.device() + " loads");
+        }
+        if (!options.equals(ProgramOptions.DEFAULTS)) {
+            throw new ComputeException(INVALID_VALUE, "load options are for SPIR-V, which these bytes are not");
+        }
+        return new RuntimeProgram(
+                context, new VendorProgram(context.info(), Waits.blocking(() -> context.driver.load(bytes))));
+    }
+
+    static RuntimeProgram link(RuntimeContext context, List<byte[]> modules, ProgramOptions options) {
+        if (modules.isEmpty()) throw new ComputeException(INVALID_SIZE, "there are no modules to link");
+        throw new ComputeException(UNSUPPORTED_FEATURE, "SPIR-V has not landed");
+    }
+
+    static RuntimeProgram build(RuntimeContext context, String source, List<String> options) {
+        return new RuntimeProgram(
+                context,
+                new VendorProgram(context.info(), Waits.blocking(() -> context.driver.build(source, options))));
+    }
+
+    private <T> T ask(Supplier<T> question) {
+        try (var _ = variables.context.gate.enter()) {
+            return Use.of(variables).holding(() -> {
+                synchronized (this) {
+                    return question.get();
+                }
+            });
+        }
+    }
+
+    @Override
+    public List<String> kernelNames() {
+        return ask(() -> List.copyOf(contents.kernelNames()));
+    }
+
+    @Override
+    public Kernel kernel(String name) {
+        Objects.requireNonNull(name, "name");
+        return new ForeignKernel(variables, ask(() -> kernels.computeIfAbsent(name, this::find)));
+    }
+
+    private Signature find(String name) {
+        Signature signature = contents.kernel(name);
+        if (signature != null) return signature;
+        List<String> names = contents.kernelNames();
+        throw new ComputeException(
+                UNKNOWN_KERNEL,
+                "the program has no kernel '" + name + "'; it has "
+                        + (names.size() <= MOST_NAMES_IN_A_MESSAGE ? names : names.size() + " others"));
+    }
+
+    @Override
+    public <T> DevicePtr<T> global(String name, Class<T> type) {
+        Objects.requireNonNull(name, "name");
+        ElementType<T> element = ElementType.of(type);
+        DriverProgram.Global global = ask(() -> Optional.ofNullable(contents.global(name)))
+                .orElseThrow(() -> new ComputeException(INVALID_VALUE, "the program has no variable '" + name + "'"));
+        if (global.bytes() % element.bytes() != 0) {
+            throw new ComputeException(
+                    INVALID_SIZE,
+                    "the " + global.bytes() + " bytes of '" + name + "' are no whole number of " + element);
+        }
+        if (global.address() % element.alignment() != 0) {
+            throw new ComputeException(INVALID_VALUE, "'" + name + "' is not aligned for " + element);
+        }
+        return Pointer.global(element, variables, global.address(), global.bytes() / element.bytes());
+    }
+
+    @Override
+    public void close() {
+        variables.close();
+    }
+}

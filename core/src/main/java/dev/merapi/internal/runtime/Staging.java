@@ -1,0 +1,186 @@
+package dev.merapi.internal.runtime;
+
+import static dev.merapi.error.ErrorCode.INVALID_ACCESS;
+
+import dev.merapi.error.ComputeException;
+import dev.merapi.internal.driver.DriverEvent;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves bytes between the JVM's memory and a device's. One core copies far more slowly than the bus, and pinning costs
+ * more than copying, so several threads pass chunks through a few pinned buffers that the context keeps.
+ */
+final class Staging {
+    private static final long CHUNK = 2 << 20;
+    private static final int CHUNKS_PER_WORKER = 2;
+    private static final int WORKERS = Math.min(8, Runtime.getRuntime().availableProcessors());
+    private static final Thread STRANGER = Thread.ofVirtual().unstarted(() -> {});
+
+    private final RuntimeContext context;
+    private final Semaphore permits = new Semaphore(WORKERS);
+    private final Deque<HostBuffer> idle = new ConcurrentLinkedDeque<>();
+
+    Staging(RuntimeContext context) {
+        this.context = context;
+    }
+
+    /** Queues a copy, and returns when the source has been read. */
+    void upload(Sequencer queue, MemorySegment source, Use target) {
+        boolean small = target.bytes() <= UploadRing.LARGEST;
+        if (small && !(target.memory().isDirect() && queue.hasPassed(queue.last()))) {
+            queue.uploadSmall(source, target);
+            return;
+        }
+        // A transfer that waited with buffers in hand would hold up those of other queues.
+        target.memory().prepareFor(queue);
+        queue.await(queue.last());
+        if (target.memory().isDirect()) target.holding(() -> copy(source, Memory.at(target.address(), target.bytes())));
+        else stage(source, (host, chunks, buffer) -> uploadChunks(queue, host, target, chunks, buffer));
+    }
+
+    /** Copies after all that is queued, and waits for that. */
+    void download(Sequencer queue, Use source, MemorySegment target) {
+        source.memory().prepareFor(queue);
+        queue.await(queue.last());
+        if (source.memory().isDirect()) source.holding(() -> copy(Memory.at(source.address(), source.bytes()), target));
+        else stage(target, (host, chunks, buffer) -> downloadChunks(queue, source, host, chunks, buffer));
+    }
+
+    private static MemorySegment copy(MemorySegment source, MemorySegment target) {
+        int workers = workersFor(source);
+        if (workers == 1) return target.copyFrom(source);
+        MemorySegment from = shareable(source);
+        MemorySegment to = shareable(target);
+        AtomicLong chunks = new AtomicLong();
+        inParallel(workers, () -> {
+            for (long at = chunks.getAndAdd(CHUNK); at < from.byteSize(); at = chunks.getAndAdd(CHUNK)) {
+                MemorySegment.copy(from, at, to, at, chunkAt(from, at));
+            }
+        });
+        return target;
+    }
+
+    private interface Worker {
+        /** Takes chunks until none is left. The buffer has room for two. */
+        void run(MemorySegment host, AtomicLong chunks, MemorySegment buffer);
+    }
+
+    private void stage(MemorySegment host, Worker worker) {
+        MemorySegment shared = shareable(host);
+        AtomicLong chunks = new AtomicLong();
+        inParallel(workersFor(host), () -> {
+            permits.acquireUninterruptibly();
+            HostBuffer buffer = idle.pollFirst();
+            try {
+                if (buffer == null) buffer = HostBuffer.allocate(context, 2 * CHUNK);
+                worker.run(shared, chunks, buffer.bytes);
+            } finally {
+                if (buffer != null) idle.addFirst(buffer);
+                permits.release();
+            }
+        });
+    }
+
+    private static void uploadChunks(
+            Sequencer queue, MemorySegment source, Use target, AtomicLong chunks, MemorySegment buffer) {
+        try (InFlight previous = new InFlight(queue)) {
+            long half = 0;
+            for (long at = chunks.getAndAdd(CHUNK); at < source.byteSize(); at = chunks.getAndAdd(CHUNK)) {
+                long bytes = chunkAt(source, at);
+                MemorySegment.copy(source, at, buffer, half, bytes);
+                previous.replaceWith(Command.upload(buffer.address() + half, target.part(at, bytes)));
+                half ^= CHUNK;
+            }
+        }
+    }
+
+    private static void downloadChunks(
+            Sequencer queue, Use source, MemorySegment target, AtomicLong chunks, MemorySegment buffer) {
+        long half = 0;
+        long arrived = -1;
+        try (InFlight previous = new InFlight(queue)) {
+            for (long at = chunks.getAndAdd(CHUNK); at < target.byteSize(); at = chunks.getAndAdd(CHUNK)) {
+                previous.replaceWith(Command.download(source.part(at, chunkAt(target, at)), buffer.address() + half));
+                half ^= CHUNK;
+                if (arrived >= 0) MemorySegment.copy(buffer, half, target, arrived, chunkAt(target, arrived));
+                arrived = at;
+            }
+        }
+        if (arrived >= 0) MemorySegment.copy(buffer, half ^ CHUNK, target, arrived, chunkAt(target, arrived));
+    }
+
+    /** A worker's one copy that may still run. Closing waits for it, so that the buffer is free whatever has failed. */
+    private static final class InFlight implements AutoCloseable {
+        private final Sequencer queue;
+        private Sequencer.@Nullable Mark end;
+
+        InFlight(Sequencer queue) {
+            this.queue = queue;
+        }
+
+        /** Queues the next copy, and then waits for the one before it. */
+        void replaceWith(Command copy) {
+            queue.submit(copy);
+            Sequencer.Mark before = end;
+            end = queue.mark(false);
+            await(before);
+        }
+
+        private void await(Sequencer.@Nullable Mark mark) {
+            if (mark == null) return;
+            try (DriverEvent event = mark.event()) {
+                Waits.on(event);
+            }
+            queue.notePassed(mark.number());
+        }
+
+        @Override
+        public void close() {
+            await(end);
+        }
+    }
+
+    private static long chunkAt(MemorySegment host, long offset) {
+        return Math.min(CHUNK, host.byteSize() - offset);
+    }
+
+    private static int workersFor(MemorySegment host) {
+        return Math.clamp(host.byteSize() / (CHUNKS_PER_WORKER * CHUNK), 1, WORKERS);
+    }
+
+    /** Returns only when every worker has stopped. */
+    private static void inParallel(int workers, Runnable work) {
+        if (workers == 1) {
+            work.run();
+            return;
+        }
+        CompletableFuture<?>[] all = new CompletableFuture<?>[workers];
+        Arrays.setAll(all, _ -> Waits.fork(work));
+        Waits.join(CompletableFuture.allOf(all));
+    }
+
+    static boolean isConfined(MemorySegment segment) {
+        return !segment.isAccessibleBy(STRANGER);
+    }
+
+    /** Only its owner can close a confined segment, and the owner is the caller, so helpers may use its addresses. */
+    private static MemorySegment shareable(MemorySegment segment) {
+        return isConfined(segment) ? Memory.at(segment.address(), segment.byteSize()) : segment;
+    }
+
+    /** Refuses a segment that the calling thread could not copy by itself. */
+    static void requireUsable(MemorySegment segment, boolean written) {
+        if (!segment.scope().isAlive()) throw new IllegalStateException("the segment is closed");
+        if (!segment.isAccessibleBy(Thread.currentThread())) {
+            throw new ComputeException(INVALID_ACCESS, "the segment is confined to another thread");
+        }
+        if (written && segment.isReadOnly()) throw new ComputeException(INVALID_ACCESS, "the segment is read-only");
+    }
+}

@@ -1,0 +1,89 @@
+package dev.merapi.runtime;
+
+import dev.merapi.internal.runtime.RuntimeQueue;
+import dev.merapi.kernel.DevicePtr;
+import java.lang.foreign.MemorySegment;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Runs commands in order, and returns before they finish. Different queues overlap unless {@link #waitFor} orders them.
+ *
+ * <p>A fault in a kernel is thrown once, by the next wait for its queue, as the exception that Java would throw. The
+ * waits are {@link #finish()}, {@link Event#await()}, a copy to the host, and host access through a pointer to memory
+ * that the queue has used. No wait holds a virtual thread's carrier, and none is ended by an interrupt.
+ */
+public sealed interface CommandQueue extends Commands, AutoCloseable permits RuntimeQueue {
+    /** {@return the context that this queue belongs to} */
+    Context context();
+
+    /**
+     * {@return zeroed memory from the context's {@linkplain Context#pool() pool}} Neither this call nor closing the
+     * memory waits for queued work. Every queue of the context may use it.
+     *
+     * @throws ComputeException as {@link Context#allocate(Class, long, MemoryKind)} does
+     */
+    <T> Allocation<T> allocate(Class<T> type, long count, MemoryKind kind);
+
+    /**
+     * Copies a whole segment to the device: an array by {@code MemorySegment.ofArray}, native memory or a mapped file.
+     * The source has been read when this returns, so it may then be changed or closed. To that end a large copy may wait
+     * for earlier commands; a copy from {@link MemoryKind#HOST} memory through its pointer never does.
+     *
+     * @throws ComputeException {@code INVALID_SIZE} for an overrun, or for a size that is no whole number of elements
+     */
+    void copy(MemorySegment source, DevicePtr<?> target);
+
+    /**
+     * Fills a whole segment from the device, and waits for that.
+     *
+     * @throws ComputeException {@code INVALID_SIZE} for an overrun, or for a size that is no whole number of elements;
+     *     {@code INVALID_ACCESS} for a read-only segment
+     */
+    void copy(DevicePtr<?> source, MemorySegment target);
+
+    /**
+     * Fills a whole segment with what the source holds at this point of the queue, and does not wait. Until it is done,
+     * the copy takes as much pooled device memory as the segment is large.
+     *
+     * @return a future that completes when the segment is filled, or with the queue's fault
+     * @throws ComputeException as {@link #copy(DevicePtr, MemorySegment)} does; {@code INVALID_ACCESS} for a segment
+     *     that is confined to one thread
+     */
+    CompletableFuture<Void> copyAsync(DevicePtr<?> source, MemorySegment target);
+
+    /**
+     * Moves the next {@code count} elements of managed memory ahead of their use. A device may ignore this.
+     *
+     * @param memory the first element
+     * @param count the number of elements
+     * @param destination {@link MemoryKind#DEVICE} or {@link MemoryKind#HOST}
+     * @throws ComputeException {@code INVALID_VALUE} for other memory or another destination
+     */
+    void prefetch(DevicePtr<?> memory, long count, MemoryKind destination);
+
+    /**
+     * Runs recorded commands. Their memory is checked again.
+     *
+     * @throws ComputeException {@code INVALID_VALUE} for a graph of another context
+     */
+    void replay(Graph graph);
+
+    /** {@return an event that is done when all that is queued so far is} */
+    Event mark();
+
+    /** Makes later commands wait for an event. The caller waits only for an event of another context. */
+    void waitFor(Event event);
+
+    /** Waits for all that is queued, prints what kernels printed, and throws a kernel's fault if there is one. */
+    void finish();
+
+    /**
+     * {@return the {@code CUstream}, {@code hipStream_t} or {@code cl_command_queue}; 0 on the CPU} From now on, host
+     * access and freeing also wait for what native libraries put on it.
+     */
+    long nativeHandle();
+
+    /** Does what {@link #finish()} does, and frees the queue. The default queue only finishes, and stays open. */
+    @Override
+    void close();
+}
