@@ -164,6 +164,9 @@ public sealed interface Op {
     /** Operands: the address, the expected I32 or I64, and the new one. Gives the old value. */
     record CompareAndExchange(Space space) implements Op {}
 
+    /** Operand: a valid global address that will soon be read. It is a hint, which an emitter may drop. */
+    record Prefetch() implements Op {}
+
     /** Both an acquire and a release fence. */
     record Fence(Scope scope) implements Op {}
 

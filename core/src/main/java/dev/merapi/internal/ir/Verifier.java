@@ -96,6 +96,7 @@ public final class Verifier {
             case Op.CompareAndExchange op ->
                 type.isInteger() && in.equals(List.of(Type.addressIn(op.space()), type, type));
             case Op.Fence _, Op.Barrier _, Op.WarpBarrier _ -> type == Type.VOID && in.isEmpty();
+            case Op.Prefetch _ -> type == Type.VOID && in.equals(List.of(Type.I64));
             case Op.Shuffle _ -> type == Type.I32 && in.equals(List.of(type, type));
             case Op.Ballot _ -> type == Type.I64 && in.equals(List.of(Type.BOOL));
             case Op.Call(Procedure callee) -> type == callee.resultType() && in.equals(types(callee.parameters()));

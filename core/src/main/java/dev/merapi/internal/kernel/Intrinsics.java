@@ -95,6 +95,9 @@ public final class Intrinsics {
         return SimulatedAtomics.compareAndExchange(current(), scalar, address, expected, bits);
     }
 
+    /** Asks the device to bring a global address into its shared cache. */
+    public static void prefetch(long address) {}
+
     public static void fence(Scope scope) {
         VarHandle.fullFence();
         current().pause();

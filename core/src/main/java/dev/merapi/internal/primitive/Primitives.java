@@ -52,6 +52,9 @@ public interface Primitives {
     /** Sorts stably, in place, by the low {@code keyBytes} bytes of each element's key, taken as unsigned. */
     <T> void radixSort(Storage<T> data, long count, DeviceFunction<T, Long> key, int keyBytes);
 
+    /** A key that no two different elements share, so that the order among equal keys cannot be seen. */
+    interface DistinctKey<T> extends DeviceFunction<T, Long> {}
+
     /** Sorts stably, in place. A comparator that is no order gives some arrangement, but never a wild access. */
     <T> void mergeSort(Storage<T> data, long count, DeviceComparator<? super T> order);
 

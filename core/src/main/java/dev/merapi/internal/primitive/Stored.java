@@ -1,6 +1,7 @@
 package dev.merapi.internal.primitive;
 
 import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Space;
 import dev.merapi.internal.kernel.Specialized;
@@ -47,6 +48,9 @@ public record Stored<T>(Pointer<T> pointer, Alignment alignment) implements Stor
         Pointer<T> registers = Pointer.reserve(Space.PRIVATE, type(), tile.slots());
         for (int slot = 0; slot < tile.slots(); slot++) {
             registers.setUnchecked(slot, row(tile, slot / tile.width()).getUnchecked(slot % tile.width()));
+        }
+        if (tile.ahead() != 0 && tile.indexOf(tile.slots() - 1) + tile.ahead() < pointer.length()) {
+            for (int row = 0; row < tile.rows(); row++) Intrinsics.prefetch(row(tile, row).addressOf(tile.ahead()));
         }
         return slot -> registers.getUnchecked(slot);
     }

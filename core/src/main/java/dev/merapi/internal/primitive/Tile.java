@@ -4,8 +4,14 @@ package dev.merapi.internal.primitive;
  * The elements that one thread handles at a time: {@code rows} runs of {@code width} neighbours, {@code stride} apart.
  * They are numbered by slots, row after row. In a kernel {@code rows} and {@code width} are constants, and
  * {@code first} and {@code stride} are multiples of {@code width}, so that a row can be one wide access.
+ *
+ * @param ahead how much further on lie the elements that a later block will want from the cache; 0 for no such hint
  */
-public record Tile(long first, int rows, int width, long stride) {
+public record Tile(long first, int rows, int width, long stride, long ahead) {
+    public Tile(long first, int rows, int width, long stride) {
+        this(first, rows, width, stride, 0);
+    }
+
     public int slots() {
         return rows * width;
     }

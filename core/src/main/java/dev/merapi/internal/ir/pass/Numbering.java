@@ -92,6 +92,7 @@ final class Numbering extends Builder {
 
     @Override
     public Value emit(Op op, Type type, Value... operands) {
+        if (op instanceof Op.Shuffle && operands[0].isConstant()) return operands[0];
         if (!op.isPure()) return append(op, type, operands, place);
         Long folded = Folding.fold(op, type, operands);
         if (folded != null) return constant(type, folded);
