@@ -53,11 +53,19 @@ public final class FirstResult {
 
     private static Times inNewJvm(String name, Path cache) throws IOException, InterruptedException {
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-        ProcessBuilder builder = new ProcessBuilder(java, "--enable-native-access=ALL-UNNAMED", "-cp", System.getProperty("java.class.path"), Child.class.getName(), name);
+        ProcessBuilder builder = new ProcessBuilder(
+                java,
+                "--enable-native-access=ALL-UNNAMED",
+                "-cp",
+                System.getProperty("java.class.path"),
+                Child.class.getName(),
+                name);
         builder.environment().put("MERAPI_CACHE", cache.toString());
         builder.environment().put("CUDA_CACHE_DISABLE", "1");
         Process process = builder.redirectError(Redirect.INHERIT).start();
-        String[] nanos = new String(process.getInputStream().readAllBytes(), UTF_8).strip().split("\\R", -1);
+        String[] nanos = new String(process.getInputStream().readAllBytes(), UTF_8)
+                .strip()
+                .split("\\R", -1);
         if (process.waitFor() != 0) throw new IOException("the JVM for " + name + " failed");
         return new Times(Long.parseLong(nanos[nanos.length - 2]) / 1e6, Long.parseLong(nanos[nanos.length - 1]) / 1e6);
     }
@@ -87,10 +95,13 @@ public final class FirstResult {
                 long opened = System.nanoTime();
                 DeviceVector<Integer> vector = DeviceVector.of(gpu, numbers);
                 if (sorts) vector.sort();
-                long result = sorts ? vector.last() : vector.filter(x -> x % 2 == 1).map(x -> 3L * x).reduce(0L, Long::sum);
+                long result = sorts
+                        ? vector.last()
+                        : vector.filter(x -> x % 2 == 1).map(x -> 3L * x).reduce(0L, Long::sum);
                 long end = System.nanoTime();
                 // The numbers are a permutation, and the first k odd numbers add up to k * k.
-                if (result != (sorts ? SIZE - 1 : 3L * (SIZE / 2) * (SIZE / 2))) throw new IllegalStateException("the result is wrong");
+                if (result != (sorts ? SIZE - 1 : 3L * (SIZE / 2) * (SIZE / 2)))
+                    throw new IllegalStateException("the result is wrong");
                 System.out.println(opened - start);
                 System.out.println(end - opened);
             }

@@ -59,7 +59,8 @@ public final class Kernels {
         return 1 + 9.0 * random(input, index);
     }
 
-    private static void measure(Context gpu, Cases cases, String name, Grid grid, KernelBody body, long n, LongConsumer check) {
+    private static void measure(
+            Context gpu, Cases cases, String name, Grid grid, KernelBody body, long n, LongConsumer check) {
         cases.measure(name, () -> gpu.queue().launch(grid, body), () -> {
             check.accept(0);
             check.accept(n - 1);
@@ -82,7 +83,14 @@ public final class Kernels {
                 long i = t.globalIndex();
                 out.set(i, 2.5f * x.get(i) + y.get(i));
             };
-            measure(gpu, cases, "saxpy", Grid.of(n), body, n, i -> require(results.get(i) == 2.5f * random(0, i) + random(1, i), i));
+            measure(
+                    gpu,
+                    cases,
+                    "saxpy",
+                    Grid.of(n),
+                    body,
+                    n,
+                    i -> require(results.get(i) == 2.5f * random(0, i) + random(1, i), i));
         }
     }
 
@@ -101,7 +109,11 @@ public final class Kernels {
             };
             measure(gpu, cases, "stencil", Grid.of(width, height), body, n, i -> {
                 boolean border = i % width == 0 || i < width || i % width == width - 1 || i >= n - width;
-                float sum = random(0, i) + random(0, i - 1) + random(0, i + 1) + random(0, i - width) + random(0, i + width);
+                float sum = random(0, i)
+                        + random(0, i - 1)
+                        + random(0, i + 1)
+                        + random(0, i - width)
+                        + random(0, i + width);
                 require(results.get(i) == (border ? 0 : 0.2f * sum), i);
             });
         }
@@ -181,7 +193,8 @@ public final class Kernels {
     /** The normal distribution, by formula 26.2.17 of Abramowitz and Stegun. */
     private static double normal(double d) {
         double k = 1 / (1 + 0.2316419 * Math.abs(d));
-        double series = k * (0.31938153 + k * (-0.356563782 + k * (1.781477937 + k * (-1.821255978 + k * 1.330274429))));
+        double series =
+                k * (0.31938153 + k * (-0.356563782 + k * (1.781477937 + k * (-1.821255978 + k * 1.330274429))));
         double tail = 0.3989422804014327 * Math.exp(-0.5 * d * d) * series;
         return d > 0 ? 1 - tail : tail;
     }

@@ -21,7 +21,8 @@ public final class Overheads {
         });
     }
 
-    private static void scale(CommandQueue queue, DevicePtr<Float> in, DevicePtr<Float> out, float factor, float shift) {
+    private static void scale(
+            CommandQueue queue, DevicePtr<Float> in, DevicePtr<Float> out, float factor, float shift) {
         queue.launch(Grid.of(THREADS), t -> out.set(t.globalIndex(), factor * in.get(t.globalIndex()) + shift));
     }
 
@@ -30,7 +31,8 @@ public final class Overheads {
                 DeviceVector<Float> results = DeviceVector.allocate(gpu, float.class, THREADS)) {
             DevicePtr<Float> in = zeros.pointer();
             DevicePtr<Float> out = results.pointer();
-            cases.measure("launch_and_wait", () -> scale(gpu.queue(), in, out, 2, 3), () -> require(results.last() == 3));
+            cases.measure(
+                    "launch_and_wait", () -> scale(gpu.queue(), in, out, 2, 3), () -> require(results.last() == 3));
             Runnable many = () -> {
                 for (int i = 0; i < 1000; i++) scale(gpu.queue(), in, out, 2, 4);
             };
@@ -46,7 +48,10 @@ public final class Overheads {
             Runnable upload = () -> device.copyFrom(MemorySegment.ofArray(source));
             cases.measure("upload", upload, () -> require(Arrays.equals(source, device.toFloatArray())));
             upload.run();
-            cases.measure("download", () -> device.copyTo(MemorySegment.ofArray(target)), () -> require(Arrays.equals(source, target)));
+            cases.measure(
+                    "download",
+                    () -> device.copyTo(MemorySegment.ofArray(target)),
+                    () -> require(Arrays.equals(source, target)));
         }
     }
 

@@ -50,7 +50,8 @@ public record Stored<T>(Pointer<T> pointer, Alignment alignment) implements Stor
             registers.setUnchecked(slot, row(tile, slot / tile.width()).getUnchecked(slot % tile.width()));
         }
         if (tile.ahead() != 0 && tile.indexOf(tile.slots() - 1) + tile.ahead() < pointer.length()) {
-            for (int row = 0; row < tile.rows(); row++) Intrinsics.prefetch(row(tile, row).addressOf(tile.ahead()));
+            for (int row = 0; row < tile.rows(); row++)
+                Intrinsics.prefetch(row(tile, row).addressOf(tile.ahead()));
         }
         return slot -> registers.getUnchecked(slot);
     }

@@ -138,6 +138,7 @@ final class ProcedureWriter {
             case Op.Convert op -> assign(value, expressions.convert(op, value));
             case Op.Load(Space space, Scalar scalar) -> assign(value, accesses.place(space, scalar, value));
             case Op.Store(Space space, Scalar scalar) -> accesses.place(space, scalar, value) + " = " + in[1] + ";";
+            case Op.Prefetch _ -> "";
             case Op.AtomicLoad(Space space) -> assign(value, accesses.atomicPlace(space, value.type(), value));
             case Op.AtomicStore(Space space) ->
                 accesses.atomicPlace(space, value.operand(1).type(), value) + " = " + in[1] + ";";

@@ -77,6 +77,7 @@ final class AccessPlan {
                         anchor(block, value);
                         close(_ -> true);
                     }
+                    case Op.Prefetch _ -> anchor(block, value);
                     case Op.Pure _, Op.Shuffle _, Op.Ballot _ -> {}
                     default -> close(_ -> true);
                 }

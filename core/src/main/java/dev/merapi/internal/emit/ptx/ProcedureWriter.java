@@ -204,6 +204,7 @@ final class ProcedureWriter {
             case Op.Convert op -> arithmetic.convert(op, value);
             case Op.Load _ -> accesses.load(value);
             case Op.Store _ -> accesses.store(value);
+            case Op.Prefetch _ -> out.op("prefetch.global.L2", accesses.address(Space.GLOBAL, value, 0));
             case Op.AtomicLoad(Space space) -> atomics.load(space, value);
             case Op.AtomicStore(Space space) -> atomics.store(space, value);
             case Op.Atomic(Space space, AtomicKind kind) -> atomics.update(space, kind, value);
