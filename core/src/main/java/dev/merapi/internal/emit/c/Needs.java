@@ -16,7 +16,7 @@ final class Needs {
     static void check(Procedure procedure, Dialect dialect) {
         for (Value value : procedure.instructions()) {
             for (Feature feature : Feature.values()) {
-                if (dialect.has(feature) || !needs(value, feature, dialect)) continue;
+                if (value.isConstant() || dialect.has(feature) || !needs(value, feature, dialect)) continue;
                 Location at = value.location();
                 StringBuilder message =
                         new StringBuilder("the kernel needs " + feature.description() + ", which this device lacks");

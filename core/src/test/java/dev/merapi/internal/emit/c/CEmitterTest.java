@@ -1,0 +1,117 @@
+package dev.merapi.internal.emit.c;
+
+import static dev.merapi.internal.emit.Compiled.lowered;
+import static dev.merapi.internal.emit.Compiled.pointer;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.merapi.error.ComputeException;
+import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.emit.Compiled;
+import dev.merapi.internal.emit.c.Dialect.Feature;
+import dev.merapi.internal.ir.KernelCode;
+import dev.merapi.internal.ir.Location;
+import dev.merapi.internal.kernel.BlockShape;
+import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.kernel.Atomics;
+import dev.merapi.kernel.KernelBody;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+class CEmitterTest {
+    private static Dialect without(Feature... missing) {
+        Set<Feature> features = EnumSet.allOf(Feature.class);
+        List.of(missing).forEach(features::remove);
+        return Dialect.openCl(features);
+    }
+
+    private static String code(KernelCode code, Dialect dialect) {
+        return CEmitter.emit(code, dialect).text().substring(dialect.prelude().length());
+    }
+
+    private static void assertNeeds(String name, KernelBody body, Feature... missing) {
+        KernelCode code = lowered(body);
+        ComputeException refusal = assertThrows(ComputeException.class, () -> CEmitter.emit(code, without(missing)));
+        assertEquals(ErrorCode.UNSUPPORTED_FEATURE, refusal.code());
+        assertTrue(
+                refusal.getMessage().contains(name) && refusal.getMessage().contains("CEmitterTest.java:"),
+                refusal::getMessage);
+    }
+
+    @Test
+    void aMissingFeatureIsRefusedByNameAndLine() {
+        Pointer<Long> longs = pointer(long.class);
+        Pointer<Float> floats = pointer(float.class);
+        assertNeeds("cl_khr_fp64", _ -> longs.set(0, (long) (longs.get(1) * 0.1)), Feature.DOUBLES);
+        assertNeeds("cl_khr_int64_base_atomics", _ -> Atomics.add(longs, 0, 1L), Feature.LONG_ATOMICS);
+        assertNeeds("subgroups", t -> longs.set(0, t.ballot(true)), Feature.SUBGROUPS);
+        assertNeeds("CL_FP_DENORM", _ -> floats.set(0, floats.get(1) + 1), Feature.SUBNORMAL_FLOATS);
+        assertNeeds("rounded", _ -> floats.set(0, floats.get(1) / 3), Feature.ROUNDED_DIVIDE_SQRT, Feature.DOUBLES);
+    }
+
+    @Test
+    void faultsAndCopiesNeedNoFeature() {
+        Pointer<Float> floats = pointer(float.class);
+        assertTrue(code(lowered(t -> floats.set(t.globalIndex(), floats.get(0))), without(Feature.values()))
+                .contains("any_float"));
+    }
+
+    @Test
+    void anInexactFloatDivisionGoesThroughDouble() {
+        Pointer<Float> floats = pointer(float.class);
+        KernelCode code = lowered(_ -> floats.set(0, floats.get(1) / 3));
+        assertTrue(code(code, without(Feature.ROUNDED_DIVIDE_SQRT)).contains("(double)"));
+        assertFalse(code(code, without()).contains("(double)"));
+    }
+
+    @Test
+    void barriersStayInPlaceOnlyWhereNoThreadCanMissOne() {
+        Pointer<Integer> data = pointer(int.class);
+        int trips = Integer.parseInt("5");
+        BlockShape shape = new BlockShape(64, 0);
+        KernelCode converged = lowered(shape, t -> {
+            for (int i = 0; i < trips; i++) {
+                if (t.threadIndex() < i) data.setUnchecked(t.threadIndex(), i);
+                t.barrier();
+            }
+            if (t.threadIndex() > 0) data.setUnchecked(t.globalIndex(), 1);
+        });
+        KernelCode faulting = lowered(shape, t -> {
+            data.set(t.globalIndex(), 1);
+            t.barrier();
+        });
+        KernelCode uneven = lowered(shape, t -> {
+            int count = 0;
+            while (count * count < t.threadIndex()) count++;
+            if (count > 3) t.barrier();
+        });
+        assertFalse(code(converged, without()).contains("goto meet"));
+        assertTrue(code(faulting, without()).contains("goto meet"));
+        assertTrue(code(uneven, without()).contains("goto meet"));
+        assertFalse(code(faulting, Dialect.hip()).contains("goto meet"));
+    }
+
+    @Test
+    void namesStayTextAndConstantsAreExact() {
+        String text = code(
+                Compiled.storing(0.1, "kernel */ ядро\"", new Location("global", "half", "*/\n#error", 1, null)),
+                without());
+        assertTrue(text.contains("merapi_kernel_________(") && text.contains("0x3fb999999999999a"), text);
+        assertFalse(text.contains("#error"));
+    }
+
+    @Test
+    void theTextIsTheSameInEveryLocale() {
+        Pointer<Double> data = pointer(double.class);
+        KernelCode code = lowered(t -> {
+            data.set(t.globalIndex() / t.blockCount(), Math.min(Math.log(data.get(1234)), 0.1));
+            t.barrier();
+        });
+        String usual = code(code, without());
+        assertEquals(List.of(usual, usual), Compiled.inOddLocales(() -> code(code, without())));
+    }
+}
