@@ -4,6 +4,7 @@ module dev.merapi {
     requires jdk.jfr;
     requires static org.jspecify;
 
+    exports dev.merapi.algorithm;
     exports dev.merapi.error;
     exports dev.merapi.kernel;
     exports dev.merapi.runtime;

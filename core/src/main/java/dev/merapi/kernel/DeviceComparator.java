@@ -1,5 +1,8 @@
 package dev.merapi.kernel;
 
+import dev.merapi.internal.kernel.KeyOrder;
+import dev.merapi.internal.kernel.NaturalOrder;
+import dev.merapi.internal.kernel.ReversedOrder;
 import java.io.Serializable;
 import java.util.Objects;
 
@@ -15,7 +18,7 @@ public interface DeviceComparator<T> extends Serializable {
 
     /** {@return the opposite order} */
     default DeviceComparator<T> reversed() {
-        return (a, b) -> compare(b, a);
+        return new ReversedOrder<>(this);
     }
 
     /** {@return this order, with ties decided by {@code other}} */
@@ -44,16 +47,16 @@ public interface DeviceComparator<T> extends Serializable {
             DeviceFunction<? super T, ? extends K> key, DeviceComparator<? super K> order) {
         Objects.requireNonNull(key, "key");
         Objects.requireNonNull(order, "order");
-        return (a, b) -> order.compare(key.apply(a), key.apply(b));
+        return new KeyOrder<T, K>(key, order);
     }
 
     /** {@return the order of {@code compareTo}} */
     static <T extends Comparable<? super T>> DeviceComparator<T> naturalOrder() {
-        return (a, b) -> a.compareTo(b);
+        return new NaturalOrder<>();
     }
 
     /** {@return the opposite of the order of {@code compareTo}} */
     static <T extends Comparable<? super T>> DeviceComparator<T> reverseOrder() {
-        return (a, b) -> b.compareTo(a);
+        return new ReversedOrder<T>(new NaturalOrder<>());
     }
 }

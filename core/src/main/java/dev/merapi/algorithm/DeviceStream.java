@@ -1,0 +1,115 @@
+package dev.merapi.algorithm;
+
+import dev.merapi.error.ComputeException;
+import dev.merapi.internal.algorithm.LazyStream;
+import dev.merapi.kernel.DeviceBinaryOperator;
+import dev.merapi.kernel.DeviceConsumer;
+import dev.merapi.kernel.DeviceFunction;
+import dev.merapi.kernel.DevicePredicate;
+import dev.merapi.runtime.CommandQueue;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A lazy sequence of elements on a device, whose size is not known until it runs. Its stages and a terminal operation
+ * fuse, so nothing between them is stored.
+ *
+ * {@snippet :
+ * long sum = numbers.filter(x -> x % 7 == 0).map(x -> (long) x * x).reduce(0L, Long::sum);
+ * }
+ *
+ * <p>A stream can be used many times. Each terminal operation reads the vectors and the captured values as they are
+ * then. The {@linkplain dev.merapi.algorithm package's rules} hold for every method.
+ *
+ * @param <T> the element type: a primitive's box, or a record of primitives and such records
+ */
+public sealed interface DeviceStream<T> permits DeviceRange, LazyStream {
+    /** {@return the queue on which this stream's operations run} */
+    CommandQueue queue();
+
+    /** {@return the lazy results of a function for each element} */
+    <R> DeviceStream<R> map(DeviceFunction<? super T, ? extends R> function);
+
+    /** {@return the elements that pass a test, lazily and in order} */
+    DeviceStream<T> filter(DevicePredicate<? super T> test);
+
+    /**
+     * {@return {@code initial} combined with all elements, in order} It has the same bits on every run on one device.
+     *
+     * @param initial the leftmost operand, which need not be neutral
+     * @param op an associative operator
+     */
+    T reduce(T initial, DeviceBinaryOperator<T> op);
+
+    /** {@return all elements combined in order by an associative operator, or empty if there are none} */
+    Optional<T> reduce(DeviceBinaryOperator<T> op);
+
+    /** {@return the number of elements} */
+    long count();
+
+    /**
+     * {@return the first element, or empty if there is none} The search stops early, though not at once: stages may
+     * also run for some later elements.
+     */
+    Optional<T> findFirst();
+
+    /** {@return whether any element passes a test} It stops early, as {@link #findFirst()} does. */
+    boolean anyMatch(DevicePredicate<? super T> test);
+
+    /** {@return whether no element fails a test} It stops early, as {@link #findFirst()} does. */
+    boolean allMatch(DevicePredicate<? super T> test);
+
+    /** {@return whether no element passes a test} It stops early, as {@link #findFirst()} does. */
+    boolean noneMatch(DevicePredicate<? super T> test);
+
+    /** Queues an action that runs exactly once for each element, in parallel and in no particular order. */
+    void forEach(DeviceConsumer<? super T> action);
+
+    /**
+     * Writes the elements to the front of a target, and leaves the rest of it as it is. It does not work in place; see
+     * {@link DeviceVector#removeIf} for that.
+     *
+     * @return the number of elements
+     * @throws ComputeException {@code INVALID_SIZE} if they do not all fit, which may be found after some are written
+     */
+    long compactTo(DeviceSpan<T> target);
+
+    /** {@return the elements in a new vector, in device memory and on this stream's queue} */
+    DeviceVector<T> toVector();
+
+    /**
+     * {@return the elements in an unmodifiable list}
+     *
+     * @throws ComputeException {@code INVALID_SIZE} for more elements than an array can hold
+     */
+    List<T> toList();
+
+    /**
+     * {@return the elements, which are ints, in an array}
+     *
+     * @throws ComputeException {@code UNSUPPORTED_TYPE} for elements of another type; {@code INVALID_SIZE} for more
+     *     than an array can hold
+     */
+    int[] toIntArray();
+
+    /** {@return the elements, which are longs, in an array} It refuses what {@link #toIntArray()} does. */
+    long[] toLongArray();
+
+    /** {@return the elements, which are floats, in an array} It refuses what {@link #toIntArray()} does. */
+    float[] toFloatArray();
+
+    /** {@return the elements, which are doubles, in an array} It refuses what {@link #toIntArray()} does. */
+    double[] toDoubleArray();
+
+    /** {@return the elements, which are bytes, in an array} It refuses what {@link #toIntArray()} does. */
+    byte[] toByteArray();
+
+    /** {@return the elements, which are shorts, in an array} It refuses what {@link #toIntArray()} does. */
+    short[] toShortArray();
+
+    /** {@return the elements, which are chars, in an array} It refuses what {@link #toIntArray()} does. */
+    char[] toCharArray();
+
+    /** {@return the elements, which are booleans, in an array} It refuses what {@link #toIntArray()} does. */
+    boolean[] toBooleanArray();
+}

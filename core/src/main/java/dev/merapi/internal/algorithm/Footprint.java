@@ -1,0 +1,35 @@
+package dev.merapi.internal.algorithm;
+
+import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.runtime.CommandQueue;
+import java.util.List;
+
+/**
+ * Memory that an operation touches.
+ *
+ * @param memory exactly the elements that may be touched
+ * @param queue the queue of the span that they belong to
+ * @param inStep whether element {@code i} is touched only for index {@code i} of the operation
+ */
+record Footprint(Pointer<?> memory, CommandQueue queue, boolean inStep) {
+    /** An input or a target of an operation. */
+    interface Holder {
+        List<Footprint> footprints();
+    }
+
+    boolean overlaps(Footprint other) {
+        return Math.max(memory.address(), other.memory.address()) < Math.min(end(), other.end());
+    }
+
+    /** Whether each index of an operation touches the same bytes of both. */
+    boolean movesWith(Footprint other) {
+        return inStep
+                && other.inStep
+                && memory.address() == other.memory.address()
+                && memory.type().bytes() == other.memory.type().bytes();
+    }
+
+    private long end() {
+        return memory.addressOf(memory.length());
+    }
+}

@@ -1,0 +1,314 @@
+package dev.merapi.internal.algorithm;
+
+import dev.merapi.algorithm.DeviceRange;
+import dev.merapi.algorithm.DeviceSpan;
+import dev.merapi.algorithm.DeviceStream;
+import dev.merapi.algorithm.DeviceVector;
+import dev.merapi.algorithm.Extremes;
+import dev.merapi.algorithm.Indexed;
+import dev.merapi.error.ComputeException;
+import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.primitive.Pair;
+import dev.merapi.internal.primitive.Source;
+import dev.merapi.internal.primitive.Stored;
+import dev.merapi.kernel.DeviceBiFunction;
+import dev.merapi.kernel.DeviceBiPredicate;
+import dev.merapi.kernel.DeviceBinaryOperator;
+import dev.merapi.kernel.DeviceComparator;
+import dev.merapi.kernel.DeviceFunction;
+import dev.merapi.kernel.DevicePredicate;
+import dev.merapi.kernel.DeviceTriFunction;
+import dev.merapi.runtime.CommandQueue;
+import java.lang.foreign.MemorySegment;
+import java.util.NoSuchElementException;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The operations of every range. */
+public abstract non-sealed class LazyRange<T> extends LazyStream<T> implements DeviceRange<T> {
+    LazyRange() {}
+
+    static <T> LazyRange<T> of(DeviceRange<T> range) {
+        return (LazyRange<T>) Objects.requireNonNull(range, "range");
+    }
+
+    @Override
+    final long extent() {
+        return size();
+    }
+
+    @Override
+    final Source<T> specimen() {
+        return read(0, 0).source();
+    }
+
+    /** Another queue, after the check that it can run this range. */
+    final CommandQueue sibling(CommandQueue other) {
+        if (!Objects.requireNonNull(other, "queue").context().equals(queue().context())) {
+            throw new ComputeException(ErrorCode.INVALID_VALUE, "the queue belongs to another context than the range");
+        }
+        return other;
+    }
+
+    @Override
+    public final long count() {
+        return whole().size();
+    }
+
+    @Override
+    public T get(long index) {
+        Operand<T> in = read(Objects.checkIndex(index, size()), 1);
+        Source<T> source = in.source();
+        ElementType<T> type = type();
+        try (Call call = Call.on(queue(), in)) {
+            Pointer<T> result = call.work().mailbox(type);
+            call.work().launch(1, thread -> result.set(0, source.at(thread.globalIndex())));
+            return call.work().receive(result);
+        }
+    }
+
+    @Override
+    public final T first() {
+        if (size() == 0) throw new NoSuchElementException("the range is empty");
+        return get(0);
+    }
+
+    @Override
+    public final T last() {
+        if (size() == 0) throw new NoSuchElementException("the range is empty");
+        return get(size() - 1);
+    }
+
+    @Override
+    public DeviceRange<T> on(CommandQueue queue) {
+        return Ranges.on(this, queue);
+    }
+
+    @Override
+    public final <R> DeviceRange<R> map(DeviceFunction<? super T, ? extends R> function) {
+        return Ranges.mapped(this, Objects.requireNonNull(function, "function"));
+    }
+
+    @Override
+    public final <U, R> DeviceRange<R> zip(
+            DeviceRange<U> second, DeviceBiFunction<? super T, ? super U, ? extends R> function) {
+        return Ranges.zipped(this, of(second), Objects.requireNonNull(function, "function"));
+    }
+
+    @Override
+    public final <U, V, R> DeviceRange<R> zip(
+            DeviceRange<U> second,
+            DeviceRange<V> third,
+            DeviceTriFunction<? super T, ? super U, ? super V, ? extends R> function) {
+        Objects.requireNonNull(function, "function");
+        return pairedWith(second).zip(third, (pair, last) -> function.apply(pair.key(), pair.value(), last));
+    }
+
+    final <U> LazyRange<Pair<T, U>> pairedWith(DeviceRange<U> other) {
+        return Ranges.<T, U, Pair<T, U>>zipped(this, of(other), Pair::new);
+    }
+
+    @Override
+    public DeviceRange<T> slice(long from, long to) {
+        return Ranges.slice(this, from, to);
+    }
+
+    @Override
+    public final DeviceRange<T> reversed() {
+        return Ranges.reversed(this);
+    }
+
+    @Override
+    public final DeviceRange<T> strided(long step) {
+        return Ranges.strided(this, step);
+    }
+
+    @Override
+    public final DeviceRange<T> gather(DeviceRange<? extends Number> indices) {
+        return Ranges.gathered(this, of(indices));
+    }
+
+    @Override
+    public final DeviceRange<T> shuffled(long seed) {
+        return Ranges.shuffled(this, seed);
+    }
+
+    @Override
+    public final DeviceRange<T> adjacentDifference(DeviceBinaryOperator<T> difference) {
+        Objects.requireNonNull(difference, "difference");
+        return Ranges.<T, T>adjacent(this, first -> first, (previous, current) -> difference.apply(current, previous));
+    }
+
+    @Override
+    public final DeviceStream<T> where(DeviceRange<Boolean> mask) {
+        return Streams.masked(this, of(mask));
+    }
+
+    @Override
+    public final DeviceStream<T> unique() {
+        return unique(Ranges.equality());
+    }
+
+    @Override
+    public final DeviceStream<T> unique(DeviceBiPredicate<? super T, ? super T> equal) {
+        Objects.requireNonNull(equal, "equal");
+        return where(
+                Ranges.<T, Boolean>adjacent(this, _ -> true, (previous, current) -> !equal.test(previous, current)));
+    }
+
+    @Override
+    public final DeviceVector<T> toVector() {
+        return Results.filled(queue(), type(), size(), this::copyTo);
+    }
+
+    @Override
+    public final void copyTo(DeviceSpan<T> target) {
+        Operand<T> in = whole();
+        Target<T> out = Target.of(target).sized(in.size()).inStepWith(in);
+        try (Call call = Call.on(queue(), in, out)) {
+            call.transform(in.source(), in.size(), out.stored());
+        }
+    }
+
+    @Override
+    public final void copyTo(DeviceSpan<T> target, DeviceRange<Boolean> mask) {
+        Operand<T> in = Streams.masked(this, of(mask)).whole();
+        Target<T> out = Target.of(target).sized(in.size()).inStepWith(in);
+        try (Call call = Call.on(queue(), in, out)) {
+            // Memory itself takes only whole tiles, and the mask leaves holes in them.
+            Stored<T> stored = out.stored();
+            call.transform(in.source(), in.size(), (index, value) -> stored.put(index, value));
+        }
+    }
+
+    @Override
+    public final void copyTo(MemorySegment target) {
+        Transfers.download(this, target);
+    }
+
+    @Override
+    public final void scatter(DeviceRange<? extends Number> indices, DeviceSpan<T> target) {
+        scatter(pairedWith(indices).whole(), target);
+    }
+
+    @Override
+    public final void scatter(DeviceRange<? extends Number> indices, DeviceSpan<T> target, DeviceRange<Boolean> mask) {
+        scatter(Streams.masked(pairedWith(indices), of(mask)).whole(), target);
+    }
+
+    private <I extends Number> void scatter(Operand<Pair<T, I>> in, DeviceSpan<T> target) {
+        Target<T> out = Target.of(target).apartFrom(in);
+        Stored<T> stored = out.stored();
+        try (Call call = Call.on(queue(), in, out)) {
+            call.transform(
+                    in.source(), in.size(), (_, move) -> stored.put(move.value().longValue(), move.key()));
+        }
+    }
+
+    @Override
+    public final DeviceVector<T> inclusiveScan(DeviceBinaryOperator<T> op) {
+        return Results.filled(queue(), type(), size(), target -> inclusiveScan(op, target));
+    }
+
+    @Override
+    public final void inclusiveScan(DeviceBinaryOperator<T> op, DeviceSpan<T> target) {
+        scan(null, op, target);
+    }
+
+    @Override
+    public final DeviceVector<T> exclusiveScan(T initial, DeviceBinaryOperator<T> op) {
+        return Results.filled(queue(), type(), size(), target -> exclusiveScan(initial, op, target));
+    }
+
+    @Override
+    public final void exclusiveScan(T initial, DeviceBinaryOperator<T> op, DeviceSpan<T> target) {
+        scan(Objects.requireNonNull(initial, "initial"), op, target);
+    }
+
+    private void scan(@Nullable T initial, DeviceBinaryOperator<T> op, DeviceSpan<T> target) {
+        Objects.requireNonNull(op, "op");
+        Operand<T> in = whole();
+        Target<T> out = Target.of(target).sized(in.size()).inStepWith(in);
+        if (in.size() == 0) return;
+        try (Call call = Call.on(queue(), in, out)) {
+            call.primitives()
+                    .scan(
+                            in.source(),
+                            in.size(),
+                            out.stored().type(),
+                            initial,
+                            (a, b) -> Objects.requireNonNull(op.apply(a, b)),
+                            out.stored());
+        }
+    }
+
+    @Override
+    public final Optional<Indexed<T>> min(DeviceComparator<? super T> order) {
+        return indexed().reduce(DeviceBinaryOperator.minBy(byValue(order)));
+    }
+
+    @Override
+    public final Optional<Indexed<T>> max(DeviceComparator<? super T> order) {
+        return indexed().reduce(DeviceBinaryOperator.maxBy(byValue(order)));
+    }
+
+    @Override
+    public final Optional<Extremes<T>> minMax(DeviceComparator<? super T> order) {
+        DeviceBinaryOperator<Indexed<T>> least = DeviceBinaryOperator.minBy(byValue(order));
+        DeviceBinaryOperator<Indexed<T>> greatest = DeviceBinaryOperator.maxBy(byValue(order));
+        DeviceRange<Extremes<T>> singles = indexed().map(element -> new Extremes<>(element, element));
+        return singles.reduce(
+                (a, b) -> new Extremes<>(least.apply(a.min(), b.min()), greatest.apply(a.max(), b.max())));
+    }
+
+    private DeviceComparator<Indexed<T>> byValue(DeviceComparator<? super T> order) {
+        return DeviceComparator.<Indexed<T>, T>comparing(Indexed::value, order);
+    }
+
+    private DeviceRange<Indexed<T>> indexed() {
+        return indices().zip(this, Indexed::new);
+    }
+
+    final DeviceRange<Long> indices() {
+        return Ranges.counting(queue(), size());
+    }
+
+    @Override
+    public final long indexOf(DevicePredicate<? super T> test) {
+        Objects.requireNonNull(test, "test");
+        return firstTrue(map(test::test));
+    }
+
+    @Override
+    public final long mismatch(DeviceRange<T> other) {
+        return mismatch(other, Ranges.equality());
+    }
+
+    @Override
+    public final <U> long mismatch(DeviceRange<U> other, DeviceBiPredicate<? super T, ? super U> equal) {
+        Objects.requireNonNull(equal, "equal");
+        return firstTrue(zip(other, (a, b) -> !equal.test(a, b)));
+    }
+
+    private long firstTrue(DeviceRange<Boolean> flags) {
+        return indices().where(flags).findFirst().orElse(-1L);
+    }
+
+    @Override
+    public final boolean contentEquals(DeviceRange<T> other) {
+        return count() == other.count() && mismatch(other) < 0;
+    }
+
+    @Override
+    public final DeviceVector<Long> argsort(DeviceComparator<? super T> order) {
+        return Sorts.argsort(this, order);
+    }
+
+    @Override
+    public final DeviceVector<T> topK(long k, DeviceComparator<? super T> order) {
+        return Sorts.topK(this, Sizes.nonNegative(k, "k"), order);
+    }
+}

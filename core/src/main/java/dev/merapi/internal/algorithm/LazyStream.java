@@ -1,0 +1,189 @@
+package dev.merapi.internal.algorithm;
+
+import dev.merapi.algorithm.DeviceSpan;
+import dev.merapi.algorithm.DeviceStream;
+import dev.merapi.algorithm.DeviceVector;
+import dev.merapi.internal.bytecode.ResultTypes;
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Scalar;
+import dev.merapi.internal.primitive.Source;
+import dev.merapi.kernel.DeviceBinaryOperator;
+import dev.merapi.kernel.DeviceConsumer;
+import dev.merapi.kernel.DeviceFunction;
+import dev.merapi.kernel.DevicePredicate;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The operations of every stream, on top of {@link #extent} and {@link #read}. */
+public abstract non-sealed class LazyStream<T> implements DeviceStream<T> {
+    /** A search reads windows of growing size, so it does at most a few times the work that it must. */
+    private static final long FIRST_WINDOW = 1 << 14;
+
+    private static final long WINDOW_GROWTH = 7;
+    private static final long GROWS_UNTIL = 1 << 24;
+
+    LazyStream() {}
+
+    static <T> LazyStream<T> of(DeviceStream<T> stream) {
+        return (LazyStream<T>) Objects.requireNonNull(stream, "stream");
+    }
+
+    /** The number of indices, each of which has an element unless a filter drops it. */
+    abstract long extent();
+
+    /** The indices from {@code from}, renumbered from 0. It throws if memory is closed, or no longer has them. */
+    abstract Operand<T> read(long from, long count);
+
+    /** A source of the same elements that drops none, for the compiler to find their type in. It is never run. */
+    abstract Source<T> specimen();
+
+    abstract ElementType<T> type();
+
+    static <T> ElementType<T> typeOf(Source<T> specimen) {
+        return ResultTypes.of(specimen::at);
+    }
+
+    final Operand<T> whole() {
+        return read(0, extent());
+    }
+
+    @Override
+    public <R> DeviceStream<R> map(DeviceFunction<? super T, ? extends R> function) {
+        return Streams.mapped(this, Objects.requireNonNull(function, "function"));
+    }
+
+    @Override
+    public final DeviceStream<T> filter(DevicePredicate<? super T> test) {
+        return Streams.filtered(this, Objects.requireNonNull(test, "test"));
+    }
+
+    @Override
+    public final T reduce(T initial, DeviceBinaryOperator<T> op) {
+        Objects.requireNonNull(initial, "initial");
+        // A box tells the type, which saves asking the compiler.
+        ElementType<T> type = initial instanceof Record ? type() : ElementType.ofValue(initial);
+        return Objects.requireNonNull(reduce(whole(), type, initial, op));
+    }
+
+    @Override
+    public final Optional<T> reduce(DeviceBinaryOperator<T> op) {
+        return Optional.ofNullable(reduce(whole(), type(), null, op));
+    }
+
+    private @Nullable T reduce(Operand<T> in, ElementType<T> type, @Nullable T initial, DeviceBinaryOperator<T> op) {
+        Objects.requireNonNull(op, "op");
+        if (in.size() == 0) return initial;
+        try (Call call = Call.on(queue(), in)) {
+            return call.primitives()
+                    .reduce(in.source(), in.size(), type, initial, (a, b) -> Objects.requireNonNull(op.apply(a, b)));
+        }
+    }
+
+    @Override
+    public long count() {
+        return map(_ -> 1L).reduce(0L, Long::sum);
+    }
+
+    @Override
+    public final Optional<T> findFirst() {
+        long extent = whole().size();
+        ElementType<T> type = type();
+        for (long done = 0; done < extent; ) {
+            long window = Math.min(extent - done, Math.max(FIRST_WINDOW, Math.min(done, GROWS_UNTIL) * WINDOW_GROWTH));
+            T found = reduce(read(done, window), type, null, (first, _) -> first);
+            if (found != null) return Optional.of(found);
+            done += window;
+        }
+        return Optional.empty();
+    }
+
+    @Override
+    public final boolean anyMatch(DevicePredicate<? super T> test) {
+        return filter(test).map(_ -> true).findFirst().isPresent();
+    }
+
+    @Override
+    public final boolean allMatch(DevicePredicate<? super T> test) {
+        return !anyMatch(DevicePredicate.not(test));
+    }
+
+    @Override
+    public final boolean noneMatch(DevicePredicate<? super T> test) {
+        return !anyMatch(test);
+    }
+
+    @Override
+    public final void forEach(DeviceConsumer<? super T> action) {
+        Objects.requireNonNull(action, "action");
+        Operand<T> in = whole();
+        try (Call call = Call.on(queue(), in)) {
+            call.transform(in.source(), in.size(), (_, value) -> action.accept(value));
+        }
+    }
+
+    @Override
+    public final long compactTo(DeviceSpan<T> target) {
+        Operand<T> in = whole();
+        Target<T> out = Target.of(target).apartFrom(in);
+        try (Call call = Call.on(queue(), in, out)) {
+            long count = call.compact(in.source(), in.size(), out.stored().type(), out.clippedFor(in.size()));
+            out.requireRoomFor(count);
+            return count;
+        }
+    }
+
+    @Override
+    public DeviceVector<T> toVector() {
+        ElementType<T> type = type();
+        return Results.packed(
+                queue(), type, Results.room(queue(), type.bytes(), extent(), this::count), this::compactTo);
+    }
+
+    @Override
+    public final List<T> toList() {
+        return Transfers.toList(this);
+    }
+
+    @Override
+    public final int[] toIntArray() {
+        return Transfers.toArray(this, Scalar.INT, int[]::new, MemorySegment::ofArray);
+    }
+
+    @Override
+    public final long[] toLongArray() {
+        return Transfers.toArray(this, Scalar.LONG, long[]::new, MemorySegment::ofArray);
+    }
+
+    @Override
+    public final float[] toFloatArray() {
+        return Transfers.toArray(this, Scalar.FLOAT, float[]::new, MemorySegment::ofArray);
+    }
+
+    @Override
+    public final double[] toDoubleArray() {
+        return Transfers.toArray(this, Scalar.DOUBLE, double[]::new, MemorySegment::ofArray);
+    }
+
+    @Override
+    public final byte[] toByteArray() {
+        return Transfers.toArray(this, Scalar.BYTE, byte[]::new, MemorySegment::ofArray);
+    }
+
+    @Override
+    public final short[] toShortArray() {
+        return Transfers.toArray(this, Scalar.SHORT, short[]::new, MemorySegment::ofArray);
+    }
+
+    @Override
+    public final char[] toCharArray() {
+        return Transfers.toArray(this, Scalar.CHAR, char[]::new, MemorySegment::ofArray);
+    }
+
+    @Override
+    public final boolean[] toBooleanArray() {
+        return Transfers.booleansOf(Transfers.toArray(this, Scalar.BOOLEAN, byte[]::new, MemorySegment::ofArray));
+    }
+}

@@ -1,0 +1,167 @@
+package dev.merapi.internal.algorithm;
+
+import dev.merapi.algorithm.DeviceRange;
+import dev.merapi.algorithm.DeviceSpan;
+import dev.merapi.algorithm.DeviceVector;
+import dev.merapi.error.ComputeException;
+import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.primitive.Bisection;
+import dev.merapi.internal.primitive.Columns;
+import dev.merapi.internal.primitive.Pair;
+import dev.merapi.internal.primitive.Source;
+import dev.merapi.internal.primitive.Stages;
+import dev.merapi.internal.primitive.Stored;
+import dev.merapi.internal.primitive.portable.MergePath;
+import dev.merapi.internal.primitive.portable.SegmentTree;
+import dev.merapi.kernel.DeviceBinaryOperator;
+import dev.merapi.kernel.DeviceComparator;
+import dev.merapi.kernel.DeviceFunction;
+import dev.merapi.runtime.CommandQueue;
+import java.lang.foreign.MemorySegment;
+import java.util.Objects;
+
+/** The operations on segments. They work from a checked copy of the offsets, so their kernels can trust them. */
+public final class Segmentation {
+    /** Up to this length, one thread sorts a segment by insertion. */
+    private static final long SHORT_SEGMENT = 48;
+
+    /** From this mean length, a sort of its own for each segment keeps a device busy. */
+    private static final long LONG_SEGMENT = 1 << 20;
+
+    private static final long FEW_SEGMENTS = 4;
+
+    private Segmentation() {}
+
+    public static <T> DeviceVector<T> reduce(
+            DeviceRange<T> values, DeviceRange<? extends Number> offsets, T initial, DeviceBinaryOperator<T> op) {
+        return Results.filled(
+                values.queue(),
+                LazyRange.of(values).type(),
+                segmentsOf(offsets),
+                target -> reduce(values, offsets, initial, op, target));
+    }
+
+    public static <T> void reduce(
+            DeviceRange<T> values,
+            DeviceRange<? extends Number> offsets,
+            T initial,
+            DeviceBinaryOperator<T> op,
+            DeviceSpan<T> target) {
+        Objects.requireNonNull(initial, "initial");
+        Objects.requireNonNull(op, "op");
+        Operand<T> in = LazyRange.of(values).whole();
+        long segments = segmentsOf(offsets);
+        Target<T> out = Target.of(target)
+                .sized(segments)
+                .apartFrom(in)
+                .apartFrom(LazyRange.of(offsets).whole());
+        try (Call call = Call.on(values.queue(), in, out)) {
+            Checked checked = check(call, values.queue(), offsets, segments, in.size());
+            if (segments > 0)
+                SegmentTree.reduce(
+                        call.passes(), in.source(), in.size(), checked.offsets(), segments, initial, op, out.stored());
+        }
+    }
+
+    public static <T> void sort(
+            DeviceSpan<T> values, DeviceRange<? extends Number> offsets, DeviceComparator<? super T> order) {
+        Target<T> target = Target.of(values).apartFrom(LazyRange.of(offsets).whole());
+        Stored<T> data = target.stored();
+        Ordering<T> ordering = Ordering.of(order, data.type());
+        long segments = segmentsOf(offsets);
+        CommandQueue queue = values.queue();
+        long[] bounds;
+        try (Call call = Call.on(queue)) {
+            Checked checked = check(call, queue, offsets, segments, target.size());
+            Stored<Long> starts = checked.offsets();
+            if (checked.longest() < 2) return;
+            if (checked.longest() <= SHORT_SEGMENT) {
+                call.passes()
+                        .forEach(
+                                segments,
+                                segment -> MergePath.insertionSort(
+                                        data, starts.get(segment), starts.get(segment + 1), order, data));
+                return;
+            }
+            if (segments > Math.max(FEW_SEGMENTS, target.size() / LONG_SEGMENT)) {
+                if (segments <= Integer.MAX_VALUE)
+                    sortTagged(call, data, starts, segments, ordering, ElementType.INT, Long::intValue);
+                else sortTagged(call, data, starts, segments, ordering, ElementType.LONG, tag -> tag);
+                return;
+            }
+            bounds = new long[(int) segments + 1];
+            queue.copy(starts.pointer(), MemorySegment.ofArray(bounds));
+        }
+        // A call for each, so that each sort returns its scratch before the next takes some.
+        for (int i = 0; i < segments; i++) {
+            long length = bounds[i + 1] - bounds[i];
+            try (Call call = Call.on(queue)) {
+                ordering.sort(call, Stored.of(data.pointer().plus(bounds[i]), length), length);
+            }
+        }
+    }
+
+    /** Sorts all segments as one, each element with its segment's number, and then stably by that number. */
+    private static <T, I extends Number> void sortTagged(
+            Call call,
+            Stored<T> all,
+            Stored<Long> starts,
+            long segments,
+            Ordering<T> ordering,
+            ElementType<I> tagType,
+            DeviceFunction<Long, I> narrow) {
+        long first = starts.pointer().get(0);
+        long count = starts.pointer().get(segments) - first;
+        Stored<I> tags = call.scratch(tagType, count);
+        call.passes()
+                .forEach(
+                        count,
+                        index -> tags.put(
+                                index,
+                                narrow.apply(Bisection.prefixEnd(starts, 1, segments, start -> start <= first + index)
+                                        - 1)));
+        Columns<I, T> tagged = Columns.of(tags, Stored.of(all.pointer().plus(first), count));
+        try (Call nested = call.nested()) {
+            ordering.<Pair<I, T>>by(Pair::value).sort(nested, tagged, count);
+        }
+        int tagBytes = Math.ceilDiv(Long.SIZE - Long.numberOfLeadingZeros(segments - 1), Byte.SIZE);
+        call.primitives().radixSort(tagged, count, pair -> pair.key().longValue(), tagBytes);
+    }
+
+    private static long segmentsOf(DeviceRange<?> offsets) {
+        long size = LazyRange.of(offsets).size();
+        if (size == 0) throw Sizes.invalid("there are no offsets, and there must be one more than there are segments");
+        return size - 1;
+    }
+
+    private record Checked(Stored<Long> offsets, long longest) {}
+
+    private static <N extends Number> Checked check(
+            Call outer, CommandQueue queue, DeviceRange<N> offsets, long segments, long size) {
+        Operand<N> in = LazyRange.of(offsets).read(0, segments + 1);
+        Stored<Long> copy = outer.scratch(ElementType.LONG, segments + 1);
+        // The longest segment and the first bad offset come from one maximum: a bad offset at i counts as -1 - i,
+        // unsigned.
+        Source<Long> lengths = index -> {
+            long offset = copy.get(index);
+            long previous = index == 0 ? offset : copy.get(index - 1);
+            return offset < 0 || offset > size || offset < previous ? ~index : offset - previous;
+        };
+        try (Call call = Call.on(queue, in)) {
+            call.transform(Stages.mapped(in.source(), offset -> offset.longValue()), segments + 1, copy);
+            long worst = Objects.requireNonNull(call.primitives()
+                    .reduce(
+                            lengths,
+                            segments + 1,
+                            ElementType.LONG,
+                            0L,
+                            (a, b) -> Long.compareUnsigned(a, b) >= 0 ? a : b));
+            if (worst >= 0) return new Checked(copy, worst);
+            throw new ComputeException(
+                    ErrorCode.INVALID_VALUE,
+                    "offset " + ~worst + " is " + copy.pointer().get(~worst) + ", and offsets must ascend within 0 to "
+                            + size);
+        }
+    }
+}

@@ -1,0 +1,98 @@
+package dev.merapi.internal.algorithm;
+
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.primitive.Source;
+import dev.merapi.internal.primitive.Stages;
+import dev.merapi.kernel.DeviceFunction;
+import dev.merapi.kernel.DevicePredicate;
+import dev.merapi.runtime.CommandQueue;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+
+/** The streams that may drop elements. */
+final class Streams {
+    private Streams() {}
+
+    static <T, R> LazyStream<R> mapped(LazyStream<T> in, DeviceFunction<? super T, ? extends R> function) {
+        Supplier<Source<R>> specimen = () -> Stages.mapped(in.specimen(), function);
+        Reader<R> reader = (from, count) -> {
+            Operand<T> operand = in.read(from, count);
+            return operand.with(Stages.mapped(operand.source(), function));
+        };
+        return new Derived<>(in.queue(), in::extent, reader, specimen, () -> LazyStream.typeOf(specimen.get()));
+    }
+
+    static <T> LazyStream<T> filtered(LazyStream<T> in, DevicePredicate<? super T> test) {
+        Reader<T> reader = (from, count) -> {
+            Operand<T> operand = in.read(from, count);
+            return operand.with(Stages.filtered(operand.source(), test));
+        };
+        return new Derived<>(in.queue(), in::extent, reader, in::specimen, in::type);
+    }
+
+    static <T> LazyStream<T> masked(LazyRange<T> in, LazyRange<Boolean> mask) {
+        Reader<T> reader = (from, count) -> {
+            Operand<T> operand = in.read(from, count);
+            Operand<Boolean> flags = mask.read(from, count);
+            return operand.with(flags, Stages.masked(operand.source(), flags.source()));
+        };
+        return new Derived<>(in.queue(), Ranges.commonSize(in, mask), reader, in::specimen, in::type);
+    }
+
+    /** For each element, what a function of it and all of {@code table} gives. */
+    static <T, E, R> LazyStream<R> lookUp(LazyRange<E> table, LazyStream<T> in, Ranges.Probe<E, T, R> probe) {
+        Supplier<Source<R>> specimen = () -> Ranges.probing(table.read(0, 0), in.specimen(), probe);
+        return new Derived<>(
+                in.queue(),
+                in::extent,
+                Ranges.probingReader(table, in, probe),
+                specimen,
+                () -> LazyStream.typeOf(specimen.get()));
+    }
+
+    private static final class Derived<T> extends LazyStream<T> {
+        private final CommandQueue queue;
+        private final LongSupplier extent;
+        private final Reader<T> reader;
+        private final Supplier<Source<T>> specimen;
+        private final Supplier<ElementType<T>> type;
+
+        Derived(
+                CommandQueue queue,
+                LongSupplier extent,
+                Reader<T> reader,
+                Supplier<Source<T>> specimen,
+                Supplier<ElementType<T>> type) {
+            this.queue = queue;
+            this.extent = extent;
+            this.reader = reader;
+            this.specimen = specimen;
+            this.type = type;
+        }
+
+        @Override
+        public CommandQueue queue() {
+            return queue;
+        }
+
+        @Override
+        long extent() {
+            return extent.getAsLong();
+        }
+
+        @Override
+        Operand<T> read(long from, long count) {
+            return reader.read(from, count);
+        }
+
+        @Override
+        Source<T> specimen() {
+            return specimen.get();
+        }
+
+        @Override
+        ElementType<T> type() {
+            return type.get();
+        }
+    }
+}

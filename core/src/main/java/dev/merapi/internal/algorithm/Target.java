@@ -1,0 +1,75 @@
+package dev.merapi.internal.algorithm;
+
+import dev.merapi.algorithm.DeviceSpan;
+import dev.merapi.error.ComputeException;
+import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.primitive.Sink;
+import dev.merapi.internal.primitive.Stored;
+import dev.merapi.internal.runtime.Memory;
+import java.util.List;
+import java.util.Objects;
+
+/** A span as it is at one moment, about to be written. */
+record Target<T>(Stored<T> stored, Footprint footprint) implements Footprint.Holder {
+    static <T> Target<T> of(DeviceSpan<T> span) {
+        Pointer<T> pointer = Pointer.of(Objects.requireNonNull(span, "target").pointer());
+        Memory.requireOpen(pointer);
+        return new Target<>(Stored.of(pointer, pointer.length()), new Footprint(pointer, span.queue(), true));
+    }
+
+    long size() {
+        return stored.pointer().length();
+    }
+
+    @Override
+    public List<Footprint> footprints() {
+        return List.of(footprint);
+    }
+
+    Target<T> sized(long expected) {
+        if (size() != expected)
+            throw Sizes.invalid("the target has " + size() + " elements, and the result has " + expected);
+        return this;
+    }
+
+    /** Refuses any overlap. */
+    Target<T> apartFrom(Footprint.Holder other) {
+        for (Footprint each : other.footprints()) {
+            if (footprint.overlaps(each)) throw overlap("this operation does not work in place");
+        }
+        return this;
+    }
+
+    /** Refuses any overlap but that of an element with its own result. */
+    Target<T> inStepWith(Footprint.Holder other) {
+        for (Footprint each : other.footprints()) {
+            if (footprint.overlaps(each) && !footprint.movesWith(each)) {
+                throw overlap("a result would overwrite an element that another result needs");
+            }
+        }
+        return this;
+    }
+
+    /** A sink for at most {@code most} results, which drops those that do not fit. */
+    Sink<T> clippedFor(long most) {
+        long size = size();
+        Stored<T> out = stored;
+        if (most <= size) return out;
+        return (index, value) -> {
+            if (index < size) out.put(index, value);
+        };
+    }
+
+    void requireRoomFor(long results) {
+        if (results > size())
+            throw Sizes.invalid("the target has " + size() + " elements, and the result has " + results);
+    }
+
+    private static ComputeException overlap(String reason) {
+        return new ComputeException(
+                ErrorCode.INVALID_VALUE,
+                "the target overlaps another range of the call, and " + reason
+                        + "; write to other memory, or copy the input with toVector()");
+    }
+}

@@ -1,0 +1,39 @@
+package dev.merapi.internal.primitive;
+
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.runtime.Workspace;
+
+/** Pairs whose keys and values lie apart. */
+public record Columns<K, V>(Stored<K> keys, Stored<V> values, ElementType<Pair<K, V>> type)
+        implements Storage<Pair<K, V>> {
+    public static <K, V> Columns<K, V> of(Stored<K> keys, Stored<V> values) {
+        return new Columns<>(keys, values, Pair.typeOf(keys.type(), values.type()));
+    }
+
+    @Override
+    public Columns<K, V> twin(Workspace work, long count) {
+        return new Columns<>(keys.twin(work, count), values.twin(work, count), type);
+    }
+
+    @Override
+    public Pair<K, V> get(long index) {
+        return new Pair<>(keys.get(index), values.get(index));
+    }
+
+    @Override
+    public void put(long index, Pair<K, V> pair) {
+        keys.put(index, pair.key());
+        values.put(index, pair.value());
+    }
+
+    @Override
+    public Source<Pair<K, V>> stage(Tile tile) {
+        return Stages.paired(keys.stage(tile), values.stage(tile));
+    }
+
+    @Override
+    public void putAll(Tile tile, Source<Pair<K, V>> pairs) {
+        keys.putAll(tile, slot -> pairs.at(slot).key());
+        values.putAll(tile, slot -> pairs.at(slot).value());
+    }
+}

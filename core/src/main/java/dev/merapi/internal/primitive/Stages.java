@@ -1,0 +1,148 @@
+package dev.merapi.internal.primitive;
+
+import dev.merapi.kernel.DeviceBiFunction;
+import dev.merapi.kernel.DeviceBiPredicate;
+import dev.merapi.kernel.DeviceFunction;
+import dev.merapi.kernel.DevicePredicate;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The lazy stages. Each stages its inputs, so a fused chain keeps the wide loads of the memory under it. A function
+ * that returns null faults: only a filter drops elements.
+ */
+public final class Stages {
+    private Stages() {}
+
+    /** Each element's own index. */
+    public static Source<Long> indices() {
+        return index -> index;
+    }
+
+    public static <T, R> Source<R> mapped(Source<T> in, DeviceFunction<? super T, ? extends R> function) {
+        return new Mapped<>(in, function);
+    }
+
+    public static <T> Source<T> filtered(Source<T> in, DevicePredicate<? super T> test) {
+        return new Filtered<>(in, test);
+    }
+
+    /** The elements whose flag is true. The others are not computed. */
+    public static <T> Source<T> masked(Source<T> in, Source<Boolean> mask) {
+        return new Masked<>(in, mask);
+    }
+
+    public static <A, B, R> Source<R> zipped(
+            Source<A> first, Source<B> second, DeviceBiFunction<? super A, ? super B, ? extends R> function) {
+        return new Zipped<>(first, second, function);
+    }
+
+    public static <K, V> Source<Pair<K, V>> paired(Source<K> keys, Source<V> values) {
+        return new Zipped<K, V, Pair<K, V>>(keys, values, Pair::new);
+    }
+
+    /** A function of the first element alone, and of every other element with the one before it. */
+    public static <T, R> Source<R> adjacent(
+            Source<T> in,
+            DeviceFunction<? super T, ? extends R> first,
+            DeviceBiFunction<? super T, ? super T, ? extends R> previousAndCurrent) {
+        return new Adjacent<>(in, first, previousAndCurrent);
+    }
+
+    /** Whether each element starts a run. {@code equal} gets an element and then its successor. */
+    public static <T> Source<Boolean> heads(Source<T> in, DeviceBiPredicate<? super T, ? super T> equal) {
+        return adjacent(in, _ -> true, (previous, current) -> !equal.test(previous, current));
+    }
+
+    /** A sink that passes a function of each result on. */
+    public static <T, R> Sink<T> into(Sink<R> out, DeviceFunction<? super T, ? extends R> function) {
+        return new Converting<>(out, function);
+    }
+
+    private record Mapped<T, R>(Source<T> in, DeviceFunction<? super T, ? extends R> function) implements Source<R> {
+        @Override
+        public @Nullable R get(long index) {
+            T value = in.get(index);
+            return value == null ? null : Objects.requireNonNull(function.apply(value));
+        }
+
+        @Override
+        public Source<R> stage(Tile tile) {
+            return new Mapped<>(in.stage(tile), function);
+        }
+    }
+
+    private record Filtered<T>(Source<T> in, DevicePredicate<? super T> test) implements Source<T> {
+        @Override
+        public @Nullable T get(long index) {
+            T value = in.get(index);
+            return value != null && test.test(value) ? value : null;
+        }
+
+        @Override
+        public Source<T> stage(Tile tile) {
+            return new Filtered<>(in.stage(tile), test);
+        }
+    }
+
+    private record Masked<T>(Source<T> in, Source<Boolean> mask) implements Source<T> {
+        @Override
+        public @Nullable T get(long index) {
+            return mask.at(index) ? in.get(index) : null;
+        }
+
+        @Override
+        public Source<T> stage(Tile tile) {
+            return new Masked<>(in.stage(tile), mask.stage(tile));
+        }
+    }
+
+    private record Zipped<A, B, R>(
+            Source<A> first, Source<B> second, DeviceBiFunction<? super A, ? super B, ? extends R> function)
+            implements Source<R> {
+        @Override
+        public R get(long index) {
+            return Objects.requireNonNull(function.apply(first.at(index), second.at(index)));
+        }
+
+        @Override
+        public Source<R> stage(Tile tile) {
+            return new Zipped<>(first.stage(tile), second.stage(tile), function);
+        }
+    }
+
+    private record Adjacent<T, R>(
+            Source<T> in,
+            DeviceFunction<? super T, ? extends R> first,
+            DeviceBiFunction<? super T, ? super T, ? extends R> next)
+            implements Source<R> {
+        @Override
+        public R get(long index) {
+            return after(index, in.at(index));
+        }
+
+        @Override
+        public Source<R> stage(Tile tile) {
+            Source<T> staged = in.stage(tile);
+            return slot -> slot % tile.width() == 0
+                    ? after(tile.indexOf((int) slot), staged.at(slot))
+                    : Objects.requireNonNull(next.apply(staged.at(slot - 1), staged.at(slot)));
+        }
+
+        private R after(long index, T current) {
+            return Objects.requireNonNull(index == 0 ? first.apply(current) : next.apply(in.at(index - 1), current));
+        }
+    }
+
+    private record Converting<T, R>(Sink<R> out, DeviceFunction<? super T, ? extends R> function) implements Sink<T> {
+        @Override
+        public void put(long index, T value) {
+            out.put(index, function.apply(value));
+        }
+
+        @Override
+        public void putAll(Tile tile, Source<T> values) {
+            out.putAll(tile, mapped(values, function));
+        }
+    }
+}

@@ -1,0 +1,84 @@
+package dev.merapi.internal.primitive.portable;
+
+import dev.merapi.internal.kernel.BlockShape;
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.primitive.Sink;
+import dev.merapi.internal.primitive.Stored;
+import dev.merapi.internal.runtime.Workspace;
+import dev.merapi.kernel.DeviceConsumer;
+import dev.merapi.kernel.KernelBody;
+import java.io.Serializable;
+
+/** Cuts indices into chunks, and launches a thread for each. */
+public record Passes(Workspace work, Tuning tuning) {
+    private static final BlockShape ONE_THREAD = new BlockShape(1, 0);
+
+    /** The indices below {@code total}, in chunks of {@code length}. None is empty. */
+    public record Chunks(long total, long length) {
+        public long count() {
+            return Math.ceilDiv(total, length);
+        }
+
+        Chunks withoutLast() {
+            return new Chunks((count() - 1) * length, length);
+        }
+    }
+
+    /** What a thread does with its chunk. */
+    public interface Body extends Serializable {
+        void run(long chunk, long begin, long end);
+    }
+
+    public static Passes of(Workspace work) {
+        return new Passes(work, Tuning.of(work.device()));
+    }
+
+    /** Chunks for a pass that leaves a partial result for each. They depend only on the count and the device. */
+    Chunks coarse(long count) {
+        return atLeast(count, tuning.minChunk());
+    }
+
+    Chunks atLeast(long count, long length) {
+        return new Chunks(count, Math.max(length, Math.ceilDiv(count, tuning.maxChunks())));
+    }
+
+    /** Chunks for a pass that leaves nothing behind: of {@code length} on a GPU, and longer on a processor. */
+    Chunks fine(long count, long length) {
+        return tuning.fewThreads() ? atLeast(count, length) : new Chunks(count, length);
+    }
+
+    void run(Chunks chunks, Body body) {
+        long total = chunks.total();
+        long length = chunks.length();
+        KernelBody kernel = thread -> {
+            long chunk = thread.globalIndex();
+            long begin = chunk * length;
+            body.run(chunk, begin, begin + Math.min(length, total - begin));
+        };
+        if (tuning.fewThreads()) work.launch(chunks.count(), ONE_THREAD, 0, kernel);
+        else work.launch(chunks.count(), kernel);
+    }
+
+    /** Runs an action for each index below a count that is at least 1. */
+    public void forEach(long count, DeviceConsumer<Long> action) {
+        if (tuning.fewThreads()) {
+            run(fine(count, 1), (_, begin, end) -> {
+                for (long i = begin; i < end; i++) action.accept(i);
+            });
+        } else {
+            work.launch(count, thread -> action.accept(thread.globalIndex()));
+        }
+    }
+
+    <T> Stored<T> scratch(ElementType<T> type, long count) {
+        return Stored.of(work.scratch(type, count), count);
+    }
+
+    /** The same sink for indices that the host has checked, where memory then needs no check of its own. */
+    static <T> Sink<T> unchecked(Sink<T> out) {
+        if (!(out instanceof Stored<T> stored)) return out;
+        Pointer<T> pointer = stored.pointer();
+        return (index, value) -> pointer.atStart().setUnchecked(index, value);
+    }
+}

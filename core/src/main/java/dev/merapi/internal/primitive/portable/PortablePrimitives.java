@@ -1,0 +1,71 @@
+package dev.merapi.internal.primitive.portable;
+
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.primitive.Primitives;
+import dev.merapi.internal.primitive.Sink;
+import dev.merapi.internal.primitive.Source;
+import dev.merapi.internal.primitive.Storage;
+import dev.merapi.internal.runtime.Workspace;
+import dev.merapi.kernel.DeviceBinaryOperator;
+import dev.merapi.kernel.DeviceComparator;
+import dev.merapi.kernel.DeviceFunction;
+import org.jspecify.annotations.Nullable;
+
+/** The primitives as passes over chunks. */
+public record PortablePrimitives(Passes passes) implements Primitives {
+    public PortablePrimitives(Workspace work) {
+        this(Passes.of(work));
+    }
+
+    @Override
+    public <T> void transform(Source<T> in, long count, Sink<T> out) {
+        Sink<T> sink = Passes.unchecked(out);
+        passes.forEach(count, index -> {
+            T value = in.get(index);
+            if (value != null) sink.put(index, value);
+        });
+    }
+
+    @Override
+    public <T> @Nullable T reduce(
+            Source<T> in, long count, ElementType<T> type, @Nullable T initial, DeviceBinaryOperator<T> op) {
+        return Folds.reduce(passes, in, count, type, initial, op);
+    }
+
+    @Override
+    public <T> void scan(
+            Source<T> in,
+            long count,
+            ElementType<T> type,
+            @Nullable T initial,
+            DeviceBinaryOperator<T> op,
+            Sink<T> out) {
+        Folds.scan(passes, in, count, type, initial, op, out);
+    }
+
+    @Override
+    public <T> long compact(Source<T> in, long count, ElementType<T> type, Sink<T> out) {
+        return Packing.compact(passes, in, count, out);
+    }
+
+    @Override
+    public <K, V> long reduceRuns(Runs<K, V> in, long count, Sink<K> keys, Sink<V> values) {
+        return Packing.reduceRuns(passes, in, count, keys, values);
+    }
+
+    @Override
+    public <T> void radixSort(Storage<T> data, long count, DeviceFunction<T, Long> key, int keyBytes) {
+        DigitSort.sort(passes, data, count, key, keyBytes);
+    }
+
+    @Override
+    public <T> void mergeSort(Storage<T> data, long count, DeviceComparator<? super T> order) {
+        MergePath.sort(passes, data, count, order);
+    }
+
+    @Override
+    public void histogram(Source<Integer> in, long count, int bins, Pointer<Long> counts) {
+        Tally.count(passes, in, count, bins, counts);
+    }
+}

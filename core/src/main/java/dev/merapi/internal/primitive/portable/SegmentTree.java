@@ -1,0 +1,73 @@
+package dev.merapi.internal.primitive.portable;
+
+import dev.merapi.internal.primitive.Bisection;
+import dev.merapi.internal.primitive.Source;
+import dev.merapi.internal.primitive.Stored;
+import dev.merapi.kernel.DeviceBinaryOperator;
+
+/**
+ * A segmented reduction whose work is even whatever the segments' lengths. A node of level {@code l} holds the total of
+ * an aligned block of {@code 2^(l * shift)} elements, if that block lies within one segment. A segment's thread then
+ * combines the few nodes and loose elements that cover it. Level {@code l} has {@code m} nodes, at {@code [m, 2m)}.
+ */
+@SuppressWarnings("serial") // lambdas are serializable only so that the compiler can find their code
+public final class SegmentTree {
+    private SegmentTree() {}
+
+    /** Reduces at least one segment. The {@code segments + 1} offsets ascend, and lie within {@code [0, count]}. */
+    public static <T> void reduce(
+            Passes passes,
+            Source<T> in,
+            long count,
+            Source<Long> offsets,
+            long segments,
+            T initial,
+            DeviceBinaryOperator<T> op,
+            Stored<T> out) {
+        int shift = passes.tuning().segmentShift();
+        Stored<T> nodes = passes.scratch(out.type(), 2 * (count >>> shift) + 1);
+        for (int bits = shift; bits < Long.SIZE && count >>> bits > 0; bits += shift) {
+            long below = count >>> (bits - shift);
+            Source<T> children = bits == shift ? in : i -> nodes.get(below + i);
+            buildLevel(passes, children, count >>> bits, bits, offsets, segments, op, nodes);
+        }
+        passes.forEach(segments, segment -> {
+            T total = initial;
+            long next = offsets.at(segment);
+            long end = offsets.at(segment + 1);
+            while (next < end) {
+                int fitting = Math.min(
+                        Long.numberOfTrailingZeros(next), Long.SIZE - 1 - Long.numberOfLeadingZeros(end - next));
+                if (fitting < shift) {
+                    long stop = Math.min(end, ((next >>> shift) + 1) << shift);
+                    total = Folds.fold(total, in, next, stop, op);
+                    next = stop;
+                } else {
+                    int bits = fitting - fitting % shift;
+                    total = op.apply(total, nodes.get((count >>> bits) + (next >>> bits)));
+                    next += 1L << bits;
+                }
+            }
+            out.put(segment, total);
+        });
+    }
+
+    private static <T> void buildLevel(
+            Passes passes,
+            Source<T> children,
+            long width,
+            int bits,
+            Source<Long> offsets,
+            long segments,
+            DeviceBinaryOperator<T> op,
+            Stored<T> nodes) {
+        int shift = passes.tuning().segmentShift();
+        passes.forEach(width, node -> {
+            long begin = node << bits;
+            long boundary = Bisection.prefixEnd(offsets, 0, segments + 1, offset -> offset <= begin);
+            if (boundary == 0 || boundary > segments || offsets.at(boundary) < begin + (1L << bits)) return;
+            long child = node << shift;
+            nodes.put(width + node, Folds.fold(children.at(child), children, child + 1, child + (1L << shift), op));
+        });
+    }
+}

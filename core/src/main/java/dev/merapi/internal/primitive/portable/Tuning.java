@@ -1,0 +1,39 @@
+package dev.merapi.internal.primitive.portable;
+
+import dev.merapi.internal.driver.DeviceInfo;
+
+/**
+ * The numbers of the portable kernels, for one kind of device.
+ *
+ * @param fewThreads whether the device is a processor with a few cores, on which each chunk is a block of its own
+ * @param minChunk the fewest elements in a chunk that leaves a partial result, which bounds the scratch
+ * @param maxChunks the most chunks in a pass that leaves partial results
+ * @param sortChunkBytes the fewest bytes of data for each table of digit counts, which takes 2 KiB
+ * @param mergeChunk the elements that a thread of a GPU merges after one search for its start
+ * @param insertionRun the length of the runs that a merge sort starts from
+ * @param segmentShift the binary logarithm of the fan-out of a segmented reduction's tree
+ * @param histogramCopies the most copies of a histogram's counters
+ */
+public record Tuning(
+        boolean fewThreads,
+        int minChunk,
+        int maxChunks,
+        int sortChunkBytes,
+        int mergeChunk,
+        int insertionRun,
+        int segmentShift,
+        int histogramCopies) {
+    /** Several chunks for each core even out the load when a core is slow or busy. */
+    private static final int CHUNKS_PER_CORE = 8;
+
+    public static final Tuning GPU = new Tuning(false, 512, 1 << 16, 16 << 10, 16, 8, 5, 256);
+
+    public static Tuning processor(int cores) {
+        int chunks = cores * CHUNKS_PER_CORE;
+        return new Tuning(true, 1024, chunks, 64 << 10, 1024, 16, 9, chunks);
+    }
+
+    public static Tuning of(DeviceInfo device) {
+        return device.has(DeviceInfo.Trait.GPU) ? GPU : processor(device.units());
+    }
+}
