@@ -55,6 +55,7 @@ final class Accesses {
             }
             case Op.Atomic(Space space, AtomicKind kind) -> update(space, kind, value);
             case Op.CompareAndExchange(Space space) -> compareAndExchange(space, value);
+            case Op.Prefetch _ -> {}
             case Op.Fence(Scope scope) -> {
                 if (scope != Scope.BLOCK) code.invokestatic(CD_VarHandle, "fullFence", MTD_void);
             }

@@ -4,9 +4,12 @@ import java.lang.foreign.MemorySegment;
 
 /** All of the process's memory, with addresses as offsets. */
 public final class AddressSpace {
+    /** User addresses have at most 56 bits. With a size near Long.MAX_VALUE, HotSpot would not vectorise loops. */
+    private static final long BYTES = 1L << 56;
+
     /** A constant, so that HotSpot reduces an access to one comparison and the load or store. */
     @SuppressWarnings("restricted") // A kernel checks its own bounds.
-    public static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+    public static final MemorySegment ALL = MemorySegment.NULL.reinterpret(BYTES);
 
     private AddressSpace() {}
 }
