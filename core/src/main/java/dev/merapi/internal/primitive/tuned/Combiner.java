@@ -1,0 +1,49 @@
+package dev.merapi.internal.primitive.tuned;
+
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Intrinsics;
+import dev.merapi.kernel.DeviceBinaryOperator;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** An associative operator over values of which some may be missing. It sees only real values, and those in order. */
+record Combiner<T>(ElementType<T> type, DeviceBinaryOperator<T> op) {
+    static final Combiner<Integer> INT_SUM = new Combiner<>(ElementType.INT, (a, b) -> a + b);
+    static final Combiner<Long> LONG_SUM = new Combiner<>(ElementType.LONG, (a, b) -> a + b);
+
+    @Nullable
+    T join(@Nullable T a, @Nullable T b) {
+        return b == null ? a : onto(a, b);
+    }
+
+    T onto(@Nullable T a, T b) {
+        return a == null ? b : Objects.requireNonNull(op.apply(a, b));
+    }
+
+    /** The values of the lanes up to and including this one, combined. */
+    @Nullable
+    T scanWarp(@Nullable T value) {
+        int lane = Intrinsics.lane();
+        for (int distance = 1; distance < Intrinsics.warpSize(); distance *= 2) {
+            T earlier = Intrinsics.shuffle(value, lane - distance);
+            if (lane >= distance) value = join(earlier, value);
+        }
+        return value;
+    }
+
+    /** The values of all lanes, combined, in every lane. */
+    @Nullable
+    T reduceWarp(@Nullable T value) {
+        return ofLastLane(scanWarp(value));
+    }
+
+    /** The value of the lane before this one; null in the first. */
+    static <T> @Nullable T ofPreviousLane(@Nullable T value) {
+        T previous = Intrinsics.shuffle(value, Intrinsics.lane() - 1);
+        return Intrinsics.lane() == 0 ? null : previous;
+    }
+
+    static <T> @Nullable T ofLastLane(@Nullable T value) {
+        return Intrinsics.shuffle(value, Intrinsics.warpSize() - 1);
+    }
+}

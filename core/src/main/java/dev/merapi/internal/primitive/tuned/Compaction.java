@@ -1,0 +1,61 @@
+package dev.merapi.internal.primitive.tuned;
+
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Intrinsics;
+import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.primitive.Sink;
+import dev.merapi.internal.primitive.Source;
+import dev.merapi.internal.runtime.Workspace;
+import dev.merapi.kernel.KernelBody;
+import dev.merapi.kernel.KernelThread;
+import java.util.Objects;
+
+/** Drops the missing elements in one pass, and keeps the order of the others. */
+record Compaction<T>(
+        Tiling tiling, Source<T> in, ElementType<T> type, LookBack<Long> lookBack, Sink<T> out, Pointer<Long> kept)
+        implements KernelBody {
+    static <T> long run(Workspace work, Tiling tiling, Source<T> in, ElementType<T> type, Sink<T> out) {
+        Pointer<Long> kept = work.mailbox(ElementType.LONG);
+        work.launch(
+                tiling.blocks(),
+                tiling.geometry().shape(),
+                0,
+                new Compaction<>(tiling, in, type, LookBack.open(work, tiling, Combiner.LONG_SUM, 0L), out, kept));
+        return work.receive(kept);
+    }
+
+    @Override
+    public void run(KernelThread thread) {
+        Pointer<Long> exchange = lookBack.exchange(tiling.geometry());
+        Staging<T> staging = Staging.reserve(type, tiling.geometry());
+        tiling.share(share -> compact(share, exchange, staging));
+    }
+
+    private void compact(Share share, Pointer<Long> exchange, Staging<T> staging) {
+        Source<T> items = share.read(in);
+        Pointer<T> held = Threads.registers(type, share.width());
+        int total = 0;
+        for (int row = 0; row < share.rows(); row++) {
+            int present = 0;
+            int mine = 0;
+            for (int i = 0; i < share.width(); i++) {
+                T item = items.get((long) row * share.width() + i);
+                if (item == null) continue;
+                held.setUnchecked(i, item);
+                present |= 1 << i;
+                mine++;
+            }
+            int upTo = Objects.requireNonNull(Combiner.INT_SUM.scanWarp(mine));
+            int next = total + upTo - mine;
+            for (int i = 0; i < share.width(); i++) {
+                if ((present & 1 << i) != 0) staging.set(next++, held.getUnchecked(i));
+            }
+            total += Intrinsics.shuffle(upTo, Intrinsics.warpSize() - 1);
+        }
+        int warps = tiling.geometry().threads() / Intrinsics.warpSize();
+        long before = Objects.requireNonNull(lookBack.before(exchange, (long) total, warps));
+        staging.drain(0, total, out, before);
+        if (Threads.block() == Threads.blocks() - 1
+                && Threads.index() == tiling.geometry().threads() - 1) kept.set(0, before + total);
+    }
+}

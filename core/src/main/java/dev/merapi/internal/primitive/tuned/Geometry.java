@@ -1,0 +1,31 @@
+package dev.merapi.internal.primitive.tuned;
+
+import dev.merapi.internal.kernel.BlockShape;
+import dev.merapi.internal.kernel.Specialized;
+
+/**
+ * How a block is laid over its tile. Each warp has a contiguous part, in rows; in a row each lane has {@code width}
+ * neighbouring elements.
+ *
+ * @param raggedRows the rows of the smaller tiles, one element wide, that cover what whole tiles leave
+ * @param blocksPerUnit how many blocks should be resident on one unit
+ * @param prefetchTiles how many tiles ahead a block fetches into the cache, or 0
+ */
+record Geometry(int threads, int rows, int width, int raggedRows, int blocksPerUnit, int prefetchTiles)
+        implements Specialized {
+    int slots() {
+        return rows * width;
+    }
+
+    int tileSize() {
+        return threads * slots();
+    }
+
+    int raggedSize() {
+        return threads * raggedRows;
+    }
+
+    BlockShape shape() {
+        return new BlockShape(threads, blocksPerUnit);
+    }
+}

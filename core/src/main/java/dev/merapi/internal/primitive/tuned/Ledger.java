@@ -1,0 +1,65 @@
+package dev.merapi.internal.primitive.tuned;
+
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Intrinsics;
+import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.kernel.Scalar;
+import dev.merapi.internal.kernel.Space;
+import dev.merapi.internal.runtime.Workspace;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where blocks leave a value for later ones. A value is cut into ints, and each lies in one atomic word beside the
+ * epoch and a state. A reader that finds the same state in all words has a whole value, of any size, without a fence.
+ */
+record Ledger<T>(ElementType<T> type, Pointer<Long> words, int epoch, int entries) {
+    /** The entry holds no value, for its block had none. */
+    static final int EMPTY = 1;
+    /** The entry holds its own block's value. */
+    static final int OWN = 2;
+    /** The entry holds the value of its block and all before it. */
+    static final int TOTAL = 3;
+
+    /** An entry as one reading found it. The state is 0 if it is not written yet. */
+    record Entry<T>(int state, @Nullable T value) {}
+
+    static <T> Ledger<T> open(Workspace work, ElementType<T> type, long entries) {
+        Workspace.Board board = work.board(entries * parts(type));
+        return new Ledger<>(type, board.words(), board.epoch(), Math.toIntExact(entries));
+    }
+
+    private static int parts(ElementType<?> type) {
+        return (type.bytes() + Integer.BYTES - 1) / Integer.BYTES;
+    }
+
+    /** In a kernel: room for {@link #write} and {@link #read} to take a value apart. */
+    Pointer<Integer> buffer() {
+        return Threads.registers(ElementType.INT, parts(type));
+    }
+
+    void write(Pointer<Integer> buffer, int entry, int state, @Nullable T value) {
+        if (value != null) buffer.as(type).setUnchecked(0, value);
+        long tag = (long) (epoch << 2 | (value == null ? EMPTY : state)) << Integer.SIZE;
+        for (int part = 0; part < parts(type); part++) {
+            Intrinsics.atomicStore(
+                    Scalar.LONG, Space.GLOBAL, address(entry, part), tag | (buffer.getUnchecked(part) & 0xFFFF_FFFFL));
+        }
+    }
+
+    Entry<T> read(Pointer<Integer> buffer, int entry) {
+        int tag = 0;
+        int differences = 0;
+        for (int part = 0; part < parts(type); part++) {
+            long word = Intrinsics.atomicLoad(Scalar.LONG, Space.GLOBAL, address(entry, part));
+            if (part == 0) tag = (int) (word >>> Integer.SIZE);
+            differences |= tag ^ (int) (word >>> Integer.SIZE);
+            buffer.setUnchecked(part, (int) word);
+        }
+        int state = differences == 0 && tag >>> 2 == epoch ? tag & 3 : 0;
+        return new Entry<>(state, state >= OWN ? buffer.as(type).getUnchecked(0) : null);
+    }
+
+    private long address(int entry, int part) {
+        return words.atStart().addressOf((long) part * entries + entry);
+    }
+}

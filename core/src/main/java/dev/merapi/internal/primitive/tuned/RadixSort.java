@@ -1,0 +1,98 @@
+package dev.merapi.internal.primitive.tuned;
+
+import dev.merapi.internal.kernel.BlockShape;
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Intrinsics;
+import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.kernel.Specialized;
+import dev.merapi.internal.primitive.Storage;
+import dev.merapi.internal.runtime.Workspace;
+import dev.merapi.kernel.DeviceFunction;
+import dev.merapi.kernel.KernelBody;
+import dev.merapi.kernel.KernelThread;
+import java.util.Objects;
+
+/**
+ * The onesweep sort of Adinets and Merrill: one histogram of all digits, then one {@link RadixPass} for each digit that
+ * is not the same in all keys. The host waits for the histogram, so a key that faults leaves the data untouched.
+ */
+final class RadixSort {
+    static final int RADIX = 1 << Byte.SIZE;
+
+    private RadixSort() {}
+
+    private record KeyBytes(int count) implements Specialized {}
+
+    private record Digits<T>(DeviceFunction<T, Long> key, KeyBytes bytes) implements Histogram.Bins<T> {
+        @Override
+        public int perElement() {
+            return bytes.count();
+        }
+
+        @Override
+        public int bin(T element, int which) {
+            return which * RADIX + ((int) (key.apply(element) >>> (which * Byte.SIZE)) & (RADIX - 1));
+        }
+    }
+
+    /** Turns each digit's counts into starts, with a block for each, and notes whether the digit varies. */
+    private record Starts(Pointer<Long> counts, long count, Pointer<Byte> varies) implements KernelBody {
+        @Override
+        public void run(KernelThread thread) {
+            int perLane = RADIX / Intrinsics.warpSize();
+            Pointer<Long> mine = counts.plus((long) Threads.block() * RADIX + (long) Intrinsics.lane() * perLane);
+            Pointer<Long> held = Threads.registers(ElementType.LONG, perLane);
+            long sum = 0;
+            boolean constant = false;
+            for (int i = 0; i < perLane; i++) {
+                held.setUnchecked(i, sum);
+                sum += mine.getUnchecked(i);
+                constant |= mine.getUnchecked(i) == count;
+            }
+            long before = Objects.requireNonNull(Combiner.LONG_SUM.scanWarp(sum)) - sum;
+            for (int i = 0; i < perLane; i++) mine.setUnchecked(i, before + held.getUnchecked(i));
+            boolean skipped = thread.any(constant);
+            if (Intrinsics.lane() == 0) varies.set(Threads.block(), (byte) (skipped ? 0 : 1));
+        }
+    }
+
+    /** Gives where the sorted elements are: in {@code data} or in scratch memory. */
+    static <T> Storage<T> run(
+            Workspace work, Tuning tuning, Tiling tiling, Storage<T> data, DeviceFunction<T, Long> key, int keyBytes) {
+        long count = tiling.count();
+        Storage<T> from = data;
+        Storage<T> to = data.twin(work, count);
+        Pointer<Long> starts = work.scratch(ElementType.LONG, (long) keyBytes * RADIX);
+        Pointer<Long> mailbox = work.mailbox(ElementType.LONG);
+        Histogram.launch(
+                work,
+                tuning.digitHistogram(data.type().bytes()),
+                tuning.digitHistogramBytes(),
+                data,
+                count,
+                new Digits<>(key, new KeyBytes(keyBytes)),
+                keyBytes * RADIX,
+                starts);
+        work.launch(
+                keyBytes,
+                new BlockShape(work.device().warpSize(), 0),
+                0,
+                new Starts(starts, count, mailbox.as(ElementType.BYTE)));
+        long varies = work.receive(mailbox);
+        for (int digit = 0; digit < keyBytes; digit++) {
+            if ((byte) (varies >>> (digit * Byte.SIZE)) == 0) continue;
+            RadixPass.launch(
+                    work,
+                    tiling,
+                    from,
+                    to,
+                    key,
+                    digit * Byte.SIZE,
+                    starts.plus((long) digit * RADIX).first(RADIX));
+            Storage<T> sorted = to;
+            to = from;
+            from = sorted;
+        }
+        return from;
+    }
+}

@@ -1,0 +1,128 @@
+package dev.merapi.internal.primitive.tuned;
+
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Intrinsics;
+import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.primitive.Source;
+import dev.merapi.internal.primitive.Tile;
+import dev.merapi.internal.runtime.Workspace;
+import dev.merapi.kernel.KernelBody;
+import dev.merapi.kernel.KernelThread;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A reduction in one launch, in an order that depends only on the count and the device. Each warp reduces a contiguous
+ * span and each block posts its total; one extra block, the last to start, gathers those.
+ */
+record Reduction<T>(
+        Geometry geometry,
+        Source<T> in,
+        long count,
+        long span,
+        Combiner<T> combiner,
+        @Nullable T initial,
+        Ledger<T> ledger,
+        Pointer<Outcome<T>> result)
+        implements KernelBody {
+    /** The result. With no value, its bytes are unspecified and it is read only as far as the flag. */
+    record Outcome<T>(boolean present, T value) {}
+
+    @SuppressWarnings("unchecked") // An outcome's element type follows from that of its value.
+    static <T> @Nullable T run(
+            Workspace work,
+            Geometry geometry,
+            int maxBlocks,
+            Source<T> in,
+            long count,
+            Combiner<T> combiner,
+            @Nullable T initial) {
+        int warpSize = work.device().warpSize();
+        long tilesPerBlock = Math.ceilDiv(Math.ceilDiv(count, geometry.tileSize()), maxBlocks);
+        long blocks = Math.ceilDiv(count, tilesPerBlock * geometry.tileSize());
+        Pointer<Outcome<T>> result = work.mailbox((ElementType<Outcome<T>>)
+                ElementType.record(Outcome.class, List.of(ElementType.of(boolean.class), combiner.type())));
+        long span = tilesPerBlock * geometry.slots() * warpSize;
+        work.launch(
+                blocks + 1,
+                geometry.shape(),
+                0,
+                new Reduction<>(
+                        geometry,
+                        in,
+                        count,
+                        span,
+                        combiner,
+                        initial,
+                        Ledger.open(work, combiner.type(), blocks),
+                        result));
+        return work.receive(result.as(ElementType.BYTE)) == 0
+                ? null
+                : work.receive(result).value();
+    }
+
+    @Override
+    public void run(KernelThread thread) {
+        int warps = geometry.threads() / Intrinsics.warpSize();
+        Pointer<T> totals = Threads.shared(combiner.type(), warps);
+        Pointer<Byte> present = Threads.shared(ElementType.BYTE, warps);
+        Pointer<Integer> buffer = ledger.buffer();
+        boolean gathers = Threads.block() == ledger.entries();
+        T total =
+                gathers ? gather(buffer, warps) : reduceSpan(((long) Threads.block() * warps + Threads.warp()) * span);
+        int lane = Intrinsics.lane();
+        if (lane == 0) present.setUnchecked(Threads.warp(), (byte) (total == null ? 0 : 1));
+        if (lane == 0 && total != null) totals.setUnchecked(Threads.warp(), total);
+        Intrinsics.barrier();
+        if (Threads.warp() != 0) return;
+        total = combiner.reduceWarp(lane < warps && present.getUnchecked(lane) != 0 ? totals.getUnchecked(lane) : null);
+        if (lane != 0) return;
+        if (!gathers) {
+            ledger.write(buffer, Threads.block(), Ledger.OWN, total);
+            return;
+        }
+        total = combiner.join(initial, total);
+        if (total == null) result.as(ElementType.BYTE).set(0, (byte) 0);
+        else result.set(0, new Outcome<>(true, total));
+    }
+
+    private @Nullable T reduceSpan(long start) {
+        int lane = Intrinsics.lane();
+        int stride = Intrinsics.warpSize() * geometry.width();
+        int step = stride * geometry.rows();
+        long end = Math.min(count, start + span);
+        T total = null;
+        long at = start;
+        for (; at + step <= end; at += step) {
+            Source<T> items =
+                    in.stage(new Tile(at + (long) lane * geometry.width(), geometry.rows(), geometry.width(), stride));
+            T tile = null;
+            for (int row = 0; row < geometry.rows(); row++) {
+                T sum = null;
+                for (int i = 0; i < geometry.width(); i++)
+                    sum = combiner.join(sum, items.get((long) row * geometry.width() + i));
+                tile = combiner.join(tile, combiner.reduceWarp(sum));
+            }
+            total = combiner.join(total, tile);
+        }
+        for (; at < end; at += Intrinsics.warpSize()) {
+            total = combiner.join(total, combiner.reduceWarp(at + lane < end ? in.get(at + lane) : null));
+        }
+        return total;
+    }
+
+    private @Nullable T gather(Pointer<Integer> buffer, int warps) {
+        int share = (ledger.entries() + warps - 1) / warps;
+        int end = Math.min(ledger.entries(), (Threads.warp() + 1) * share);
+        T total = null;
+        for (int at = Threads.warp() * share; at < end; ) {
+            boolean mine = at + Intrinsics.lane() < end;
+            Ledger.Entry<T> entry = ledger.read(buffer, mine ? at + Intrinsics.lane() : at);
+            if (Intrinsics.ballot(entry.state() == 0) == 0) {
+                total = combiner.join(total, combiner.reduceWarp(mine ? entry.value() : null));
+                at += Intrinsics.warpSize();
+            }
+        }
+        return total;
+    }
+}

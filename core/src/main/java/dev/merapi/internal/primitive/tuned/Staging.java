@@ -1,0 +1,34 @@
+package dev.merapi.internal.primitive.tuned;
+
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Intrinsics;
+import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.primitive.Sink;
+
+/** A warp's results in shared memory, where they wait until the look-back tells their place. */
+record Staging<T>(Pointer<T> elements, int capacity) {
+    /** In a kernel: this warp's part of a new shared array with room for a whole tile. */
+    static <T> Staging<T> reserve(ElementType<T> type, Geometry geometry) {
+        int capacity = Intrinsics.warpSize() * geometry.slots();
+        return new Staging<>(
+                Threads.shared(type, geometry.tileSize()).plus((long) Threads.warp() * capacity), capacity);
+    }
+
+    T get(int index) {
+        return elements.getUnchecked(index);
+    }
+
+    void set(int index, T value) {
+        elements.setUnchecked(Threads.clamp(index, capacity - 1), value);
+    }
+
+    /** Writes the elements at {@code from..to} to the sink at {@code base} plus their index, in aligned rows. */
+    void drain(int from, int to, Sink<T> out, long base) {
+        int end = Math.min(to, capacity);
+        for (int i = Intrinsics.lane() - ((int) base & (Intrinsics.warpSize() - 1));
+                i < end;
+                i += Intrinsics.warpSize()) {
+            if (i >= from) out.put(base + i, get(i));
+        }
+    }
+}

@@ -1,0 +1,49 @@
+package dev.merapi.internal.primitive.tuned;
+
+import dev.merapi.internal.kernel.AtomicKind;
+import dev.merapi.internal.kernel.Coordinate;
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Intrinsics;
+import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.kernel.Scalar;
+import dev.merapi.internal.kernel.Space;
+
+/** A thread's place in a one-dimensional launch, and its memory. */
+final class Threads {
+    private Threads() {}
+
+    static int index() {
+        return Intrinsics.coordinate(Coordinate.THREAD_INDEX, 0);
+    }
+
+    static int warp() {
+        return index() / Intrinsics.warpSize();
+    }
+
+    static int block() {
+        return Intrinsics.coordinate(Coordinate.BLOCK_INDEX, 0);
+    }
+
+    static int blocks() {
+        return Intrinsics.coordinate(Coordinate.BLOCK_COUNT, 0);
+    }
+
+    static <T> Pointer<T> shared(ElementType<T> type, int count) {
+        return Pointer.reserve(Space.SHARED, type, count);
+    }
+
+    /** An array that stays in registers as long as all its indices are constants after unrolling. */
+    static <T> Pointer<T> registers(ElementType<T> type, int count) {
+        return Pointer.reserve(Space.PRIVATE, type, count);
+    }
+
+    /** Adds to an int in shared memory, and gives its old value. */
+    static int add(Pointer<Integer> counters, int index, int amount) {
+        return (int) Intrinsics.atomic(AtomicKind.ADD, Scalar.INT, Space.SHARED, counters.addressOf(index), amount);
+    }
+
+    /** Brings any int into {@code 0..limit}, and leaves those that are there as they are. */
+    static int clamp(int value, int limit) {
+        return Math.max(0, Math.min(value, limit));
+    }
+}

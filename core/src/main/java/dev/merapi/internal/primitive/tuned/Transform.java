@@ -1,0 +1,19 @@
+package dev.merapi.internal.primitive.tuned;
+
+import dev.merapi.internal.primitive.Sink;
+import dev.merapi.internal.primitive.Source;
+import dev.merapi.internal.runtime.Workspace;
+import dev.merapi.kernel.KernelBody;
+import dev.merapi.kernel.KernelThread;
+
+/** Moves each element to a sink. */
+record Transform<T>(Tiling tiling, Source<T> in, Sink<T> out) implements KernelBody {
+    static <T> void launch(Workspace work, Tiling tiling, Source<T> in, Sink<T> out) {
+        work.launch(tiling.blocks(), tiling.geometry().shape(), 0, new Transform<>(tiling, in, out));
+    }
+
+    @Override
+    public void run(KernelThread thread) {
+        tiling.share(share -> share.write(out, share.read(in)));
+    }
+}
