@@ -1,0 +1,95 @@
+package dev.merapi.internal.driver;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
+
+import dev.merapi.error.ComputeException;
+import dev.merapi.runtime.Device;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Machines with a driver and no usable card. Each is a child JVM, since a library loads only once. */
+class MissingDevicesTest {
+    @TempDir
+    Path folder;
+
+    /** Prints the default device, whether that loaded OpenCL, and the refusal of each device that is named. */
+    static final class Choose {
+        public static void main(String[] ids) throws IOException {
+            System.out.println("default " + Device.preferred().id());
+            System.out.println("OpenCL loaded: "
+                    + Files.readString(Path.of("/proc/self/maps")).contains("libOpenCL"));
+            for (String id : ids) {
+                try {
+                    System.out.println("found " + Device.named(id));
+                } catch (ComputeException e) {
+                    System.out.println(e.code() + " " + e.getMessage());
+                }
+            }
+        }
+    }
+
+    private String choose(String... ids) throws IOException {
+        Files.writeString(folder.resolve("pocl.icd"), "libpocl.so.2");
+        return Tools.java(
+                Map.of("LD_LIBRARY_PATH", folder.toString(), "OCL_ICD_VENDORS", folder.toString()), Choose.class, ids);
+    }
+
+    private Path stub() {
+        return Path.of(Tools.setting("MERAPI_TEST_CUDA_LIBRARIES"), "stubs/libcuda.so");
+    }
+
+    /** Makes a libcuda.so.1 with these functions; the toolkit's stub supplies the others. */
+    private void mockCuda(String source) throws IOException {
+        // The stub calls itself libcuda.so.1 too. Under a name of the same length, it can be a dependency.
+        byte[] renamed = new String(Files.readAllBytes(stub()), ISO_8859_1)
+                .replace("libcuda.so.1", "librest.so.1")
+                .getBytes(ISO_8859_1);
+        Tools.run(
+                "gcc",
+                "-shared",
+                "-fPIC",
+                Files.writeString(folder.resolve("mock.c"), source),
+                "-Wl,--no-as-needed",
+                Files.write(folder.resolve("librest.so.1"), renamed),
+                "-o",
+                folder.resolve("libcuda.so.1"));
+    }
+
+    @Test
+    void driversWithoutCardsFallThroughToTheCpuAndExplainThemselves() throws IOException {
+        Tools.setting("ROCM_PATH");
+        assumeFalse(Files.exists(Path.of("/dev/kfd")), "this machine has an AMD card");
+        Files.copy(stub(), folder.resolve("libcuda.so.1"));
+        List<String> lines = choose("cuda", "hip").lines().toList();
+        assertThat(lines).hasSize(4).startsWith("default cpu", "OpenCL loaded: false");
+        assertThat(lines.get(2)).contains("DEVICE_NOT_FOUND", "'cuda'", "stub", "install NVIDIA's driver");
+        assertThat(lines.get(3)).contains("DEVICE_NOT_FOUND", "'hip'", "finds no card", "hipErrorNoDevice");
+    }
+
+    @Test
+    void anOldCudaDriverIsRefusedWithTheRemedy() throws IOException {
+        mockCuda("int cuDriverGetVersion(int *version) { *version = 12020; return 0; }");
+        assertThat(choose("cuda")).contains("default cpu", "DEVICE_NOT_FOUND", "CUDA 12.2", "update it");
+    }
+
+    @Test
+    void aCardBeforeVoltaIsRefusedByName() throws IOException {
+        mockCuda("""
+                #include <string.h>
+                int cuDriverGetVersion(int *version) { *version = 12040; return 0; }
+                int cuInit() { return 0; }
+                int cuDeviceGetCount(int *count) { *count = 1; return 0; }
+                int cuDeviceGet() { return 0; }
+                int cuDeviceGetName(char *name) { strcpy(name, "GTX 1080"); return 0; }
+                int cuDeviceGetAttribute(int *value, int attribute) { *value = attribute == 75 ? 6 : 1; return 0; }
+                """);
+        assertThat(choose("cuda")).contains("default cpu", "DEVICE_NOT_FOUND", "GTX 1080: it is sm_61", "sm_70");
+    }
+}
