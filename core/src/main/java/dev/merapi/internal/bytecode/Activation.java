@@ -71,12 +71,16 @@ final class Activation {
     private void loop(Node header, State entry) {
         int[] earlier = new int[arrivals.size()];
         for (int i = 0; i < earlier.length; i++) earlier[i] = arrivals.get(i).size();
+        List<Composite> carried = compilation.arrays.carried;
         Join join = new Join(compilation, entry, pinned);
         join.expectWrites(header.writtenInLoop, compilation.fields.reassigned);
         for (int round = 0; round < Join.MAX_ROUNDS; round++) {
             join.connectAll(List.of(entry));
+            int outerArrays = carried.size();
+            if (round > 0) join.addCarriedArrays(carried);
             execute(header, join.start());
             for (int rank = header.rank; (rank = header.loop.nextSetBit(rank + 1)) >= 0; ) visit(flow.nodes.get(rank));
+            carried.subList(outerArrays, carried.size()).clear();
             locate(header.start);
             if (join.connect(take(header), true)) return;
             // The attempt's blocks become unreachable, and the paths that left the loop are forgotten.

@@ -8,8 +8,10 @@ import dev.merapi.internal.ir.Variable;
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.kernel.Space;
 import java.lang.reflect.Array;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +27,9 @@ final class ArrayAccess {
 
     private final Compilation compilation;
     private final IdentityHashMap<Object, Composite> tables = new IdentityHashMap<>();
+
+    /** The arrays from earlier iterations of the enclosing loops, whose memory a new array must leave alone. */
+    final List<Composite> carried = new ArrayList<>();
 
     ArrayAccess(Compilation compilation) {
         this.compilation = compilation;
@@ -57,20 +62,46 @@ final class ArrayAccess {
         return compilation.instances.cell(type, elements);
     }
 
+    /** Each place in the code that makes an array has its own memory, which every iteration of a loop uses again. */
     private Composite reserve(Scalar scalar, int length) {
-        if (length > MAX_LOCAL_BYTES / scalar.bytes()) {
+        for (int i = 0; i < Math.min(length, 128); i++) compilation.spend();
+        Output out = compilation.out;
+        Form form = Form.Numbers.of(scalar, Space.PRIVATE);
+        List<Value> inUse = new ArrayList<>();
+        for (Composite array : carried) {
+            Value other = array.parts[1].value();
+            if (array.form.equals(form) && !(other.isConstant() && other.bits() != length))
+                inUse.add(array.parts[0].value());
+        }
+        long bytes = (long) Math.max(1, length) * scalar.bytes();
+        long total = bytes * (inUse.size() + 1);
+        if (total > MAX_LOCAL_BYTES) {
             throw new Refusal(
                     "a local array passes the limit of " + MAX_LOCAL_BYTES + " bytes",
                     "use shared memory or a DevicePtr");
         }
-        for (int i = 0; i < Math.min(length, 128); i++) compilation.spend();
-        Output out = compilation.out;
-        Variable variable = Variable.of(Space.PRIVATE, Math.max(1, length) * scalar.bytes(), scalar.bytes());
+        Value first = out.address(Variable.of(Space.PRIVATE, (int) total, scalar.bytes()));
         return new Composite(
-                Form.Numbers.of(scalar, Space.PRIVATE),
+                form,
                 compilation.nextSerial(),
-                new Primitive(out.address(variable)),
+                new Primitive(unusedPlace(first, bytes, inUse)),
                 new Primitive(out.i32(length)));
+    }
+
+    /** Among one more place than there are arrays in use, one is free. */
+    private Value unusedPlace(Value first, long bytes, List<Value> inUse) {
+        Output out = compilation.out;
+        Value chosen = first;
+        for (int i = 1; i <= inUse.size(); i++) {
+            Value place = out.offset(first, i * bytes);
+            Value taken = out.bool(false);
+            for (Value address : inUse) {
+                compilation.spend();
+                taken = out.or(taken, out.equal(address, place));
+            }
+            chosen = out.select(taken, chosen, place);
+        }
+        return chosen;
     }
 
     private static int requireFew(int length) {

@@ -3,6 +3,7 @@ package dev.merapi.internal.bytecode;
 import dev.merapi.internal.kernel.Scalar;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.MethodTypeDesc;
+import java.lang.reflect.InvocationTargetException;
 import org.jspecify.annotations.Nullable;
 
 /** A method as a call names it, before any dispatch. */
@@ -35,6 +36,24 @@ final class Callee {
             case 'D' -> Scalar.DOUBLE;
             default -> null;
         };
+    }
+
+    /** Runs the method on the host, as {@code declarer} declares it. The receiver is null for a static method. */
+    @Nullable
+    Object invoke(Class<?> declarer, @Nullable Object receiver, @Nullable Object[] arguments) {
+        try {
+            return declarer.getDeclaredMethod(name, parameterTypes()).invoke(receiver, arguments);
+        } catch (NoSuchMethodException | IllegalAccessException e) {
+            throw Platform.refusal(declarer, this);
+        } catch (InvocationTargetException e) {
+            throw new IllegalStateException(this + " failed", e.getCause());
+        }
+    }
+
+    Class<?>[] parameterTypes() {
+        Class<?>[] types = new Class<?>[signature.parameterCount()];
+        for (int i = 0; i < types.length; i++) types[i] = ClassCode.resolve(owner, signature.parameterType(i));
+        return types;
     }
 
     @Override

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A block where paths meet. Its {@link #shape} starts as one path's state, and widens until it covers every path:
@@ -252,19 +253,33 @@ final class Join {
         if (Datum.same(mine, theirs) && !(mine instanceof Composite && mine.holdsCells())) return mine;
         Composite a = compilation.instances.open(mine);
         Composite b = compilation.instances.open(theirs);
-        requireOlderThanLoop(b);
+
         int before = changes;
-        if (b.birth > a.birth || !(mine instanceof Composite)) changes++;
+        if (birthOf(b) > a.birth || !(mine instanceof Composite)) changes++;
         Datum[] parts = merge(a.parts, b.parts);
-        return changes == before ? mine : new Composite(a.form, Math.max(a.birth, b.birth), parts);
+        return changes == before ? mine : new Composite(a.form, Math.max(a.birth, birthOf(b)), parts);
     }
 
-    /** Each {@code new} of an array has one piece of memory, which the next iteration would use again. */
-    private void requireOlderThanLoop(Composite object) {
-        if (backEdge && object.birth > firstSerial) {
-            throw new Refusal(
-                    "an allocation escapes: an array that is made in a loop is kept for the next iteration",
-                    "make the array before the loop and copy into it, or use a record");
+    /** All arrays that a loop hands to its next iteration count as born at its header. */
+    private int birthOf(Composite object) {
+        return backEdge ? Math.min(object.birth, firstSerial) : object.birth;
+    }
+
+    /** Adds the arrays at this loop's header that an earlier iteration may have made. */
+    void addCarriedArrays(List<Composite> arrays) {
+        for (Datum slot : shape.slots) addCarriedArrays(slot, arrays);
+        for (Datum[] content : shape.heap.values()) {
+            for (Datum part : content) addCarriedArrays(part, arrays);
+        }
+    }
+
+    private void addCarriedArrays(@Nullable Datum datum, List<Composite> arrays) {
+        if (datum instanceof Choice choice) {
+            for (Datum option : choice.options) addCarriedArrays(option, arrays);
+        } else if (datum instanceof Composite object) {
+            compilation.spend();
+            if (object.birth == firstSerial) arrays.add(object);
+            for (Datum part : object.parts) addCarriedArrays(part, arrays);
         }
     }
 
@@ -289,8 +304,7 @@ final class Join {
         if (datum instanceof Primitive) return new Primitive(detach(datum.value(), incoming));
         if (datum instanceof Cell cell) return incoming ? placeOf(cell, new Datum[0]) : cell;
         if (datum instanceof Composite object) {
-            requireOlderThanLoop(object);
-            return new Composite(object.form, object.birth, detach(object.parts, incoming));
+            return new Composite(object.form, birthOf(object), detach(object.parts, incoming));
         }
         if (!(datum instanceof Choice choice)) return datum;
         Value[] conditions = new Value[choice.conditions.length];

@@ -94,6 +94,7 @@ final class KernelIntrinsics {
             case "atomicStore" ->
                 out.emit(new Op.AtomicStore(known(1, Space.class)), Type.VOID, address(1, 2), number(0, 3));
             case "fence" -> out.emit(new Op.Fence(known(0, Scope.class)), Type.VOID);
+            case "prefetch" -> out.emit(new Op.Prefetch(), Type.VOID, arguments[0].value());
             case "barrier" -> out.emit(new Op.Barrier(), Type.VOID);
             case "warpBarrier" -> out.emit(new Op.WarpBarrier(), Type.VOID);
             case "printf" ->

@@ -31,6 +31,15 @@ final class MathIntrinsics {
         Value[] values = new Value[arguments.length];
         for (int i = 0; i < values.length; i++) values[i] = arguments[i].value();
         Value a = values[0];
+        if (callee.owner == Math.class && (callee.name.equals("exp") || callee.name.equals("log"))) {
+            return compilation
+                    .calls
+                    .invokeStatic(new Callee(DeviceMath.class, callee.name, callee.descriptor), arguments)
+                    .value();
+        }
+        // The JDK's own pow begins with this case.
+        if (callee.name.equals("pow") && values[1].equals(out.real(Type.F64, 2)))
+            return out.binary(Op.Binary.MULTIPLY, a, a);
         return switch (callee.name) {
             case "abs" -> out.unary(Op.Unary.ABS, a);
             case "sqrt" -> out.unary(Op.Unary.SQRT, a);

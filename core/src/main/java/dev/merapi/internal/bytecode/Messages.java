@@ -67,9 +67,7 @@ final class Messages {
 
     /** The exception that a constructor would make. The constructor runs on the host. */
     Datum exception(Callee constructor, Datum[] arguments) {
-        Class<?>[] types = new Class<?>[arguments.length];
-        for (int i = 0; i < types.length; i++)
-            types[i] = ClassCode.resolve(constructor.owner, constructor.signature.parameterType(i));
+        Class<?>[] types = constructor.parameterTypes();
         Datum[] parts = boxed(constructor.signature, arguments);
         // The outer object of an inner class stays on the host that launched the kernel.
         if (parts.length > 0

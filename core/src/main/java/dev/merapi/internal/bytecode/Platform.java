@@ -36,6 +36,7 @@ final class Platform {
             "java.lang.FdLibm",
             "java.util.Objects",
             "java.util.Arrays",
+            "jdk.internal.util.ArraysSupport",
             "java.util.Comparator",
             "java.util.Comparators",
             "java.util.Optional",

@@ -6,15 +6,19 @@ import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Scalar;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One call of a method that is native, that uses strings, or whose object is closed to reflection. */
 final class PlatformCalls {
+    /** The methods of {@link Arrays} that are plain loops, with their helpers. */
+    private static final Set<String> ARRAYS_METHODS =
+            Set.of("fill", "copyOf", "copyOfRange", "hashCode", "binarySearch", "binarySearch0", "rangeCheck");
+
     private final Compilation compilation;
     private final Output out;
     private final Callee callee;
@@ -46,12 +50,21 @@ final class PlatformCalls {
         }
         if (owner == Objects.class && name.equals("equals")) return compilation.calls.equal(arguments[0], arguments[1]);
         if (owner == Objects.class && name.equals("checkIndex")) return checkIndex();
-        if (owner == System.class && name.equals("arraycopy")) return arraycopy();
-        if (owner == Math.class || owner == StrictMath.class) {
-            if (name.equals("random")) throw Platform.refusal(java.util.Random.class, callee);
+        // An optional's shared empty instance is closed to reflection, and all its fields are zero.
+        if (owner.getName().startsWith("java.util.Optional") && name.equals("empty")) return emptyOptional();
+        if (owner.getName().startsWith("java.util.Optional") && name.equals("ofNullable")) {
+            return new Composite(Layout.of(owner), arguments[0]);
         }
+        if (owner == System.class && name.equals("arraycopy")) return arraycopy();
+        if (name.equals("random")) throw Platform.refusal(java.util.Random.class, callee);
+        if (owner == Arrays.class && !ARRAYS_METHODS.contains(name))
+            throw new Refusal(callee + " cannot run on a device", "write a loop");
         Platform.requireSupported(owner, callee);
         return null;
+    }
+
+    private Datum emptyOptional() {
+        return compilation.instances.freeze(compilation.instances.allocate(callee.owner));
     }
 
     private Datum format() {
@@ -60,9 +73,10 @@ final class PlatformCalls {
 
     /** A static method that makes a string, such as {@code Integer.toHexString}, is left for the host to call. */
     private Datum textOnHost() {
-        Method method = reflected(callee.owner);
+        Callee method = callee;
         return compilation.messages.text(
-                Messages.boxed(callee.signature, arguments), objects -> String.valueOf(call(method, null, objects)));
+                Messages.boxed(callee.signature, arguments),
+                objects -> String.valueOf(method.invoke(method.owner, null, objects)));
     }
 
     private Datum checkIndex() {
@@ -134,6 +148,11 @@ final class PlatformCalls {
                 compilation.each(
                         arguments[1],
                         other -> new Primitive(out.binary(Op.Binary.SUBTRACT, ordinal(arguments[0]), ordinal(other))));
+            case "hashCode()I" ->
+                compilation.each(
+                        compilation.instances.constantsOf(compilation.instances.open(arguments[0])),
+                        constant -> Fields.number(
+                                out, Instances.hostObject(constant).hashCode()));
             case "name()Ljava/lang/String;" ->
                 compilation.messages.text(arguments, objects -> ((Enum<?>) Objects.requireNonNull(objects[0])).name());
             case "toString()Ljava/lang/String;" -> compilation.messages.concat(arguments[0]);
@@ -173,27 +192,9 @@ final class PlatformCalls {
         if (callee.name.equals("equals"))
             return new Primitive(out.integer(compilation.instances.identical(arguments[0], arguments[1])));
         if (arguments.length > 1 || callee.descriptor.endsWith(")V")) return null;
-        Object result = call(reflected(owner), object, new Object[0]);
+        Object result = callee.invoke(owner, object, new Object[0]);
         return result != null && callee.signature.returnType().isPrimitive()
                 ? Fields.number(out, result)
                 : compilation.fields.constant(result);
-    }
-
-    private Method reflected(Class<?> owner) {
-        Class<?>[] types = new Class<?>[callee.signature.parameterCount()];
-        for (int i = 0; i < types.length; i++) types[i] = ClassCode.resolve(owner, callee.signature.parameterType(i));
-        try {
-            return owner.getMethod(callee.name, types);
-        } catch (NoSuchMethodException e) {
-            throw Platform.refusal(owner, callee);
-        }
-    }
-
-    private static @Nullable Object call(Method method, @Nullable Object receiver, @Nullable Object[] objects) {
-        try {
-            return method.invoke(receiver, objects);
-        } catch (InvocationTargetException | IllegalAccessException e) {
-            throw new IllegalStateException("cannot call " + method, e);
-        }
     }
 }

@@ -19,6 +19,14 @@ final class Procedures {
     private final Map<String, Procedure> compiled = new HashMap<>();
 
     Value call(Output out, Callee function, Value... arguments) {
+        Object[] constants = new Object[arguments.length];
+        int known = 0;
+        for (Value argument : arguments) {
+            if (argument.isConstant()) constants[known++] = Double.longBitsToDouble(argument.bits());
+        }
+        if (known == arguments.length)
+            return out.real(
+                    Type.F64, (Double) Objects.requireNonNull(function.invoke(function.owner, null, constants)));
         Procedure procedure = compiled.get(function.key);
         if (procedure == null) {
             procedure = compile(function);

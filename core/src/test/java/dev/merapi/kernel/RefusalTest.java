@@ -1,0 +1,171 @@
+package dev.merapi.kernel;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import dev.merapi.error.ComputeException;
+import dev.merapi.error.ErrorCode;
+import dev.merapi.runtime.Context;
+import dev.merapi.testing.OnEveryDevice;
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntUnaryOperator;
+
+class RefusalTest {
+    record Link(int value, Link next) {}
+
+    private static final int[] TABLE = {1, 2};
+    private static int staticTotal;
+    private int total;
+
+    /** Every refusal has the file and line, the chain of calls, and a hint. */
+    private static String assertRefused(Context context, String problem, String hint, Differential.Case code) {
+        ComputeException refusal =
+                catchThrowableOfType(ComputeException.class, () -> Differential.apply(context, 3, 4, code));
+        assertThat(refusal).isNotNull();
+        assertThat(refusal.code()).isEqualTo(ErrorCode.UNSUPPORTED_CODE);
+        assertThat(refusal.getMessage())
+                .containsPattern("^RefusalTest.java:\\d+: ")
+                .containsSubsequence(problem, "Instead, ", hint, "\n    in ", "Differential.java:");
+        return refusal.getMessage();
+    }
+
+    private static int line() {
+        return new Throwable().getStackTrace()[1].getLineNumber();
+    }
+
+    private static int fibonacci(int n) {
+        return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2);
+    }
+
+    private static synchronized int locked(int n) {
+        return n;
+    }
+
+    private static int digits(int n) {
+        return Integer.toString(n).length();
+    }
+
+    @OnEveryDevice
+    void aRefusalNamesTheLineAndTheCalls(Context context) {
+        int line = line() + 1;
+        String message = assertRefused(context, "strings", "printf", (a, b) -> digits(a));
+        assertThat(message).containsSubsequence("RefusalTest.digits(", "(RefusalTest.java:" + line + ")");
+    }
+
+    @OnEveryDevice
+    void recursionIsRefused(Context context) {
+        assertThat(assertRefused(context, "recursion", "loop", (a, b) -> fibonacci(a)))
+                .contains("fibonacci calls itself")
+                .hasSizeLessThan(2000);
+    }
+
+    @OnEveryDevice
+    void inputAndOutputAreRefused(Context context) {
+        assertRefused(context, "I/O", "printf", (a, b) -> {
+            System.out.println("a is " + a);
+            return 0;
+        });
+        assertRefused(context, "I/O", "printf", (a, b) -> {
+            IO.println(a);
+            return 0;
+        });
+        assertRefused(context, "System.nanoTime", "on the host", (a, b) -> System.nanoTime());
+        assertRefused(context, "Math.random", "Philox", (a, b) -> Math.round(Math.random()));
+    }
+
+    @OnEveryDevice
+    void stringsAreRefused(Context context) {
+        String text = "12".repeat(2);
+        assertRefused(context, "strings", "numbers", (a, b) -> text.charAt(a));
+        assertRefused(context, "strings", "numbers", (a, b) -> Integer.parseInt(text));
+        assertRefused(context, "strings", "numbers", (a, b) -> switch (text) {
+            case "x" -> 1;
+            default -> 2;
+        });
+    }
+
+    @OnEveryDevice
+    void locksAreRefused(Context context) {
+        assertRefused(context, "locks", "Atomics", (a, b) -> locked(a));
+        assertRefused(context, "locks", "Atomics", (a, b) -> {
+            synchronized (this) {
+                return a;
+            }
+        });
+    }
+
+    @OnEveryDevice
+    void tryIsRefused(Context context) {
+        assertRefused(context, "try, catch", "with if", (a, b) -> {
+            try {
+                return a / b;
+            } catch (ArithmeticException e) {
+                return 0;
+            }
+        });
+    }
+
+    @OnEveryDevice
+    void allocationThatEscapesIsRefused(Context context) {
+        assertRefused(context, "allocation escapes", "fixed number", (a, b) -> {
+            Link list = null;
+            for (int i = 0; i < a; i++) list = new Link(i, list);
+            return list.value();
+        });
+        assertRefused(context, "allocation that escapes", "local arrays", (a, b) -> new ArrayList<Integer>(a).size());
+        assertRefused(context, "length of a local array", "Constant", (a, b) -> new int[a].length);
+    }
+
+    @OnEveryDevice
+    void writesToHostStateAreRefused(Context context) {
+        int[] captured = new int[4];
+        AtomicInteger counter = new AtomicInteger();
+        assertRefused(context, "RefusalTest.total", "DevicePtr", (a, b) -> total += a);
+        assertRefused(context, "staticTotal", "DevicePtr", (a, b) -> staticTotal += a);
+        assertRefused(context, "captured or static array", "DeviceVector.of", (a, b) -> captured[a] = b);
+        assertRefused(context, "captured or static array", "DeviceVector.of", (a, b) -> TABLE[0] = b);
+        assertRefused(context, "host state", "Atomics", (a, b) -> counter.incrementAndGet());
+    }
+
+    @OnEveryDevice
+    @SuppressWarnings({"BoxedPrimitiveEquality", "ReferenceEquality"}) // the mistake is under test
+    void identityOfBoxesAndRecordsIsRefused(Context context) {
+        assertRefused(context, "== on boxes", "equals", (a, b) -> {
+            Integer x = a;
+            Integer y = b;
+            return x == y ? 1 : 0;
+        });
+        assertRefused(context, "== on Link", "equals", (a, b) -> new Link(a, null) == new Link(b, null) ? 1 : 0);
+    }
+
+    @OnEveryDevice
+    void aCapturedLambdaThatIsNotSerializableIsRefused(Context context) {
+        IntUnaryOperator plain = n -> n + 1;
+        assertRefused(context, "IntUnaryOperator is not serializable", "DeviceFunction", (a, b) -> plain.applyAsInt(a));
+    }
+
+    @OnEveryDevice
+    void codePastTheLimitsIsRefused(Context context) {
+        assertRefused(context, "limit of 65536 bytes", "shared memory", (a, b) -> new long[10_000].length);
+        assertRefused(context, "limit of 256 elements", "primitives", (a, b) -> new Link[300].length);
+
+        DeviceFunction<Integer, Integer> deep = n -> n + 1;
+        for (int i = 0; i < 300; i++) deep = nested(deep);
+        DeviceFunction<Integer, Integer> tooDeep = deep;
+        assertRefused(context, "limit of 256", "flatten", (a, b) -> tooDeep.apply(a));
+
+        DeviceFunction<Integer, Integer> wide = n -> n + 1;
+        for (int i = 0; i < 40; i++) wide = twice(wide);
+        DeviceFunction<Integer, Integer> tooLarge = wide;
+        assertRefused(context, "too large", "several kernels", (a, b) -> tooLarge.apply(a));
+    }
+
+    private static DeviceFunction<Integer, Integer> nested(DeviceFunction<Integer, Integer> inner) {
+        return n -> inner.apply(n) + 1;
+    }
+
+    private static DeviceFunction<Integer, Integer> twice(DeviceFunction<Integer, Integer> inner) {
+        return n -> inner.apply(inner.apply(n));
+    }
+}
