@@ -9,14 +9,42 @@ import dev.merapi.kernel.KernelThread;
  * facts become arguments as captured values do; {@link #run} is the kernel's entry.
  */
 public record Invocation(
-        KernelBody body, BlockShape shape, long globalSize, long globalSizeY, long globalSizeZ, int dynamicSharedBytes)
+        KernelBody body,
+        BlockShape shape,
+        long globalSize,
+        long globalSizeY,
+        long globalSizeZ,
+        int axes,
+        int dynamicSharedBytes)
         implements KernelThread {
+    /** {@code axes} becomes the last axis that is longer than 1. Along the others no block has spare threads. */
+    public Invocation(
+            KernelBody body,
+            BlockShape shape,
+            long globalSize,
+            long globalSizeY,
+            long globalSizeZ,
+            int dynamicSharedBytes) {
+        this(
+                body,
+                shape,
+                globalSize,
+                globalSizeY,
+                globalSizeZ,
+                globalSizeZ > 1 ? 3 : globalSizeY > 1 ? 2 : 1,
+                dynamicSharedBytes);
+    }
+
     /** Runs the body, unless this thread only fills up the last block. */
     public void run() {
-        if (shape.threads() != 0
-                || (globalIndex() < globalSize && globalIndexY() < globalSizeY && globalIndexZ() < globalSizeZ)) {
-            body.run(this);
+        if (shape.threads() == 0) {
+            if (globalIndex() >= globalSize) return;
+            if (axes > 1) {
+                if (globalIndexY() >= globalSizeY) return;
+                if (axes > 2 && globalIndexZ() >= globalSizeZ) return;
+            }
         }
+        body.run(this);
     }
 
     @Override

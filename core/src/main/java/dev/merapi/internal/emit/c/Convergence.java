@@ -1,10 +1,10 @@
 package dev.merapi.internal.emit.c;
 
-import dev.merapi.internal.emit.Reachability;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Edge;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
+import dev.merapi.internal.ir.Reachability;
 import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.kernel.Coordinate;

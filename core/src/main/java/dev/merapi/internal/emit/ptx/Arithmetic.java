@@ -106,8 +106,11 @@ final class Arithmetic {
                 else multiply(value);
             }
             case DIVIDE -> {
-                if (type.isFloat()) plain("div" + number, value);
-                else divide("div", true, value);
+                Value dividend = value.operand(0);
+                if (!type.isFloat()) divide("div", true, value);
+                else if (!dividend.isConstant() || dividend.bits() != Folding.bitsOf(type, 1))
+                    plain("div" + number, value);
+                else out.op("rcp" + number, out.register(value), out.operand(value.operand(1)));
             }
             case REMAINDER -> divide("rem", true, value);
             case UNSIGNED_DIVIDE -> divide("div", false, value);
@@ -259,7 +262,7 @@ final class Arithmetic {
         if (to.isFloat()) {
             plain((from == Type.F32 ? "cvt" : "cvt.rn") + types, value);
         } else if (!from.isFloat()) {
-            plain("cvt" + types, value);
+            plain(to.isWide() && known.isNonNegative(value.operand(0)) ? "cvt.u64.u32" : "cvt" + types, value);
         } else if (from == Type.F32 && to == Type.I32) {
             plain("cvt.rzi" + types, value);
         } else {

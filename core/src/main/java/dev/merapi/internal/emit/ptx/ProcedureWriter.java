@@ -4,12 +4,12 @@ import static dev.merapi.internal.emit.ptx.Assembler.signed;
 import static dev.merapi.internal.emit.ptx.Assembler.untyped;
 
 import dev.merapi.internal.emit.Frame;
-import dev.merapi.internal.emit.Reachability;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Edge;
 import dev.merapi.internal.ir.KnownBits;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
+import dev.merapi.internal.ir.Reachability;
 import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;

@@ -10,6 +10,7 @@ import static dev.merapi.internal.ir.Op.Binary.UNSIGNED_SHIFT_RIGHT;
 import static dev.merapi.internal.ir.Op.Binary.XOR;
 
 import dev.merapi.internal.ir.Builder;
+import dev.merapi.internal.ir.Folding;
 import dev.merapi.internal.ir.KnownBits;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Type;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Identities of integer arithmetic. Constants move to the right and outwards, so that an address ends as a shared base
- * plus a constant. Floating-point arithmetic is never rearranged. Each method gives null if it has nothing simpler.
+ * plus a constant. Floating-point arithmetic changes only where every bit of the result stays. Each method gives null if it has nothing simpler.
  */
 final class Algebra {
     /** How deep a 64-bit expression is searched for a 32-bit form. */
@@ -40,10 +41,47 @@ final class Algebra {
         if (op instanceof Op.Compare compare) return logic.compare(compare, in[0], in[1]);
         if (op instanceof Op.Convert convert) return convert(convert, type, in[0]);
         if (op instanceof Op.Unary unary) return unary(unary, in[0]);
-        if (!(op instanceof Op.Binary binary) || type.isFloat()) return null;
+        if (!(op instanceof Op.Binary binary)) return null;
+        if (type.isFloat()) return binary == Op.Binary.DIVIDE ? byPowerOfTwo(in[0], in[1]) : null;
         if (in[0].isConstant() && commutes(binary)) return out.binary(binary, in[1], in[0]);
         if (type == Type.BOOL) return logic.connective(binary, in[0], in[1]);
         return in[1].isConstant() ? withConstant(binary, in[0], in[1].bits()) : binary(binary, in[0], in[1]);
+    }
+
+    /** Dividing by a power of two rounds as multiplying by its reciprocal does, if that is a number. */
+    private @Nullable Value byPowerOfTwo(Value a, Value divisor) {
+        if (!divisor.isConstant()) return null;
+        double number = Folding.real(a.type(), divisor.bits());
+        int exponent = Math.getExponent(number);
+        boolean exact = Math.abs(exponent) < Float.MAX_EXPONENT && Math.abs(number) == Math.scalb(1.0, exponent);
+        return exact ? out.binary(MULTIPLY, a, out.real(a.type(), 1 / number)) : null;
+    }
+
+    /** Java has these only for doubles. A double has enough digits that rounding twice gives the float's own result. */
+    private @Nullable Value narrowFloat(Value wide) {
+        if (isWidenedFloat(wide)) return wide.operand(0);
+        return wide.op() instanceof Op.Unary op && isWidenedFloat(wide.operand(0))
+                ? out.unary(op, wide.operand(0).operand(0))
+                : null;
+    }
+
+    private static boolean isWidenedFloat(Value value) {
+        return value.op() == Op.Convert.CAST && value.operand(0).type() == Type.F32;
+    }
+
+    /**
+     * Turns {@code base + (position + index) * size} into {@code (base + position * size) + index * size} for an int
+     * index. The first part is then the same for all accesses through a pointer, and the rest is one instruction.
+     */
+    private @Nullable Value splitAddress(Value base, Value scaled) {
+        if (!(scaled.op() instanceof Op.Binary scale)
+                || (scale != SHIFT_LEFT && scale != MULTIPLY)
+                || !is(scaled, scale)) return null;
+        Value sum = scaled.operand(0);
+        if (sum.op() != ADD || !(sum.operand(0).op() instanceof Op.Parameter) || !Logic.isExtension(sum.operand(1)))
+            return null;
+        Value start = out.binary(ADD, base, out.binary(scale, sum.operand(0), scaled.operand(1)));
+        return out.binary(ADD, start, out.binary(scale, sum.operand(1), scaled.operand(1)));
     }
 
     private static boolean commutes(Op.Binary op) {
@@ -80,7 +118,7 @@ final class Algebra {
             return apply(ADD, out.binary(op, a.operand(0), b), a.operand(1).bits());
         if (is(b, ADD))
             return apply(op, out.binary(op, a, b.operand(0)), b.operand(1).bits());
-        return null;
+        return op == ADD && a.op() instanceof Op.Parameter ? splitAddress(a, b) : null;
     }
 
     private Value narrowAnd(Value extended, Value other) {
@@ -141,6 +179,7 @@ final class Algebra {
 
     private @Nullable Value convert(Op.Convert op, Type to, Value a) {
         if (op == Op.Convert.BITS) return a.op() == op ? a.operand(0) : null;
+        if (a.type() == Type.F64 && to == Type.F32) return narrowFloat(a);
         if (!a.type().isInteger() || !to.isInteger()) return null;
         if (op == Op.Convert.BYTE) return known.min(a) >= Byte.MIN_VALUE && known.max(a) <= Byte.MAX_VALUE ? a : null;
         if (op == Op.Convert.SHORT)

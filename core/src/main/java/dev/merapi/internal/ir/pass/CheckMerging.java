@@ -10,28 +10,26 @@ import dev.merapi.internal.ir.Sums;
 import dev.merapi.internal.ir.Sums.Sum;
 import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.Value;
-import java.util.ArrayDeque;
+import dev.merapi.internal.kernel.Space;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.Deque;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 
 /**
- * Turns a run of checks with only loads and arithmetic between them into one branch at the first, so that the loads can
- * be in flight together. Of indices that differ by constants, it tests only the least and the greatest. When the one
- * branch fails, the checks are made in their old order, so the fault is the same.
+ * Turns a run of checks into one branch at the first, so that the loads between them can be in flight together. Of
+ * indices that differ by constants, it tests only the least and the greatest. When the one branch fails, the checks are
+ * made in their old order, so the fault is the same. No check moves above an effect that the host could see.
  */
 final class CheckMerging {
     /** A failing thread needs all of a run's indices, so a very long run would cost registers and compile time. */
     private static final int MAX_RUN = 128;
+
+    private static final int MAX_OFFSET = 1 << 30;
 
     /** The checks of one length whose indices differ by constants. */
     private record Family(Map<Value, Long> terms, Value length) {}
@@ -67,16 +65,15 @@ final class CheckMerging {
         private final List<Block> blocks = new ArrayList<>();
         private final List<Check> checks = new ArrayList<>();
 
-        /** The values after the first check that could be computed before it, in their order. */
-        private final Set<Value> early = new LinkedHashSet<>();
+        /** The values after the first check that could be computed before it. */
+        private final Set<Value> early = new HashSet<>();
 
         private final Set<Value> late = new HashSet<>();
 
         Run(Block first) {
             Block block = first;
             for (Check check = Check.of(block); check != null && checks.size() < MAX_RUN; check = Check.of(block)) {
-                if (!checks.isEmpty() && !classify(block)) return;
-                if (late.contains(check.condition()) || !isEarly(check.failure())) return;
+                if ((!checks.isEmpty() && !classify(block)) || !isEarly(check)) return;
                 blocks.add(block);
                 checks.add(check);
                 block = check.pass().target();
@@ -87,7 +84,8 @@ final class CheckMerging {
         /** Sorts a block's values into early and late, and gives whether a fault could come before them unseen. */
         private boolean classify(Block block) {
             for (Value value : block.body()) {
-                if (value.op().hasEffect()) return false;
+                boolean staysInside = value.op() instanceof Op.Store store && store.space() != Space.GLOBAL;
+                if (value.op().hasEffect() && !staysInside) return false;
                 boolean moves = value.op().isPure()
                         && !(value.op() instanceof Op.Call)
                         && Collections.disjoint(late, value.operands());
@@ -96,25 +94,18 @@ final class CheckMerging {
             return true;
         }
 
-        private boolean isEarly(Block failure) {
-            for (Value value : failure.body()) {
-                if (!value.op().isPure() || !Collections.disjoint(late, value.operands())) return false;
-            }
-            return Collections.disjoint(late, failure.terminator().operands());
+        private boolean isEarly(Check check) {
+            return !late.contains(check.condition())
+                    && check.fail().target().body().isEmpty()
+                    && Collections.disjoint(late, check.reported());
         }
 
         void merge() {
             Builder out = new Builder(blocks.getFirst());
-            Map<Value, Value> copies = new HashMap<>();
-            List<Check> kept = decisive();
-            copy(early, kept.stream().map(Check::condition).toList(), copies, out.block());
+            Recomputation hoisted = new Recomputation(early::contains);
             out.at(checks.getFirst().condition().location());
             Value all = out.bool(true);
-            for (Check check : kept) {
-                Value condition = copies.getOrDefault(check.condition(), check.condition());
-                all = out.binary(
-                        Op.Binary.AND, all, check.passesWhen() ? condition : out.unary(Op.Unary.NOT, condition));
-            }
+            for (Check check : decisive()) all = out.binary(Op.Binary.AND, all, passes(check, hoisted, out));
             out.branch(all, checks.getFirst().pass().target(), oneByOne());
             for (int i = 1; i < blocks.size(); i++)
                 blocks.get(i).terminate(new Terminator.Jump(checks.get(i).pass()));
@@ -125,9 +116,7 @@ final class CheckMerging {
             List<Check> kept = new ArrayList<>();
             Map<Family, List<Check>> families = new LinkedHashMap<>();
             for (Check check : checks) {
-                if (check.isBounds()
-                        && hasTrueLength(check)
-                        && Math.abs((double) index(check).constant()) < 1 << 30) {
+                if (hasTrueLength(check) && Math.abs((double) index(check).constant()) < MAX_OFFSET) {
                     families.computeIfAbsent(
                                     new Family(
                                             index(check).terms(),
@@ -152,27 +141,44 @@ final class CheckMerging {
         private Block oneByOne() {
             Block first = new Block();
             Builder out = new Builder(first);
-            Map<Value, Value> copies = new HashMap<>();
-            for (Check check : checks.subList(0, checks.size() - 1)) {
-                copy(early, List.of(check.condition()), copies, out.block());
-                Block failure = fail(check, new HashMap<>(copies), new Block());
-                Block next = new Block();
-                Value condition = copies.getOrDefault(check.condition(), check.condition());
-                out.branch(condition, check.passesWhen() ? next : failure, check.passesWhen() ? failure : next);
-                out.moveTo(next);
+            Recomputation again = new Recomputation(early::contains);
+            int left = checks.size();
+            for (Check check : checks) {
+                Terminator.Fault fault =
+                        (Terminator.Fault) check.fail().target().terminator();
+                List<Value> reported = new ArrayList<>();
+                for (Value value : check.reported())
+                    reported.add(again.of(value, out.block().body()));
+                Block failure = out.block();
+                if (--left > 0) {
+                    Block next = new Block();
+                    failure = new Block();
+                    out.branch(
+                            hasTrueLength(check) ? isInside(check, again, out) : passes(check, again, out),
+                            next,
+                            failure);
+                    out.moveTo(next);
+                }
+                failure.terminate(new Terminator.Fault(fault.exception(), fault.location(), reported));
             }
-            fail(checks.getLast(), copies, out.block());
             return first;
         }
+    }
 
-        private Block fail(Check check, Map<Value, Value> copies, Block target) {
-            Set<Value> movable = new LinkedHashSet<>(early);
-            movable.addAll(check.failure().body());
-            Terminator fault = check.failure().terminator();
-            copy(movable, fault.operands(), copies, target);
-            target.terminate(fault.map(value -> copies.getOrDefault(value, value), UnaryOperator.identity()));
-            return target;
-        }
+    private static Value passes(Check check, Recomputation here, Builder out) {
+        Value condition = here.of(check.condition(), out.block().body());
+        return check.passesWhen() ? condition : out.unary(Op.Unary.NOT, condition);
+    }
+
+    /** A bounds check in other words. Given the same ones, compilers would keep each part of the one branch for later. */
+    private static Value isInside(Check check, Recomputation here, Builder out) {
+        Value index = here.of(check.condition().operand(0), out.block().body());
+        Value excess = out.binary(
+                Op.Binary.SUBTRACT,
+                index,
+                here.of(check.condition().operand(1), out.block().body()));
+        Value signs = out.binary(Op.Binary.AND, out.unary(Op.Unary.NOT, index), excess);
+        return out.compare(Op.Compare.LESS, signs, out.constant(index.type(), 0));
     }
 
     private Sum index(Check check) {
@@ -181,30 +187,8 @@ final class CheckMerging {
 
     /** Between two indices below a length that is not negative, nothing wraps. A reported length never is. */
     private boolean hasTrueLength(Check check) {
-        return known.isNonNegative(check.condition().operand(1))
-                || check.failure()
-                        .terminator()
-                        .operands()
-                        .equals(check.condition().operands());
-    }
-
-    /** Appends to a block copies of those of the ordered {@code movable} values that the roots need and that have none yet. */
-    private static void copy(Set<Value> movable, List<Value> roots, Map<Value, Value> copies, Block target) {
-        Set<Value> needed = new HashSet<>();
-        Deque<Value> open = new ArrayDeque<>(roots);
-        while (!open.isEmpty()) {
-            Value value = open.pop();
-            if (movable.contains(value) && !copies.containsKey(value) && needed.add(value))
-                open.addAll(value.operands());
-        }
-        for (Value value : movable) {
-            if (!needed.contains(value)) continue;
-            Value[] operands = value.operands().stream()
-                    .map(operand -> copies.getOrDefault(operand, operand))
-                    .toArray(Value[]::new);
-            Value copy = new Value(value.op(), value.type(), value.location(), operands);
-            target.body().add(copy);
-            copies.put(value, copy);
-        }
+        return check.isBounds()
+                && (known.isNonNegative(check.condition().operand(1))
+                        || check.reported().equals(check.condition().operands()));
     }
 }

@@ -6,11 +6,13 @@ import dev.merapi.internal.ir.Edge;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Terminator;
+import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Turns branches over a little arithmetic into selections, and nested tests with one exit into one test. No operation
@@ -21,12 +23,15 @@ final class IfConversion {
 
     private final Map<Block, Integer> entries = new HashMap<>();
     private final Substitution merged = new Substitution();
+    private final Set<Value> arguments;
 
-    private IfConversion() {}
+    private IfConversion(Procedure procedure) {
+        arguments = procedure.resultType() == Type.VOID ? Set.copyOf(procedure.parameters()) : Set.of();
+    }
 
     /** Gives whether anything changed. */
     static boolean run(Procedure procedure) {
-        IfConversion pass = new IfConversion();
+        IfConversion pass = new IfConversion(procedure);
         List<Block> blocks = procedure.blocks();
         for (Block block : blocks) {
             for (Edge edge : block.terminator().edges()) pass.count(edge.target(), 1);
@@ -59,8 +64,16 @@ final class IfConversion {
             }
             return true;
         }
+        if (testsArgument(branch.condition())) return false;
         return combine(out, branch.condition(), branch.ifTrue(), branch.ifFalse(), true)
                 || combine(out, branch.condition(), branch.ifFalse(), branch.ifTrue(), false);
+    }
+
+    /** All threads agree on such a test, so it is cheaper than the one that it skips. */
+    private boolean testsArgument(Value condition) {
+        return condition.op() instanceof Op.Compare
+                && condition.operands().stream()
+                        .allMatch(operand -> operand.isConstant() || arguments.contains(operand));
     }
 
     /** Merges the test behind {@code toArm} into this one, if it shares the target of {@code other}. */

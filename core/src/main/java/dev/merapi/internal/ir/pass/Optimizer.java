@@ -43,6 +43,7 @@ public final class Optimizer {
         if (hasChecks(procedure)) {
             if (ProvedChecks.run(procedure, known(procedure, code))) simplify(procedure, code, false);
             if (CheckMerging.run(procedure, known(procedure, code))) simplify(procedure, code, false);
+            FaultSinking.run(procedure);
         }
         ConstantDivision.run(procedure);
         assert verified(procedure);

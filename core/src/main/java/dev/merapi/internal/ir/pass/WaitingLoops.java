@@ -7,10 +7,13 @@ import dev.merapi.internal.ir.Edge;
 import dev.merapi.internal.ir.Loops;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
+import dev.merapi.internal.ir.Reachability;
 import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -35,9 +38,11 @@ final class WaitingLoops {
             for (Value value : block.body()) used.addAll(value.operands());
             for (Edge edge : block.terminator().edges()) used.addAll(edge.arguments());
         }
+        Set<Block> returning =
+                Reachability.reaching(graph.blocks(), block -> block.terminator() instanceof Terminator.Return);
         List<Loops.Loop> waiting = new ArrayList<>();
         for (Loops.Loop loop : new Loops(graph).all()) {
-            if (waits(loop, used)) waiting.add(loop);
+            if (waits(loop, used) && !isCounted(loop, graph, returning)) waiting.add(loop);
         }
         // Guarding moves a header's code to a new block, so all edges get their counts before any block is split.
         Map<Block, Value> counts = new LinkedHashMap<>();
@@ -55,6 +60,36 @@ final class WaitingLoops {
             }
         }
         return false;
+    }
+
+    /** Whether every trip passes all of the loop's exits, and nothing that is read in the loop decides one. */
+    private static boolean isCounted(Loops.Loop loop, Dominators graph, Set<Block> returning) {
+        if (loop.latches().size() > 1) return false;
+        Block latch = loop.latches().getFirst();
+        Set<Value> inside = new HashSet<>();
+        Deque<Value> open = new ArrayDeque<>();
+        for (Block block : loop.blocks()) {
+            inside.addAll(block.parameters());
+            inside.addAll(block.body());
+            for (Edge edge : block.terminator().edges()) {
+                if (loop.contains(edge.target()) || !returning.contains(edge.target())) continue;
+                if (!graph.dominates(block, latch)) return false;
+                open.addAll(block.terminator().operands());
+            }
+        }
+        List<Edge> back = latch.terminator().edges().stream()
+                .filter(edge -> edge.target().equals(loop.header()))
+                .toList();
+        if (open.isEmpty() || back.size() > 1) return false;
+        while (!open.isEmpty()) {
+            Value value = open.pop();
+            if (!inside.remove(value)) continue;
+            int index = loop.header().parameters().indexOf(value);
+            if (index >= 0) open.add(back.getFirst().arguments().get(index));
+            else if (value.op().isPure()) open.addAll(value.operands());
+            else return false;
+        }
+        return true;
     }
 
     private static Value countTrips(Loops.Loop loop, Dominators graph) {

@@ -4,8 +4,8 @@ import static dev.merapi.internal.emit.Compiled.pointer;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.merapi.internal.emit.Compiled;
-import dev.merapi.internal.emit.Reachability;
 import dev.merapi.internal.ir.Block;
+import dev.merapi.internal.ir.Reachability;
 import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.Pointer;

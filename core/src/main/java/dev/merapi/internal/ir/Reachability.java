@@ -1,7 +1,5 @@
-package dev.merapi.internal.emit;
+package dev.merapi.internal.ir;
 
-import dev.merapi.internal.ir.Block;
-import dev.merapi.internal.ir.Edge;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
