@@ -55,7 +55,7 @@ public final class TestDevices implements TestTemplateInvocationContextProvider 
         @Override
         public Object resolveParameter(ParameterContext parameter, ExtensionContext test) {
             if (parameter.getParameter().getType() == Device.class) return Device.named(id);
-            return store(test).getOrComputeIfAbsent(id, _ -> Context.open(Device.named(id)));
+            return store(test).computeIfAbsent(id, _ -> Context.open(Device.named(id)));
         }
 
         /** A fault that a test left unreported fails that test, and not the next. */

@@ -19,11 +19,14 @@ import dev.merapi.internal.profile.KernelLabel;
 import dev.merapi.internal.profile.Profiler;
 import dev.merapi.runtime.Feature;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A kernel's optimised and lowered IR, which any context of its device can hand to the driver. */
-final class CompiledCode {
+public final class CompiledCode {
     private static final AtomicInteger TAGS = new AtomicInteger();
+
+    private static volatile Consumer<KernelCode> observer = _ -> {};
 
     /** What the kernel's reports call it. */
     final int tag = TAGS.incrementAndGet();
@@ -49,6 +52,12 @@ final class CompiledCode {
                 || entry.instructions().stream().anyMatch(value -> value.op() instanceof Op.Print);
         Reports lowered = Reports.lower(code);
         this.reports = speaks ? lowered : null;
+        observer.accept(code);
+    }
+
+    /** Shows each new kernel's final IR to a test, which checks it with the vendors' tools. */
+    public static void observe(Consumer<KernelCode> newObserver) {
+        observer = newObserver;
     }
 
     /** Emitters only read the IR, but nothing says so, and this lock lets one at it at a time. */
