@@ -4,6 +4,7 @@ import static dev.merapi.kernel.Differential.apply;
 import static dev.merapi.kernel.Differential.assertMatchesJvm;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.merapi.algorithm.DeviceVector;
 import dev.merapi.runtime.Allocation;
 import dev.merapi.runtime.Context;
 import dev.merapi.runtime.Grid;
@@ -85,6 +86,17 @@ class CapturesTest {
             }
             assertMatchesJvm(
                     context, (a, b) -> Integer.compareUnsigned(a, values.length) < 0 && kept[a] ? values[a] : 1);
+        }
+    }
+
+    @OnEveryDevice
+    void aCapturedVectorIsReadAndWritten(Context context) {
+        try (DeviceVector<Integer> vector = DeviceVector.of(context, new int[] {1, 2, 3})) {
+            context.queue()
+                    .launch(
+                            Grid.of(vector.size()),
+                            t -> vector.set(t.globalIndex(), vector.get(t.globalIndex()) * (int) vector.size()));
+            assertThat(vector.toIntArray()).containsExactly(3, 6, 9);
         }
     }
 

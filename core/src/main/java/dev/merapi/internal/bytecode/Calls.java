@@ -177,6 +177,7 @@ final class Calls {
                     "call it on the host and capture the result");
         }
         if (chain.size() == MAX_DEPTH) throw tooDeep();
+        if (ClassCode.mayChange(method.owner)) compilation.captures.read(Source.code(method.owner));
         chain.add(new Open(method, Arrays.asList(arguments), compilation.out.location()));
         try {
             return new Activation(compilation, method).run(arguments);

@@ -8,6 +8,7 @@ import java.lang.classfile.ClassModel;
 import java.lang.classfile.MethodModel;
 import java.lang.constant.ClassDesc;
 import java.lang.reflect.Modifier;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -26,29 +27,52 @@ final class ClassCode {
     };
 
     private final Class<?> type;
+    private final byte[] bytes;
     private final ClassModel model;
     private final String file;
     private final Map<String, @Nullable MethodCode> methods = new HashMap<>();
 
     private ClassCode(Class<?> type) {
         this.type = type;
-        String resource = type.getName().replace('.', '/').concat(".class");
-        try (InputStream in = type.getModule().getResourceAsStream(resource)) {
-            if (in == null) {
-                throw new Refusal(
-                        "the class file of " + type.getName() + " cannot be found",
-                        "load the class with a loader that offers its class file as a resource");
-            }
-            model = PARSER.parse(in.readAllBytes());
-        } catch (IOException | IllegalArgumentException e) {
-            throw new Refusal("the class file of " + type.getName() + " cannot be read (" + e + ")", "build it again");
+        this.bytes = read(type);
+        try {
+            model = PARSER.parse(bytes);
+        } catch (IllegalArgumentException e) {
+            throw unreadable(type, e);
         }
         var source = model.findAttribute(Attributes.sourceFile());
         file = source.isPresent() ? source.get().sourceFile().stringValue() : "Unknown Source";
     }
 
+    private static byte[] read(Class<?> type) {
+        String resource = type.getName().replace('.', '/').concat(".class");
+        try (InputStream in = type.getModule().getResourceAsStream(resource)) {
+            if (in != null) return in.readAllBytes();
+        } catch (IOException e) {
+            throw unreadable(type, e);
+        }
+        throw new Refusal(
+                "the class file of " + type.getName() + " cannot be found",
+                "load the class with a loader that offers its class file as a resource");
+    }
+
+    private static Refusal unreadable(Class<?> type, Exception cause) {
+        return new Refusal("the class file of " + type.getName() + " cannot be read (" + cause + ")", "build it again");
+    }
+
     static ClassCode of(Class<?> type) {
+        if (mayChange(type) && !Arrays.equals(BY_CLASS.get(type).bytes, read(type))) BY_CLASS.remove(type);
         return BY_CLASS.get(type);
+    }
+
+    /** JShell swaps new code into a loaded class when a method is typed in again. */
+    static boolean mayChange(Class<?> type) {
+        return type.getName().startsWith("REPL.$JShell$");
+    }
+
+    /** This object, or its successor if the class has changed. */
+    ClassCode current() {
+        return of(type);
     }
 
     /** The class that a descriptor names in the code of {@code home}. It is not initialized. */

@@ -55,8 +55,14 @@ final class Source {
         return new Source(NONE, object, null, NONE, false);
     }
 
+    /** The present code of a class that may change. */
+    static Source code(Class<?> type) {
+        return new Source(NONE, ClassCode.of(type), null, NONE, true);
+    }
+
     @Nullable
     Object read(@Nullable Object[] slots) {
+        if (fixed instanceof ClassCode code) return code.current();
         Object object = holder == NONE ? fixed : slots[holder];
         try {
             if (field != null) return field.get(object);
