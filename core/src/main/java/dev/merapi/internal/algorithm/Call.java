@@ -9,6 +9,7 @@ import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.Stored;
 import dev.merapi.internal.primitive.portable.Passes;
 import dev.merapi.internal.primitive.portable.PortablePrimitives;
+import dev.merapi.internal.primitive.tuned.TunedPrimitives;
 import dev.merapi.internal.runtime.RuntimeQueue;
 import dev.merapi.internal.runtime.Workspace;
 import dev.merapi.runtime.CommandQueue;
@@ -59,7 +60,8 @@ final class Call implements AutoCloseable {
     }
 
     Primitives primitives() {
-        return new PortablePrimitives(work);
+        Primitives portable = new PortablePrimitives(work);
+        return TunedPrimitives.suits(work.device()) ? new TunedPrimitives(work, portable) : portable;
     }
 
     <T> Stored<T> scratch(ElementType<T> type, long count) {

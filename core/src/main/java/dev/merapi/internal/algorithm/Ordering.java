@@ -9,6 +9,7 @@ import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Region;
 import dev.merapi.internal.kernel.ReversedOrder;
 import dev.merapi.internal.kernel.Scalar;
+import dev.merapi.internal.primitive.Primitives.DistinctKey;
 import dev.merapi.internal.primitive.Storage;
 import dev.merapi.kernel.DeviceComparator;
 import dev.merapi.kernel.DeviceFunction;
@@ -59,11 +60,11 @@ record Ordering<T>(
     private static <T> DeviceFunction<T, Long> bitsOf(Scalar scalar) {
         return switch (scalar) {
             case BOOLEAN -> value -> (Boolean) value ? 1L : 0L;
-            case BYTE -> value -> unsigned((Byte) value - Byte.MIN_VALUE);
-            case SHORT -> value -> unsigned((Short) value - Short.MIN_VALUE);
-            case CHAR -> value -> unsigned((Character) value);
-            case INT -> value -> unsigned((Integer) value ^ Integer.MIN_VALUE);
-            case LONG -> value -> (Long) value ^ Long.MIN_VALUE;
+            case BYTE -> (DistinctKey<T>) value -> unsigned((Byte) value - Byte.MIN_VALUE);
+            case SHORT -> (DistinctKey<T>) value -> unsigned((Short) value - Short.MIN_VALUE);
+            case CHAR -> (DistinctKey<T>) value -> unsigned((Character) value);
+            case INT -> (DistinctKey<T>) value -> unsigned((Integer) value ^ Integer.MIN_VALUE);
+            case LONG -> (DistinctKey<T>) value -> (Long) value ^ Long.MIN_VALUE;
             // All NaNs get the same bits. Negative numbers are inverted, and the others get the top bit.
             case FLOAT ->
                 value -> {
@@ -84,7 +85,10 @@ record Ordering<T>(
 
     private Ordering<T> reversed() {
         DeviceFunction<T, Long> bits = key;
-        return new Ordering<>(order.reversed(), bits == null ? null : value -> ~bits.apply(value), keyBytes);
+        if (bits == null) return new Ordering<>(order.reversed(), null, 0);
+        DistinctKey<T> inverted = value -> ~bits.apply(value);
+        return new Ordering<>(
+                order.reversed(), bits instanceof DistinctKey ? inverted : value -> ~bits.apply(value), keyBytes);
     }
 
     /** The order of other elements by a part of them. */

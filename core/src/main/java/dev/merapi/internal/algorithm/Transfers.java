@@ -11,6 +11,7 @@ import dev.merapi.runtime.CommandQueue;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.IntFunction;
@@ -46,7 +47,7 @@ public final class Transfers {
         long size = Sizes.same(source.size(), pointer.length());
         ElementType<T> type = pointer.type();
         MemorySegment piece = pieceFor(type, size);
-        java.util.Iterator<? extends T> elements = source.iterator();
+        Iterator<? extends T> elements = source.iterator();
         for (long done = 0; done < size; ) {
             long count = Math.min(size - done, piece.byteSize() / type.bytes());
             for (long i = 0; i < count; i++) type.write(piece, i * type.bytes(), elements.next());

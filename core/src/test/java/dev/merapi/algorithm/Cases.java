@@ -1,0 +1,123 @@
+package dev.merapi.algorithm;
+
+import static org.junit.jupiter.api.Assertions.assertIterableEquals;
+
+import dev.merapi.internal.driver.DeviceInfo;
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.primitive.portable.Tuning;
+import dev.merapi.internal.primitive.tuned.TunedPrimitives;
+import dev.merapi.internal.runtime.RuntimeContext;
+import dev.merapi.runtime.Context;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.TreeSet;
+import java.util.function.BinaryOperator;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The sizes and data that the tests try, and the plain Java that they compare with. */
+final class Cases {
+    private Cases() {}
+
+    /** The simulator has a thread for each of a kernel's, so it gets small inputs. Its tiles are small too. */
+    static boolean isSimulated(Context context) {
+        return RuntimeContext.of(context).info().has(DeviceInfo.Trait.SIMULATED);
+    }
+
+    static boolean isTuned(Context context) {
+        return TunedPrimitives.suits(RuntimeContext.of(context).info());
+    }
+
+    /** A size that crosses several tiles or chunks, and fills no whole number of them. */
+    static int large(Context context) {
+        return isSimulated(context) ? 2_500 : 70_001;
+    }
+
+    /** 0, 1, the sizes around each boundary between tiles or chunks, and a large one. */
+    static List<Integer> sizes(Context context, Sample<?> sample) {
+        TreeSet<Integer> sizes = new TreeSet<>(List.of(0, 1, 2, large(context)));
+        for (int boundary : boundaries(RuntimeContext.of(context).info(), ElementType.of(sample.type()))) {
+            sizes.addAll(List.of(boundary - 1, boundary, boundary + 1));
+        }
+        return List.copyOf(sizes);
+    }
+
+    /** Fewer sizes, for what is composed of primitives that get all of them. */
+    static List<Integer> fewSizes(Context context) {
+        return List.of(0, 1, 130, large(context));
+    }
+
+    private static int[] boundaries(DeviceInfo device, ElementType<?> type) {
+        if (TunedPrimitives.suits(device)) return TunedPrimitives.tileSizes(device, type);
+        Tuning tuning = Tuning.of(device);
+        return new int[] {tuning.insertionRun(), tuning.minChunk(), tuning.sortChunkBytes() / type.bytes()};
+    }
+
+    static int[] ints(int size, IntUnaryOperator byIndex) {
+        return IntStream.range(0, size).map(byIndex).toArray();
+    }
+
+    static int[] random(int size, int bound) {
+        return new SplittableRandom(size + 31L * bound).ints(size, 0, bound).toArray();
+    }
+
+    /** Keys that are random, all equal, sorted, sorted backwards, and nearly all of a few values. */
+    static List<int[]> keyPatterns(int size) {
+        SplittableRandom random = new SplittableRandom(size);
+        return List.of(
+                random.ints(size).toArray(),
+                ints(size, _ -> -7),
+                ints(size, i -> i / 3 - size / 6),
+                ints(size, i -> size - i),
+                ints(
+                        size,
+                        _ -> random.nextInt(50) == 0
+                                ? random.nextInt()
+                                : Long.numberOfTrailingZeros(random.nextLong())));
+    }
+
+    /** Keys in runs that are of one element, short, longer than a tile, and one for all. */
+    static List<int[]> runPatterns(int size) {
+        return List.of(ints(size, i -> i), random(size, 2), ints(size, i -> i / 1100 % 2), new int[size]);
+    }
+
+    static List<Integer> boxed(int[] values) {
+        return Arrays.stream(values).boxed().toList();
+    }
+
+    static <T> List<T> inclusiveScan(List<T> values, BinaryOperator<T> op) {
+        List<T> sums = new ArrayList<>();
+        for (T value : values) sums.add(sums.isEmpty() ? value : op.apply(sums.getLast(), value));
+        return sums;
+    }
+
+    static <T> List<T> exclusiveScan(List<T> values, T initial, BinaryOperator<T> op) {
+        return inclusiveScan(Stream.concat(Stream.of(initial), values.stream()).toList(), op)
+                .subList(0, values.size());
+    }
+
+    /** The values of each run of equal keys. */
+    static <K, V> List<List<V>> runs(List<K> keys, List<V> values) {
+        List<List<V>> runs = new ArrayList<>();
+        for (int i = 0; i < keys.size(); i++) {
+            if (i == 0 || !keys.get(i).equals(keys.get(i - 1))) runs.add(new ArrayList<>());
+            runs.getLast().add(values.get(i));
+        }
+        return runs;
+    }
+
+    /** Compares, and names the first difference instead of printing both lists. */
+    static <T> void assertHolds(List<? extends T> expected, DeviceStream<T> stream, String what) {
+        assertIterableEquals(expected, stream.toList(), what);
+    }
+
+    /** As {@link #assertHolds}, for a result that is then closed. */
+    static <T> void assertGives(List<? extends T> expected, DeviceVector<T> result, String what) {
+        try (result) {
+            assertHolds(expected, result, what);
+        }
+    }
+}

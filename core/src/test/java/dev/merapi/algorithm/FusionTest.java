@@ -1,0 +1,95 @@
+package dev.merapi.algorithm;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
+
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.runtime.Counters;
+import dev.merapi.internal.runtime.RuntimeContext;
+import dev.merapi.runtime.Context;
+import dev.merapi.testing.OnEveryDevice;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
+
+/** What operations cost in launches, allocations, compiles and scratch memory. */
+class FusionTest {
+    private static Counters cost(Context context, Runnable operation) {
+        Counters before = RuntimeContext.of(context).counters();
+        operation.run();
+        context.queue().finish();
+        return RuntimeContext.of(context).counters().since(before);
+    }
+
+    @OnEveryDevice
+    void stagesAddNoLaunchAndNoAllocationToATerminal(Context context) {
+        int size = Cases.large(context);
+        try (DeviceVector<Integer> in = DeviceVector.of(context, Cases.random(size, 100));
+                DeviceVector<Integer> out = in.toVector()) {
+            DeviceRange<Integer> chain =
+                    in.map(x -> x * 3).zip(in.reversed(), Integer::sum).map(x -> x - 1);
+            Map<String, Consumer<DeviceRange<Integer>>> terminals = Map.of(
+                    "copy", range -> range.copyTo(out),
+                    "reduce", range -> range.filter(x -> x > 9).map(x -> -x).reduce(0, Integer::sum),
+                    "scan", range -> range.inclusiveScan(Integer::sum, out),
+                    "filter", range -> range.filter(x -> x > 9).compactTo(out));
+            terminals.forEach((name, terminal) -> {
+                Counters plain = cost(context, () -> terminal.accept(in));
+                Counters fused = cost(context, () -> terminal.accept(chain));
+                assertEquals(plain.launches(), fused.launches(), name);
+                assertEquals(plain.scratchBytes(), fused.scratchBytes(), name);
+                assertEquals(0, fused.allocations(), name);
+                assertTrue(
+                        fused.launches() <= (name.equals("copy") || Cases.isTuned(context) ? 1 : 3),
+                        name + ": " + fused);
+            });
+            assertEquals(
+                    0,
+                    cost(context, () -> chain.filter(x -> x > 0).map(x -> x + 1))
+                            .launches());
+            assertEquals(
+                    1,
+                    cost(context, () -> chain.filter(x -> x > 9).toVector().close())
+                            .allocations());
+        }
+    }
+
+    @OnEveryDevice
+    void newSizesAndCapturedValuesCompileNothing(Context context) {
+        int size = Cases.large(context);
+        IntConsumer pipeline = n -> assertEquals(
+                n - 1, DeviceRange.counting(context, n).filter(i -> i != n / 2).count());
+        pipeline.accept(size);
+        assertEquals(0, cost(context, () -> pipeline.accept(size - 3)).compiles());
+    }
+
+    @OnEveryDevice
+    void scratchIsInProportion(Context context) {
+        assumeFalse(Cases.isSimulated(context), "the simulator's tiles are far smaller than a device's");
+        scratch(context, byte.class, Sample.BYTE);
+        scratch(context, int.class, Sample.INT);
+        scratch(context, long.class, Sample.LONG);
+    }
+
+    private static <T extends Comparable<T>> void scratch(Context context, Class<T> type, Sample<T> sample) {
+        int size = 1 << 22;
+        double bytes = (double) size * ElementType.of(type).bytes();
+        T pivot = sample.any().apply(0);
+        try (DeviceVector<T> in = DeviceVector.allocate(context, type, size);
+                DeviceVector<T> out = in.toVector()) {
+            assertTrue(
+                    cost(context, () -> in.inclusiveScan(sample.op(), out)).scratchBytes() <= 0.02 * bytes,
+                    "scan of " + type);
+            assertTrue(
+                    cost(context, () -> in.filter(x -> x.equals(pivot)).compactTo(out))
+                                    .scratchBytes()
+                            <= 0.02 * bytes,
+                    "filter of " + type);
+            assertTrue(cost(context, in::sort).scratchBytes() <= 1.2 * bytes, "radix sort of " + type);
+            assertTrue(
+                    cost(context, () -> in.sort((a, b) -> a.compareTo(b))).scratchBytes() <= 1.2 * bytes,
+                    "merge sort of " + type);
+        }
+    }
+}

@@ -1,0 +1,127 @@
+package dev.merapi.algorithm;
+
+import static dev.merapi.algorithm.Cases.assertGives;
+import static dev.merapi.algorithm.Cases.assertHolds;
+import static dev.merapi.testing.Refusals.assertRefused;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.merapi.error.ErrorCode;
+import dev.merapi.kernel.DeviceComparator;
+import dev.merapi.kernel.DeviceFunction;
+import dev.merapi.runtime.Context;
+import dev.merapi.testing.OnEveryDevice;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Merging and the multiset operations, against the sequential walk that C++'s library specifies. */
+class MultisetTest {
+    /** The tag tells which of some equal elements a result holds. */
+    record Item(int key, int tag) {}
+
+    private static final DeviceComparator<Item> BY_KEY = (a, b) -> Integer.compare(a.key(), b.key());
+
+    private static List<Item> items(int size, int bound, int sign) {
+        int[] keys = Arrays.stream(Cases.random(size, bound)).sorted().toArray();
+        return IntStream.range(0, size)
+                .mapToObj(i -> new Item(keys[i], sign * (i + 1)))
+                .toList();
+    }
+
+    private static List<Item> walk(
+            List<Item> left, List<Item> right, boolean onlyLeft, boolean both, boolean onlyRight) {
+        List<Item> result = new ArrayList<>();
+        int i = 0;
+        int j = 0;
+        while (i < left.size() || j < right.size()) {
+            int order = i == left.size() ? 1 : j == right.size() ? -1 : BY_KEY.compare(left.get(i), right.get(j));
+            if (order < 0 ? onlyLeft : order == 0 && both) result.add(left.get(i));
+            if (order > 0 && onlyRight) result.add(right.get(j));
+            if (order <= 0) i++;
+            if (order >= 0) j++;
+        }
+        return result;
+    }
+
+    private static List<Item> merged(List<Item> left, List<Item> right) {
+        return Stream.concat(left.stream(), right.stream())
+                .sorted(BY_KEY::compare)
+                .toList();
+    }
+
+    @OnEveryDevice
+    void resultsHoldTheRightOnesOfEqualElements(Context context) {
+        int large = Cases.large(context) / 2;
+        for (int[] shape :
+                new int[][] {{0, 0, 1}, {0, 5, 3}, {5, 0, 3}, {300, 257, 1}, {large, 256, 40}, {large - 9, large, large}
+                }) {
+            List<Item> left = items(shape[0], shape[2], 1);
+            List<Item> right = items(shape[1], shape[2], -1);
+            try (DeviceVector<Item> a = DeviceVector.of(context, Item.class, left);
+                    DeviceVector<Item> b = DeviceVector.of(context, Item.class, right)) {
+                assertGives(merged(left, right), Multisets.merge(a, b, BY_KEY), "merge");
+                assertGives(walk(left, right, true, true, true), Multisets.union(a, b, BY_KEY), "union");
+                assertGives(
+                        walk(left, right, false, true, false), Multisets.intersection(a, b, BY_KEY), "intersection");
+                assertGives(walk(left, right, true, false, false), Multisets.difference(a, b, BY_KEY), "difference");
+                assertGives(
+                        walk(left, right, true, false, true),
+                        Multisets.symmetricDifference(a, b, BY_KEY),
+                        "symmetric difference");
+            }
+        }
+    }
+
+    @OnEveryDevice
+    void valuesFollowTheirKeys(Context context) {
+        List<Item> left = items(Cases.large(context) / 2, 500, 1);
+        List<Item> right = items(Cases.large(context) / 3, 500, -1);
+        DeviceComparator<Integer> order = Integer::compare;
+        DeviceFunction<Item, Integer> key = Item::key;
+        DeviceFunction<Item, Integer> tag = Item::tag;
+        try (DeviceVector<Item> a = DeviceVector.of(context, Item.class, left);
+                DeviceVector<Item> b = DeviceVector.of(context, Item.class, right)) {
+            check(merged(left, right), Keyed.merge(a.map(key), a.map(tag), b.map(key), b.map(tag), order));
+            check(
+                    walk(left, right, true, true, true),
+                    Keyed.union(a.map(key), a.map(tag), b.map(key), b.map(tag), order));
+            check(walk(left, right, false, true, false), Keyed.intersection(a.map(key), a.map(tag), b.map(key), order));
+            check(walk(left, right, true, false, false), Keyed.difference(a.map(key), a.map(tag), b.map(key), order));
+            check(
+                    walk(left, right, true, false, true),
+                    Keyed.symmetricDifference(a.map(key), a.map(tag), b.map(key), b.map(tag), order));
+        }
+    }
+
+    private static void check(List<Item> expected, Keyed.Pairs<Integer, Integer> pairs) {
+        assertGives(expected.stream().map(Item::key).toList(), pairs.keys(), "keys");
+        assertGives(expected.stream().map(Item::tag).toList(), pairs.values(), "values");
+    }
+
+    @OnEveryDevice
+    void mergeWritesATargetOfExactlyBothSizes(Context context) {
+        DeviceRange<Long> odd = DeviceRange.counting(context, 1, 2, 3);
+        DeviceRange<Long> even = DeviceRange.counting(context, 0, 2, 2);
+        try (DeviceVector<Long> out = DeviceVector.allocate(context, long.class, 5)) {
+            Multisets.merge(odd, even, Long::compare, out);
+            assertHolds(List.of(0L, 1L, 2L, 3L, 5L), out, "merge");
+            assertRefused(ErrorCode.INVALID_SIZE, () -> Multisets.merge(odd, odd, Long::compare, out));
+            assertRefused(ErrorCode.INVALID_VALUE, () -> Multisets.merge(odd, out.slice(0, 2), Long::compare, out));
+        }
+    }
+
+    @OnEveryDevice
+    void unsortedInputGivesOnlyItsOwnElements(Context context) {
+        List<Item> items = new ArrayList<>(items(1_000, 50, 1));
+        Collections.shuffle(items, new SplittableRandom(1));
+        try (DeviceVector<Item> a = DeviceVector.of(context, Item.class, items);
+                DeviceVector<Item> union = Multisets.union(a.slice(0, 600), a.slice(600, 1_000), BY_KEY)) {
+            assertTrue(new HashSet<>(items).containsAll(union.toList()));
+        }
+    }
+}

@@ -1,0 +1,112 @@
+package dev.merapi.algorithm;
+
+import static dev.merapi.algorithm.Cases.assertGives;
+import static dev.merapi.algorithm.Cases.assertHolds;
+import static dev.merapi.testing.Refusals.assertRefused;
+
+import dev.merapi.algorithm.Sample.Padded;
+import dev.merapi.error.ErrorCode;
+import dev.merapi.kernel.DeviceBinaryOperator;
+import dev.merapi.kernel.DeviceComparator;
+import dev.merapi.runtime.Context;
+import dev.merapi.testing.OnEveryDevice;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** Segmented reduce and sort. */
+class SegmentsTest {
+    /** Offsets for no segment, one, a few large, many tiny with empty ones, many of middle length, and a mixture. */
+    private static List<int[]> layouts(int size) {
+        int[] tiny = Arrays.stream(Cases.random(size / 3, size + 1)).sorted().toArray();
+        return List.of(
+                new int[] {3},
+                new int[] {0, size},
+                new int[] {5, size / 3, size / 3, size - 2},
+                tiny,
+                Cases.ints(size / 200, i -> 7 + 199 * i),
+                Arrays.stream(tiny)
+                        .filter(offset -> offset < size / 4 || offset > size - 100)
+                        .toArray());
+    }
+
+    @OnEveryDevice
+    void eachSegmentIsReducedInOrderFromTheInitialValue(Context context) {
+        int size = Cases.isSimulated(context) ? 1_700 : 600_001;
+        List<Padded> values = Sample.PADDED.values(size);
+        Padded initial = Padded.of(0x1234_5678_9ABCL);
+        try (DeviceVector<Padded> vector = Sample.PADDED.upload(context, values)) {
+            for (int[] bounds : layouts(size)) {
+                List<Padded> expected = IntStream.range(0, bounds.length - 1)
+                        .mapToObj(s -> values.subList(bounds[s], bounds[s + 1]).stream()
+                                .reduce(initial, Padded::then))
+                        .toList();
+                try (DeviceVector<Integer> offsets = DeviceVector.of(context, bounds)) {
+                    assertGives(
+                            expected,
+                            Segments.reduce(vector, offsets, initial, Padded::then),
+                            bounds.length + " offsets");
+                }
+            }
+        }
+    }
+
+    @OnEveryDevice
+    void anOperatorNeverGetsElementsOfTwoSegments(Context context) {
+        DeviceRange<Long> owners = DeviceRange.tabulate(context, 3_000, i -> i / 750);
+        DeviceBinaryOperator<Long> same = (a, b) -> {
+            if (a >= 0 && !a.equals(b)) throw new IllegalArgumentException("two segments");
+            return b;
+        };
+        assertGives(
+                List.of(0L, 1L, 2L, 3L),
+                Segments.reduce(owners, DeviceRange.counting(context, 0, 750, 5), -1L, same),
+                "owners");
+    }
+
+    @OnEveryDevice
+    void eachSegmentIsSortedStablyAndTheRestStays(Context context) {
+        int size = Cases.isSimulated(context) ? 1_400 : 70_001;
+        List<Padded> values = Sample.PADDED.values(size);
+        List<DeviceComparator<Padded>> orders = List.of(DeviceComparator.comparing(Padded::scale), Padded::compareTo);
+        for (DeviceComparator<Padded> order : orders) {
+            for (int[] bounds : layouts(size)) {
+                List<Padded> expected = new ArrayList<>(values);
+                for (int s = 0; s + 1 < bounds.length; s++)
+                    expected.subList(bounds[s], bounds[s + 1]).sort(order::compare);
+                try (DeviceVector<Padded> vector = Sample.PADDED.upload(context, values);
+                        DeviceVector<Integer> offsets = DeviceVector.of(context, bounds)) {
+                    Segments.sort(vector, offsets, order);
+                    assertHolds(expected, vector, bounds.length + " offsets");
+                }
+            }
+        }
+    }
+
+    @OnEveryDevice
+    void badOffsetsAreRefusedByIndex(Context context) {
+        try (DeviceVector<Integer> values = DeviceVector.allocate(context, int.class, 10)) {
+            Map<String, int[]> cases = Map.of(
+                    "offset 0 is -1",
+                    new int[] {-1, 4},
+                    "offset 2 is 3",
+                    new int[] {0, 4, 3, 2},
+                    "offset 1 is 11",
+                    new int[] {0, 11});
+            cases.forEach((message, bounds) -> {
+                try (DeviceVector<Integer> offsets = DeviceVector.of(context, bounds)) {
+                    assertRefused(
+                            ErrorCode.INVALID_VALUE, () -> Segments.reduce(values, offsets, 0, Integer::sum), message);
+                    assertRefused(
+                            ErrorCode.INVALID_VALUE, () -> Segments.sort(values, offsets, Integer::compare), message);
+                }
+            });
+            assertRefused(
+                    ErrorCode.INVALID_SIZE,
+                    () -> Segments.reduce(values, DeviceRange.counting(context, 0), 0, Integer::sum),
+                    "offsets");
+        }
+    }
+}
