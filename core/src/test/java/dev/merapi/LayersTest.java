@@ -1,0 +1,69 @@
+package dev.merapi;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.merapi.error.ComputeException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** A package uses only the layers below its own. */
+class LayersTest {
+    /** From the top down. The packages of one layer may use each other. */
+    private static final List<List<String>> LAYERS = List.of(
+            List.of("algorithm", "internal.primitive"),
+            List.of("runtime", "internal.runtime"),
+            List.of("internal.cache", "internal.profile"),
+            List.of("internal.driver"),
+            List.of("internal.emit"),
+            List.of("internal.spirv"),
+            List.of("internal.bytecode"),
+            List.of("internal.ir"),
+            List.of("kernel", "internal.kernel"),
+            List.of("error", "internal.config"));
+
+    private static final JavaClasses CLASSES = new ClassFileImporter()
+            .importUrl(
+                    ComputeException.class.getProtectionDomain().getCodeSource().getLocation());
+
+    private static String[] patterns(List<List<String>> layers) {
+        return layers.stream()
+                .flatMap(List::stream)
+                .map(name -> "dev.merapi." + name + "..")
+                .toArray(String[]::new);
+    }
+
+    @Test
+    void noLayerUsesOneAboveIt() {
+        for (int layer = 1; layer < LAYERS.size(); layer++) {
+            noClasses()
+                    .that()
+                    .resideInAnyPackage(patterns(LAYERS.subList(layer, layer + 1)))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(patterns(LAYERS.subList(0, layer))).allowEmptyShould(true)
+                    .check(CLASSES);
+        }
+    }
+
+    @Test
+    void everyPackageIsInALayerAndSaysWhatItIsFor() {
+        noClasses().should().resideOutsideOfPackages(patterns(LAYERS)).check(CLASSES);
+        assertThat(CLASSES.stream().map(JavaClass::getPackageName).distinct())
+                .allMatch(name -> CLASSES.contain(name + ".package-info"));
+    }
+
+    @Test
+    void onlyTheDriversCallNativeCode() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("dev.merapi.internal.driver..")
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(java.lang.foreign.Linker.class, java.lang.foreign.SymbolLookup.class)
+                .check(CLASSES);
+    }
+}

@@ -1,0 +1,212 @@
+package dev.merapi.kernel;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.merapi.runtime.Context;
+import dev.merapi.runtime.Feature;
+import dev.merapi.runtime.Grid;
+import dev.merapi.testing.Features;
+import dev.merapi.testing.OnEveryDevice;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+class AtomicsTest {
+    private static final int BLOCKS = 3;
+    private static final int THREADS = 64;
+    private static final int ALL = BLOCKS * THREADS;
+
+    private interface Update<T> extends Serializable {
+        T apply(DevicePtr<T> pointer, long index, T value);
+    }
+
+    /** Every thread applies each update to a global cell and to its block's shared cell. */
+    private static <T> void matchesTheJvm(
+            Context context,
+            Class<T> type,
+            T start,
+            List<T> values,
+            Update<T> update,
+            List<DeviceBinaryOperator<T>> operators) {
+        int cells = operators.size();
+        DevicePtr<T> input = Buffers.of(context, type, values);
+        DevicePtr<T> global = Buffers.of(context, type, Collections.nCopies(cells, start));
+        DevicePtr<T> perBlock = Buffers.zeros(context, type, (long) BLOCKS * cells);
+        context.queue().launch(Grid.blocks(BLOCKS, THREADS), t -> {
+            DevicePtr<T> shared = t.shared(type, 8);
+            if (t.threadIndex() < cells) shared.set(t.threadIndex(), start);
+            t.barrier();
+            for (int cell = 0; cell < cells; cell++) {
+                update.apply(global, cell, input.get(t.globalIndex()));
+                update.apply(shared, cell, input.get(t.globalIndex()));
+            }
+            t.barrier();
+            if (t.threadIndex() < cells)
+                perBlock.set(t.blockIndex() * cells + t.threadIndex(), shared.get(t.threadIndex()));
+        });
+        Function<List<T>, Stream<T>> folds =
+                part -> operators.stream().map(op -> part.stream().reduce(start, op::apply));
+        assertThat(Buffers.read(context, global)).isEqualTo(folds.apply(values).toList());
+        assertThat(Buffers.read(context, perBlock))
+                .isEqualTo(IntStream.range(0, BLOCKS)
+                        .boxed()
+                        .flatMap(block -> folds.apply(values.subList(block * THREADS, (block + 1) * THREADS)))
+                        .toList());
+    }
+
+    private static <T extends Number> T arithmetic(DevicePtr<T> pointer, long cell, T value) {
+        if (cell == 0) return Atomics.add(pointer, cell, value);
+        return cell == 1 ? Atomics.min(pointer, cell, value) : Atomics.max(pointer, cell, value);
+    }
+
+    private static <T extends Number> T integer(DevicePtr<T> pointer, long cell, T value) {
+        if (cell < 3) return arithmetic(pointer, cell, value);
+        if (cell == 3) return Atomics.and(pointer, cell, value);
+        return cell == 4 ? Atomics.or(pointer, cell, value) : Atomics.xor(pointer, cell, value);
+    }
+
+    @OnEveryDevice
+    void intUpdatesMatchTheJvm(Context context) {
+        List<Integer> values = new SplittableRandom(1)
+                .ints(ALL)
+                .map(x -> (x | 0x00f0_000f) & ~0x0f00_00f0)
+                .boxed()
+                .toList();
+        matchesTheJvm(
+                context,
+                int.class,
+                0x1234_5678,
+                values,
+                AtomicsTest::integer,
+                List.of(Integer::sum, Math::min, Math::max, (a, b) -> a & b, (a, b) -> a | b, (a, b) -> a ^ b));
+    }
+
+    @OnEveryDevice
+    void longUpdatesMatchTheJvm(Context context) {
+        Features.assume(context, Feature.LONG_ATOMICS);
+        List<Long> values = new SplittableRandom(2)
+                .longs(ALL)
+                .map(x -> (x | 0xf0_0000_000fL) & ~0x0f00_0000_00f0L)
+                .boxed()
+                .toList();
+        matchesTheJvm(
+                context,
+                long.class,
+                0x1234_5678_9abcL,
+                values,
+                AtomicsTest::integer,
+                List.of(Long::sum, Math::min, Math::max, (a, b) -> a & b, (a, b) -> a | b, (a, b) -> a ^ b));
+    }
+
+    @OnEveryDevice
+    void floatUpdatesMatchTheJvmForZerosSubnormalsAndNaN(Context context) {
+        List<DeviceBinaryOperator<Float>> operators = List.of(Float::sum, Math::min, Math::max);
+        for (List<Float> values : exactlySummable(Float.MIN_VALUE)
+                .map(list -> list.stream().map(Double::floatValue).toList())
+                .toList()) {
+            matchesTheJvm(context, float.class, -0f, values, AtomicsTest::arithmetic, operators);
+        }
+    }
+
+    @OnEveryDevice
+    void doubleUpdatesMatchTheJvmForZerosSubnormalsAndNaN(Context context) {
+        Features.assume(context, Feature.LONG_ATOMICS);
+        List<DeviceBinaryOperator<Double>> operators = List.of(Double::sum, Math::min, Math::max);
+        exactlySummable(Double.MIN_VALUE)
+                .forEach(values ->
+                        matchesTheJvm(context, double.class, -0d, values, AtomicsTest::arithmetic, operators));
+    }
+
+    /** Lists whose sums do not depend on the order. */
+    private static Stream<List<Double>> exactlySummable(double least) {
+        return Stream.<IntFunction<Double>>of(
+                        i -> (i * 37 % 101 - 50) / 4.0,
+                        i -> i % 50 == 7 ? 0.0 : -0.0,
+                        i -> i * least,
+                        i -> i == 70 ? Double.NaN : i)
+                .map(value -> IntStream.range(0, ALL).mapToObj(value).toList());
+    }
+
+    @OnEveryDevice
+    void addAndExchangeHandOutEveryOldValueOnce(Context context) {
+        DevicePtr<Integer> counter = Buffers.zeros(context, int.class, 1);
+        assertThat(Buffers.fromEachThread(context, Grid.of(ALL), ALL, int.class, _ -> Atomics.add(counter, 0, 1)))
+                .containsExactlyInAnyOrderElementsOf(
+                        IntStream.range(0, ALL).boxed().toList());
+
+        DevicePtr<Float> cell = Buffers.zeros(context, float.class, 1);
+        List<Float> seen = new ArrayList<>(Buffers.fromEachThread(
+                context, Grid.of(ALL), ALL, float.class, t -> Atomics.exchange(cell, 0, -1f - t.globalIndex())));
+        seen.add(cell.get(0));
+        assertThat(seen)
+                .containsExactlyInAnyOrderElementsOf(
+                        IntStream.rangeClosed(0, ALL).mapToObj(i -> (float) -i).toList());
+    }
+
+    @OnEveryDevice
+    void aCompareAndSetLoopLosesNoUpdate(Context context) {
+        DevicePtr<Integer> cell = Buffers.of(context, int.class, List.of(-1));
+        context.queue().launch(Grid.of(ALL), _ -> {
+            int old = Atomics.load(cell, 0);
+            while (!Atomics.compareAndSet(cell, 0, old, old * 3)) old = Atomics.load(cell, 0);
+        });
+        assertThat(cell.get(0)).isEqualTo(IntStream.range(0, ALL).reduce(-1, (product, _) -> product * 3));
+    }
+
+    @OnEveryDevice
+    void compareAndSetComparesBits(Context context) {
+        DevicePtr<Float> cells = Buffers.of(context, float.class, List.of(Float.NaN, -0f, -2f));
+        DevicePtr<Float> expected = Buffers.of(context, float.class, List.of(Float.NaN, 0f, -2f));
+        assertThat(Buffers.fromEachThread(
+                        context,
+                        Grid.of(3),
+                        3,
+                        boolean.class,
+                        t -> Atomics.compareAndSet(cells, t.globalIndex(), expected.get(t.globalIndex()), 7f)))
+                .containsExactly(true, false, true);
+        assertThat(Buffers.read(context, cells)).containsExactly(7f, -0f, 7f);
+    }
+
+    @OnEveryDevice
+    void theLastBlockSeesWhatTheOthersPublishedBeforeAFence(Context context) {
+        int blocks = 200;
+        DevicePtr<Integer> parts = Buffers.zeros(context, int.class, blocks);
+        DevicePtr<Integer> state = Buffers.zeros(context, int.class, 2);
+        context.queue().launch(Grid.blocks(blocks, 1), t -> {
+            parts.set(t.blockIndex(), (int) t.blockIndex() + 1);
+            Atomics.blockFence();
+            Atomics.fence();
+            if (Atomics.add(state, 0, 1) != blocks - 1) return;
+            Atomics.systemFence();
+            int sum = 0;
+            for (int i = 0; i < blocks; i++) sum += parts.get(i);
+            Atomics.store(state, 1, sum);
+        });
+        assertThat(state.get(1)).isEqualTo(blocks * (blocks + 1) / 2);
+    }
+
+    @OnEveryDevice
+    void aBadIndexOrElementTypeIsAFault(Context context) {
+        DevicePtr<Float> floats = Buffers.zeros(context, float.class, 4);
+        DevicePtr<Short> shorts = Buffers.zeros(context, short.class, 4);
+        assertThatThrownBy(() -> run(context, _ -> Atomics.add(floats, 4, 1f)))
+                .isInstanceOf(IndexOutOfBoundsException.class);
+        assertThatThrownBy(() -> run(context, _ -> Atomics.or(floats, 0, 1f)))
+                .isInstanceOf(UnsupportedOperationException.class)
+                .hasMessageContaining("int or long");
+        assertThatThrownBy(() -> run(context, _ -> Atomics.add(shorts, 0, (short) 1)))
+                .isInstanceOf(UnsupportedOperationException.class);
+    }
+
+    private static void run(Context context, KernelBody body) {
+        context.queue().launch(Grid.of(1), body);
+        context.queue().finish();
+    }
+}
