@@ -20,13 +20,44 @@
 
   <modules>
     <module>core</module>
+    <module>arrow</module>
+    <module>spark</module>
+    <module>cli</module>
+    <module>benchmarks</module>
+    <module>integration</module>
   </modules>
 
   <properties>
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
+    <arrow.version>20.0.0</arrow.version>
+    <!-- What Arrow's allocators ask of the JVM. -->
+    <arrow.jvm>--add-opens=java.base/java.nio=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</arrow.jvm>
+    <!-- A module adds options for its tests' JVM here, and lints that it must leave out. -->
+    <test.jvm></test.jvm>
+    <lint.options>all</lint.options>
   </properties>
+
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>dev.merapi</groupId>
+        <artifactId>merapi</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.merapi</groupId>
+        <artifactId>merapi-arrow</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.merapi</groupId>
+        <artifactId>merapi-cli</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
 
   <dependencies>
     <dependency>
@@ -67,6 +98,46 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+          <configuration>
+            <archive>
+              <manifest>
+                <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+              </manifest>
+            </archive>
+          </configuration>
+        </plugin>
+        <plugin>
+          <artifactId>maven-clean-plugin</artifactId>
+          <version>3.5.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-install-plugin</artifactId>
+          <version>3.1.4</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-deploy-plugin</artifactId>
+          <version>3.1.4</version>
+        </plugin>
+        <!-- A module that a script starts names this plugin, and gets its class path in target/lib. -->
+        <plugin>
+          <artifactId>maven-dependency-plugin</artifactId>
+          <version>3.9.0</version>
+          <executions>
+            <execution>
+              <id>lib</id>
+              <phase>package</phase>
+              <goals>
+                <goal>copy-dependencies</goal>
+              </goals>
+              <configuration>
+                <includeScope>runtime</includeScope>
+                <outputDirectory>${project.build.directory}/lib</outputDirectory>
+                <overWriteReleases>true</overWriteReleases>
+                <stripVersion>true</stripVersion>
+                <silent>true</silent>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-resources-plugin</artifactId>
@@ -77,7 +148,12 @@
           <version>3.5.4</version>
           <configuration>
             <useModulePath>false</useModulePath>
-            <argLine>--enable-native-access=ALL-UNNAMED</argLine>
+            <argLine>--enable-native-access=ALL-UNNAMED ${test.jvm}</argLine>
+            <environmentVariables>
+              <MERAPI_CACHE>${project.build.directory}/kernel-cache</MERAPI_CACHE>
+              <!-- OpenCL drivers for the CPU replace the JVM's signal handlers; this library chains the two. -->
+              <LD_PRELOAD>${java.home}/lib/libjsig.so</LD_PRELOAD>
+            </environmentVariables>
           </configuration>
         </plugin>
       </plugins>
@@ -96,6 +172,10 @@
             <version>3.11.0</version>
             <configuration>
               <java>
+                <includes>
+                  <include>src/*/java/**/*.java</include>
+                  <include>examples/*.java</include>
+                </includes>
                 <palantirJavaFormat>
                   <version>2.103.0</version>
                 </palantirJavaFormat>
@@ -119,7 +199,7 @@
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
               </compilerArgs>
-              <annotationProcessorPaths>
+              <annotationProcessorPaths combine.children="append">
                 <path>
                   <groupId>com.google.errorprone</groupId>
                   <artifactId>error_prone_core</artifactId>
@@ -137,8 +217,10 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>-Xlint:all</arg>
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.merapi -XepOpt:NullAway:JSpecifyMode=true</arg>
+                    <!-- NullAway reads the compiler's own classes, which a named module does not resolve. -->
+                    <arg>--add-modules=jdk.compiler</arg>
+                    <arg>-Xlint:${lint.options}</arg>
+                    <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.merapi -XepOpt:NullAway:JSpecifyMode=true</arg>
                   </compilerArgs>
                 </configuration>
               </execution>
@@ -149,6 +231,43 @@
                     <arg>-Xplugin:ErrorProne -Xep:NullAway:OFF</arg>
                   </compilerArgs>
                 </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- The jars of sources and Javadoc that a repository wants beside each library. -->
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.3.1</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <!-- JavadocTest asks for a comment on every public member; a tag for every parameter is not wanted. -->
+              <doclint>all,-missing</doclint>
+              <quiet>true</quiet>
+              <excludePackageNames>dev.merapi.internal:dev.merapi.internal.*</excludePackageNames>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
               </execution>
             </executions>
           </plugin>

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 class LayersTest {
     /** From the top down. The packages of one layer may use each other. */
     private static final List<List<String>> LAYERS = List.of(
-            List.of("algorithm", "internal.primitive"),
+            List.of("algorithm", "internal.algorithm", "internal.primitive"),
             List.of("runtime", "internal.runtime"),
             List.of("internal.cache", "internal.profile"),
             List.of("internal.driver"),
@@ -44,7 +44,8 @@ class LayersTest {
                     .resideInAnyPackage(patterns(LAYERS.subList(layer, layer + 1)))
                     .should()
                     .dependOnClassesThat()
-                    .resideInAnyPackage(patterns(LAYERS.subList(0, layer))).allowEmptyShould(true)
+                    .resideInAnyPackage(patterns(LAYERS.subList(0, layer)))
+                    .allowEmptyShould(true)
                     .check(CLASSES);
         }
     }

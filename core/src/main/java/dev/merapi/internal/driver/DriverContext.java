@@ -1,10 +1,10 @@
 package dev.merapi.internal.driver;
 
 import dev.merapi.error.ComputeException;
-import java.util.function.Consumer;
 import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.ir.KernelCode;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** An open device. The runtime closes all that a context made before it closes the context. */
 public interface DriverContext extends AutoCloseable {

@@ -1,6 +1,5 @@
 package dev.merapi.internal.driver;
 
-
 /** A point in a queue. It may be closed before it completes, also while a queue waits for it. */
 public interface DriverEvent extends AutoCloseable {
     boolean isDone();

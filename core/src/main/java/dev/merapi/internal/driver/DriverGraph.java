@@ -1,6 +1,5 @@
 package dev.merapi.internal.driver;
 
-
 /** Recorded commands. */
 public interface DriverGraph extends AutoCloseable {
     void replay(DriverQueue queue);

@@ -8,10 +8,12 @@ public interface DriverProgram extends AutoCloseable {
     List<String> kernelNames();
 
     /** A kernel by its name, which for source code may be a template instance; null if there is none. */
-    @Nullable DriverKernel kernel(String name);
+    @Nullable
+    DriverKernel kernel(String name);
 
     /** A device variable by its name; null if there is none. */
-    @Nullable Global global(String name);
+    @Nullable
+    Global global(String name);
 
     /** Where a device variable lies. */
     record Global(long address, long bytes) {}

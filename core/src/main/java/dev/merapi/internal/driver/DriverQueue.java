@@ -1,6 +1,5 @@
 package dev.merapi.internal.driver;
 
-
 /** Runs commands in order, and returns before they finish. All memory in a command stays valid until it has run. */
 public interface DriverQueue extends AutoCloseable {
     void launch(DriverKernel kernel, Launch launch);

@@ -1,6 +1,5 @@
 package dev.merapi.internal.driver;
 
-
 /** Address ranges and the physical memory behind them. All sizes are multiples of the granularity. */
 public interface DriverVirtualMemory {
     long granularity();

@@ -1,6 +1,5 @@
 package dev.merapi.internal.driver;
 
-
 /** Where memory lives. */
 public enum Placement {
     DEVICE,

@@ -1,0 +1,137 @@
+package dev.merapi.arrow;
+
+import dev.merapi.algorithm.DeviceStream;
+import dev.merapi.algorithm.DeviceVector;
+import dev.merapi.error.ComputeException;
+import dev.merapi.error.ErrorCode;
+import dev.merapi.kernel.Half;
+import dev.merapi.runtime.Context;
+import java.lang.foreign.MemorySegment;
+import java.util.Objects;
+import org.apache.arrow.vector.BaseFixedWidthVector;
+import org.apache.arrow.vector.BitVector;
+import org.apache.arrow.vector.FieldVector;
+
+/**
+ * An Arrow column on a device: its values, and which of them are not null. Data moves between Arrow's buffers and the
+ * device with no copy on the Java heap.
+ *
+ * {@snippet :
+ * try (DeviceColumn<Double> prices = DeviceColumn.of(gpu, double.class, root.getVector("price"))) {
+ *     double total = prices.nonNull().reduce(0.0, Double::sum);
+ * }
+ * }
+ *
+ * @param type the class of the elements
+ * @param values one for each row; that of a null row is unspecified
+ * @param valid false for each row that is null
+ * @param <T> the element type
+ */
+public record DeviceColumn<T>(Class<T> type, DeviceVector<T> values, DeviceVector<Boolean> valid)
+        implements AutoCloseable {
+    /**
+     * Makes a column that owns two vectors.
+     *
+     * @throws ComputeException {@code INVALID_SIZE} if their sizes differ
+     */
+    public DeviceColumn {
+        Objects.requireNonNull(type, "type");
+        requireSameSize(values, valid);
+    }
+
+    /**
+     * {@return a copy of an Arrow vector on the device} The vector may be changed or closed once this returns.
+     *
+     * @param context where the copy lives
+     * @param type what {@link #elementType} gives for the vector
+     * @param vector the source
+     * @throws ComputeException {@code UNSUPPORTED_TYPE}, with the column's name and Arrow type
+     */
+    public static <T> DeviceColumn<T> of(Context context, Class<T> type, FieldVector vector) {
+        BaseFixedWidthVector source = Layout.require(vector, type);
+        int rows = source.getValueCount();
+        MemorySegment data = data(source, rows);
+        MemorySegment validity = validity(source, rows);
+        DeviceColumn<T> column = new DeviceColumn<>(
+                type, DeviceVector.allocate(context, type, rows), DeviceVector.allocate(context, boolean.class, rows));
+        try {
+            if (source instanceof BitVector) Bitmaps.unpack(data, column.flags());
+            else column.values.copyFrom(data);
+            Bitmaps.unpack(validity, column.valid);
+            return column;
+        } catch (RuntimeException e) {
+            column.close();
+            throw e;
+        }
+    }
+
+    /**
+     * {@return the class of a vector's elements on a device} Integers, dates, times, timestamps and durations are the
+     * signed primitive of their width, so an unsigned one keeps its bits. Floats are {@link Half}, {@code float} or
+     * {@code double}. For decimals, intervals and fixed-size binaries this is {@code Record.class}: any record of their
+     * size will do.
+     *
+     * @throws ComputeException {@code UNSUPPORTED_TYPE} for a vector that is dictionary-encoded or not of fixed width
+     */
+    public static Class<?> elementType(FieldVector vector) {
+        return Layout.elementClass(vector);
+    }
+
+    /** {@return the values of the rows that are not null, in order} */
+    public DeviceStream<T> nonNull() {
+        return values.where(valid);
+    }
+
+    /**
+     * Replaces the content of an Arrow vector with this column, and waits for that.
+     *
+     * @throws ComputeException {@code UNSUPPORTED_TYPE} if the vector holds another type; {@code INVALID_SIZE} for more
+     *     rows than an Arrow vector holds
+     */
+    public void copyTo(FieldVector vector) {
+        BaseFixedWidthVector target = Layout.require(vector, type);
+        requireSameSize(values, valid);
+        if (values.size() > Integer.MAX_VALUE) {
+            throw new ComputeException(
+                    ErrorCode.INVALID_SIZE, values.size() + " rows are more than an Arrow vector holds");
+        }
+        int rows = (int) values.size();
+        target.allocateNew(rows);
+        if (target instanceof BitVector) Bitmaps.pack(flags(), data(target, rows));
+        else values.copyTo(data(target, rows));
+        Bitmaps.pack(valid, validity(target, rows));
+        target.setValueCount(rows);
+    }
+
+    /** Closes both vectors. */
+    @Override
+    public void close() {
+        try (values) {
+            valid.close();
+        }
+    }
+
+    @SuppressWarnings("unchecked") // called only once the elements are known to be booleans
+    private DeviceVector<Boolean> flags() {
+        return (DeviceVector<Boolean>) values;
+    }
+
+    private static MemorySegment data(BaseFixedWidthVector vector, long rows) {
+        return Layout.segment(
+                vector,
+                vector.getDataBuffer(),
+                vector instanceof BitVector ? Bitmaps.bytesFor(rows) : rows * vector.getTypeWidth());
+    }
+
+    private static MemorySegment validity(BaseFixedWidthVector vector, long rows) {
+        return Layout.segment(vector, vector.getValidityBuffer(), Bitmaps.bytesFor(rows));
+    }
+
+    private static void requireSameSize(DeviceVector<?> values, DeviceVector<Boolean> valid) {
+        if (values.size() != valid.size()) {
+            throw new ComputeException(
+                    ErrorCode.INVALID_SIZE,
+                    "a column has " + values.size() + " values and " + valid.size() + " validity flags");
+        }
+    }
+}

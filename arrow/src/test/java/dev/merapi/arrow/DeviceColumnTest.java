@@ -1,0 +1,164 @@
+package dev.merapi.arrow;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.sun.management.ThreadMXBean;
+import dev.merapi.algorithm.DeviceVector;
+import dev.merapi.error.ComputeException;
+import dev.merapi.error.ErrorCode;
+import dev.merapi.runtime.Context;
+import java.lang.management.ManagementFactory;
+import java.math.BigDecimal;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.BaseFixedWidthVector;
+import org.apache.arrow.vector.BitVector;
+import org.apache.arrow.vector.BitVectorHelper;
+import org.apache.arrow.vector.DecimalVector;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.Float8Vector;
+import org.apache.arrow.vector.IntVector;
+import org.apache.arrow.vector.VarCharVector;
+import org.apache.arrow.vector.compare.VectorEqualsVisitor;
+import org.apache.arrow.vector.types.Types.MinorType;
+import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
+import org.apache.arrow.vector.types.pojo.FieldType;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class DeviceColumnTest {
+    @AutoClose
+    private static final Context GPU = Context.open();
+
+    /** Closing it fails if a buffer leaked. */
+    @AutoClose
+    private final BufferAllocator allocator = new RootAllocator();
+
+    record Int128(long low, long high) {}
+
+    private FieldVector empty(MinorType type) {
+        return FieldType.nullable(type.getType()).createNewSingleVector("column", allocator, null);
+    }
+
+    @ParameterizedTest
+    @EnumSource(
+            names = {
+                "BIT",
+                "TINYINT",
+                "SMALLINT",
+                "INT",
+                "BIGINT",
+                "UINT1",
+                "UINT2",
+                "UINT4",
+                "UINT8",
+                "FLOAT2",
+                "FLOAT4",
+                "FLOAT8",
+                "DATEDAY",
+                "DATEMILLI",
+                "TIMESEC",
+                "TIMENANO",
+                "TIMESTAMPNANO"
+            })
+    void valuesAndNullsSurviveTheRoundTrip(MinorType type) {
+        SplittableRandom random = new SplittableRandom(1);
+        for (int rows : new int[] {0, 1, 8, 1003}) {
+            try (BaseFixedWidthVector source = (BaseFixedWidthVector) empty(type);
+                    FieldVector target = empty(type)) {
+                source.allocateNew(rows);
+                for (long i = 0; i < source.getDataBuffer().capacity(); i++)
+                    source.getDataBuffer().setByte(i, random.nextInt());
+                for (int row = 0; row < rows; row++)
+                    BitVectorHelper.setValidityBit(source.getValidityBuffer(), row, random.nextInt(4) == 0 ? 0 : 1);
+                source.setValueCount(rows);
+                try (DeviceColumn<?> column = DeviceColumn.of(GPU, DeviceColumn.elementType(source), source)) {
+                    assertThat(column.valid().toList())
+                            .isEqualTo(IntStream.range(0, rows)
+                                    .mapToObj(row -> !source.isNull(row))
+                                    .toList());
+                    column.copyTo(target);
+                }
+                assertThat(VectorEqualsVisitor.vectorEquals(source, target)).isTrue();
+            }
+        }
+    }
+
+    @Test
+    void aPipelineSkipsNullsAndItsResultGoesBack() {
+        try (IntVector source = new IntVector("n", allocator);
+                BitVector target = new BitVector("odd", allocator)) {
+            for (int row = 0; row < 4; row++) source.setSafe(row, row + 1);
+            source.setNull(1);
+            source.setValueCount(4);
+            try (DeviceColumn<Integer> column = DeviceColumn.of(GPU, Integer.class, source);
+                    DeviceColumn<Boolean> odd = new DeviceColumn<>(
+                            boolean.class,
+                            column.values().map(x -> x % 2 == 1).toVector(),
+                            column.valid().toVector())) {
+                assertThat(column.nonNull().toList()).containsExactly(1, 3, 4);
+                odd.copyTo(target);
+            }
+            assertThat(IntStream.range(0, 4).mapToObj(target::getObject)).containsExactly(true, null, true, false);
+        }
+    }
+
+    @Test
+    void aDecimalIsARecordOfItsSize() {
+        try (DecimalVector source = new DecimalVector("price", allocator, 20, 2)) {
+            source.setSafe(0, new BigDecimal("-1.25"));
+            source.setValueCount(1);
+            try (DeviceColumn<Int128> column = DeviceColumn.of(GPU, Int128.class, source)) {
+                assertThat(column.values().toList()).containsExactly(new Int128(-125, -1));
+            }
+            assertThatThrownBy(() -> DeviceColumn.of(GPU, long.class, source))
+                    .hasMessageContaining("a record of 16 bytes");
+        }
+    }
+
+    @Test
+    void anUnsupportedOrWrongTypeIsRefusedByName() {
+        FieldType encoded = new FieldType(true, MinorType.INT.getType(), new DictionaryEncoding(1, false, null));
+        try (VarCharVector text = new VarCharVector("city", allocator);
+                IntVector codes = new IntVector("code", encoded, allocator);
+                IntVector ints = new IntVector("count", allocator);
+                DeviceColumn<Float> floats = new DeviceColumn<>(
+                        float.class,
+                        DeviceVector.allocate(GPU, float.class, 1),
+                        DeviceVector.allocate(GPU, boolean.class, 1))) {
+            assertThatThrownBy(() -> DeviceColumn.of(GPU, int.class, text))
+                    .isInstanceOfSatisfying(
+                            ComputeException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.UNSUPPORTED_TYPE))
+                    .hasMessageContainingAll("'city'", "Utf8");
+            assertThatThrownBy(() -> DeviceColumn.of(GPU, int.class, codes))
+                    .hasMessageContainingAll("'code'", "dictionary");
+            assertThatThrownBy(() -> DeviceColumn.of(GPU, float.class, ints))
+                    .hasMessageContainingAll("'count'", "int, not float");
+            assertThatThrownBy(() -> floats.copyTo(ints)).hasMessageContaining("'count'");
+        }
+    }
+
+    @Test
+    void nothingIsCopiedOnTheJavaHeap() {
+        int rows = 4 << 20;
+        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+        try (Float8Vector vector = new Float8Vector("x", allocator)) {
+            long[] allocated = new long[2];
+            for (int round = 0; round < 2; round++) {
+                vector.setValueCount(rows);
+                long before = threads.getTotalThreadAllocatedBytes();
+                try (DeviceColumn<Double> column = DeviceColumn.of(GPU, double.class, vector)) {
+                    column.copyTo(vector);
+                }
+                allocated[round] = threads.getTotalThreadAllocatedBytes() - before;
+            }
+            // The first round compiles kernels.
+            assertThat(allocated[1]).isLessThan(rows);
+        }
+    }
+}

@@ -1,0 +1,122 @@
+package dev.merapi.integration;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.merapi.runtime.Device;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What a new user does: clones the repository, and runs the README's two commands. */
+class CloneTest {
+    private static final String RUN = "./merapi run examples/Quickstart.java";
+
+    @TempDir
+    static Path folder;
+
+    private static Path clone;
+    private static Shell.Outcome firstRun;
+
+    /** The origin holds the working tree as it is now, committed or not. */
+    @BeforeAll
+    static void cloneAndRun() {
+        Shell shell = Shell.in(folder);
+        shell.run("git", "init", "--quiet", "--bare", "origin.git").output();
+        Shell origin = shell.with("GIT_DIR", folder.resolve("origin.git")).with("GIT_WORK_TREE", Shell.CHECKOUT);
+        origin.run("git", "add", "--all").output();
+        origin.run(
+                        "git",
+                        "-c",
+                        "user.name=test",
+                        "-c",
+                        "user.email=test@invalid",
+                        "-c",
+                        "commit.gpgsign=false",
+                        "commit",
+                        "--quiet",
+                        "--message=Snapshot")
+                .output();
+        clone = folder.resolve("clone");
+        shell.run("git", "clone", "--quiet", folder.resolve("origin.git").toUri(), clone)
+                .output();
+        firstRun = Shell.in(clone)
+                .with("MERAPI_DEVICE", "")
+                .with("JAVA_HOME", "")
+                .with("PATH", System.getProperty("java.home") + "/bin:" + System.getenv("PATH"))
+                .run("sh", "-c", RUN);
+    }
+
+    private static Shell user(Path where) {
+        return Shell.in(where).with("JAVA_HOME", System.getProperty("java.home"));
+    }
+
+    @Test
+    void theFirstCommandBuildsAndRunsOnTheBestDevice() throws IOException {
+        assertThat(Files.readAllLines(clone.resolve("README.md")).subList(0, 40))
+                .anyMatch(line -> line.startsWith(RUN))
+                .anyMatch(line -> line.startsWith("./check"));
+        assertThat(firstRun.output())
+                .startsWith("Running on " + Device.preferred().name());
+        assertThat(firstRun.err()).contains("building");
+        assertThat(user(clone).run("git", "status", "--porcelain").output()).isEmpty();
+    }
+
+    @Test
+    void theSecondCommandChecksAndPrintsItsTotals() {
+        // All of it would run this test again, for ever.
+        assertThat(user(clone)
+                        .run(
+                                "./check",
+                                "--projects",
+                                "core",
+                                "-P!checks,!release",
+                                "-Dmaven.install.skip",
+                                "-Dtest=DiskCacheTest")
+                        .output())
+                .containsPattern("In all modules: Tests run: [1-9]\\d*, Failures: 0, Errors: 0");
+    }
+
+    @Test
+    void anotherFolderBuildsTheSameJar() {
+        assertThat(clone.resolve("cli/target/lib/merapi.jar"))
+                .hasSameBinaryContentAs(Shell.CHECKOUT.resolve("cli/target/lib/merapi.jar"));
+    }
+
+    @Test
+    void aProgramRunsFromAnyFolderWithItsArgumentsAndItsStatus() throws IOException {
+        Path elsewhere = Files.createDirectory(folder.resolve("my programs"));
+        Files.writeString(
+                elsewhere.resolve("Echo.java"),
+                "void main(String[] args) { IO.println(List.of(args) + \" \" + new File(\"Echo.java\").exists()); System.exit(7); }");
+        Path link = Files.createSymbolicLink(elsewhere.resolve("merapi"), clone.resolve("merapi"));
+        assertThat(user(elsewhere).run(link, "run", "Echo.java", "--help", "a b", "@Echo.java", "$HOME", "", "--"))
+                .isEqualTo(new Shell.Outcome(7, "[--help, a b, @Echo.java, $HOME, , --] true\n", ""));
+    }
+
+    @Test
+    void aDeviceThatIsMissingIsOneClearError() {
+        user(clone).with("MERAPI_DEVICE", "cuda:99").run("sh", "-c", RUN).assertOneLineError("cuda:99");
+    }
+
+    @Test
+    void anOlderJdkIsPassedOverAndWithNoNewerOneTheScriptsSayWhatToInstall() throws IOException {
+        Path jdks = folder.resolve("jdks");
+        Path old = Files.createDirectories(jdks.resolve("17/bin")).getParent();
+        Files.writeString(old.resolve("release"), "JAVA_VERSION=\"17.0.15\"\n");
+        assertThat(Files.createFile(old.resolve("bin/javac")).toFile().setExecutable(true))
+                .isTrue();
+        Shell shell = Shell.in(clone)
+                .with("JAVA_HOME", old)
+                .with("PATH", old + "/bin:" + System.getenv("PATH"))
+                .with("MERAPI_JDK_FOLDER", jdks);
+        shell.run("./merapi", "devices").assertOneLineError("JDK 25", "Install");
+        shell.run("./check").assertOneLineError("JDK 25", "Install");
+
+        Files.createSymbolicLink(jdks.resolve("25"), Path.of(System.getProperty("java.home")));
+        assertThat(shell.run("./merapi", "--version").output())
+                .isEqualTo("merapi " + System.getProperty("merapi.version") + "\n");
+    }
+}

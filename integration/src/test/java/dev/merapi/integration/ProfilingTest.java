@@ -1,0 +1,100 @@
+package dev.merapi.integration;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import javax.tools.ToolProvider;
+import jdk.jfr.consumer.RecordedEvent;
+import jdk.jfr.consumer.RecordingFile;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The switches and recorders that look into a running program. */
+class ProfilingTest {
+    private static final String LAMBDA = "Work.java:7";
+
+    @TempDir
+    static Path folder;
+
+    @BeforeAll
+    static void compileAProgram() throws IOException {
+        Path source = Files.writeString(folder.resolve("Work.java"), """
+                import dev.merapi.algorithm.*;
+                import dev.merapi.runtime.*;
+                void main() {
+                    Thread.currentThread().setName("a \\"quoted\\" \\\\ name\\n");
+                    try (Context gpu = Context.open()) {
+                        IO.println(DeviceVector.of(gpu, new int[100_000])
+                                .map(x -> x * x + 1)
+                                .reduce(0, Integer::sum));
+                    }
+                }
+                """);
+        assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, source.toString()))
+                .isZero();
+    }
+
+    private static String work(Shell shell, String... options) {
+        String classPath = folder + ":" + System.getProperty("java.class.path");
+        String output = shell.java(Stream.concat(Stream.of(options), Stream.of("-cp", classPath, "Work"))
+                        .toArray())
+                .output();
+        assertThat(output.lines()).contains("100000");
+        return output;
+    }
+
+    @Test
+    void flightRecorderGetsEveryKindOfEventWithTheLambdasLine() throws IOException {
+        work(Shell.in(folder), "-XX:StartFlightRecording=filename=work.jfr");
+        Map<String, List<RecordedEvent>> events = RecordingFile.readAllEvents(folder.resolve("work.jfr")).stream()
+                .collect(Collectors.groupingBy(event -> event.getEventType().getName()));
+        assertThat(events.get("dev.merapi.Compile"))
+                .anyMatch(event -> event.getString("source").equals(LAMBDA)
+                        && event.getDuration("hostTime").isPositive());
+        assertThat(events.get("dev.merapi.Launch"))
+                .anyMatch(event -> event.getString("source").equals(LAMBDA)
+                        && event.getDuration("deviceTime").isPositive());
+        assertThat(events.get("dev.merapi.Copy")).anyMatch(event -> event.getLong("bytes") == 400_000);
+        assertThat(events.get("dev.merapi.Allocation")).anyMatch(event -> event.getLong("bytes") >= 400_000);
+    }
+
+    @Test
+    void theTimelineIsJsonWithASliceOfEveryKindOnNamedTracks() throws IOException {
+        work(Shell.in(folder).with("MERAPI_TRACE", "trace.json"));
+        JsonNode trace =
+                new ObjectMapper().readTree(folder.resolve("trace.json").toFile());
+        assertThat(trace)
+                .filteredOn(event -> event.get("ph").asText().equals("X"))
+                .allMatch(slice ->
+                        slice.get("ts").asDouble(-1) >= 0 && slice.get("dur").asDouble(-1) >= 0)
+                .anyMatch(slice -> slice.at("/args/source").asText().equals(LAMBDA))
+                .extracting(slice -> slice.get("cat").asText())
+                .contains("compile", "launch", "copy", "allocation");
+        assertThat(trace).anyMatch(event -> event.at("/args/name").asText().endsWith("a \"quoted\" \\ name\n"));
+    }
+
+    @Test
+    void withBothOffTheRecordersMachineryIsNotLoaded() {
+        assertThat(work(Shell.in(folder), "-Xlog:class+load"))
+                .contains("dev.merapi.internal.profile.Profiler")
+                .doesNotContain("jdk.jfr.internal.", "jdk.jfr.Event", "FlightEvents");
+    }
+
+    @Test
+    void theDumpHasTheIrAndTheGeneratedCode() throws IOException {
+        work(Shell.in(folder).with("MERAPI_DUMP", "dump"));
+        try (Stream<Path> files = Files.list(folder.resolve("dump"))) {
+            assertThat(files.map(file -> file.toString().replaceFirst(".*\\.", "")))
+                    .contains("ir", "class");
+        }
+    }
+}

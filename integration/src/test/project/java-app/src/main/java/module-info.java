@@ -1,0 +1,5 @@
+module app {
+    requires dev.merapi;
+
+    opens app to dev.merapi;
+}

@@ -1,0 +1,146 @@
+package dev.merapi.spark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.merapi.error.ComputeException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.spark.TaskContext;
+import org.apache.spark.resource.ResourceInformation;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** Runs on two executor JVMs on loopback. */
+class DeviceDatasetsTest {
+    private static final int BATCH = 6000;
+    private static final StructType REPORT = StructType.fromDDL(
+            "total DOUBLE, rows BIGINT, attempt INT, executor BIGINT, context INT, device STRING, usedBytes BIGINT");
+
+    private static SparkSession spark;
+    private static Dataset<Row> trades;
+
+    @BeforeAll
+    static void startCluster() throws IOException {
+        // The workers' launcher wants a distribution's layout; the class path below supplies what it would hold.
+        Files.createDirectories(Path.of(System.getenv("SPARK_HOME"), "jars"));
+        spark = SparkSession.builder()
+                .master("local-cluster[2,1,1024]")
+                .config("spark.driver.host", "127.0.0.1")
+                .config("spark.ui.enabled", false)
+                .config("spark.log.level", "ERROR")
+                .config("spark.task.maxFailures", 2)
+                .config("spark.scheduler.minRegisteredResourcesRatio", 1)
+                .config("spark.cores.max", 2)
+                .config("spark.scheduler.maxRegisteredResourcesWaitingTime", "120s")
+                .config(
+                        "spark.sql.warehouse.dir",
+                        Path.of(System.getenv("SPARK_HOME"), "warehouse").toString())
+                .config("spark.executor.extraClassPath", System.getProperty("java.class.path"))
+                .config("spark.executor.extraJavaOptions", "--enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1")
+                .getOrCreate();
+        trades = spark.range(0, 100_000, 1, 4)
+                .selectExpr("CAST(id % 400 / 4 AS FLOAT) AS price", "id * 31 % 13 AS quantity", "id % 3 = 0 AS open");
+    }
+
+    @AfterAll
+    static void stopCluster() {
+        spark.stop();
+    }
+
+    /** Prices are quarters, so every sum is exact. */
+    private static Row report(DeviceBatch batch, boolean failOnce) {
+        long usedBefore = batch.context().pool().statistics().usedBytes();
+        TaskContext task = TaskContext.get();
+        long divisor = failOnce && task.attemptNumber() == 0 ? 0 : 1;
+        double total = batch.column("price", float.class)
+                .zip(batch.column("quantity", long.class), (price, quantity) -> (double) price * (quantity / divisor))
+                .zip(batch.column("open", boolean.class), (value, open) -> open ? value : 0.0)
+                .reduce(0.0, Double::sum);
+        return RowFactory.create(
+                total,
+                batch.size(),
+                task.attemptNumber(),
+                ProcessHandle.current().pid(),
+                System.identityHashCode(batch.context()),
+                batch.context().device().id(),
+                usedBefore);
+    }
+
+    private static List<Row> reports(boolean failOnce) {
+        List<Row> reports = DeviceDatasets.mapBatches(
+                        trades, BATCH, Encoders.row(REPORT), batch -> List.of(report(batch, failOnce)))
+                .collectAsList();
+        assertThat(reports.stream().mapToDouble(row -> row.getDouble(0)).sum())
+                .isEqualTo(trades.where("open")
+                        .selectExpr("sum(price * quantity)")
+                        .first()
+                        .getDouble(0));
+        return reports;
+    }
+
+    @Test
+    void boundedBatchesOnOneContextForEachExecutorGiveSparkSqlsAnswer() {
+        List<Row> reports = reports(false);
+        assertThat(reports)
+                .hasSize(4 * Math.ceilDiv(25_000, BATCH))
+                .allMatch(row -> row.getLong(1) <= BATCH && row.getString(5).equals("cpu"));
+        assertThat(reports.stream().map(row -> row.getLong(3)).distinct())
+                .hasSize(2)
+                .doesNotContain(ProcessHandle.current().pid());
+        assertThat(reports.stream().map(row -> List.of(row.get(3), row.get(4))).distinct())
+                .hasSize(2);
+    }
+
+    @Test
+    void aTaskWhoseKernelFaultsIsRetriedAndHasFreedItsMemory() {
+        assertThat(reports(true))
+                .allMatch(row -> row.getInt(2) == 1)
+                .allMatch(row -> row.getLong(6) < BATCH * Float.BYTES);
+    }
+
+    @Test
+    void rowsKeepTheirOrderAndEmptyPartitionsMakeNoBatch() {
+        Dataset<Long> squares = DeviceDatasets.mapBatches(
+                spark.range(0, 10, 1, 3).where("id > 4"),
+                2,
+                Encoders.LONG(),
+                batch -> batch.column("id", Long.class).map(x -> x * x).toList());
+        assertThat(squares.collectAsList()).containsExactly(25L, 36L, 49L, 64L, 81L);
+    }
+
+    @Test
+    void mistakesNameTheColumn() {
+        BatchFunction<Long> count =
+                batch -> List.of(batch.column("x", int.class).size());
+        Function<String, Dataset<Long>> on = expression ->
+                DeviceDatasets.mapBatches(spark.range(0, 1, 1, 1).selectExpr(expression), 1, Encoders.LONG(), count);
+        assertThatThrownBy(() -> on.apply("'a' AS x"))
+                .isInstanceOf(ComputeException.class)
+                .hasMessageContainingAll("'x'", "STRING");
+        assertThatThrownBy(() -> on.apply("CAST(NULL AS INT) AS x").collectAsList())
+                .hasMessageContaining("'x' has a null");
+        assertThatThrownBy(() -> on.apply("id AS x").collectAsList()).hasMessageContaining("long, not int");
+        assertThatThrownBy(() -> on.apply("id AS y").collectAsList()).hasMessageContaining("no column 'x' among [y]");
+    }
+
+    @Test
+    void aTaskTakesTheGpuThatSparkAssignedAndNoOther() {
+        Map<String, ResourceInformation> assigned = Map.of("gpu", new ResourceInformation("gpu", new String[] {"3"}));
+        assertThat(ExecutorContexts.deviceId(assigned, () -> "cuda:0")).isEqualTo("cuda:3");
+        assertThat(ExecutorContexts.deviceId(Map.of(), () -> "cuda:0")).isEqualTo("cpu");
+        assertThatThrownBy(() -> ExecutorContexts.deviceId(assigned, () -> "cpu"))
+                .hasMessageContaining("Spark assigned GPU 3");
+    }
+}
