@@ -45,8 +45,8 @@ final class ClassCode {
     }
 
     private static byte[] read(Class<?> type) {
-        String resource = type.getName().replace('.', '/').concat(".class");
-        try (InputStream in = type.getModule().getResourceAsStream(resource)) {
+        String resource = String.join("", "/", type.getName().replace('.', '/'), ".class");
+        try (InputStream in = type.getResourceAsStream(resource)) {
             if (in != null) return in.readAllBytes();
         } catch (IOException e) {
             throw unreadable(type, e);

@@ -29,6 +29,9 @@ final class ShapeTree<K> {
             }
         };
 
+        /** Most nodes only ever have this child, which is found without hashing. */
+        private volatile Map.@Nullable Entry<Object, Node<K>> first;
+
         Node(@Nullable Source guard, @Nullable Packer<K> packer) {
             this.guard = guard;
             this.packer = packer;
@@ -36,13 +39,20 @@ final class ShapeTree<K> {
 
         @Nullable
         Node<K> child(Object key) {
-            Node<K> child = children.get(key);
-            return child != null ? child : transients.get(Source.classIn(key)).get(key);
+            Map.Entry<Object, Node<K>> only = first;
+            if (only != null && Objects.equals(key, only.getKey())) return only.getValue();
+            Node<K> child = children.isEmpty() ? null : children.get(key);
+            if (child != null) return child;
+            Class<?> type = Source.classIn(key);
+            return isPermanent(type) ? null : transients.get(type).get(key);
         }
 
         void add(Object key, Node<K> child) {
             Class<?> type = Source.classIn(key);
-            (isPermanent(type) ? children : transients.get(type)).put(key, child);
+            Map.Entry<Object, Node<K>> only = first;
+            if (!isPermanent(type)) transients.get(type).put(key, child);
+            else if (only == null || key.equals(only.getKey())) first = Map.entry(key, child);
+            else children.put(key, child);
         }
     }
 
@@ -61,7 +71,7 @@ final class ShapeTree<K> {
     }
 
     private static boolean isPermanent(Class<?> type) {
-        if (ClassCode.isPlatform(type)) return true;
+        if (type.getClassLoader() == null) return true;
         for (ClassLoader loader = ShapeTree.class.getClassLoader(); loader != null; loader = loader.getParent()) {
             if (loader.equals(type.getClassLoader())) return true;
         }
