@@ -36,6 +36,7 @@ class CapturesTest {
     }
 
     private static final Model SHARED = new Model();
+    private static final int[][] TABLE = {{1, 2}};
     private static int offset;
 
     @OnEveryDevice
@@ -73,6 +74,17 @@ class CapturesTest {
             assertThat(apply(context, 5, 0, (a, b) -> a * SHARED.scale + offset))
                     .isEqualTo(105L * i);
         }
+    }
+
+    @OnEveryDevice
+    void aChangeToAStaticFinalTableIsSeen(Context context) {
+        Differential.Case lookUp = (a, b) -> TABLE[0][a];
+        TABLE[0] = new int[] {1, 2};
+        assertThat(apply(context, 1, 0, lookUp)).isEqualTo(2);
+        TABLE[0][1] = 3;
+        assertThat(apply(context, 1, 0, lookUp)).isEqualTo(3);
+        TABLE[0] = new int[] {4, 5};
+        assertThat(apply(context, 1, 0, lookUp)).isEqualTo(5);
     }
 
     @OnEveryDevice

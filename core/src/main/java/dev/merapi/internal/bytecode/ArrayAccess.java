@@ -171,7 +171,7 @@ final class ArrayAccess {
         if (array instanceof Cell cell) return compilation.state.content(cell)[index];
         if (array instanceof Captured captured)
             return compilation.captures.read(Source.element(captured.slot(), index));
-        return compilation.fields.constant(Array.get(Instances.hostObject(array), index));
+        return compilation.fields.watched(Array.get(Instances.hostObject(array), index));
     }
 
     void store(Datum reference, Value index, Datum value) {

@@ -5,6 +5,7 @@ import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Reflection;
 import dev.merapi.internal.kernel.Scalar;
+import dev.merapi.internal.kernel.Specialized;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
@@ -76,7 +77,18 @@ final class Fields {
         Source source = Source.field(holder, opened(field));
         if (!Modifier.isFinal(field.getModifiers())) return compilation.captures.read(source);
         Object value = source.read(new Object[0]);
-        return value != null && field.getType().isPrimitive() ? number(compilation.out, value) : constant(value);
+        if (value != null && field.getType().isPrimitive()) return number(compilation.out, value);
+        return (field.isSynthetic() && holder == null) || holder instanceof Specialized
+                ? constant(value)
+                : watched(value);
+    }
+
+    /** A constant. If it is an array, each launch checks its elements, and a change compiles the kernel again. */
+    Datum watched(@Nullable Object value) {
+        Datum datum = constant(value);
+        if (datum instanceof Known known && known.object().getClass().isArray())
+            compilation.captures.read(Source.unchanged(known.object()));
+        return datum;
     }
 
     private static Field opened(Field field) {

@@ -55,6 +55,11 @@ final class Source {
         return new Source(NONE, object, null, NONE, false);
     }
 
+    /** Whether an array still has the elements that it has now. */
+    static Source unchanged(Object array) {
+        return new Source(NONE, new Snapshot(array), null, NONE, true);
+    }
+
     /** The present code of a class that may change. */
     static Source code(Class<?> type) {
         return new Source(NONE, ClassCode.of(type), null, NONE, true);
@@ -62,6 +67,7 @@ final class Source {
 
     @Nullable
     Object read(@Nullable Object[] slots) {
+        if (fixed instanceof Snapshot snapshot) return snapshot.isCurrent();
         if (fixed instanceof ClassCode code) return code.current();
         Object object = holder == NONE ? fixed : slots[holder];
         try {
@@ -98,7 +104,7 @@ final class Source {
     public boolean equals(@Nullable Object other) {
         return other instanceof Source that
                 && holder == that.holder
-                && fixed == that.fixed
+                && (fixed == that.fixed || (fixed instanceof Snapshot && fixed.equals(that.fixed)))
                 && Objects.equals(field, that.field)
                 && index == that.index
                 && exact == that.exact;
@@ -106,7 +112,9 @@ final class Source {
 
     @Override
     public int hashCode() {
-        return (holder * 31 + index) * 31 + Objects.hashCode(field) + System.identityHashCode(fixed);
+        return (holder * 31 + index) * 31
+                + Objects.hashCode(field)
+                + (fixed instanceof Snapshot ? fixed.hashCode() : System.identityHashCode(fixed));
     }
 
     /** The key of a constant, or of the class and length of an array of references. */

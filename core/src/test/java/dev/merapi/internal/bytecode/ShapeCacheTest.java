@@ -40,6 +40,8 @@ class ShapeCacheTest {
 
     private static final DevicePtr<Long> OUT = Pointer.global(ElementType.LONG, Region.NONE, 0x1000, 8);
 
+    private static final long[] TABLE = {1, 2};
+
     private final AtomicInteger compilations = new AtomicInteger();
     private final ShapeCache<KernelCode> cache = new ShapeCache<>(32, true, code -> {
         compilations.incrementAndGet();
@@ -88,6 +90,17 @@ class ShapeCacheTest {
             bind(x -> x + pair.first());
         }
         assertThat(compilations).hasValue(1);
+    }
+
+    @Test
+    void shapesThatReadOneTableDoNotEvictEachOther() {
+        for (int round = 0; round < 2; round++) {
+            for (Number amount : new Number[] {1, 1.5}) {
+                DeviceFunction<Long, Long> first = x -> TABLE[x.intValue()];
+                bind(first.andThen(plus(amount)));
+            }
+        }
+        assertThat(compilations).hasValue(2);
     }
 
     @Test
