@@ -44,6 +44,7 @@ public final class ElementType<T> implements Specialized {
     private final @Nullable Scalar scalar;
     private final List<ElementType<?>> components;
     private final int[] offsets;
+    private final int extent;
     private final int bytes;
     private final int alignment;
 
@@ -61,6 +62,7 @@ public final class ElementType<T> implements Specialized {
             strictest = Math.max(strictest, component.alignment);
         }
         this.alignment = strictest;
+        this.extent = Math.max(1, end);
         this.bytes = Math.max(1, Math.ceilDiv(end, strictest) * strictest);
         if (bytes > MAX_BYTES) throw refusal(javaClass, "it takes " + bytes + " bytes, and the limit is " + MAX_BYTES);
     }
@@ -155,6 +157,11 @@ public final class ElementType<T> implements Specialized {
     /** The distance between neighbouring elements. */
     public int bytes() {
         return bytes;
+    }
+
+    /** The bytes up to the end of the last component, without the padding after it. */
+    public int extent() {
+        return extent;
     }
 
     public int alignment() {

@@ -21,20 +21,28 @@ record Combiner<T>(ElementType<T> type, DeviceBinaryOperator<T> op) {
     }
 
     /** The values of the lanes up to and including this one, combined. */
-    @Nullable
-    T scanWarp(@Nullable T value) {
-        int lane = Intrinsics.lane();
-        for (int distance = 1; distance < Intrinsics.warpSize(); distance *= 2) {
-            T earlier = Intrinsics.shuffle(value, lane - distance);
-            if (lane >= distance) value = join(earlier, value);
-        }
-        return value;
+    @Nullable T scanWarp(@Nullable T value) {
+        return scanFrom(value, 0, Intrinsics.warpSize());
     }
 
     /** The values of all lanes, combined, in every lane. */
     @Nullable
     T reduceWarp(@Nullable T value) {
         return ofLastLane(scanWarp(value));
+    }
+
+    /**
+     * Like {@link #scanWarp}, but each lane starts from the lane {@code from}. A lane below its own start takes no part.
+     *
+     * @param lanes a constant: no lane from there on takes part
+     */
+    @Nullable T scanFrom(@Nullable T value, int from, int lanes) {
+        int lane = Intrinsics.lane();
+        for (int distance = 1; distance < lanes; distance *= 2) {
+            T earlier = Intrinsics.shuffle(value, lane - distance);
+            if (lane - from >= distance) value = join(earlier, value);
+        }
+        return value;
     }
 
     /** The value of the lane before this one; null in the first. */

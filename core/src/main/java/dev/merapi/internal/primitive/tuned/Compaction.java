@@ -28,34 +28,34 @@ record Compaction<T>(
     public void run(KernelThread thread) {
         Pointer<Long> exchange = lookBack.exchange(tiling.geometry());
         Staging<T> staging = Staging.reserve(type, tiling.geometry());
-        tiling.share(share -> compact(share, exchange, staging));
+        int total = tiling.isWhole() ? stage(tiling.whole(), staging) : stage(tiling.ragged(), staging);
+        long before = Objects.requireNonNull(lookBack.before(exchange, (long) total, (int) exchange.length()));
+        staging.drain(0, total, out, before);
+        if (Threads.block() == Threads.blocks() - 1 && Threads.index() == tiling.geometry().threads() - 1) kept.set(0, before + total);
     }
 
-    private void compact(Share share, Pointer<Long> exchange, Staging<T> staging) {
+    /** Packs the warp's elements, and gives their number. */
+    private int stage(Share share, Staging<T> staging) {
         Source<T> items = share.read(in);
         Pointer<T> held = Threads.registers(type, share.width());
+        Pointer<Byte> present = Threads.registers(ElementType.BYTE, share.width());
         int total = 0;
         for (int row = 0; row < share.rows(); row++) {
-            int present = 0;
             int mine = 0;
             for (int i = 0; i < share.width(); i++) {
                 T item = items.get((long) row * share.width() + i);
+                present.setUnchecked(i, (byte) (item == null ? 0 : 1));
                 if (item == null) continue;
                 held.setUnchecked(i, item);
-                present |= 1 << i;
                 mine++;
             }
             int upTo = Objects.requireNonNull(Combiner.INT_SUM.scanWarp(mine));
-            int next = total + upTo - mine;
+            int next = staging.room(total + upTo - mine, mine);
             for (int i = 0; i < share.width(); i++) {
-                if ((present & 1 << i) != 0) staging.set(next++, held.getUnchecked(i));
+                if (present.getUnchecked(i) != 0) staging.set(next++, held.getUnchecked(i));
             }
             total += Intrinsics.shuffle(upTo, Intrinsics.warpSize() - 1);
         }
-        int warps = tiling.geometry().threads() / Intrinsics.warpSize();
-        long before = Objects.requireNonNull(lookBack.before(exchange, (long) total, warps));
-        staging.drain(0, total, out, before);
-        if (Threads.block() == Threads.blocks() - 1
-                && Threads.index() == tiling.geometry().threads() - 1) kept.set(0, before + total);
+        return total;
     }
 }

@@ -20,21 +20,19 @@ record Ledger<T>(ElementType<T> type, Pointer<Long> words, int epoch, int entrie
     /** The entry holds the value of its block and all before it. */
     static final int TOTAL = 3;
 
-    /** An entry as one reading found it. The state is 0 if it is not written yet. */
-    record Entry<T>(int state, @Nullable T value) {}
-
     static <T> Ledger<T> open(Workspace work, ElementType<T> type, long entries) {
         Workspace.Board board = work.board(entries * parts(type));
         return new Ledger<>(type, board.words(), board.epoch(), Math.toIntExact(entries));
     }
 
+    /** The ints that a value needs, without its trailing padding. */
     private static int parts(ElementType<?> type) {
-        return (type.bytes() + Integer.BYTES - 1) / Integer.BYTES;
+        return (type.extent() + Integer.BYTES - 1) / Integer.BYTES;
     }
 
     /** In a kernel: room for {@link #write} and {@link #read} to take a value apart. */
     Pointer<Integer> buffer() {
-        return Threads.registers(ElementType.INT, parts(type));
+        return Threads.registers(ElementType.INT, (type.bytes() + Integer.BYTES - 1) / Integer.BYTES);
     }
 
     void write(Pointer<Integer> buffer, int entry, int state, @Nullable T value) {
@@ -46,7 +44,8 @@ record Ledger<T>(ElementType<T> type, Pointer<Long> words, int epoch, int entrie
         }
     }
 
-    Entry<T> read(Pointer<Integer> buffer, int entry) {
+    /** Reads an entry into the buffer, and gives its state: 0 if it is not written yet. */
+    int read(Pointer<Integer> buffer, int entry) {
         int tag = 0;
         int differences = 0;
         for (int part = 0; part < parts(type); part++) {
@@ -55,11 +54,15 @@ record Ledger<T>(ElementType<T> type, Pointer<Long> words, int epoch, int entrie
             differences |= tag ^ (int) (word >>> Integer.SIZE);
             buffer.setUnchecked(part, (int) word);
         }
-        int state = differences == 0 && tag >>> 2 == epoch ? tag & 3 : 0;
-        return new Entry<>(state, state >= OWN ? buffer.as(type).getUnchecked(0) : null);
+        return differences == 0 && tag >>> 2 == epoch ? tag & 3 : 0;
+    }
+
+    /** The value in the buffer, which is meaningless unless the state that was read with it has one. */
+    @Nullable T value(Pointer<Integer> buffer, int state) {
+        return Threads.peek(buffer.as(type), 0, state >= OWN);
     }
 
     private long address(int entry, int part) {
-        return words.atStart().addressOf((long) part * entries + entry);
+        return words.atStart().addressOf(entry) + (long) part * entries * Long.BYTES;
     }
 }

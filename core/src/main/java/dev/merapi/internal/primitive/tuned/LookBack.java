@@ -32,9 +32,11 @@ record LookBack<T>(
         if (lane == 0 && total != null) exchange.setUnchecked(warp, total);
         Intrinsics.barrier();
         if (warp == 0) {
-            T upTo = combiner.scanWarp(lane < liveWarps ? exchange.getUnchecked(lane) : null);
+            int warps = (int) exchange.length();
+            T own = exchange.getUnchecked(Math.min(lane, liveWarps - 1));
+            T upTo = combiner.scanFrom(own, lane < liveWarps ? 0 : lane, warps);
             T within = Combiner.ofPreviousLane(upTo);
-            T start = combiner.join(beforeBlock(Combiner.ofLastLane(upTo)), lane < liveWarps ? within : null);
+            T start = combiner.join(beforeBlock(Intrinsics.shuffle(upTo, liveWarps - 1)), lane < liveWarps ? within : null);
             if (lane < liveWarps && start != null) exchange.setUnchecked(lane, start);
         }
         Intrinsics.barrier();
@@ -61,11 +63,12 @@ record LookBack<T>(
         T gathered = null;
         int end = block;
         while (true) {
-            Ledger.Entry<T> entry = ledger.read(buffer, Math.max(0, end - Intrinsics.warpSize() + lane));
-            long totals = Intrinsics.ballot(entry.state() == Ledger.TOTAL);
-            int from = Long.SIZE - 1 - Long.numberOfLeadingZeros(totals | 1);
-            if (Intrinsics.ballot(entry.state() == 0 && lane >= from) == 0) {
-                gathered = combiner.join(combiner.reduceWarp(lane >= from ? entry.value() : null), gathered);
+            int state = ledger.read(buffer, Math.max(0, end - Intrinsics.warpSize() + lane));
+            long totals = Intrinsics.ballot(state == Ledger.TOTAL);
+            int from = Threads.highestLane(totals);
+            if (Intrinsics.ballot(state == 0 && lane >= from) == 0) {
+                T window = combiner.scanFrom(ledger.value(buffer, state), from, Intrinsics.warpSize());
+                gathered = combiner.join(Combiner.ofLastLane(window), gathered);
                 if (totals != 0) return gathered;
                 end -= Intrinsics.warpSize();
             }

@@ -1,5 +1,7 @@
 package dev.merapi.internal.primitive.tuned;
 
+import dev.merapi.internal.kernel.Intrinsics;
+import dev.merapi.internal.primitive.Tile;
 import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
@@ -13,23 +15,22 @@ import dev.merapi.kernel.KernelThread;
 final class MergeSort {
     private MergeSort() {}
 
-    static <T> void run(
-            Workspace work, Geometry geometry, Storage<T> data, long count, DeviceComparator<? super T> order) {
+    /** The first kernel's tiles are a power of two times as large as those of the passes. */
+    static <T> void run(Workspace work, Geometry first, Geometry geometry, Storage<T> data, long count, DeviceComparator<? super T> order) {
+        long runs = Math.ceilDiv(count, first.tileSize());
         long tiles = Math.ceilDiv(count, geometry.tileSize());
-        int passes = Long.SIZE - Long.numberOfLeadingZeros(tiles - 1);
+        int passes = Long.SIZE - Long.numberOfLeadingZeros(runs - 1);
         Storage<T> twin = passes == 0 ? data : data.twin(work, count);
         Pointer<Long> splits = work.scratch(ElementType.LONG, tiles + 1);
+        int warpSize = work.device().warpSize();
+        int searchers = Tuning.searchers(tiles);
         // The first kernel starts on the side that makes the last one end in the data.
         Storage<T> from = passes % 2 == 0 ? data : twin;
-        work.launch(tiles, geometry.shape(), 0, new SortTiles<>(geometry, data, from, count, order));
+        work.launch(runs, first.shape(), 0, new SortTiles<>(first, data, from, count, order));
         for (int pass = 0; pass < passes; pass++) {
             Storage<T> to = (passes - pass) % 2 == 0 ? twin : data;
-            Pass<T> merge = new Pass<>(geometry, from, to, count, order, 1L << pass, splits);
-            work.launch(
-                    Math.ceilDiv(tiles, work.device().warpSize()),
-                    new BlockShape(work.device().warpSize(), 0),
-                    0,
-                    thread -> merge.findSplit(thread.globalIndex()));
+            Pass<T> merge = new Pass<>(geometry, from, to, count, order, (long) (first.tileSize() / geometry.tileSize()) << pass, splits);
+            work.launch(Math.ceilDiv(tiles * searchers, 2L * warpSize), new BlockShape(2 * warpSize, 0), 0, new Search<>(merge, searchers));
             work.launch(tiles, geometry.shape(), 0, merge);
             from = to;
         }
@@ -47,7 +48,7 @@ final class MergeSort {
             long start = (long) Threads.block() * geometry.tileSize();
             int size = sizeOfTile(geometry, count);
             Merger<T> merger = Merger.reserve(geometry, in.type(), order, size);
-            merger.load(place -> in.at(start + place));
+            merger.load(in, start, 0, start);
             merger.sortPart();
             for (int threads = 1; threads * geometry.slots() < size; threads *= 2) {
                 int run = threads * geometry.slots();
@@ -80,36 +81,65 @@ final class MergeSort {
             return Math.min(count, start + runTiles * geometry.tileSize());
         }
 
-        void findSplit(long tile) {
+        /** The elements that a tile's merge reads. They are within the data whatever the splits hold. */
+        private Window window(long tile) {
             long start = tile * geometry.tileSize();
+            int size = (int) Math.min(geometry.tileSize(), count - start);
             long right = afterRun(left(tile));
-            if (start < count)
-                splits.set(tile, Merger.split(in, order, left(tile), right, afterRun(right), start - left(tile)));
+            long split = splits.atStart().getUnchecked(tile);
+            long nextSplit = splits.atStart().getUnchecked(tile + 1);
+            int fromLeft = Threads.clamp((int) ((start + size == afterRun(right) ? right - left(tile) : nextSplit) - split), size);
+            return new Window(within(left(tile) + split, fromLeft), fromLeft, within(right + start - left(tile) - split, size - fromLeft), size);
+        }
+
+        private long within(long index, int length) {
+            return Math.max(0, Math.min(index, count - length));
         }
 
         @Override
         public void run(KernelThread thread) {
-            long tile = Threads.block();
-            long start = tile * geometry.tileSize();
-            int size = sizeOfTile(geometry, count);
-            long left = left(tile);
-            long right = afterRun(left);
-            long end = afterRun(right);
+            Window window = window(Threads.block());
+            Merger<T> merger = Merger.reserve(geometry, in.type(), order, window.size);
+            merger.load(in, window.left, window.fromLeft, window.right);
+            long later = (long) Threads.block() + geometry.prefetchTiles();
+            if (geometry.prefetchTiles() != 0 && Threads.warp() == 0 && later < Threads.blocks()) prefetch(window(later));
+            merger.merge(0, window.fromLeft, window.size);
+            merger.store(out, (long) Threads.block() * geometry.tileSize());
+        }
+
+        private void prefetch(Window window) {
+            int step = Math.max(1, Tuning.PREFETCH_BYTES / in.type().bytes());
+            for (int place = Intrinsics.lane() * step; place < window.size; place += Intrinsics.warpSize() * step) {
+                in.stage(new Tile(0, 1, 1, 1, place + (place < window.fromLeft ? window.left : window.right - window.fromLeft)));
+            }
+        }
+    }
+
+    private record Window(long left, int fromLeft, long right, int size) {}
+
+    /** Finds a pass's splits. The lanes of a group probe one tile's merge path at even steps, which shortens the chain of dependent loads. */
+    private record Search<T>(Pass<T> pass, int lanes) implements KernelBody {
+        @Override
+        public void run(KernelThread thread) {
+            int log = Integer.numberOfTrailingZeros(lanes);
+            long tile = thread.globalIndex() >>> log;
+            int probe = Intrinsics.lane() & (lanes - 1);
+            long group = (-1L >>> (Long.SIZE - lanes)) << (Intrinsics.lane() - probe);
+            long start = tile * pass.geometry.tileSize();
+            long left = pass.left(tile);
+            long right = pass.afterRun(left);
             long taken = start - left;
-            long split = splits.getUnchecked(tile);
-            long nextSplit = splits.getUnchecked(tile + 1);
-            // A comparator that is no order gives splits that cross; any within these limits stay inside the runs.
-            long leftFrom =
-                    Math.max(Math.max(0, taken - (end - right)), Math.min(split, Math.min(taken, right - left)));
-            long wanted = start + size == end ? size : nextSplit - leftFrom;
-            long least = Math.max(0, size - (end - right - (taken - leftFrom)));
-            int fromLeft = (int) Math.max(least, Math.min(wanted, Math.min(size, right - left - leftFrom)));
-            long a = left + leftFrom;
-            long b = right + taken - leftFrom - fromLeft;
-            Merger<T> merger = Merger.reserve(geometry, in.type(), order, size);
-            merger.load(place -> in.at((place < fromLeft ? a : b) + place));
-            merger.merge(0, fromLeft, size);
-            merger.store(out, start);
+            long low = Math.max(0, taken - (pass.afterRun(right) - right));
+            long high = start < pass.count ? Math.min(taken, right - left) : low;
+            while (thread.any(low < high)) {
+                long step = ((high - low) >>> Math.max(1, log)) + 1;
+                long at = low + (probe + 1) * step - 1;
+                boolean goesLeft = at < high && pass.order.compare(pass.in.at(left + at), pass.in.at(right + taken - 1 - at)) <= 0;
+                int passed = Long.bitCount(thread.ballot(goesLeft) & group);
+                if (passed < lanes) high = Math.min(high, low + (passed + 1) * step - 1);
+                low = Math.min(high, low + passed * step);
+            }
+            if (start < pass.count && probe == 0) pass.splits.set(tile, low);
         }
     }
 }

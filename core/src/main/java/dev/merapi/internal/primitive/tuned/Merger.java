@@ -1,5 +1,6 @@
 package dev.merapi.internal.primitive.tuned;
 
+import java.util.Objects;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.Pointer;
@@ -11,27 +12,14 @@ import dev.merapi.kernel.DeviceComparator;
 /** Merges sorted runs of a tile in shared memory, by the merge path of Green, McColl and Bader. Ties go to the left. */
 @SuppressWarnings("serial") // Its lambdas are serializable only so that the compiler can read them.
 record Merger<T>(Geometry geometry, DeviceComparator<? super T> order, Pointer<T> tile, Pointer<T> mine, int size) {
-    /** In a kernel: room for a tile of {@code size} elements, and for each thread's consecutive part of it. */
+    /** In a kernel: room for a tile of {@code size} elements, and for each thread's consecutive part of it. A merge looks a little past the tile's end. */
     static <T> Merger<T> reserve(Geometry geometry, ElementType<T> type, DeviceComparator<? super T> order, int size) {
         return new Merger<>(
                 geometry,
                 order,
-                Threads.shared(type, geometry.tileSize()),
+                Threads.shared(type, geometry.tileSize() + geometry.slots() + 1),
                 Threads.registers(type, geometry.slots()),
                 size);
-    }
-
-    /** How many of the first {@code taken} merged elements come from the left run, which ends where the right starts. */
-    static <T> long split(
-            Source<T> in, DeviceComparator<? super T> order, long left, long right, long end, long taken) {
-        long low = Math.max(0, taken - (end - right));
-        long high = Math.min(taken, right - left);
-        while (low < high) {
-            long middle = (low + high) >>> 1;
-            if (order.compare(in.at(left + middle), in.at(right + taken - 1 - middle)) <= 0) low = middle + 1;
-            else high = middle;
-        }
-        return low;
     }
 
     /** Where this thread's part starts. */
@@ -39,12 +27,29 @@ record Merger<T>(Geometry geometry, DeviceComparator<? super T> order, Pointer<T
         return Threads.index() * geometry.slots();
     }
 
-    /** Fills the tile from a source by place. All loads are issued before the first store. */
-    void load(Source<T> source) {
-        for (int slot = 0; slot < geometry.slots(); slot++) mine.setUnchecked(slot, source.at(striped(slot)));
-        for (int slot = 0; slot < geometry.slots(); slot++)
-            tile.setUnchecked(slot * geometry.threads() + Threads.index(), mine.getUnchecked(slot));
+    /**
+     * Fills the tile with {@code fromLeft} elements from the index {@code left}, and the rest from {@code right}. All
+     * loads are issued before the first store.
+     */
+    void load(Source<T> in, long left, int fromLeft, long right) {
+        int me = Threads.index();
+        long early = left + me;
+        long late = right - fromLeft + me;
+        if (size == geometry.tileSize()) {
+            for (int slot = 0; slot < geometry.slots(); slot++) {
+                int row = slot * geometry.threads();
+                mine.setUnchecked(slot, in.at((row < fromLeft - me ? early : late) + row));
+            }
+            for (int slot = 0; slot < geometry.slots(); slot++) tile.setUnchecked(slot * geometry.threads() + me, mine.getUnchecked(slot));
+        } else {
+            for (int row = 0; row < size - me; row += geometry.threads()) tile.setUnchecked(row + me, in.at((row < fromLeft - me ? early : late) + row));
+        }
         Intrinsics.barrier();
+    }
+
+    private static <T> void copy(Pointer<T> from, int index, Pointer<T> to, int place, boolean isElement) {
+        T element = Threads.peek(from, index, isElement);
+        if (element != null) to.setUnchecked(place, element);
     }
 
     void store(Storage<T> out, long start) {
@@ -58,15 +63,10 @@ record Merger<T>(Geometry geometry, DeviceComparator<? super T> order, Pointer<T
             out.put(start + place, tile.getUnchecked(place));
     }
 
-    /** A place past the end reads the last element again, which saves a branch. */
-    private int striped(int slot) {
-        return Math.min(slot * geometry.threads() + Threads.index(), size - 1);
-    }
-
     /** Sorts this thread's part by odd-even transposition, which is stable. */
     void sortPart() {
         int count = Math.min(size - first(), geometry.slots());
-        for (int slot = 0; slot < geometry.slots(); slot++) mine.setUnchecked(slot, tile.getUnchecked(first() + slot));
+        for (int slot = 0; slot < geometry.slots(); slot++) copy(tile, first() + slot, mine, slot, slot < count);
         for (int round = 0; round < count; round += 2) {
             for (int slot = 1; slot < geometry.slots(); slot += 2) order(slot, count);
             for (int slot = 2; slot < geometry.slots(); slot += 2) order(slot, count);
@@ -75,9 +75,10 @@ record Merger<T>(Geometry geometry, DeviceComparator<? super T> order, Pointer<T
     }
 
     private void order(int slot, int count) {
+        if (slot >= count) return;
         T a = mine.getUnchecked(slot - 1);
         T b = mine.getUnchecked(slot);
-        boolean swap = slot < count && order.compare(a, b) > 0;
+        boolean swap = order.compare(a, b) > 0;
         mine.setUnchecked(slot - 1, swap ? b : a);
         mine.setUnchecked(slot, swap ? a : b);
     }
@@ -85,17 +86,25 @@ record Merger<T>(Geometry geometry, DeviceComparator<? super T> order, Pointer<T
     /** Merges the runs {@code left..right} and {@code right..end}, which hold this thread's part. The whole block calls it. */
     void merge(int left, int right, int end) {
         int taken = Math.min(first(), end) - left;
-        int fromLeft = (int) split(place -> tile.getUnchecked(place), order, left, right, end, taken);
-        int i = left + fromLeft;
-        int j = right + taken - fromLeft;
-        T a = tile.getUnchecked(Math.min(i, size - 1));
-        T b = tile.getUnchecked(Math.min(j, size - 1));
+        int i = left + Math.max(0, taken - (end - right));
+        int high = left + Math.min(taken, right - left);
+        int sum = left + right + taken;
+        while (i < high) {
+            int middle = (i + high) >>> 1;
+            if (order.compare(tile.getUnchecked(middle), tile.getUnchecked(sum - 1 - middle)) <= 0) i = middle + 1;
+            else high = middle;
+        }
+        int j = sum - i;
+        T a = Threads.peek(tile, i, i < size);
+        T b = Threads.peek(tile, j, j < size);
         for (int slot = 0; slot < geometry.slots(); slot++) {
-            boolean takesRight = j < end && (i >= right || order.compare(a, b) > 0);
-            mine.setUnchecked(slot, takesRight ? b : a);
-            i += takesRight ? 0 : 1;
-            j += takesRight ? 1 : 0;
-            T next = tile.getUnchecked(Math.min(takesRight ? j : i, size - 1));
+            boolean takesRight = j < end && (i >= right || order.compare(Objects.requireNonNull(a), Objects.requireNonNull(b)) > 0);
+            T taking = takesRight ? b : a;
+            if (taking != null) mine.setUnchecked(slot, taking);
+            int place = (takesRight ? j : i) + 1;
+            T next = Threads.peek(tile, place, place < size);
+            i = takesRight ? i : place;
+            j = takesRight ? place : j;
             a = takesRight ? a : next;
             b = takesRight ? next : b;
         }
@@ -104,7 +113,7 @@ record Merger<T>(Geometry geometry, DeviceComparator<? super T> order, Pointer<T
     }
 
     private void publish() {
-        for (int slot = 0; slot < geometry.slots(); slot++) tile.setUnchecked(first() + slot, mine.getUnchecked(slot));
+        for (int slot = 0; slot < geometry.slots(); slot++) copy(mine, slot, tile, first() + slot, first() + slot < size);
         Intrinsics.barrier();
     }
 }

@@ -68,7 +68,8 @@ record RadixPass<T>(
                 Threads.shared(ElementType.LONG, RADIX),
                 Threads.shared(ORIGIN, keepsOrigins() ? size : 1),
                 Threads.shared(ElementType.INT, flawNote() + 1));
-        tiling.share(share -> sort(share, room));
+        if (tiling.isWhole()) sort(tiling.whole(), room);
+ else sort(tiling.ragged(), room);
     }
 
     private int warps() {

@@ -117,9 +117,9 @@ record Reduction<T>(
         T total = null;
         for (int at = Threads.warp() * share; at < end; ) {
             boolean mine = at + Intrinsics.lane() < end;
-            Ledger.Entry<T> entry = ledger.read(buffer, mine ? at + Intrinsics.lane() : at);
-            if (Intrinsics.ballot(entry.state() == 0) == 0) {
-                total = combiner.join(total, combiner.reduceWarp(mine ? entry.value() : null));
+            int state = ledger.read(buffer, mine ? at + Intrinsics.lane() : at);
+            if (Intrinsics.ballot(state == 0) == 0) {
+                total = combiner.join(total, combiner.reduceWarp(mine && state == Ledger.OWN ? ledger.value(buffer, state) : null));
                 at += Intrinsics.warpSize();
             }
         }

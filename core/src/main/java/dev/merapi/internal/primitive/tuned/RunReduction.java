@@ -1,5 +1,6 @@
 package dev.merapi.internal.primitive.tuned;
 
+import java.util.Objects;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.Pointer;
@@ -45,71 +46,80 @@ record RunReduction<K, V>(
         return work.receive(runs);
     }
 
+    /** What a warp knows once its part is staged. */
+    private record Part<V>(@Nullable Span<V> span, boolean startsWithHead, int liveWarps) {}
+
     @Override
     public void run(KernelThread thread) {
         Pointer<Span<V>> exchange = lookBack.exchange(tiling.geometry());
         Staging<K> keys = Staging.reserve(in.keyType(), tiling.geometry());
         Staging<V> values = Staging.reserve(in.valueType(), tiling.geometry());
-        tiling.share(share -> reduce(share, exchange, keys, values));
+        Part<V> part = tiling.isWhole() ? stage(tiling.whole(), keys, values) : stage(tiling.ragged(), keys, values);
+        Span<V> own = part.span;
+        Span<V> before = lookBack.before(exchange, own, part.liveWarps);
+        if (own == null) return;
+        long base = before == null ? 0 : before.heads;
+        keys.drain(0, (int) own.heads, keysOut, base);
+        values.drain(1, (int) own.heads, valuesOut, base - 1);
+        if (Intrinsics.lane() != 0) return;
+        if (before != null && own.heads != 0) valuesOut.put(base - 1, part.startsWithHead ? before.tail : in.op().apply(before.tail, values.get(0)));
+        if (Threads.block() == Threads.blocks() - 1 && Threads.warp() == part.liveWarps - 1) {
+            Span<V> all = lookBack.combiner().onto(before, own);
+            valuesOut.put(all.heads - 1, all.tail);
+            runs.set(0, all.heads);
+        }
     }
 
-    private void reduce(Share share, Pointer<Span<V>> exchange, Staging<K> stagedKeys, Staging<V> stagedValues) {
-        Combiner<Span<V>> spans = lookBack.combiner();
+    private Part<V> stage(Share share, Staging<K> stagedKeys, Staging<V> stagedValues) {
         Combiner<V> combiner = new Combiner<>(in.valueType(), in.op());
+        int lane = Intrinsics.lane();
         long first = share.tile().first();
-        K lastKey =
-                Intrinsics.lane() == 0 && first > 0 && share.has(0) ? in.keys().at(first - 1) : null;
         Source<K> keySource = share.read(in.keys());
-        Source<V> valueSource = share.read(in.values());
+        Source<V> values = share.read(in.values());
+        K lastKey = lane == 0 && first > 0 && share.has(0) ? in.keys().at(first - 1) : null;
         Pointer<K> keys = Threads.registers(in.keyType(), share.width());
-        Pointer<V> values = Threads.registers(in.valueType(), share.width());
-        Span<V> carry = null;
+        int total = 0;
+        V carry = null;
         boolean startsWithHead = false;
         for (int row = 0; row < share.rows(); row++) {
             int slot = row * share.width();
             boolean live = share.has(slot);
             for (int i = 0; i < share.width(); i++) {
-                if (!live) continue;
-                keys.setUnchecked(i, keySource.at(slot + i));
-                values.setUnchecked(i, valueSource.at(slot + i));
+                if (live) keys.setUnchecked(i, keySource.at(slot + i));
             }
             // The first lane gets the last lane's key, which it needs in the next row.
-            K neighbour = Intrinsics.shuffle(live ? keys.getUnchecked(share.width() - 1) : null, Intrinsics.lane() - 1);
-            int heads = live ? headsOf(Intrinsics.lane() == 0 ? lastKey : neighbour, keys, share.width()) : 0;
+            K neighbour = Intrinsics.shuffle(live ? keys.getUnchecked(share.width() - 1) : null, lane - 1);
+            int heads = live ? headsOf(lane == 0 ? lastKey : neighbour, keys, share.width()) : 0;
             lastKey = neighbour;
             if (row == 0) startsWithHead = (heads & 1) != 0;
 
+            int mine = Integer.bitCount(heads);
+            int upTo = Objects.requireNonNull(Combiner.INT_SUM.scanWarp(mine));
+            int firstStaged = stagedKeys.room(total + upTo - mine, mine);
+            total += Intrinsics.shuffle(upTo, Intrinsics.warpSize() - 1);
+            int next = firstStaged;
             V tail = null;
             for (int i = 0; i < share.width(); i++) {
-                if (live) tail = combiner.onto((heads & 1 << i) != 0 ? null : tail, values.getUnchecked(i));
+                if ((heads & 1 << i) != 0) {
+                    if (tail != null) stagedValues.set(next, tail);
+                    stagedKeys.set(next++, keys.getUnchecked(i));
+                    tail = null;
+                }
+                if (live) tail = combiner.onto(tail, values.at(slot + i));
             }
-            Span<V> upTo = spans.scanWarp(tail == null ? null : new Span<>(Integer.bitCount(heads), tail));
-            Span<V> before = spans.join(carry, Combiner.ofPreviousLane(upTo));
-            carry = spans.join(carry, Combiner.ofLastLane(upTo));
-            if (heads == 0) continue;
 
-            int next = before == null ? 0 : (int) before.heads;
-            V running = before == null ? null : before.tail;
-            for (int i = 0; i < share.width(); i++) {
-                boolean head = (heads & 1 << i) != 0;
-                if (head && running != null) stagedValues.set(next, running);
-                if (head) stagedKeys.set(next++, keys.getUnchecked(i));
-                running = combiner.onto(head ? null : running, values.getUnchecked(i));
+            // Each lane's tail takes in those of the lanes before it, back to the nearest one with a head.
+            if (lane == 0 && heads == 0) tail = combiner.join(carry, tail);
+            int from = Threads.highestLane(Intrinsics.ballot(heads != 0) & (-1L >>> (Long.SIZE - 1 - lane)));
+            tail = combiner.scanFrom(tail, from, Intrinsics.warpSize());
+            V previous = Intrinsics.shuffle(tail, lane - 1);
+            V before = lane == 0 ? carry : previous;
+            carry = Combiner.ofLastLane(tail);
+            if (heads != 0 && before != null) {
+                stagedValues.set(firstStaged, (heads & 1) != 0 ? before : combiner.onto(before, stagedValues.get(firstStaged)));
             }
         }
-        Span<V> before = lookBack.before(exchange, carry, share.liveWarps());
-        if (carry == null) return;
-        long base = before == null ? 0 : before.heads;
-        stagedKeys.drain(0, (int) carry.heads, keysOut, base);
-        stagedValues.drain(1, (int) carry.heads, valuesOut, base - 1);
-        if (Intrinsics.lane() != 0) return;
-        if (before != null && carry.heads != 0)
-            valuesOut.put(base - 1, startsWithHead ? before.tail : combiner.onto(before.tail, stagedValues.get(0)));
-        if (Threads.block() == Threads.blocks() - 1 && Threads.warp() == share.liveWarps() - 1) {
-            Span<V> all = spans.onto(before, carry);
-            valuesOut.put(all.heads - 1, all.tail);
-            runs.set(0, all.heads);
-        }
+        return new Part<>(carry == null ? null : new Span<>(total, carry), startsWithHead, share.liveWarps());
     }
 
     /** A bit for each of a row's keys that starts a run. */

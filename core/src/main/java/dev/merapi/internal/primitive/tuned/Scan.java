@@ -25,7 +25,8 @@ record Scan<T>(Tiling tiling, Source<T> in, LookBack<T> lookBack, Sink<T> out) i
     @Override
     public void run(KernelThread thread) {
         Pointer<T> exchange = lookBack.exchange(tiling.geometry());
-        tiling.share(share -> scan(share, exchange));
+        if (tiling.isWhole()) scan(tiling.whole(), exchange);
+ else scan(tiling.ragged(), exchange);
     }
 
     private void scan(Share share, Pointer<T> exchange) {

@@ -18,8 +18,14 @@ record Staging<T>(Pointer<T> elements, int capacity) {
         return elements.getUnchecked(index);
     }
 
+    /** The index is one that {@link #room} has vouched for. */
     void set(int index, T value) {
-        elements.setUnchecked(Threads.clamp(index, capacity - 1), value);
+        elements.setUnchecked(index, value);
+    }
+
+    /** An index from which {@code count} elements fit: the given one, unless a fault has spoilt it. */
+    int room(int index, int count) {
+        return Threads.clamp(index, capacity - count);
     }
 
     /** Writes the elements at {@code from..to} to the sink at {@code base} plus their index, in aligned rows. */

@@ -1,5 +1,6 @@
 package dev.merapi.internal.primitive.tuned;
 
+import org.jspecify.annotations.Nullable;
 import dev.merapi.internal.kernel.AtomicKind;
 import dev.merapi.internal.kernel.Coordinate;
 import dev.merapi.internal.kernel.ElementType;
@@ -40,6 +41,20 @@ final class Threads {
     /** Adds to an int in shared memory, and gives its old value. */
     static int add(Pointer<Integer> counters, int index, int amount) {
         return (int) Intrinsics.atomic(AtomicKind.ADD, Scalar.INT, Space.SHARED, counters.addressOf(index), amount);
+    }
+
+    /** The highest lane in a mask, or 0 if it is empty. */
+    static int highestLane(long mask) {
+        if (Intrinsics.warpSize() <= Integer.SIZE) return Integer.SIZE - 1 - Integer.numberOfLeadingZeros((int) mask | 1);
+        return Long.SIZE - 1 - Long.numberOfLeadingZeros(mask | 1);
+    }
+
+    /**
+     * Reads memory that may hold no element. Compiled code just takes the bits, which saves a test; the simulator would
+     * pass them to a record's constructor, so it gets null.
+     */
+    static <T> @Nullable T peek(Pointer<T> memory, int index, boolean isElement) {
+        return Intrinsics.compiled() || isElement ? memory.getUnchecked(index) : null;
     }
 
     /** Brings any int into {@code 0..limit}, and leaves those that are there as they are. */

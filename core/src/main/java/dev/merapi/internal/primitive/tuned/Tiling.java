@@ -12,17 +12,18 @@ record Tiling(Geometry geometry, long count, long wholeTiles) {
         return wholeTiles + Math.ceilDiv(count - wholeTiles * geometry.tileSize(), geometry.raggedSize());
     }
 
-    /** In a kernel: runs the code for this block's kind of tile. Each kind gets a copy with its own constants. */
-    void share(Consumer<Share> work) {
-        long block = Threads.block();
-        if (block < wholeTiles) {
-            long ahead = (long) geometry.prefetchTiles() * geometry.tileSize();
-            work.accept(Share.of(
-                    true, block * geometry.tileSize(), geometry.tileSize(), geometry.rows(), geometry.width(), ahead));
-        } else {
-            long start = wholeTiles * geometry.tileSize() + (block - wholeTiles) * geometry.raggedSize();
-            work.accept(Share.of(
-                    false, start, (int) Math.min(count - start, geometry.raggedSize()), geometry.raggedRows(), 1, 0));
-        }
+    /** In a kernel: which kind of tile this block has. A kernel calls its code once for each kind, so that each copy has its own constants. */
+    boolean isWhole() {
+        return Threads.block() < wholeTiles;
+    }
+
+    Share whole() {
+        long ahead = (long) geometry.prefetchTiles() * geometry.tileSize();
+        return Share.of(true, (long) Threads.block() * geometry.tileSize(), geometry.tileSize(), geometry.rows(), geometry.width(), ahead);
+    }
+
+    Share ragged() {
+        long start = wholeTiles * geometry.tileSize() + (Threads.block() - wholeTiles) * geometry.raggedSize();
+        return Share.of(false, start, (int) Math.min(count - start, geometry.raggedSize()), geometry.raggedRows(), 1, 0);
     }
 }

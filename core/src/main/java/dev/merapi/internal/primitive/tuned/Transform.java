@@ -14,6 +14,11 @@ record Transform<T>(Tiling tiling, Source<T> in, Sink<T> out) implements KernelB
 
     @Override
     public void run(KernelThread thread) {
-        tiling.share(share -> share.write(out, share.read(in)));
-    }
+        if (tiling.isWhole()) move(tiling.whole());
+ else move(tiling.ragged());
+ }
+
+ private void move(Share share) {
+ share.write(out, share.read(in));
+ }
 }

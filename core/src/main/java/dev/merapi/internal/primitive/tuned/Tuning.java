@@ -10,6 +10,8 @@ record Tuning(DeviceInfo device) {
     /** Larger elements do not fit a useful tile. */
     static final int MAX_ELEMENT_BYTES = 64;
 
+    static final int PREFETCH_BYTES = 64;
+
     private static final int VECTOR_BYTES = 16;
     private static final int MAX_SLOTS = 32;
     private static final int SIMULATED_SLOTS = 8;
@@ -68,9 +70,19 @@ record Tuning(DeviceInfo device) {
     }
 
     /** An odd number of slots keeps the threads' consecutive parts in different banks. */
-    Geometry merge(int bytes) {
-        int threads = threads(512);
+    Geometry tileSort(int bytes) {
+        int threads = threads(isRoomy() ? 512 : 256);
         return new Geometry(threads, slots(staged(threads, 64), bytes) | 1, 1, 1, 0, 0);
+    }
+
+    Geometry merge(int bytes) {
+        Geometry first = tileSort(bytes);
+        return new Geometry(first.threads() / 2, first.rows(), 1, 1, 0, 0);
+    }
+
+    /** The lanes that search for one split: many while latency counts, and one when traffic does. */
+    static int searchers(long splits) {
+        return splits <= 512 ? 32 : splits <= 8192 ? 8 : 1;
     }
 
     private Geometry geometry(
