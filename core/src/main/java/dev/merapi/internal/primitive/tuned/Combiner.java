@@ -21,7 +21,8 @@ record Combiner<T>(ElementType<T> type, DeviceBinaryOperator<T> op) {
     }
 
     /** The values of the lanes up to and including this one, combined. */
-    @Nullable T scanWarp(@Nullable T value) {
+    @Nullable
+    T scanWarp(@Nullable T value) {
         return scanFrom(value, 0, Intrinsics.warpSize());
     }
 
@@ -36,7 +37,8 @@ record Combiner<T>(ElementType<T> type, DeviceBinaryOperator<T> op) {
      *
      * @param lanes a constant: no lane from there on takes part
      */
-    @Nullable T scanFrom(@Nullable T value, int from, int lanes) {
+    @Nullable
+    T scanFrom(@Nullable T value, int from, int lanes) {
         int lane = Intrinsics.lane();
         for (int distance = 1; distance < lanes; distance *= 2) {
             T earlier = Intrinsics.shuffle(value, lane - distance);

@@ -31,7 +31,8 @@ record Compaction<T>(
         int total = tiling.isWhole() ? stage(tiling.whole(), staging) : stage(tiling.ragged(), staging);
         long before = Objects.requireNonNull(lookBack.before(exchange, (long) total, (int) exchange.length()));
         staging.drain(0, total, out, before);
-        if (Threads.block() == Threads.blocks() - 1 && Threads.index() == tiling.geometry().threads() - 1) kept.set(0, before + total);
+        if (Threads.block() == Threads.blocks() - 1
+                && Threads.index() == tiling.geometry().threads() - 1) kept.set(0, before + total);
     }
 
     /** Packs the warp's elements, and gives their number. */

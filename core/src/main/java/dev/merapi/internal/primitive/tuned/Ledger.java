@@ -58,7 +58,8 @@ record Ledger<T>(ElementType<T> type, Pointer<Long> words, int epoch, int entrie
     }
 
     /** The value in the buffer, which is meaningless unless the state that was read with it has one. */
-    @Nullable T value(Pointer<Integer> buffer, int state) {
+    @Nullable
+    T value(Pointer<Integer> buffer, int state) {
         return Threads.peek(buffer.as(type), 0, state >= OWN);
     }
 

@@ -36,7 +36,8 @@ record LookBack<T>(
             T own = exchange.getUnchecked(Math.min(lane, liveWarps - 1));
             T upTo = combiner.scanFrom(own, lane < liveWarps ? 0 : lane, warps);
             T within = Combiner.ofPreviousLane(upTo);
-            T start = combiner.join(beforeBlock(Intrinsics.shuffle(upTo, liveWarps - 1)), lane < liveWarps ? within : null);
+            T start = combiner.join(
+                    beforeBlock(Intrinsics.shuffle(upTo, liveWarps - 1)), lane < liveWarps ? within : null);
             if (lane < liveWarps && start != null) exchange.setUnchecked(lane, start);
         }
         Intrinsics.barrier();

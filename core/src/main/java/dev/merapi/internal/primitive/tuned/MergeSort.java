@@ -1,11 +1,11 @@
 package dev.merapi.internal.primitive.tuned;
 
-import dev.merapi.internal.kernel.Intrinsics;
-import dev.merapi.internal.primitive.Tile;
 import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.primitive.Storage;
+import dev.merapi.internal.primitive.Tile;
 import dev.merapi.internal.runtime.Workspace;
 import dev.merapi.kernel.DeviceComparator;
 import dev.merapi.kernel.KernelBody;
@@ -16,7 +16,13 @@ final class MergeSort {
     private MergeSort() {}
 
     /** The first kernel's tiles are a power of two times as large as those of the passes. */
-    static <T> void run(Workspace work, Geometry first, Geometry geometry, Storage<T> data, long count, DeviceComparator<? super T> order) {
+    static <T> void run(
+            Workspace work,
+            Geometry first,
+            Geometry geometry,
+            Storage<T> data,
+            long count,
+            DeviceComparator<? super T> order) {
         long runs = Math.ceilDiv(count, first.tileSize());
         long tiles = Math.ceilDiv(count, geometry.tileSize());
         int passes = Long.SIZE - Long.numberOfLeadingZeros(runs - 1);
@@ -29,8 +35,13 @@ final class MergeSort {
         work.launch(runs, first.shape(), 0, new SortTiles<>(first, data, from, count, order));
         for (int pass = 0; pass < passes; pass++) {
             Storage<T> to = (passes - pass) % 2 == 0 ? twin : data;
-            Pass<T> merge = new Pass<>(geometry, from, to, count, order, (long) (first.tileSize() / geometry.tileSize()) << pass, splits);
-            work.launch(Math.ceilDiv(tiles * searchers, 2L * warpSize), new BlockShape(2 * warpSize, 0), 0, new Search<>(merge, searchers));
+            Pass<T> merge = new Pass<>(
+                    geometry, from, to, count, order, (long) (first.tileSize() / geometry.tileSize()) << pass, splits);
+            work.launch(
+                    Math.ceilDiv(tiles * searchers, 2L * warpSize),
+                    new BlockShape(2 * warpSize, 0),
+                    0,
+                    new Search<>(merge, searchers));
             work.launch(tiles, geometry.shape(), 0, merge);
             from = to;
         }
@@ -88,8 +99,13 @@ final class MergeSort {
             long right = afterRun(left(tile));
             long split = splits.atStart().getUnchecked(tile);
             long nextSplit = splits.atStart().getUnchecked(tile + 1);
-            int fromLeft = Threads.clamp((int) ((start + size == afterRun(right) ? right - left(tile) : nextSplit) - split), size);
-            return new Window(within(left(tile) + split, fromLeft), fromLeft, within(right + start - left(tile) - split, size - fromLeft), size);
+            int fromLeft = Threads.clamp(
+                    (int) ((start + size == afterRun(right) ? right - left(tile) : nextSplit) - split), size);
+            return new Window(
+                    within(left(tile) + split, fromLeft),
+                    fromLeft,
+                    within(right + start - left(tile) - split, size - fromLeft),
+                    size);
         }
 
         private long within(long index, int length) {
@@ -102,7 +118,8 @@ final class MergeSort {
             Merger<T> merger = Merger.reserve(geometry, in.type(), order, window.size);
             merger.load(in, window.left, window.fromLeft, window.right);
             long later = (long) Threads.block() + geometry.prefetchTiles();
-            if (geometry.prefetchTiles() != 0 && Threads.warp() == 0 && later < Threads.blocks()) prefetch(window(later));
+            if (geometry.prefetchTiles() != 0 && Threads.warp() == 0 && later < Threads.blocks())
+                prefetch(window(later));
             merger.merge(0, window.fromLeft, window.size);
             merger.store(out, (long) Threads.block() * geometry.tileSize());
         }
@@ -110,7 +127,8 @@ final class MergeSort {
         private void prefetch(Window window) {
             int step = Math.max(1, Tuning.PREFETCH_BYTES / in.type().bytes());
             for (int place = Intrinsics.lane() * step; place < window.size; place += Intrinsics.warpSize() * step) {
-                in.stage(new Tile(0, 1, 1, 1, place + (place < window.fromLeft ? window.left : window.right - window.fromLeft)));
+                in.stage(new Tile(
+                        0, 1, 1, 1, place + (place < window.fromLeft ? window.left : window.right - window.fromLeft)));
             }
         }
     }
@@ -134,7 +152,8 @@ final class MergeSort {
             while (thread.any(low < high)) {
                 long step = ((high - low) >>> Math.max(1, log)) + 1;
                 long at = low + (probe + 1) * step - 1;
-                boolean goesLeft = at < high && pass.order.compare(pass.in.at(left + at), pass.in.at(right + taken - 1 - at)) <= 0;
+                boolean goesLeft =
+                        at < high && pass.order.compare(pass.in.at(left + at), pass.in.at(right + taken - 1 - at)) <= 0;
                 int passed = Long.bitCount(thread.ballot(goesLeft) & group);
                 if (passed < lanes) high = Math.min(high, low + (passed + 1) * step - 1);
                 low = Math.min(high, low + passed * step);

@@ -1,6 +1,5 @@
 package dev.merapi.internal.primitive.tuned;
 
-import java.util.Objects;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.Pointer;
@@ -8,6 +7,7 @@ import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.Storage;
 import dev.merapi.internal.primitive.Tile;
 import dev.merapi.kernel.DeviceComparator;
+import java.util.Objects;
 
 /** Merges sorted runs of a tile in shared memory, by the merge path of Green, McColl and Bader. Ties go to the left. */
 @SuppressWarnings("serial") // Its lambdas are serializable only so that the compiler can read them.
@@ -40,9 +40,11 @@ record Merger<T>(Geometry geometry, DeviceComparator<? super T> order, Pointer<T
                 int row = slot * geometry.threads();
                 mine.setUnchecked(slot, in.at((row < fromLeft - me ? early : late) + row));
             }
-            for (int slot = 0; slot < geometry.slots(); slot++) tile.setUnchecked(slot * geometry.threads() + me, mine.getUnchecked(slot));
+            for (int slot = 0; slot < geometry.slots(); slot++)
+                tile.setUnchecked(slot * geometry.threads() + me, mine.getUnchecked(slot));
         } else {
-            for (int row = 0; row < size - me; row += geometry.threads()) tile.setUnchecked(row + me, in.at((row < fromLeft - me ? early : late) + row));
+            for (int row = 0; row < size - me; row += geometry.threads())
+                tile.setUnchecked(row + me, in.at((row < fromLeft - me ? early : late) + row));
         }
         Intrinsics.barrier();
     }
@@ -98,7 +100,8 @@ record Merger<T>(Geometry geometry, DeviceComparator<? super T> order, Pointer<T
         T a = Threads.peek(tile, i, i < size);
         T b = Threads.peek(tile, j, j < size);
         for (int slot = 0; slot < geometry.slots(); slot++) {
-            boolean takesRight = j < end && (i >= right || order.compare(Objects.requireNonNull(a), Objects.requireNonNull(b)) > 0);
+            boolean takesRight =
+                    j < end && (i >= right || order.compare(Objects.requireNonNull(a), Objects.requireNonNull(b)) > 0);
             T taking = takesRight ? b : a;
             if (taking != null) mine.setUnchecked(slot, taking);
             int place = (takesRight ? j : i) + 1;
@@ -113,7 +116,8 @@ record Merger<T>(Geometry geometry, DeviceComparator<? super T> order, Pointer<T
     }
 
     private void publish() {
-        for (int slot = 0; slot < geometry.slots(); slot++) copy(mine, slot, tile, first() + slot, first() + slot < size);
+        for (int slot = 0; slot < geometry.slots(); slot++)
+            copy(mine, slot, tile, first() + slot, first() + slot < size);
         Intrinsics.barrier();
     }
 }

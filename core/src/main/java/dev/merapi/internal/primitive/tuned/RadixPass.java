@@ -69,7 +69,7 @@ record RadixPass<T>(
                 Threads.shared(ORIGIN, keepsOrigins() ? size : 1),
                 Threads.shared(ElementType.INT, flawNote() + 1));
         if (tiling.isWhole()) sort(tiling.whole(), room);
- else sort(tiling.ragged(), room);
+        else sort(tiling.ragged(), room);
     }
 
     private int warps() {

@@ -119,7 +119,8 @@ record Reduction<T>(
             boolean mine = at + Intrinsics.lane() < end;
             int state = ledger.read(buffer, mine ? at + Intrinsics.lane() : at);
             if (Intrinsics.ballot(state == 0) == 0) {
-                total = combiner.join(total, combiner.reduceWarp(mine && state == Ledger.OWN ? ledger.value(buffer, state) : null));
+                total = combiner.join(
+                        total, combiner.reduceWarp(mine && state == Ledger.OWN ? ledger.value(buffer, state) : null));
                 at += Intrinsics.warpSize();
             }
         }

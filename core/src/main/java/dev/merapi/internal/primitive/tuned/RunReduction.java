@@ -1,6 +1,5 @@
 package dev.merapi.internal.primitive.tuned;
 
-import java.util.Objects;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.Pointer;
@@ -12,6 +11,7 @@ import dev.merapi.kernel.DeviceBinaryOperator;
 import dev.merapi.kernel.KernelBody;
 import dev.merapi.kernel.KernelThread;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,7 +62,8 @@ record RunReduction<K, V>(
         keys.drain(0, (int) own.heads, keysOut, base);
         values.drain(1, (int) own.heads, valuesOut, base - 1);
         if (Intrinsics.lane() != 0) return;
-        if (before != null && own.heads != 0) valuesOut.put(base - 1, part.startsWithHead ? before.tail : in.op().apply(before.tail, values.get(0)));
+        if (before != null && own.heads != 0)
+            valuesOut.put(base - 1, part.startsWithHead ? before.tail : in.op().apply(before.tail, values.get(0)));
         if (Threads.block() == Threads.blocks() - 1 && Threads.warp() == part.liveWarps - 1) {
             Span<V> all = lookBack.combiner().onto(before, own);
             valuesOut.put(all.heads - 1, all.tail);
@@ -116,7 +117,8 @@ record RunReduction<K, V>(
             V before = lane == 0 ? carry : previous;
             carry = Combiner.ofLastLane(tail);
             if (heads != 0 && before != null) {
-                stagedValues.set(firstStaged, (heads & 1) != 0 ? before : combiner.onto(before, stagedValues.get(firstStaged)));
+                stagedValues.set(
+                        firstStaged, (heads & 1) != 0 ? before : combiner.onto(before, stagedValues.get(firstStaged)));
             }
         }
         return new Part<>(carry == null ? null : new Span<>(total, carry), startsWithHead, share.liveWarps());

@@ -26,7 +26,7 @@ record Scan<T>(Tiling tiling, Source<T> in, LookBack<T> lookBack, Sink<T> out) i
     public void run(KernelThread thread) {
         Pointer<T> exchange = lookBack.exchange(tiling.geometry());
         if (tiling.isWhole()) scan(tiling.whole(), exchange);
- else scan(tiling.ragged(), exchange);
+        else scan(tiling.ragged(), exchange);
     }
 
     private void scan(Share share, Pointer<T> exchange) {

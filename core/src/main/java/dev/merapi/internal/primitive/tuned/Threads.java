@@ -1,6 +1,5 @@
 package dev.merapi.internal.primitive.tuned;
 
-import org.jspecify.annotations.Nullable;
 import dev.merapi.internal.kernel.AtomicKind;
 import dev.merapi.internal.kernel.Coordinate;
 import dev.merapi.internal.kernel.ElementType;
@@ -8,6 +7,7 @@ import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.kernel.Space;
+import org.jspecify.annotations.Nullable;
 
 /** A thread's place in a one-dimensional launch, and its memory. */
 final class Threads {
@@ -45,7 +45,8 @@ final class Threads {
 
     /** The highest lane in a mask, or 0 if it is empty. */
     static int highestLane(long mask) {
-        if (Intrinsics.warpSize() <= Integer.SIZE) return Integer.SIZE - 1 - Integer.numberOfLeadingZeros((int) mask | 1);
+        if (Intrinsics.warpSize() <= Integer.SIZE)
+            return Integer.SIZE - 1 - Integer.numberOfLeadingZeros((int) mask | 1);
         return Long.SIZE - 1 - Long.numberOfLeadingZeros(mask | 1);
     }
 

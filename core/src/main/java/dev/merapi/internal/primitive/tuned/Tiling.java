@@ -1,7 +1,5 @@
 package dev.merapi.internal.primitive.tuned;
 
-import java.util.function.Consumer;
-
 /** A range cut into tiles, one for each block: whole ones first, and then ragged ones that test each index. */
 record Tiling(Geometry geometry, long count, long wholeTiles) {
     Tiling(Geometry geometry, long count) {
@@ -19,11 +17,18 @@ record Tiling(Geometry geometry, long count, long wholeTiles) {
 
     Share whole() {
         long ahead = (long) geometry.prefetchTiles() * geometry.tileSize();
-        return Share.of(true, (long) Threads.block() * geometry.tileSize(), geometry.tileSize(), geometry.rows(), geometry.width(), ahead);
+        return Share.of(
+                true,
+                (long) Threads.block() * geometry.tileSize(),
+                geometry.tileSize(),
+                geometry.rows(),
+                geometry.width(),
+                ahead);
     }
 
     Share ragged() {
         long start = wholeTiles * geometry.tileSize() + (Threads.block() - wholeTiles) * geometry.raggedSize();
-        return Share.of(false, start, (int) Math.min(count - start, geometry.raggedSize()), geometry.raggedRows(), 1, 0);
+        return Share.of(
+                false, start, (int) Math.min(count - start, geometry.raggedSize()), geometry.raggedRows(), 1, 0);
     }
 }

@@ -15,10 +15,10 @@ record Transform<T>(Tiling tiling, Source<T> in, Sink<T> out) implements KernelB
     @Override
     public void run(KernelThread thread) {
         if (tiling.isWhole()) move(tiling.whole());
- else move(tiling.ragged());
- }
+        else move(tiling.ragged());
+    }
 
- private void move(Share share) {
- share.write(out, share.read(in));
- }
+    private void move(Share share) {
+        share.write(out, share.read(in));
+    }
 }

@@ -44,7 +44,8 @@ public final class TunedPrimitives implements Primitives {
                         tuning.compact(bytes),
                         tuning.runs(bytes + Integer.BYTES),
                         tuning.radix(bytes),
-                        tuning.tileSort(bytes), tuning.merge(bytes))
+                        tuning.tileSort(bytes),
+                        tuning.merge(bytes))
                 .flatMapToInt(geometry -> IntStream.of(geometry.raggedSize(), geometry.tileSize()))
                 .distinct()
                 .sorted()
@@ -109,7 +110,14 @@ public final class TunedPrimitives implements Primitives {
     @Override
     public <T> void mergeSort(Storage<T> data, long count, DeviceComparator<? super T> order) {
         if (isLarge(data.type())) portable.mergeSort(data, count, order);
-        else MergeSort.run(work, tuning.tileSort(data.type().bytes()), tuning.merge(data.type().bytes()), data, count, order);
+        else
+            MergeSort.run(
+                    work,
+                    tuning.tileSort(data.type().bytes()),
+                    tuning.merge(data.type().bytes()),
+                    data,
+                    count,
+                    order);
     }
 
     @Override

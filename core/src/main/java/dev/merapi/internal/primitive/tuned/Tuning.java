@@ -17,11 +17,11 @@ record Tuning(DeviceInfo device) {
     private static final int SIMULATED_SLOTS = 8;
 
     Geometry transform(int bytes) {
-        return geometry(256, 32, VECTOR_BYTES, bytes, 0, 0);
+        return geometry(512, VECTOR_BYTES, VECTOR_BYTES, bytes, 0, 0);
     }
 
     Geometry reduce(int bytes) {
-        return geometry(512, 64, 2 * VECTOR_BYTES, bytes, 0, 0);
+        return geometry(1024, 64, 4 * VECTOR_BYTES, bytes, 0, 0);
     }
 
     int reduceBlocks() {
@@ -29,24 +29,24 @@ record Tuning(DeviceInfo device) {
     }
 
     Geometry scan(int bytes) {
-        return geometry(256, 128, VECTOR_BYTES, bytes, 4, 0);
+        return geometry(512, 128, VECTOR_BYTES, bytes, 2, 100);
     }
 
     Geometry compact(int bytes) {
-        return geometry(256, staged(256, 128), VECTOR_BYTES, bytes, 4, 0);
+        return geometry(512, staged(512, 128), VECTOR_BYTES, bytes, 3, 160);
     }
 
     /** For the bytes of a key and a value together. */
     Geometry runs(int bytes) {
-        return geometry(256, staged(256, 128), 4 * VECTOR_BYTES, bytes, 4, 0);
+        return geometry(512, staged(512, 128), 4 * VECTOR_BYTES, bytes, 3, 96);
     }
 
     Geometry histogram() {
-        return geometry(512, 64, VECTOR_BYTES, Integer.BYTES, 3, 0);
+        return geometry(512, 64, VECTOR_BYTES, Integer.BYTES, 4, 0);
     }
 
     int histogramBytes() {
-        return Math.min(device.sharedBytesPerBlock(), 64 << 10);
+        return Math.min(device.sharedBytesPerBlock(), 32 << 10);
     }
 
     Geometry digitHistogram(int bytes) {
