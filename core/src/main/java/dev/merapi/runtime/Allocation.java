@@ -1,5 +1,6 @@
 package dev.merapi.runtime;
 
+import dev.merapi.error.ComputeException;
 import dev.merapi.internal.runtime.RuntimeAllocation;
 import dev.merapi.kernel.DevicePtr;
 import java.lang.foreign.MemorySegment;

@@ -1,5 +1,6 @@
 package dev.merapi.runtime;
 
+import dev.merapi.error.ComputeException;
 import dev.merapi.internal.runtime.Devices;
 import dev.merapi.internal.runtime.RuntimeDevice;
 import java.util.List;

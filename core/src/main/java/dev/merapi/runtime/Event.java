@@ -1,5 +1,6 @@
 package dev.merapi.runtime;
 
+import dev.merapi.error.ComputeException;
 import dev.merapi.internal.runtime.RuntimeEvent;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;

@@ -46,13 +46,15 @@ final class LambdaKernel extends RuntimeKernel {
                 uses[pointers.length + uploaded] = copy;
                 bound.words()[bound.arrayWords()[uploaded]] = copy.address();
             }
+            // The lambda itself would read its captured objects at each replay, so a graph runs its compiled code.
+            boolean simulated = loader.simulated && sink instanceof RuntimeQueue;
             new KernelLaunch(
                             kernel,
                             code,
                             fitted,
                             bound.words(),
                             uses,
-                            loader.simulated ? invocation : null,
+                            simulated ? invocation : null,
                             loader.boundsChecks)
                     .submitTo(sink);
         } finally {

@@ -4,13 +4,13 @@ import static dev.merapi.error.ErrorCode.INVALID_BINARY;
 import static dev.merapi.error.ErrorCode.INVALID_SIZE;
 import static dev.merapi.error.ErrorCode.INVALID_VALUE;
 import static dev.merapi.error.ErrorCode.UNKNOWN_KERNEL;
-import static dev.merapi.error.ErrorCode.UNSUPPORTED_FEATURE;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.internal.driver.DriverProgram;
 import dev.merapi.internal.driver.Placement;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.spirv.SpirvProgram;
 import dev.merapi.kernel.DevicePtr;
 import dev.merapi.runtime.Feature;
 import dev.merapi.runtime.Kernel;
@@ -39,7 +39,7 @@ public final class RuntimeProgram implements Program {
 
     static RuntimeProgram load(RuntimeContext context, byte[] bytes, ProgramOptions options) {
         if (bytes.length == 0) throw new ComputeException(INVALID_SIZE, "a program cannot be empty");
-        // SPIRV
+        if (SpirvProgram.recognizes(bytes)) return link(context, List.of(bytes), options);
         if (!context.device().supports(Feature.NATIVE_BINARIES)) {
             throw new ComputeException(
                     INVALID_BINARY, "these bytes are not SPIR-V, which is all that " + context.device() + " loads");
@@ -52,8 +52,8 @@ public final class RuntimeProgram implements Program {
     }
 
     static RuntimeProgram link(RuntimeContext context, List<byte[]> modules, ProgramOptions options) {
-        if (modules.isEmpty()) throw new ComputeException(INVALID_SIZE, "there are no modules to link");
-        throw new ComputeException(UNSUPPORTED_FEATURE, "SPIR-V has not landed");
+        SpirvProgram program = SpirvProgram.load(modules, options.constantBytes(), options.blockSize());
+        return new RuntimeProgram(context, new SpirvContents(context, program));
     }
 
     static RuntimeProgram build(RuntimeContext context, String source, List<String> options) {

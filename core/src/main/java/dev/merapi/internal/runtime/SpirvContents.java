@@ -1,0 +1,92 @@
+package dev.merapi.internal.runtime;
+
+import dev.merapi.internal.driver.DriverKernel;
+import dev.merapi.internal.driver.DriverProgram;
+import dev.merapi.internal.driver.Placement;
+import dev.merapi.internal.spirv.SpirvKernel;
+import dev.merapi.internal.spirv.SpirvProgram;
+import dev.merapi.runtime.Feature;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** SPIR-V on one context. Each kernel compiles when it is first asked for. */
+final class SpirvContents implements ProgramContents {
+    private final RuntimeContext context;
+    private final SpirvProgram program;
+    private final List<DriverKernel> compiled = new ArrayList<>();
+
+    /** The block that holds all of the modules' variables, or 0. */
+    private final long variables;
+
+    SpirvContents(RuntimeContext context, SpirvProgram program) {
+        this.context = context;
+        this.program = program;
+        this.variables =
+                program.globalBytes() == 0 ? 0 : context.heap.allocate(Placement.DEVICE, program.globalBytes());
+        if (variables == 0) return;
+        try {
+            context.uploadNow(
+                    MemorySegment.ofArray(program.globalImage(variables)),
+                    new Use(context.bare, variables, program.globalBytes(), true));
+        } catch (RuntimeException e) {
+            unload();
+            throw e;
+        }
+    }
+
+    @Override
+    public List<String> kernelNames() {
+        return program.kernelNames();
+    }
+
+    @Override
+    public @Nullable Signature kernel(String name) {
+        SpirvKernel kernel = program.kernel(name);
+        if (kernel == null) return null;
+        RuntimeDevice device = context.device();
+        int subgroupSize = device.supports(Feature.WARP_OPERATIONS) ? device.warpSize() : 1;
+        CompiledCode code = new CompiledCode(kernel.code(subgroupSize, device.maxBlockSize()), device);
+        LoadedKernel loaded = code.compileFor(context);
+        compiled.add(loaded.driver);
+        long[] words = new long[kernel.wordCount()];
+        words[SpirvKernel.GLOBALS_WORD] = variables;
+        return new Signature(
+                loaded,
+                code,
+                kernel.parameters().stream().map(SpirvContents::slot).toList(),
+                words,
+                kernel.requiredBlockSize(),
+                SpirvKernel.DIMENSIONS_WORD);
+    }
+
+    private static Signature.Slot slot(SpirvKernel.Parameter parameter) {
+        Signature.Kind kind = switch (parameter.kind()) {
+            case POINTER -> Signature.Kind.POINTER;
+            case SHARED -> Signature.Kind.SHARED_OFFSET;
+            case INTEGER -> Signature.Kind.INTEGER;
+            case FLOAT -> Signature.Kind.FLOAT;
+            case COMPOSITE -> Signature.Kind.VALUE;
+        };
+        boolean sized = kind != Signature.Kind.POINTER && !kind.isShared();
+        return new Signature.Slot(
+                kind,
+                parameter.word() * Long.BYTES,
+                parameter.bytes(),
+                parameter.alignment(),
+                parameter.type() + (sized ? " (" + parameter.bytes() + " bytes)" : ""));
+    }
+
+    @Override
+    public DriverProgram.@Nullable Global global(String name) {
+        SpirvProgram.Global global = program.global(name);
+        return global == null ? null : new DriverProgram.Global(variables + global.offset(), global.bytes());
+    }
+
+    @Override
+    public void unload() {
+        compiled.forEach(DriverKernel::close);
+        if (variables != 0) context.heap.free(Placement.DEVICE, variables, program.globalBytes());
+    }
+}

@@ -1,0 +1,125 @@
+package dev.merapi.runtime;
+
+import static dev.merapi.error.ErrorCode.INVALID_SIZE;
+import static dev.merapi.error.ErrorCode.OUT_OF_MEMORY;
+import static dev.merapi.testing.Refusals.assertRefused;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+
+import dev.merapi.internal.kernel.BlockShape;
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.runtime.RuntimeQueue;
+import dev.merapi.internal.runtime.Workspace;
+import dev.merapi.kernel.DevicePtr;
+import dev.merapi.testing.OnEveryDevice;
+import org.junit.jupiter.api.Test;
+
+class PoolTest {
+    @OnEveryDevice
+    void closedMemoryServesTheNextAllocationUntilItIsTrimmed(Device device) {
+        try (Context context = Context.open(device)) {
+            MemoryPool pool = context.pool();
+            Allocation<Byte> first = context.queue().allocate(byte.class, 1000, MemoryKind.DEVICE);
+            long address = first.pointer().address();
+            assertEquals(new MemoryPool.Statistics(1024, 0, 1024, 0, 1), pool.statistics());
+            first.close();
+            assertEquals(new MemoryPool.Statistics(0, 1024, 1024, 0, 1), pool.statistics());
+            try (Allocation<Integer> second = context.queue().allocate(int.class, 256, MemoryKind.DEVICE)) {
+                assertEquals(address, second.pointer().address());
+            }
+            context.queue().allocate(byte.class, 2048, MemoryKind.DEVICE).close();
+            pool.trim(2048);
+            assertEquals(new MemoryPool.Statistics(0, 2048, 2048, 1, 2), pool.statistics());
+            pool.trim(0);
+            assertEquals(0, pool.statistics().cachedBytes());
+            assertRefused(INVALID_SIZE, () -> pool.trim(-1));
+        }
+    }
+
+    @OnEveryDevice
+    void theLimitCoversUsedAndCachedMemory(Device device) {
+        try (Context context = Context.open(device)) {
+            MemoryPool pool = context.pool();
+            assertEquals(Long.MAX_VALUE, pool.limit());
+            pool.setLimit(4096);
+            context.queue().allocate(byte.class, 2048, MemoryKind.DEVICE).close();
+            try (Allocation<Byte> held = context.queue().allocate(byte.class, 3072, MemoryKind.DEVICE)) {
+                assertEquals(0, pool.statistics().cachedBytes());
+                assertRefused(
+                        OUT_OF_MEMORY,
+                        () -> context.queue().allocate(byte.class, 2048, MemoryKind.DEVICE),
+                        "limit is 4096");
+                assertEquals(held.size(), pool.statistics().usedBytes());
+                pool.setLimit(0);
+            }
+            assertEquals(0, pool.statistics().cachedBytes());
+            assertRefused(INVALID_SIZE, () -> pool.setLimit(-1));
+        }
+    }
+
+    @OnEveryDevice
+    void memoryIsReusedInQueueOrderButNotByAnotherQueue(Device device) {
+        try (Context context = Context.open(device);
+                CommandQueue other = context.newQueue();
+                Blocker blocker = new Blocker(context)) {
+            CommandQueue queue = context.queue();
+            DevicePtr<Integer> out =
+                    context.allocate(int.class, 1, MemoryKind.DEVICE).pointer();
+            Allocation<Integer> first = queue.allocate(int.class, 1, MemoryKind.DEVICE);
+            long address = first.pointer().address();
+            blocker.block(queue);
+            queue.fill(first.pointer(), 7, 1);
+            queue.copy(first.pointer(), out, 1);
+            first.close();
+            DevicePtr<Integer> elsewhere =
+                    other.allocate(int.class, 1, MemoryKind.DEVICE).pointer();
+            DevicePtr<Integer> again =
+                    queue.allocate(int.class, 1, MemoryKind.DEVICE).pointer();
+            assertFalse(blocker.isReleased());
+            assertNotEquals(address, elsewhere.address());
+            assertEquals(address, again.address());
+            // The other queue must not write before the last owner's work and the zeroing have run.
+            other.fill(again, 8, 1);
+            blocker.release();
+            assertEquals(7, out.get(0));
+            assertEquals(8, again.get(0));
+        }
+    }
+
+    @Test
+    void aWarmAlgorithmCallMakesOnlyALaunchAndAWait() {
+        RiggedDevice rig = new RiggedDevice();
+        try (Context context = rig.open()) {
+            assertEquals(42, smallCall(context, 42));
+            int before = rig.calls.get();
+            assertEquals(43, smallCall(context, 43));
+            assertEquals(2, rig.calls.get() - before);
+        }
+    }
+
+    @Test
+    void aMailboxWorksWithoutHostMemory() {
+        try (Context context = new RiggedDevice().openPoor()) {
+            assertEquals(42, smallCall(context, 42));
+        }
+    }
+
+    private static int smallCall(Context context, int value) {
+        try (Workspace work = RuntimeQueue.of(context.queue()).workspace()) {
+            DevicePtr<Integer> scratch = work.scratch(ElementType.INT, 100);
+            Workspace.Board board = work.board(10);
+            DevicePtr<Long> words = board.words();
+            long epoch = board.epoch();
+            Pointer<Integer> mailbox = work.mailbox(ElementType.INT);
+            work.launch(1, new BlockShape(1, 0), 0, _ -> {
+                scratch.set(99, words.get(9) >>> 34 == epoch ? -1 : value);
+                words.set(9, epoch << 34);
+                mailbox.set(0, scratch.get(99));
+            });
+            assertEquals(work.receive(mailbox), work.receive(mailbox));
+            return work.receive(mailbox);
+        }
+    }
+}
