@@ -1,0 +1,77 @@
+package dev.merapi.fuzz;
+
+/** The types and helpers that generated methods use. They are public because another class loader holds those. */
+@SuppressWarnings("MutablePublicArray") // Static tables are among the constructs under test.
+public final class Vocabulary {
+    public static final int[] TABLE = {3, -1, 4, 1 << 30, -5, 9, Integer.MIN_VALUE, 6};
+    public static final double[] REALS = {0.5, -0.0, 1e300, -7.25};
+
+    private Vocabulary() {}
+
+    /** The argument of every generated method. */
+    public record Input(
+            int i, int j, long l, long m, float f, float g, double d, double e, byte b, short s, char c, boolean z) {}
+
+    public record Point(int x, float y) {
+        public Point plus(Point other) {
+            return new Point(x + other.x, y + other.y);
+        }
+    }
+
+    public record Pair<A, B>(A first, B second) {}
+
+    public enum Suit {
+        CLUBS,
+        HEARTS,
+        SPADES
+    }
+
+    public sealed interface Shape {}
+
+    public record Dot() implements Shape {}
+
+    public record Circle(double radius) implements Shape {}
+
+    public record Box(Point corner, long side) implements Shape {}
+
+    /** A short-lived object with state. */
+    public static final class Tally {
+        public long total;
+
+        public Tally(long total) {
+            this.total = total;
+        }
+
+        public int add(int amount) {
+            total = total * 3 + amount;
+            return (int) total;
+        }
+    }
+
+    public static int twice(java.util.function.IntUnaryOperator function, int value) {
+        return function.applyAsInt(function.applyAsInt(value));
+    }
+
+    public static <T> T pick(boolean first, T a, T b) {
+        return first ? a : b;
+    }
+
+    public static int collatz(int start) {
+        int value = start;
+        for (int step = 0; step < 5; step++) {
+            if (value == 1) return step;
+            value = (value & 1) == 0 ? value >> 1 : 3 * value + 1;
+        }
+        return value;
+    }
+
+    /** A change in either argument changes the result. */
+    public static long mix(long hash, long value) {
+        return Long.rotateLeft(hash, 7) * 0x9E37_79B9_7F4A_7C15L + value;
+    }
+
+    /** All NaNs count as one, since their payloads may differ between devices. */
+    public static long mixReal(long hash, double value) {
+        return mix(hash, Double.doubleToLongBits(value));
+    }
+}

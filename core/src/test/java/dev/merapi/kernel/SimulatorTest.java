@@ -1,0 +1,190 @@
+package dev.merapi.kernel;
+
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.merapi.error.ComputeException;
+import dev.merapi.error.ErrorCode;
+import dev.merapi.runtime.Context;
+import dev.merapi.runtime.Device;
+import dev.merapi.runtime.Grid;
+import dev.merapi.runtime.MemoryKind;
+import dev.merapi.testing.Refusals;
+import java.lang.foreign.MemorySegment;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@ParameterizedClass
+@ValueSource(strings = {"sim", "sim:64"})
+@Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+class SimulatorTest {
+    private final Context context;
+    private final DevicePtr<Integer> cells;
+
+    SimulatorTest(String device) {
+        context = Context.open(Device.named(device));
+        cells = context.allocate(int.class, 512, MemoryKind.DEVICE).pointer();
+    }
+
+    @AfterEach
+    void close() {
+        context.close();
+    }
+
+    private int[] run(Grid grid, int results, KernelBody body) {
+        context.queue().launch(grid, body);
+        int[] values = new int[results];
+        context.queue().copy(cells, MemorySegment.ofArray(values));
+        context.queue().finish();
+        return values;
+    }
+
+    private void assertDiverges(String phrase, KernelBody body) {
+        Refusals.assertRefused(ErrorCode.DIVERGENT_BARRIER, () -> run(Grid.blocks(3, 128), 1, body), phrase);
+        DevicePtr<Integer> out = cells;
+        assertArrayEquals(new int[] {5}, run(Grid.of(1), 1, _ -> out.set(0, 5)));
+    }
+
+    @Test
+    void aBarrierThatOnlySomeThreadsReachIsReported() {
+        assertDiverges("only some threads of a block", t -> {
+            if (t.threadIndex() < 100) t.barrier();
+        });
+        assertDiverges("only some threads of a block", t -> {
+            if (t.blockIndex() < 2 || t.threadIndex() > 0) t.barrier();
+        });
+    }
+
+    @Test
+    void theReportShowsTheLineOfTheBarrier() {
+        int line = new Throwable().getStackTrace()[0].getLineNumber();
+        KernelBody body = t -> {
+            if (t.threadIndex() == 0) t.barrier();
+        };
+        ComputeException report = assertThrows(ComputeException.class, () -> run(Grid.blocks(1, 2), 1, body));
+        assertTrue(Stream.of(report.getStackTrace())
+                .anyMatch(frame -> frame.getMethodName().startsWith("lambda$") && frame.getLineNumber() == line + 2));
+    }
+
+    @Test
+    void aLoopWithABarrierThatSomeThreadsLeaveEarlyIsReported() {
+        assertDiverges("only some threads of a block", t -> {
+            for (int i = t.threadIndex(); i < 200; i += t.blockSize()) t.barrier();
+        });
+    }
+
+    @Test
+    void differentBarriersInTwoBranchesAreReported() {
+        DevicePtr<Integer> out = cells;
+        assertDiverges("different barriers", t -> {
+            if (t.threadIndex() < 64) {
+                t.barrier();
+                out.set(0, 1);
+            } else {
+                t.barrier();
+            }
+        });
+    }
+
+    @Test
+    void aWarpOperationThatOnlySomeLanesReachIsReported() {
+        DevicePtr<Integer> out = cells;
+        assertDiverges("only some threads of a warp", t -> {
+            if (t.lane() != 7) out.set(0, t.shuffle(t.lane(), 0));
+        });
+        assertDiverges("only some threads of a warp", t -> {
+            if (t.lane() != 7) t.warpBarrier();
+            t.barrier();
+        });
+        assertDiverges(
+                "different warp operations", t -> out.set(0, t.lane() < 7 ? t.shuffle(1, 0) : (int) t.ballot(true)));
+    }
+
+    @Test
+    void aFaultEndsTheThreadsThatSpinOrWait() {
+        DevicePtr<Integer> flags = cells;
+        assertThrows(
+                IndexOutOfBoundsException.class,
+                () -> run(Grid.blocks(4, 96), 1, t -> {
+                    if (t.globalIndex() == 95) Atomics.store(flags, -1, 1);
+                    while (t.threadIndex() % 2 == 0 && Atomics.load(flags, 0) == 0) Atomics.fence();
+                    t.barrier();
+                }));
+    }
+
+    @Test
+    void laterBlocksRunWhileAnEarlierOneIsUnfinished() {
+        DevicePtr<Integer> turns = cells;
+        int[] seen = run(Grid.blocks(3, 64), 4, t -> {
+            if (t.threadIndex() != 0) return;
+            while (t.blockIndex() < 2 && Atomics.load(turns, t.blockIndex() + 1) == 0) Atomics.fence();
+            Atomics.store(turns, t.blockIndex(), Atomics.load(turns, t.blockIndex() + 1) + 1);
+        });
+        assertArrayEquals(new int[] {3, 2, 1, 0}, seen);
+    }
+
+    @Test
+    void aBlockMayWaitForItsPredecessorInAGridOfAnySize() {
+        DevicePtr<Integer> chain = cells;
+        int[] seen = run(Grid.blocks(300, 32), 300, t -> {
+            int before = 0;
+            while (t.threadIndex() == 0 && t.blockIndex() > 0 && before == 0)
+                before = Atomics.load(chain, t.blockIndex() - 1);
+            t.barrier();
+            if (t.threadIndex() == 0) Atomics.store(chain, t.blockIndex(), before + 1);
+        });
+        assertArrayEquals(IntStream.rangeClosed(1, 300).toArray(), seen);
+    }
+
+    private static DevicePtr<Integer> oneInt(KernelThread t) {
+        return t.shared(int.class, 1);
+    }
+
+    @Test
+    void sharedMemoryBelongsToItsChainOfCalls() {
+        DevicePtr<Integer> out = cells;
+        int[] seen = run(Grid.blocks(1, 2), 2, t -> {
+            DevicePtr<Integer> own =
+                    t.threadIndex() == 0 ? oneInt(t) : oneInt(t).plus(0);
+            own.set(0, 10 * t.threadIndex());
+            int rounds = 0;
+            for (int round = 0; round < out.get(2) + 3; round++) {
+                DevicePtr<Integer> counter = oneInt(t);
+                if (t.threadIndex() == 0) counter.set(0, round == 0 ? 1 : counter.get(0) + 1);
+                t.barrier();
+                rounds = counter.get(0);
+                t.barrier();
+            }
+            out.set(t.threadIndex(), own.get(0) + rounds);
+        });
+        assertArrayEquals(new int[] {3, 13}, seen);
+    }
+
+    @Test
+    void sharedMemoryStartsAsGarbageInEveryBlock() {
+        DevicePtr<Integer> out = cells;
+        int[] seen = run(Grid.blocks(200, 1), 200, t -> {
+            DevicePtr<Integer> shared = oneInt(t);
+            out.set(t.blockIndex(), shared.get(0));
+            shared.set(0, 0);
+        });
+        for (int value : seen) assertNotEquals(0, value);
+    }
+
+    @Test
+    void capturedStateIsReadAtTheLaunch() {
+        DevicePtr<Integer> out = cells;
+        int[] captured = {1};
+        context.queue().launch(Grid.of(1), _ -> out.set(0, captured[0]));
+        captured[0] = 2;
+        assertEquals(1, out.get(0));
+    }
+}
