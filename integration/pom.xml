@@ -40,6 +40,13 @@
       <artifactId>arrow-compression</artifactId>
       <version>${arrow.version}</version>
     </dependency>
+    <!-- Arrow's class files carry these annotations, and javac warns if it cannot find them. -->
+    <dependency>
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>4.3.1</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -46,6 +46,7 @@ final class Chart {
         return svg.append("</svg>\n").toString();
     }
 
+    @SuppressWarnings("AnnotateFormatMethod") // the annotation would be a dependency
     private static String format(String element, Object... values) {
         return String.format(Locale.ROOT, element, values) + "\n";
     }
