@@ -1,14 +1,19 @@
 package dev.merapi.integration;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
@@ -96,5 +101,32 @@ class ProfilingTest {
             assertThat(files.map(file -> file.toString().replaceFirst(".*\\.", "")))
                     .contains("ir", "class");
         }
+    }
+
+    @Test
+    void aSecondProcessTakesItsKernelsFromTheDiskCache() throws IOException {
+        Optional<String> device = Stream.of(
+                        System.getProperty("merapi.test.devices", "").split(","))
+                .filter(id -> id.matches("(cuda|hip|opencl).*"))
+                .findFirst();
+        assumeTrue(device.isPresent(), "needs cuda, hip or opencl in merapi.test.devices");
+        Path cache = folder.resolve("cache");
+        Shell shell = Shell.in(folder).with("MERAPI_DEVICE", device.get()).with("MERAPI_CACHE", cache);
+        work(shell);
+        Set<Object> written = identities(cache);
+        work(shell);
+        assertThat(identities(cache)).isNotEmpty().isEqualTo(written);
+    }
+
+    /** An entry that is built again is a new file under the old name. */
+    private static Set<Object> identities(Path cache) throws IOException {
+        Set<Object> keys = new HashSet<>();
+        try (Stream<Path> files = Files.list(cache)) {
+            for (Path file : files.toList())
+                keys.add(List.of(
+                        file,
+                        Files.readAttributes(file, BasicFileAttributes.class).fileKey()));
+        }
+        return keys;
     }
 }
