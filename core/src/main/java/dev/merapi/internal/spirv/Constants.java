@@ -1,4 +1,6 @@
 package dev.merapi.internal.spirv;
+import java.util.function.IntFunction;
+import java.util.LinkedHashSet;
 
 import dev.merapi.internal.ir.Value;
 import java.util.ArrayList;
@@ -27,8 +29,9 @@ final class Constants {
         return module.type(definition, definition.word(0));
     }
 
-    /** Composites are not built here, because a table may be too large for a value and still initialize a variable. */
-    static void check(Translation checker, SpirvModule module, Instruction in) {
+    /** Gives the ids that a constant is made of. Composites are not built here, because a table may be too large for a value and still initialize a variable. */
+    static Set<Integer> check(Translation checker, SpirvModule module, Instruction in) {
+Set<Integer> parts = new LinkedHashSet<>();
         DataType type = module.type(in, in.word(0));
         switch (in.opcode()) {
             case CONSTANT_NULL, UNDEF -> {}
@@ -41,13 +44,18 @@ final class Constants {
                             typeOf(module, in, in.word(2 + i))
                                     .matches(type.member(i).type()),
                             "a constituent has the wrong type");
+parts.add(in.word(2 + i));
                 }
             }
-            default -> evaluate(checker, module, in);
-        }
+            default -> evaluate(checker, module, in, id -> {
+parts.add(id);
+return checker.global(module, in, id);
+});
+}
+return parts.isEmpty() ? Set.of() : parts;
     }
 
-    static List<Value> evaluate(Translation translation, SpirvModule module, Instruction in) {
+    static List<Value> evaluate(Translation translation, SpirvModule module, Instruction in, IntFunction<Operand> parts) {
         Code code = translation.code;
         DataType type = module.type(in, in.word(0));
         Long given = module.specialized.get(in.result());
@@ -69,14 +77,14 @@ final class Constants {
             case CONSTANT_COMPOSITE, SPEC_CONSTANT_COMPOSITE -> {
                 List<Value> leaves = new ArrayList<>(code.leaves(in, type).size());
                 for (int i = 2; i < in.length(); i++)
-                    leaves.addAll(translation.global(module, in, in.word(i)).leaves());
+                    leaves.addAll(parts.apply(in.word(i)).leaves());
                 yield leaves;
             }
             case SPEC_CONSTANT_OP -> {
                 Opcode opcode = Opcode.of(in.word(2));
                 if (opcode == null || !(FOLDED_FAMILIES.contains(opcode.family) || FOLDED_POINTERS.contains(opcode)))
                     throw in.invalid("a constant cannot be computed by this operation");
-                yield new Step(translation, module, in, opcode, 3, id -> translation.global(module, in, id))
+                yield new Step(translation, module, in, opcode, 3, parts)
                         .translate();
             }
             default -> throw new AssertionError(in);

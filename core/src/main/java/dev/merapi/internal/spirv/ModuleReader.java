@@ -1,4 +1,5 @@
 package dev.merapi.internal.spirv;
+import java.util.Set;
 
 import dev.merapi.internal.spirv.Decorations.Decoration;
 import java.util.LinkedHashMap;
@@ -149,23 +150,19 @@ final class ModuleReader {
     private void constant(Instruction in) {
         DataType type = module.type(in, in.word(0));
         in.require(type.isSized(), "a constant's type has no values");
-        int depth = 0;
-        switch (in.opcode()) {
-            case SPEC_CONSTANT, SPEC_CONSTANT_TRUE, SPEC_CONSTANT_FALSE -> {
-                Decoration id = module.decorations.find(in.result(), Decorations.Kind.SPEC_ID);
-                Long bits = id == null ? null : specializations.take(id.value(), type);
-                if (bits != null) module.specialized.put(in.result(), bits);
-            }
-            case CONSTANT_COMPOSITE, SPEC_CONSTANT_COMPOSITE, SPEC_CONSTANT_OP -> {
-                // A literal that looks like a constant's id can only make this too large, and never by much.
-                for (int i = 2; i < in.length(); i++)
-                    depth = Math.max(depth, module.constants.getOrDefault(in.word(i), 0));
-            }
-            default -> {}
+        if (in.opcode() == Opcode.SPEC_CONSTANT || in.opcode() == Opcode.SPEC_CONSTANT_TRUE || in.opcode() == Opcode.SPEC_CONSTANT_FALSE) {
+            Decoration id = module.decorations.find(in.result(), Decorations.Kind.SPEC_ID);
+            Long bits = id == null ? null : specializations.take(id.value(), type);
+            if (bits != null) module.specialized.put(in.result(), bits);
         }
-        in.limit(depth + 1L, Limits.CONSTANT_DEPTH, "levels of nested constants");
         // It is not listed until it is checked, so no constant can contain itself.
-        Constants.check(checker, module, in);
-        module.constants.put(in.result(), depth + 1);
+        Set<Integer> parts = Constants.check(checker, module, in);
+        int depth = 1;
+        for (int part : parts) {
+            SpirvModule.Nesting nesting = module.constants.get(part);
+            if (nesting != null) depth = Math.max(depth, nesting.depth() + 1);
+        }
+        in.limit(depth, Limits.CONSTANT_DEPTH, "levels of nested constants");
+        module.constants.put(in.result(), new SpirvModule.Nesting(parts, depth));
     }
 }

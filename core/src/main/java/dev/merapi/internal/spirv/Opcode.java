@@ -273,7 +273,7 @@ enum Opcode {
     private static final Map<Integer, Opcode> BY_NUMBER =
             Stream.of(values()).collect(Collectors.toMap(opcode -> opcode.number, opcode -> opcode));
 
-    private final int number;
+    final int number;
     /** How many words precede the operands: none, a result id, or a result type and a result id. */
     final int resultWords;
 

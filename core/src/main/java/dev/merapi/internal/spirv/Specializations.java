@@ -23,7 +23,7 @@ final class Specializations {
         if (bytes == null) return null;
         if (bytes.length != type.bytes) {
             throw new ComputeException(
-                    ErrorCode.INVALID_SIZE,
+                    ErrorCode.INVALID_VALUE,
                     "specialization constant " + id + " is of type " + type + " and takes " + type.bytes
                             + " bytes, but got " + bytes.length);
         }

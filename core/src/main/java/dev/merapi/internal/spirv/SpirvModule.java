@@ -10,13 +10,15 @@ import java.util.Set;
 
 /** What one module declares, by id. Nothing changes it once its program is loaded. */
 final class SpirvModule {
+    /** The ids that a constant is made of, and how deeply it nests. */
+    record Nesting(Set<Integer> parts, int depth) {}
+
     final Decorations decorations = new Decorations();
     /** The instruction of every id, those within functions too. */
     final Map<Integer, Instruction> definitions = new HashMap<>();
 
     final Map<Integer, DataType> types = new HashMap<>();
-    /** How deeply each constant nests. */
-    final Map<Integer, Integer> constants = new HashMap<>();
+    final Map<Integer, Nesting> constants = new HashMap<>();
     /** The bits that the user gave specialization constants. */
     final Map<Integer, Long> specialized = new HashMap<>();
     /** Linking replaces an import here, and among the routines, by what it imports. */

@@ -114,11 +114,17 @@ final class Translation {
         Instruction definition = module.definition(user, id);
         Operand operand = globals.get(definition);
         if (operand != null) return operand;
+        // Building the parts first keeps the translator's large frames out of the recursion.
+        SpirvModule.Nesting nesting = module.constants.get(id);
+        if (nesting != null) {
+            definition.limit(type.parts, Limits.VALUE_PARTS, "parts in one value");
+            for (int part : nesting.parts()) global(module, definition, part);
+        }
         Block resume = code.block();
         code.moveTo(prologue);
         GlobalVariable variable = module.variables.get(id);
         operand = variable == null
-                ? new Operand(type, Constants.evaluate(this, module, definition))
+                ? new Operand(type, Constants.evaluate(this, module, definition, part -> global(module, definition, part)))
                 : Operand.of(type, address(user, variable));
         code.moveTo(resume);
         globals.put(definition, operand);

@@ -16,8 +16,9 @@ Particle moved(Particle p, Settings s) {
 kernel void structs(global const float* in, global float* out, Settings settings, float4 shift) {
     size_t i = get_global_id(0);
     Particle before = {vload3(i, in), (int2)(i, -i), {1, 2, 3}, false};
-    settings.low += i;
-    Particle after = moved(before, settings);
+    Settings own = settings;
+    own.low += i;
+    Particle after = moved(before, own);
     vstore3(after.at + shift.xyw - before.at, 2 * i, out);
     vstore3((float3)(after.cell.x * after.cell.y, after.flags[0] + 10 * after.flags[1] + before.flags[1], after.alive + sizeof(Particle)), 2 * i + 1, out);
 }
@@ -37,19 +38,22 @@ void bump(int* cell, int by) { *cell += by; }
 
 int where(int* cell) { return (to_global(cell) != 0) + 2 * (to_local(cell) != 0) + 4 * (to_private(cell) != 0); }
 
-//! generic_pointers 2 8 out:i32[16]=0..100 out:i32[64]
-kernel void generic_pointers(global int* data, global int* out) {
+//! generic_pointers 2 8 out:i32[16]=0..100 out:i32[48] pairs:i32[32]
+kernel void generic_pointers(global int* data, global int* out, global int2* spaces) {
     local int shared[8];
     size_t i = get_global_id(0), me = get_local_id(0);
     int own[2] = {5, 6};
     shared[me] = 1000 + me;
     int* places[4] = {&data[i], &shared[me], &own[i & 1], 0};
-    int* chosen = places[(data[i] + i) % 4];
+    int which = (data[i] + i) % 4;
+    int* chosen = places[which];
     if (chosen) bump(chosen, 7);
     bump(&own[0], 1);
     bump(&shared[me], 2);
     barrier(CLK_LOCAL_MEM_FENCE);
-    vstore4((int4)(shared[7 - me], own[0] * 100 + own[1], chosen ? where(chosen) : -1, (int*)&shared[7] - places[1]), i, out);
+    vstore3((int3)(shared[7 - me], own[0] * 100 + own[1], (int*)&shared[7] - places[1]), i, out);
+    // PoCL has one flat address space, in which each of these casts succeeds.
+    spaces[i] = (int2)(where(chosen), 1 << which & 7);
 }
 
 constant char* constant WORDS[3] = {"alpha", "be", "gamma"};

@@ -1,0 +1,122 @@
+package dev.merapi.internal.spirv;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import dev.merapi.error.ComputeException;
+import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.ir.KernelCode;
+import java.util.List;
+import java.util.Map;
+import dev.merapi.internal.ir.pass.Optimizer;
+import dev.merapi.internal.ir.pass.Reports;
+import java.util.SplittableRandom;
+import org.junit.jupiter.api.Test;
+import dev.merapi.internal.ir.Verifier;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.management.ThreadMXBean;
+import java.lang.management.ManagementFactory;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.IntBuffer;
+import java.util.TreeMap;
+
+/**
+ * Damages the test modules. Each mutant must be refused by a check, or load and give IR that the verifier accepts.
+ * {@code -Dmerapi.spirv.mutations=100000} makes the long run.
+ */
+class MutationTest {
+    private static final int MUTANTS = Integer.getInteger("merapi.spirv.mutations", 1_500);
+    private static final long CPU_NANOS = 20_000_000_000L;
+    private static final long ALLOCATED_BYTES = 1L << 30;
+    private static final int HEADER = 5;
+    private static final int[] SPECIAL = {0, 1, 2, 3, 4, 8, 16, 32, 64, -1, 0xFFFF, 0x1_0000, Integer.MAX_VALUE, Integer.MIN_VALUE};
+
+    @Test
+    void everyMutantLoadsOrIsRefusedWithinTheCaps() {
+        ThreadMXBean meter = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+        Map<String, Integer> outcomes = new TreeMap<>();
+        List<String> modules = Corpus.modules();
+        long mostNanos = 0;
+        long mostBytes = 0;
+        for (int seed = 0; seed < MUTANTS; seed++) {
+            String module = modules.get(seed % modules.size());
+            SplittableRandom random = new SplittableRandom(seed);
+            byte[] mutant = mutate(Corpus.module(module), random);
+            long nanos = meter.getCurrentThreadCpuTime();
+            long bytes = meter.getCurrentThreadAllocatedBytes();
+            try {
+                translate(Corpus.load(module, mutant), random);
+                outcomes.merge("loaded", 1, Integer::sum);
+            } catch (ComputeException refusal) {
+                assertThat(refusal).as("seed %d", seed).hasNoCause();
+                assertThat(refusal.getStackTrace()[0].getClassName()).as("seed %d: %s", seed, refusal).startsWith(getClass().getPackageName());
+                if (refusal.code() == ErrorCode.INVALID_BINARY) assertThat(refusal).hasMessageContaining(" at word ");
+                outcomes.merge(refusal.code().name(), 1, Integer::sum);
+            } catch (RuntimeException | Error e) {
+                throw new AssertionError("seed " + seed + " on " + module, e);
+            }
+            mostNanos = Math.max(mostNanos, meter.getCurrentThreadCpuTime() - nanos);
+            mostBytes = Math.max(mostBytes, meter.getCurrentThreadAllocatedBytes() - bytes);
+            assertThat(mostNanos).as("CPU time of seed %d", seed).isLessThan(CPU_NANOS);
+            assertThat(mostBytes).as("bytes allocated for seed %d", seed).isLessThan(ALLOCATED_BYTES);
+        }
+        System.out.printf("%d mutants: %s; the worst took %d ms and allocated %d MiB%n", MUTANTS, outcomes, mostNanos / 1_000_000, mostBytes >> 20);
+        assertThat(outcomes).containsKeys("loaded", "INVALID_BINARY", "UNSUPPORTED_FEATURE");
+    }
+
+    /** Loading has checked every function. This builds one kernel, and now and then optimizes it too. */
+    private static void translate(SpirvProgram program, SplittableRandom random) {
+        assertThat(program.globalImage(1L << 40).length).isEqualTo(program.globalBytes());
+        List<String> names = program.kernelNames();
+        if (names.isEmpty()) return;
+        KernelCode code = program.kernel(names.get(random.nextInt(names.size()))).code(random.nextBoolean() ? 32 : 1, 1024);
+        Verifier.verify(code.entry());
+        if (random.nextInt(16) == 0) {
+            Optimizer.optimize(code);
+            Reports.lower(code);
+            Verifier.verify(code.entry());
+        }
+    }
+
+    private static byte[] mutate(byte[] module, SplittableRandom random) {
+        if (random.nextInt(40) == 0) return Arrays.copyOf(module, random.nextInt(module.length));
+        IntBuffer words = ByteBuffer.wrap(module).order(ByteOrder.LITTLE_ENDIAN).asIntBuffer();
+        List<int[]> instructions = new ArrayList<>();
+        while (words.hasRemaining()) {
+            instructions.add(new int[words.position() == 0 ? HEADER : words.get(words.position()) >>> 16]);
+            words.get(instructions.getLast());
+        }
+        for (int changes = random.nextInt(4) == 0 ? 3 : 1; changes > 0; changes--) change(instructions, random);
+        ByteBuffer bytes = ByteBuffer.allocate(4 * instructions.stream().mapToInt(each -> each.length).sum());
+        instructions.forEach(bytes.order(ByteOrder.LITTLE_ENDIAN).asIntBuffer()::put);
+        return bytes.array();
+    }
+
+    /** Most changes keep the module's framing, so that they reach the checks behind it. */
+    private static void change(List<int[]> instructions, SplittableRandom random) {
+        int at = random.nextInt(instructions.size());
+        int[] target = instructions.get(at);
+        int nearAt = Math.clamp(at + random.nextInt(-12, 13), 0, instructions.size() - 1);
+        int[] near = instructions.get(nearAt);
+        int operand = target.length == 1 ? 0 : random.nextInt(1, target.length);
+        switch (random.nextInt(12)) {
+            case 0 -> target[random.nextInt(target.length)] ^= 1 << random.nextInt(32);
+            case 1 -> target[operand] = SPECIAL[random.nextInt(SPECIAL.length)];
+            case 2 -> target[operand] += random.nextInt(-4, 5);
+            case 3 -> target[operand] = random.nextInt(1, 300);
+            case 4, 5 -> target[operand] = near[random.nextInt(near.length)];
+            case 6 -> target[0] = (target[0] & ~0xFFFF) | Opcode.values()[random.nextInt(Opcode.values().length)].number;
+            case 7 -> target[0] += random.nextInt(-6, 7);
+            case 8 -> instructions.remove(at);
+            case 9 -> instructions.add(nearAt, target.clone());
+            case 10 -> Collections.swap(instructions, at, nearAt);
+            default -> {
+                int[] resized = Arrays.copyOf(target, Math.max(1, target.length + random.nextInt(-2, 3)));
+                resized[0] = resized.length << 16 | (target[0] & 0xFFFF);
+                instructions.set(at, resized);
+            }
+        }
+    }
+}
