@@ -1,11 +1,11 @@
 package dev.merapi.internal.spirv;
-import java.util.function.IntFunction;
-import java.util.LinkedHashSet;
 
 import dev.merapi.internal.ir.Value;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.IntFunction;
 
 /** Constants, specialization constants and undefined values, which are zero. */
 final class Constants {
@@ -31,7 +31,7 @@ final class Constants {
 
     /** Gives the ids that a constant is made of. Composites are not built here, because a table may be too large for a value and still initialize a variable. */
     static Set<Integer> check(Translation checker, SpirvModule module, Instruction in) {
-Set<Integer> parts = new LinkedHashSet<>();
+        Set<Integer> parts = new LinkedHashSet<>();
         DataType type = module.type(in, in.word(0));
         switch (in.opcode()) {
             case CONSTANT_NULL, UNDEF -> {}
@@ -44,18 +44,20 @@ Set<Integer> parts = new LinkedHashSet<>();
                             typeOf(module, in, in.word(2 + i))
                                     .matches(type.member(i).type()),
                             "a constituent has the wrong type");
-parts.add(in.word(2 + i));
+                    parts.add(in.word(2 + i));
                 }
             }
-            default -> evaluate(checker, module, in, id -> {
-parts.add(id);
-return checker.global(module, in, id);
-});
-}
-return parts.isEmpty() ? Set.of() : parts;
+            default ->
+                evaluate(checker, module, in, id -> {
+                    parts.add(id);
+                    return checker.global(module, in, id);
+                });
+        }
+        return parts.isEmpty() ? Set.of() : parts;
     }
 
-    static List<Value> evaluate(Translation translation, SpirvModule module, Instruction in, IntFunction<Operand> parts) {
+    static List<Value> evaluate(
+            Translation translation, SpirvModule module, Instruction in, IntFunction<Operand> parts) {
         Code code = translation.code;
         DataType type = module.type(in, in.word(0));
         Long given = module.specialized.get(in.result());
@@ -84,8 +86,7 @@ return parts.isEmpty() ? Set.of() : parts;
                 Opcode opcode = Opcode.of(in.word(2));
                 if (opcode == null || !(FOLDED_FAMILIES.contains(opcode.family) || FOLDED_POINTERS.contains(opcode)))
                     throw in.invalid("a constant cannot be computed by this operation");
-                yield new Step(translation, module, in, opcode, 3, parts)
-                        .translate();
+                yield new Step(translation, module, in, opcode, 3, parts).translate();
             }
             default -> throw new AssertionError(in);
         };

@@ -1,9 +1,9 @@
 package dev.merapi.internal.spirv;
-import java.util.Set;
 
 import dev.merapi.internal.spirv.Decorations.Decoration;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one binary into a module, and checks all that lies outside the bodies of its functions. */
@@ -150,7 +150,9 @@ final class ModuleReader {
     private void constant(Instruction in) {
         DataType type = module.type(in, in.word(0));
         in.require(type.isSized(), "a constant's type has no values");
-        if (in.opcode() == Opcode.SPEC_CONSTANT || in.opcode() == Opcode.SPEC_CONSTANT_TRUE || in.opcode() == Opcode.SPEC_CONSTANT_FALSE) {
+        if (in.opcode() == Opcode.SPEC_CONSTANT
+                || in.opcode() == Opcode.SPEC_CONSTANT_TRUE
+                || in.opcode() == Opcode.SPEC_CONSTANT_FALSE) {
             Decoration id = module.decorations.find(in.result(), Decorations.Kind.SPEC_ID);
             Long bits = id == null ? null : specializations.take(id.value(), type);
             if (bits != null) module.specialized.put(in.result(), bits);

@@ -124,7 +124,8 @@ final class Translation {
         code.moveTo(prologue);
         GlobalVariable variable = module.variables.get(id);
         operand = variable == null
-                ? new Operand(type, Constants.evaluate(this, module, definition, part -> global(module, definition, part)))
+                ? new Operand(
+                        type, Constants.evaluate(this, module, definition, part -> global(module, definition, part)))
                 : Operand.of(type, address(user, variable));
         code.moveTo(resume);
         globals.put(definition, operand);

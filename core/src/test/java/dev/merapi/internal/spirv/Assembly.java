@@ -1,11 +1,11 @@
 package dev.merapi.internal.spirv;
 
-import java.util.ArrayList;
-import java.util.function.Consumer;
-import java.util.stream.IntStream;
-import java.util.List;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /** Puts together modules that no assembler would, or that are too large to keep. Each has a kernel named "k". */
 final class Assembly {
@@ -29,9 +29,17 @@ final class Assembly {
     /** The first instructions are the caller's. */
     Assembly(Consumer<Assembly> first) {
         first.accept(this);
-        add(Opcode.CAPABILITY, 4).add(Opcode.CAPABILITY, 6).add(Opcode.MEMORY_MODEL, 2, 2).add(Opcode.ENTRY_POINT, 6, KERNEL, 'k');
-        add(Opcode.TYPE_VOID, VOID).add(Opcode.TYPE_BOOL, BOOL).add(Opcode.TYPE_INT, INT, 32, 0).add(Opcode.TYPE_FLOAT, FLOAT, 32);
-        add(Opcode.TYPE_FUNCTION, PROCEDURE, VOID).add(Opcode.CONSTANT, INT, ONE, 1).add(Opcode.CONSTANT_TRUE, BOOL, TRUE);
+        add(Opcode.CAPABILITY, 4)
+                .add(Opcode.CAPABILITY, 6)
+                .add(Opcode.MEMORY_MODEL, 2, 2)
+                .add(Opcode.ENTRY_POINT, 6, KERNEL, 'k');
+        add(Opcode.TYPE_VOID, VOID)
+                .add(Opcode.TYPE_BOOL, BOOL)
+                .add(Opcode.TYPE_INT, INT, 32, 0)
+                .add(Opcode.TYPE_FLOAT, FLOAT, 32);
+        add(Opcode.TYPE_FUNCTION, PROCEDURE, VOID)
+                .add(Opcode.CONSTANT, INT, ONE, 1)
+                .add(Opcode.CONSTANT_TRUE, BOOL, TRUE);
     }
 
     int id() {

@@ -1,14 +1,5 @@
 package dev.merapi.internal.spirv;
 
-import java.util.Arrays;
-import dev.merapi.error.ErrorCode;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import dev.merapi.internal.ir.KernelCode;
-import java.util.Map;
-import dev.merapi.internal.ir.pass.Optimizer;
-import org.junit.jupiter.api.Test;
-import dev.merapi.internal.ir.Verifier;
 import static dev.merapi.error.ErrorCode.INVALID_BINARY;
 import static dev.merapi.error.ErrorCode.INVALID_SIZE;
 import static dev.merapi.error.ErrorCode.UNSUPPORTED_FEATURE;
@@ -23,8 +14,17 @@ import static dev.merapi.internal.spirv.Assembly.VOID;
 import static dev.merapi.testing.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.ir.KernelCode;
+import dev.merapi.internal.ir.Verifier;
+import dev.merapi.internal.ir.pass.Optimizer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 class BadModulesTest {
     private static void refused(ErrorCode code, byte[] module, String... phrases) {
@@ -46,7 +46,10 @@ class BadModulesTest {
     }
 
     private static byte[] withWord(int index, int word) {
-        return ByteBuffer.wrap(emptyKernel(new Assembly()).bytes()).order(ByteOrder.LITTLE_ENDIAN).putInt(4 * index, word).array();
+        return ByteBuffer.wrap(emptyKernel(new Assembly()).bytes())
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .putInt(4 * index, word)
+                .array();
     }
 
     @Test
@@ -56,18 +59,24 @@ class BadModulesTest {
         refused(INVALID_BINARY, withWord(3, -1), "word 3", "id bound");
         refused(INVALID_BINARY, withWord(3, 5), "not within the module's bound");
         refused(UNSUPPORTED_FEATURE, withWord(1, 0x1_0700), "version 1.7");
-        refused(UNSUPPORTED_FEATURE, Arrays.copyOf(withWord(4, 0), Limits.MODULE_BYTES + 4), "more than 67108864 bytes");
+        refused(
+                UNSUPPORTED_FEATURE,
+                Arrays.copyOf(withWord(4, 0), Limits.MODULE_BYTES + 4),
+                "more than 67108864 bytes");
     }
 
     @Test
     void versionsFrom10To16Load() {
-        for (int minor = 0; minor <= 6; minor++) assertThat(Corpus.load("", withWord(1, 0x1_0000 | minor << 8)).kernelNames()).containsExactly("k");
+        for (int minor = 0; minor <= 6; minor++)
+            assertThat(Corpus.load("", withWord(1, 0x1_0000 | minor << 8)).kernelNames())
+                    .containsExactly("k");
     }
 
     @Test
     void aModuleThatIsCutAnywhereIsRefusedWithAnOffset() {
         byte[] module = Corpus.module("matmul-O0");
-        for (int length = 1; length < module.length; length++) refused(INVALID_BINARY, Arrays.copyOf(module, length), "at word ");
+        for (int length = 1; length < module.length; length++)
+            refused(INVALID_BINARY, Arrays.copyOf(module, length), "at word ");
     }
 
     @Test
@@ -78,27 +87,50 @@ class BadModulesTest {
             body.define(Opcode.I_ADD, INT, ONE, 77);
         });
         refused(INVALID_BINARY, assembly, "word " + offset[0] + " (OpIAdd)", "%77");
-        refused(INVALID_BINARY, emptyKernel(new Assembly(first -> first.add(Opcode.NAME, 77, 'x'))), "word 5 (OpName)", "%77");
-        refused(INVALID_BINARY, new Assembly().kernel(body -> body.add(Opcode.BRANCH, 77).define(Opcode.LABEL)), "%77");
+        refused(
+                INVALID_BINARY,
+                emptyKernel(new Assembly(first -> first.add(Opcode.NAME, 77, 'x'))),
+                "word 5 (OpName)",
+                "%77");
+        refused(
+                INVALID_BINARY,
+                new Assembly().kernel(body -> body.add(Opcode.BRANCH, 77).define(Opcode.LABEL)),
+                "%77");
     }
 
     @Test
     void codeThatNeverRunsIsCheckedToo() {
-        refused(INVALID_BINARY, emptyKernel(new Assembly()).function(20, body -> body.define(Opcode.I_ADD, INT, ONE, 77)), "%77");
-        refused(INVALID_BINARY, new Assembly().kernel(body -> body.add(Opcode.RETURN).add(Opcode.LABEL, 20).define(Opcode.I_ADD, INT, ONE, 77)), "%77");
+        refused(
+                INVALID_BINARY,
+                emptyKernel(new Assembly()).function(20, body -> body.define(Opcode.I_ADD, INT, ONE, 77)),
+                "%77");
+        refused(
+                INVALID_BINARY,
+                new Assembly()
+                        .kernel(body ->
+                                body.add(Opcode.RETURN).add(Opcode.LABEL, 20).define(Opcode.I_ADD, INT, ONE, 77)),
+                "%77");
     }
 
     @Test
     void operandsOfTheWrongTypeAreRefused() {
-        refused(INVALID_BINARY, new Assembly().kernel(body -> body.define(Opcode.F_ADD, FLOAT, ONE, ONE)), "is of type int, where float is due");
+        refused(
+                INVALID_BINARY,
+                new Assembly().kernel(body -> body.define(Opcode.F_ADD, FLOAT, ONE, ONE)),
+                "is of type int, where float is due");
         refused(INVALID_BINARY, new Assembly().kernel(body -> body.define(Opcode.LOAD, INT, ONE)), "pointer");
-        refused(INVALID_BINARY, new Assembly().kernel(body -> body.define(Opcode.I_ADD, INT, ONE, INT)), "%3 is not a value");
+        refused(
+                INVALID_BINARY,
+                new Assembly().kernel(body -> body.define(Opcode.I_ADD, INT, ONE, INT)),
+                "%3 is not a value");
     }
 
     @Test
     void aValueMustDominateItsUses() {
         Assembly assembly = new Assembly().kernel(body -> {
-            int sum = body.add(Opcode.BRANCH_CONDITIONAL, TRUE, 20, 21).add(Opcode.LABEL, 20).define(Opcode.I_ADD, INT, ONE, ONE);
+            int sum = body.add(Opcode.BRANCH_CONDITIONAL, TRUE, 20, 21)
+                    .add(Opcode.LABEL, 20)
+                    .define(Opcode.I_ADD, INT, ONE, ONE);
             body.add(Opcode.BRANCH, 21).add(Opcode.LABEL, 21).define(Opcode.I_ADD, INT, sum, ONE);
         });
         refused(INVALID_BINARY, assembly, "on every path");
@@ -106,10 +138,31 @@ class BadModulesTest {
 
     @Test
     void whatIsLackingIsNamed() {
-        Map.of(1, "Vulkan", 13, "images", 17, "pipes", 19, "enqueue", 5603, "function pointers", 9999, "capability 9999")
-                .forEach((capability, name) -> refused(UNSUPPORTED_FEATURE, emptyKernel(new Assembly(first -> first.add(Opcode.CAPABILITY, capability))), name));
-        refused(UNSUPPORTED_FEATURE, emptyKernel(new Assembly(first -> first.add(Opcode.MEMORY_MODEL, 1, 2))), "32-bit addresses");
-        refused(UNSUPPORTED_FEATURE, new Assembly().kernel(body -> body.define(Opcode.FUNCTION_CALL, VOID, KERNEL)), "recursion");
+        Map.of(
+                        1,
+                        "Vulkan",
+                        13,
+                        "images",
+                        17,
+                        "pipes",
+                        19,
+                        "enqueue",
+                        5603,
+                        "function pointers",
+                        9999,
+                        "capability 9999")
+                .forEach((capability, name) -> refused(
+                        UNSUPPORTED_FEATURE,
+                        emptyKernel(new Assembly(first -> first.add(Opcode.CAPABILITY, capability))),
+                        name));
+        refused(
+                UNSUPPORTED_FEATURE,
+                emptyKernel(new Assembly(first -> first.add(Opcode.MEMORY_MODEL, 1, 2))),
+                "32-bit addresses");
+        refused(
+                UNSUPPORTED_FEATURE,
+                new Assembly().kernel(body -> body.define(Opcode.FUNCTION_CALL, VOID, KERNEL)),
+                "recursion");
     }
 
     /** A kernel that calls a function, which calls the next, and so on. */
@@ -118,7 +171,10 @@ class BadModulesTest {
         int caller = KERNEL;
         for (int level = 1; level < depth; level++) {
             int callee = assembly.id();
-            assembly.function(caller, body -> IntStream.range(0, callsEach).forEach(_ -> body.define(Opcode.FUNCTION_CALL, VOID, callee)));
+            assembly.function(
+                    caller,
+                    body -> IntStream.range(0, callsEach)
+                            .forEach(_ -> body.define(Opcode.FUNCTION_CALL, VOID, callee)));
             caller = callee;
         }
         return assembly.function(caller, _ -> {});
@@ -135,11 +191,15 @@ class BadModulesTest {
     @Test
     void nestingIsLimited() {
         Assembly types = new Assembly();
-        IntStream.range(0, 1000).reduce(INT, (inner, _) -> types.define(Opcode.TYPE_STRUCT, inner));
+        for (int level = 0, inner = INT; level < 1000; level++) inner = types.define(Opcode.TYPE_STRUCT, inner);
         refused(UNSUPPORTED_FEATURE, emptyKernel(types), "64 levels of nested types");
         IntFunction<Assembly> constants = depth -> {
             Assembly assembly = new Assembly();
-            int last = IntStream.range(1, depth).reduce(ONE, (inner, _) -> assembly.define(Opcode.SPEC_CONSTANT_OP, INT, Opcode.I_ADD.number, inner, inner));
+            int last = IntStream.range(1, depth)
+                    .reduce(
+                            ONE,
+                            (inner, _) ->
+                                    assembly.define(Opcode.SPEC_CONSTANT_OP, INT, Opcode.I_ADD.number, inner, inner));
             return assembly.kernel(body -> body.define(Opcode.I_EQUAL, BOOL, last, ONE));
         };
         translates(constants.apply(Limits.CONSTANT_DEPTH));
@@ -158,13 +218,19 @@ class BadModulesTest {
 
         Assembly own = new Assembly();
         int pointer = own.define(Opcode.TYPE_POINTER, FUNCTION_STORAGE, own.array(INT, 1 << 30));
-        refused(UNSUPPORTED_FEATURE, own.kernel(body -> body.define(Opcode.VARIABLE, pointer, FUNCTION_STORAGE)), "bytes of private memory");
+        refused(
+                UNSUPPORTED_FEATURE,
+                own.kernel(body -> body.define(Opcode.VARIABLE, pointer, FUNCTION_STORAGE)),
+                "bytes of private memory");
     }
 
     @Test
     void aTypeThatUnfoldsExponentiallyIsRefusedAsAValue() {
         Assembly assembly = new Assembly();
-        int tree = IntStream.range(0, 60).reduce(assembly.define(Opcode.TYPE_STRUCT), (inner, _) -> assembly.define(Opcode.TYPE_STRUCT, inner, inner));
+        int tree = IntStream.range(0, 60)
+                .reduce(
+                        assembly.define(Opcode.TYPE_STRUCT),
+                        (inner, _) -> assembly.define(Opcode.TYPE_STRUCT, inner, inner));
         refused(UNSUPPORTED_FEATURE, assembly.kernel(body -> body.define(Opcode.UNDEF, tree)), "parts in one value");
     }
 
@@ -178,7 +244,9 @@ class BadModulesTest {
         });
         translates(chain.apply(Limits.BLOCKS_IN_FUNCTION));
         refused(UNSUPPORTED_FEATURE, chain.apply(Limits.BLOCKS_IN_FUNCTION + 1), "blocks in a function");
-        int[] cases = IntStream.range(0, 2 * 16_383 + 2).map(i -> i == 0 ? ONE : i % 2 == 1 ? 20 : i).toArray();
+        int[] cases = IntStream.range(0, 2 * 16_383 + 2)
+                .map(i -> i == 0 ? ONE : i % 2 == 1 ? 20 : i)
+                .toArray();
         translates(new Assembly().kernel(body -> body.add(Opcode.SWITCH, cases).add(Opcode.LABEL, 20)));
     }
 }

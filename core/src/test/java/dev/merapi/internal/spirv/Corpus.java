@@ -1,12 +1,12 @@
 package dev.merapi.internal.spirv;
 
 import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
@@ -16,7 +16,21 @@ import java.util.zip.ZipInputStream;
  * needs no compiler. {@link CorpusTest} checks that archive, and makes it.
  */
 final class Corpus {
-    static final List<String> SOURCES = List.of("matmul.cl", "blocks.cl", "threads.cl", "memory.cl", "vectors.cl", "integers.cl", "math.cl", "groups.cl", "printing.cl", "library.cl", "client.cl", "arithmetic.spvasm", "pointers.spvasm", "specialized.spvasm");
+    static final List<String> SOURCES = List.of(
+            "matmul.cl",
+            "blocks.cl",
+            "threads.cl",
+            "memory.cl",
+            "vectors.cl",
+            "integers.cl",
+            "math.cl",
+            "groups.cl",
+            "printing.cl",
+            "library.cl",
+            "client.cl",
+            "arithmetic.spvasm",
+            "pointers.spvasm",
+            "specialized.spvasm");
 
     private static Map<String, byte[]> archive;
 
@@ -41,7 +55,11 @@ final class Corpus {
     }
 
     static List<Launch> launches(String source) {
-        return text(source).lines().filter(line -> line.startsWith("//! ") || line.startsWith(";! ")).map(Launch::parse).toList();
+        return text(source)
+                .lines()
+                .filter(line -> line.startsWith("//! ") || line.startsWith(";! "))
+                .map(Launch::parse)
+                .toList();
     }
 
     static byte[] module(String name) {
@@ -50,14 +68,16 @@ final class Corpus {
 
     /** A module loaded with what it imports. */
     static SpirvProgram load(String name, byte[] bytes) {
-        return SpirvProgram.load(name.startsWith("client") ? List.of(bytes, module("library-O2")) : List.of(bytes), Map.of(), List.of());
+        return SpirvProgram.load(
+                name.startsWith("client") ? List.of(bytes, module("library-O2")) : List.of(bytes), Map.of(), List.of());
     }
 
     static synchronized byte[] built(String name) {
         if (archive == null) {
             archive = new TreeMap<>();
             try (ZipInputStream zip = new ZipInputStream(Corpus.class.getResourceAsStream("built.zip"))) {
-                for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) archive.put(entry.getName(), zip.readAllBytes());
+                for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry())
+                    archive.put(entry.getName(), zip.readAllBytes());
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }

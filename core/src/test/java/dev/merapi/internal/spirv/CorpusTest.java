@@ -1,24 +1,24 @@
 package dev.merapi.internal.spirv;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import dev.merapi.internal.kernel.ElementType;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.lang.foreign.MemorySegment;
-import java.nio.file.Path;
-import java.util.Set;
-import org.junit.jupiter.api.Test;
-import dev.merapi.internal.driver.Tools;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.merapi.internal.driver.Tools;
+import dev.merapi.internal.kernel.ElementType;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.LocalDateTime;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
@@ -44,13 +44,17 @@ class CorpusTest {
             for (String module : Corpus.modules(source)) {
                 Path binary = build(source, module);
                 archive.put(module + ".spv", Files.readAllBytes(binary));
-                if (!MODE.equals("record") && !Arrays.equals(Files.readAllBytes(binary), Corpus.module(module))) problems.add(module + " is out of date");
-                List<Launch> launches = Corpus.launches(source).stream().filter(launch -> !launch.outputs().isEmpty()).toList();
+                if (!MODE.equals("record") && !Arrays.equals(Files.readAllBytes(binary), Corpus.module(module)))
+                    problems.add(module + " is out of date");
+                List<Launch> launches = Corpus.launches(source).stream()
+                        .filter(launch -> !launch.outputs().isEmpty())
+                        .toList();
                 if (launches.isEmpty() || (MODE.equals("some") && !SOME.contains(module))) continue;
                 runOnPocl(host, binary, launches);
                 for (Launch launch : launches) {
                     Map<Integer, byte[]> results = new HashMap<>();
-                    for (int index : launch.outputs()) results.put(index, Files.readAllBytes(argumentFile(launch, index)));
+                    for (int index : launch.outputs())
+                        results.put(index, Files.readAllBytes(argumentFile(launch, index)));
                     results.forEach((index, bytes) -> archive.put(launch.outputName(module, index), bytes));
                     if (!MODE.equals("record")) problems.addAll(launch.problems(module, results));
                 }
@@ -60,18 +64,45 @@ class CorpusTest {
         if (MODE.equals("record")) record(archive);
     }
 
+    @Test
+    void theBenchmarkHasTheSameMatrixProduct() {
+        for (String module : Corpus.modules("matmul.cl")) {
+            assertThat(Path.of("../benchmarks/src/main/resources/dev/merapi/benchmarks", module + ".spv"))
+                    .hasBinaryContent(Corpus.module(module));
+        }
+    }
+
     private Path copy(String resource) throws IOException {
-        return Files.writeString(folder.resolve(resource), Corpus.text(resource).replace("; prelude", Corpus.text("prelude.spvasm")));
+        return Files.writeString(
+                folder.resolve(resource), Corpus.text(resource).replace("; prelude", Corpus.text("prelude.spvasm")));
     }
 
     private Path build(String source, String module) throws IOException {
         Path binary = folder.resolve(module + ".spv");
         if (source.endsWith(".cl")) {
             Path bitcode = folder.resolve(module + ".bc");
-            Tools.run("clang-15", "-c", "-target", "spir64", "-cl-std=CL2.0", module.substring(module.indexOf('-')), "-emit-llvm", "-Xclang", "-no-opaque-pointers", copy(source), "-o", bitcode);
+            Tools.run(
+                    "clang-15",
+                    "-c",
+                    "-target",
+                    "spir64",
+                    "-cl-std=CL2.0",
+                    module.substring(module.indexOf('-')),
+                    "-emit-llvm",
+                    "-Xclang",
+                    "-no-opaque-pointers",
+                    copy(source),
+                    "-o",
+                    bitcode);
             Tools.run("llvm-spirv-15", bitcode, "-o", binary);
         } else {
-            Tools.run("spirv-as", "--target-env", module.equals("specialized") ? "spv1.6" : "spv1.4", copy(source), "-o", binary);
+            Tools.run(
+                    "spirv-as",
+                    "--target-env",
+                    module.equals("specialized") ? "spv1.6" : "spv1.4",
+                    copy(source),
+                    "-o",
+                    binary);
         }
         return binary;
     }
@@ -85,14 +116,17 @@ class CorpusTest {
         for (Launch launch : launches) {
             command.addAll(List.of("kernel", launch.kernel()));
             for (int i = 0; i < launch.arguments().size(); i++) {
-                command.addAll(switch (launch.arguments().get(i)) {
-                    case Buffer buffer -> List.of("buffer", Files.write(argumentFile(launch, i), buffer.initial(launch.seed(i))));
-                    case Launch.Local(int bytes) -> List.of("local", bytes);
-                    case Object value -> List.of("value", Files.write(argumentFile(launch, i), bytesOf(value)));
-                });
+                command.addAll(
+                        switch (launch.arguments().get(i)) {
+                            case Buffer buffer ->
+                                List.of("buffer", Files.write(argumentFile(launch, i), buffer.initial(launch.seed(i))));
+                            case Launch.Local(int bytes) -> List.of("local", bytes);
+                            case Object value -> List.of("value", Files.write(argumentFile(launch, i), bytesOf(value)));
+                        });
             }
             command.addAll(List.of("run", launch.blocks().size()));
-            for (int axis = 0; axis < launch.blocks().size(); axis++) command.add(launch.blocks().get(axis) * launch.threads().get(axis));
+            for (int axis = 0; axis < launch.blocks().size(); axis++)
+                command.add(launch.blocks().get(axis) * launch.threads().get(axis));
             command.addAll(launch.threads());
         }
         Tools.run(command.toArray());
@@ -106,7 +140,8 @@ class CorpusTest {
     }
 
     private static void record(Map<String, byte[]> archive) throws IOException {
-        try (ZipOutputStream zip = new ZipOutputStream(Files.newOutputStream(Path.of("src/test/resources/dev/merapi/internal/spirv/built.zip")))) {
+        try (ZipOutputStream zip = new ZipOutputStream(
+                Files.newOutputStream(Path.of("src/test/resources/dev/merapi/internal/spirv/built.zip")))) {
             for (Map.Entry<String, byte[]> file : archive.entrySet()) {
                 ZipEntry entry = new ZipEntry(file.getKey());
                 entry.setTimeLocal(LocalDateTime.of(2000, 1, 1, 0, 0));

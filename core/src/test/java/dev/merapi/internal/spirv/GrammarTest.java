@@ -1,24 +1,24 @@
 package dev.merapi.internal.spirv;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import dev.merapi.error.ErrorCode;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import dev.merapi.testing.Refusals;
-import java.util.Set;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import dev.merapi.internal.driver.Tools;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.driver.Tools;
+import dev.merapi.testing.Refusals;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 /**
  * Goes through Khronos's grammar. An instruction counts as handled only if it stands in one of the test modules, which
@@ -30,8 +30,14 @@ class GrammarTest {
 
     private record Entry(String name, int number, String text) {
         List<String> capabilities() {
-            Matcher list = Pattern.compile("\"capabilities\"\\s*:\\s*\\[([^]]*)]").matcher(text);
-            return list.find() ? QUOTED.matcher(list.group(1)).results().map(name -> name.group(1)).toList() : List.of();
+            Matcher list =
+                    Pattern.compile("\"capabilities\"\\s*:\\s*\\[([^]]*)]").matcher(text);
+            return list.find()
+                    ? QUOTED.matcher(list.group(1))
+                            .results()
+                            .map(name -> name.group(1))
+                            .toList()
+                    : List.of();
         }
     }
 
@@ -42,12 +48,16 @@ class GrammarTest {
 
     /** Each entry runs from its name to the next one's. */
     private static List<Entry> entries(String text, String nameKey, String numberKey) {
-        return Stream.of(text.split("\"" + nameKey + "\"", -1)).skip(1).map(part -> {
-            Matcher name = QUOTED.matcher(part);
-            Matcher number = Pattern.compile("\"" + numberKey + "\"\\s*:\\s*(\\d+)").matcher(part);
-            assertThat(name.find() && number.find()).as(part).isTrue();
-            return new Entry(name.group(1), Integer.parseInt(number.group(1)), part);
-        }).toList();
+        return Stream.of(text.split("\"" + nameKey + "\"", -1))
+                .skip(1)
+                .map(part -> {
+                    Matcher name = QUOTED.matcher(part);
+                    Matcher number = Pattern.compile("\"" + numberKey + "\"\\s*:\\s*(\\d+)")
+                            .matcher(part);
+                    assertThat(name.find() && number.find()).as(part).isTrue();
+                    return new Entry(name.group(1), Integer.parseInt(number.group(1)), part);
+                })
+                .toList();
     }
 
     private static List<Instruction> instructionsThatLoad() {
@@ -62,7 +72,8 @@ class GrammarTest {
     @Test
     void everyInstructionOfTheAcceptedCapabilitiesIsHandled() throws IOException {
         String text = grammar("spirv.core.grammar.json");
-        Set<Integer> used = instructionsThatLoad().stream().map(Instruction::number).collect(Collectors.toSet());
+        Set<Integer> used =
+                instructionsThatLoad().stream().map(Instruction::number).collect(Collectors.toSet());
         Map<String, String> verdicts = new TreeMap<>();
         for (Entry entry : entries(text.substring(0, text.indexOf("\"operand_kinds\"")), "opname", "opcode")) {
             List<String> capabilities = entry.capabilities();
@@ -74,29 +85,42 @@ class GrammarTest {
             assertThat(opcode.spelling()).isEqualToIgnoringCase(entry.name.replace("GOOGLE", ""));
             assertThat(opcode.resultWords).as(entry.name).isEqualTo(entry.text.split("\"IdResult", -1).length - 1);
             if (entry.name.matches(".*(Image|Sampler).*")) {
-                byte[] module = new Assembly().add(opcode, 90, 91, 92).kernel(_ -> {}).bytes();
+                byte[] module =
+                        new Assembly().add(opcode, 90, 91, 92).kernel(_ -> {}).bytes();
                 Refusals.assertRefused(ErrorCode.UNSUPPORTED_FEATURE, () -> Corpus.load("", module), "images");
             } else {
                 verdicts.put(entry.name, used.contains(entry.number) ? "handled" : "in no test module");
             }
         }
-        assertThat(verdicts).hasSizeGreaterThan(240).allSatisfy((name, verdict) -> assertThat(verdict).as(name).isEqualTo("handled"));
+        assertThat(verdicts)
+                .hasSizeGreaterThan(240)
+                .allSatisfy((name, verdict) -> assertThat(verdict).as(name).isEqualTo("handled"));
     }
 
     @Test
     void everyInstructionOfOpenClStdIsHandled() throws IOException {
         List<Entry> entries = entries(grammar("extinst.opencl.std.100.grammar.json"), "opname", "opcode");
-        Set<Integer> used = instructionsThatLoad().stream().filter(in -> in.opcode() == Opcode.EXT_INST).map(in -> in.word(3)).collect(Collectors.toSet());
+        Set<Integer> used = instructionsThatLoad().stream()
+                .filter(in -> in.opcode() == Opcode.EXT_INST)
+                .map(in -> in.word(3))
+                .collect(Collectors.toSet());
         assertThat(entries).hasSize(ClFunction.values().length).allSatisfy(entry -> {
             assertThat(used).as(entry.name).contains(entry.number);
             assertThat(ClFunction.of(entry.number).name()).isEqualToIgnoringCase(entry.name);
-            assertThat(ClFunction.of(entry.number).arity).as(entry.name).isEqualTo(entry.text.split("\"kind\"", -1).length - 1);
+            assertThat(ClFunction.of(entry.number).arity)
+                    .as(entry.name)
+                    .isEqualTo(entry.text.split("\"kind\"", -1).length - 1);
         });
     }
 
     @Test
     void theAcceptedCapabilitiesHaveTheGrammarsNumbers() throws IOException {
         String text = grammar("spirv.core.grammar.json");
-        Capabilities.ACCEPTED.forEach((number, name) -> assertThat(Pattern.compile("\"enumerant\"\\s*:\\s*\"" + name + "\",\\s*\"value\"\\s*:\\s*" + number + "\\b").matcher(text).find()).as(name).isTrue());
+        Capabilities.ACCEPTED.forEach((number, name) -> assertThat(Pattern.compile(
+                                "\"enumerant\"\\s*:\\s*\"" + name + "\",\\s*\"value\"\\s*:\\s*" + number + "\\b")
+                        .matcher(text)
+                        .find())
+                .as(name)
+                .isTrue());
     }
 }

@@ -1,17 +1,17 @@
 package dev.merapi.internal.spirv;
 
 import dev.merapi.runtime.Allocation;
-import java.util.ArrayList;
 import dev.merapi.runtime.Context;
 import dev.merapi.runtime.Grid;
-import java.util.HashMap;
-import java.util.stream.IntStream;
 import dev.merapi.runtime.Kernel;
+import dev.merapi.runtime.MemoryKind;
+import dev.merapi.runtime.Program;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.merapi.runtime.MemoryKind;
-import java.lang.foreign.MemorySegment;
-import dev.merapi.runtime.Program;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -27,7 +27,11 @@ record Launch(String kernel, List<Integer> blocks, List<Integer> threads, List<O
 
     static Launch parse(String line) {
         List<String> words = List.of(line.split(" +", -1));
-        return new Launch(words.get(1), sizes(words.get(2)), sizes(words.get(3)), words.stream().skip(4).map(Launch::argument).toList());
+        return new Launch(
+                words.get(1),
+                sizes(words.get(2)),
+                sizes(words.get(3)),
+                words.stream().skip(4).map(Launch::argument).toList());
     }
 
     private static List<Integer> sizes(String text) {
@@ -51,19 +55,25 @@ record Launch(String kernel, List<Integer> blocks, List<Integer> threads, List<O
     }
 
     long seed(int argument) {
-        return (31L * kernel.hashCode() + argument) * 0x9E3779B97F4A7C15L >>> 16;
+        return ((31L * kernel.hashCode() + argument) * 0x9E3779B97F4A7C15L) >>> 16;
     }
 
     /** The indices of the buffers that are compared with PoCL's. */
     List<Integer> outputs() {
-        return IntStream.range(0, arguments.size()).filter(i -> arguments.get(i) instanceof Buffer buffer && buffer.role().equals("out")).boxed().toList();
+        return IntStream.range(0, arguments.size())
+                .filter(i -> arguments.get(i) instanceof Buffer buffer
+                        && buffer.role().equals("out"))
+                .boxed()
+                .toList();
     }
 
     Grid grid() {
         return switch (blocks.size()) {
             case 1 -> Grid.blocks(blocks.get(0), threads.get(0));
             case 2 -> Grid.blocks(blocks.get(0), blocks.get(1), threads.get(0), threads.get(1));
-            default -> Grid.blocks(blocks.get(0), blocks.get(1), blocks.get(2), threads.get(0), threads.get(1), threads.get(2));
+            default ->
+                Grid.blocks(
+                        blocks.get(0), blocks.get(1), blocks.get(2), threads.get(0), threads.get(1), threads.get(2));
         };
     }
 
@@ -76,7 +86,10 @@ record Launch(String kernel, List<Integer> blocks, List<Integer> threads, List<O
                 launched = switch (arguments.get(i)) {
                     case Buffer buffer -> {
                         memory.put(i, context.allocate(byte.class, buffer.bytes(), MemoryKind.DEVICE));
-                        context.queue().copy(MemorySegment.ofArray(buffer.initial(seed(i))), memory.get(i).pointer());
+                        context.queue()
+                                .copy(
+                                        MemorySegment.ofArray(buffer.initial(seed(i))),
+                                        memory.get(i).pointer());
                         yield launched.withArgument(i, memory.get(i).pointer());
                     }
                     case Local(int bytes) -> launched.withSharedArgument(i, bytes);
@@ -105,7 +118,10 @@ record Launch(String kernel, List<Integer> blocks, List<Integer> threads, List<O
                 case "pairs" -> buffer.unequalPairs(actual);
                 default -> buffer.differences(buffer.content(seed(index)), actual);
             };
-            if (!lines.isEmpty()) problems.add("%s has %d wrong: %s%n".formatted(outputName(module, index), lines.size(), lines.subList(0, Math.min(lines.size(), 12))));
+            if (!lines.isEmpty())
+                problems.add("%s has %d wrong: %s%n"
+                        .formatted(
+                                outputName(module, index), lines.size(), lines.subList(0, Math.min(lines.size(), 12))));
         });
         return problems;
     }

@@ -1,26 +1,26 @@
 package dev.merapi.internal.spirv;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collections;
-import dev.merapi.error.ComputeException;
-import dev.merapi.error.ErrorCode;
-import dev.merapi.internal.ir.KernelCode;
-import java.util.List;
-import java.util.Map;
-import dev.merapi.internal.ir.pass.Optimizer;
-import dev.merapi.internal.ir.pass.Reports;
-import java.util.SplittableRandom;
-import org.junit.jupiter.api.Test;
-import dev.merapi.internal.ir.Verifier;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
+import dev.merapi.error.ComputeException;
+import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.ir.KernelCode;
+import dev.merapi.internal.ir.Verifier;
+import dev.merapi.internal.ir.pass.Optimizer;
+import dev.merapi.internal.ir.pass.Reports;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.IntBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
 import java.util.TreeMap;
+import org.junit.jupiter.api.Test;
 
 /**
  * Damages the test modules. Each mutant must be refused by a check, or load and give IR that the verifier accepts.
@@ -31,7 +31,10 @@ class MutationTest {
     private static final long CPU_NANOS = 20_000_000_000L;
     private static final long ALLOCATED_BYTES = 1L << 30;
     private static final int HEADER = 5;
-    private static final int[] SPECIAL = {0, 1, 2, 3, 4, 8, 16, 32, 64, -1, 0xFFFF, 0x1_0000, Integer.MAX_VALUE, Integer.MIN_VALUE};
+    private static final List<Opcode> OPCODES = List.of(Opcode.values());
+    private static final int[] SPECIAL = {
+        0, 1, 2, 3, 4, 8, 16, 32, 64, -1, 0xFFFF, 0x1_0000, Integer.MAX_VALUE, Integer.MIN_VALUE
+    };
 
     @Test
     void everyMutantLoadsOrIsRefusedWithinTheCaps() {
@@ -51,8 +54,11 @@ class MutationTest {
                 outcomes.merge("loaded", 1, Integer::sum);
             } catch (ComputeException refusal) {
                 assertThat(refusal).as("seed %d", seed).hasNoCause();
-                assertThat(refusal.getStackTrace()[0].getClassName()).as("seed %d: %s", seed, refusal).startsWith(getClass().getPackageName());
-                if (refusal.code() == ErrorCode.INVALID_BINARY) assertThat(refusal).hasMessageContaining(" at word ");
+                assertThat(refusal.getStackTrace()[0].getClassName())
+                        .as("seed %d: %s", seed, refusal)
+                        .startsWith(getClass().getPackageName());
+                if (refusal.code() == ErrorCode.INVALID_BINARY)
+                    assertThat(refusal).hasMessageContaining(" at word ");
                 outcomes.merge(refusal.code().name(), 1, Integer::sum);
             } catch (RuntimeException | Error e) {
                 throw new AssertionError("seed " + seed + " on " + module, e);
@@ -62,7 +68,9 @@ class MutationTest {
             assertThat(mostNanos).as("CPU time of seed %d", seed).isLessThan(CPU_NANOS);
             assertThat(mostBytes).as("bytes allocated for seed %d", seed).isLessThan(ALLOCATED_BYTES);
         }
-        System.out.printf("%d mutants: %s; the worst took %d ms and allocated %d MiB%n", MUTANTS, outcomes, mostNanos / 1_000_000, mostBytes >> 20);
+        System.out.printf(
+                "%d mutants: %s; the worst took %d ms and allocated %d MiB%n",
+                MUTANTS, outcomes, mostNanos / 1_000_000, mostBytes >> 20);
         assertThat(outcomes).containsKeys("loaded", "INVALID_BINARY", "UNSUPPORTED_FEATURE");
     }
 
@@ -71,7 +79,8 @@ class MutationTest {
         assertThat(program.globalImage(1L << 40).length).isEqualTo(program.globalBytes());
         List<String> names = program.kernelNames();
         if (names.isEmpty()) return;
-        KernelCode code = program.kernel(names.get(random.nextInt(names.size()))).code(random.nextBoolean() ? 32 : 1, 1024);
+        KernelCode code =
+                program.kernel(names.get(random.nextInt(names.size()))).code(random.nextBoolean() ? 32 : 1, 1024);
         Verifier.verify(code.entry());
         if (random.nextInt(16) == 0) {
             Optimizer.optimize(code);
@@ -89,7 +98,8 @@ class MutationTest {
             words.get(instructions.getLast());
         }
         for (int changes = random.nextInt(4) == 0 ? 3 : 1; changes > 0; changes--) change(instructions, random);
-        ByteBuffer bytes = ByteBuffer.allocate(4 * instructions.stream().mapToInt(each -> each.length).sum());
+        ByteBuffer bytes = ByteBuffer.allocate(
+                4 * instructions.stream().mapToInt(each -> each.length).sum());
         instructions.forEach(bytes.order(ByteOrder.LITTLE_ENDIAN).asIntBuffer()::put);
         return bytes.array();
     }
@@ -107,7 +117,7 @@ class MutationTest {
             case 2 -> target[operand] += random.nextInt(-4, 5);
             case 3 -> target[operand] = random.nextInt(1, 300);
             case 4, 5 -> target[operand] = near[random.nextInt(near.length)];
-            case 6 -> target[0] = (target[0] & ~0xFFFF) | Opcode.values()[random.nextInt(Opcode.values().length)].number;
+            case 6 -> target[0] = (target[0] & ~0xFFFF) | OPCODES.get(random.nextInt(OPCODES.size())).number;
             case 7 -> target[0] += random.nextInt(-6, 7);
             case 8 -> instructions.remove(at);
             case 9 -> instructions.add(nearAt, target.clone());

@@ -1,11 +1,12 @@
 package dev.merapi.internal.spirv;
 
-import java.util.ArrayList;
-import dev.merapi.runtime.Context;
-import java.util.List;
-import dev.merapi.testing.OnEveryDevice;
-import dev.merapi.runtime.Program;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.merapi.runtime.Context;
+import dev.merapi.runtime.Program;
+import dev.merapi.testing.OnEveryDevice;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Runs each test kernel, at -O0 and -O2, and compares its buffers as its launch line says: most with PoCL's. */
 class SpirvKernelsTest {
@@ -14,7 +15,8 @@ class SpirvKernelsTest {
         assertThat(Corpus.launches(source)).isNotEmpty();
         for (String module : Corpus.modules(source)) {
             try (Program program = context.loadProgram(Corpus.module(module))) {
-                for (Launch launch : Corpus.launches(source)) problems.addAll(launch.problems(module, launch.run(context, program)));
+                for (Launch launch : Corpus.launches(source))
+                    problems.addAll(launch.problems(module, launch.run(context, program)));
             }
         }
         assertThat(problems).isEmpty();

@@ -1,37 +1,45 @@
 package dev.merapi.internal.spirv;
 
-import dev.merapi.runtime.Allocation;
-import dev.merapi.runtime.Context;
-import dev.merapi.error.ErrorCode;
-import dev.merapi.runtime.Grid;
-import java.util.stream.IntStream;
-import dev.merapi.runtime.Kernel;
-import java.util.List;
-import dev.merapi.runtime.LoadOptions;
-import dev.merapi.runtime.MemoryKind;
-import dev.merapi.testing.OnEveryDevice;
-import dev.merapi.runtime.Program;
 import static dev.merapi.testing.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.merapi.error.ErrorCode;
+import dev.merapi.runtime.Allocation;
+import dev.merapi.runtime.Context;
+import dev.merapi.runtime.Grid;
+import dev.merapi.runtime.Kernel;
+import dev.merapi.runtime.LoadOptions;
+import dev.merapi.runtime.MemoryKind;
+import dev.merapi.runtime.Program;
+import dev.merapi.testing.OnEveryDevice;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /** Load options, linking, signatures and printing, through the public API. */
 class SpirvLoadingTest {
     private static List<Integer> run(Context context, Kernel kernel, int threads, int results) {
         try (Allocation<Integer> out = context.allocate(int.class, results, MemoryKind.DEVICE)) {
             context.queue().launch(Grid.blocks(1, threads), kernel.withArgument(0, out.pointer()));
-            return IntStream.range(0, results).mapToObj(i -> out.pointer().get(i)).toList();
+            return IntStream.range(0, results)
+                    .mapToObj(i -> out.pointer().get(i))
+                    .toList();
         }
     }
 
     @OnEveryDevice
     void specializationConstantsReachTypesOperationsAndTheBlockSize(Context context) {
-        LoadOptions options = LoadOptions.defaults().withConstant(1, 9).withConstant(2, false).withConstant(3, true).withConstant(4, -4.25).withConstant(5, 77L).withConstant(6, 2);
+        LoadOptions options = LoadOptions.defaults()
+                .withConstant(1, 9)
+                .withConstant(2, false)
+                .withConstant(3, true)
+                .withConstant(4, -4.25)
+                .withConstant(5, 77L)
+                .withConstant(6, 2);
         try (Program program = context.loadProgram(Corpus.module("specialized"), options)) {
             Kernel kernel = program.kernel("configured");
             assertThat(run(context, kernel, 2, 8)).containsExactly(9, 72, 18, 0, 1, -8, 8, 9);
@@ -44,16 +52,24 @@ class SpirvLoadingTest {
         byte[] module = Corpus.module("specialized");
         LoadOptions none = LoadOptions.defaults();
         assertRefused(ErrorCode.INVALID_VALUE, () -> context.loadProgram(module, none.withConstant(99, 1)), "id 99");
-        assertRefused(ErrorCode.INVALID_VALUE, () -> context.loadProgram(module, none.withConstant(1, 1L)), "takes 4 bytes");
-        assertRefused(ErrorCode.INVALID_VALUE, () -> context.loadProgram(module, none.withBlockSize(8, 1, 1)), "requires blocks of [4, 1, 1]");
+        assertRefused(
+                ErrorCode.INVALID_VALUE, () -> context.loadProgram(module, none.withConstant(1, 1L)), "takes 4 bytes");
+        assertRefused(
+                ErrorCode.INVALID_VALUE,
+                () -> context.loadProgram(module, none.withBlockSize(8, 1, 1)),
+                "requires blocks of [4, 1, 1]");
     }
 
     @OnEveryDevice
     void aBlockSizeGivenAtLoadIsBuiltInAndEnforced(Context context) {
         Launch reduce = Corpus.launches("blocks.cl").getFirst();
-        try (Program program = context.loadProgram(Corpus.module("blocks-O2"), LoadOptions.defaults().withBlockSize(64, 1, 1))) {
-            assertThat(reduce.problems("blocks-O2", reduce.run(context, program))).isEmpty();
-            assertRefused(ErrorCode.INVALID_GRID, () -> Corpus.launches("blocks.cl").get(1).run(context, program));
+        try (Program program = context.loadProgram(
+                Corpus.module("blocks-O2"), LoadOptions.defaults().withBlockSize(64, 1, 1))) {
+            assertThat(reduce.problems("blocks-O2", reduce.run(context, program)))
+                    .isEmpty();
+            assertRefused(
+                    ErrorCode.INVALID_GRID,
+                    () -> Corpus.launches("blocks.cl").get(1).run(context, program));
         }
     }
 
@@ -73,17 +89,22 @@ class SpirvLoadingTest {
         byte[] client = Corpus.module("client-O2");
         byte[] library = Corpus.module("library-O0");
         assertRefused(ErrorCode.BUILD_FAILED, () -> context.loadProgram(client), "no module exports SQUARES");
-        assertRefused(ErrorCode.BUILD_FAILED, () -> context.linkProgram(List.of(client, library, library), LoadOptions.defaults()), "twice is exported twice");
+        assertRefused(
+                ErrorCode.BUILD_FAILED,
+                () -> context.linkProgram(List.of(client, library, library), LoadOptions.defaults()),
+                "twice is exported twice");
     }
 
     @OnEveryDevice
     void aBigEndianModuleRuns(Context context) {
         byte[] module = Corpus.module("matmul-O2");
         ByteBuffer swapped = ByteBuffer.allocate(module.length);
-        swapped.asIntBuffer().put(ByteBuffer.wrap(module).order(ByteOrder.LITTLE_ENDIAN).asIntBuffer());
+        swapped.asIntBuffer()
+                .put(ByteBuffer.wrap(module).order(ByteOrder.LITTLE_ENDIAN).asIntBuffer());
         Launch launch = Corpus.launches("matmul.cl").getFirst();
         try (Program program = context.loadProgram(swapped.array())) {
-            assertThat(launch.problems("matmul-O2", launch.run(context, program))).isEmpty();
+            assertThat(launch.problems("matmul-O2", launch.run(context, program)))
+                    .isEmpty();
         }
     }
 
@@ -106,7 +127,13 @@ class SpirvLoadingTest {
         try {
             for (String module : Corpus.modules("printing.cl")) {
                 try (Program program = context.loadProgram(Corpus.module(module))) {
-                    context.queue().launch(Grid.of(1), program.kernel("report").withArgument(0, 7).withArgument(1, 2.5f).withArgument(2, -1L << 40));
+                    context.queue()
+                            .launch(
+                                    Grid.of(1),
+                                    program.kernel("report")
+                                            .withArgument(0, 7)
+                                            .withArgument(1, 2.5f)
+                                            .withArgument(2, -1L << 40));
                     context.queue().finish();
                 }
             }
