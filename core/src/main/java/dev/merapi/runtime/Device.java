@@ -45,7 +45,7 @@ public sealed interface Device permits RuntimeDevice {
     /** {@return the number of its compute units: multiprocessors or cores} */
     int units();
 
-    /** {@return the number of threads in a warp} */
+    /** {@return the number of threads in a warp; 1 without {@link Feature#WARP_OPERATIONS}} */
     int warpSize();
 
     /** {@return the most threads in a block} A kernel that needs many registers may allow fewer. */

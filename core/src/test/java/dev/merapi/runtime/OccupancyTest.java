@@ -5,6 +5,7 @@ import static dev.merapi.testing.Refusals.assertRefused;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.merapi.internal.runtime.RuntimeContext;
 import dev.merapi.kernel.DevicePtr;
 import dev.merapi.testing.OnEveryDevice;
 import java.util.List;
@@ -19,13 +20,14 @@ class OccupancyTest {
     void theSuggestionKeepsTheMostThreadsRunning(Context context) {
         Kernel kernel = plain(context);
         Device device = context.device();
+        int warp = RuntimeContext.of(context).info().warpSize();
         for (long perThread : new long[] {0, 16, device.sharedBytesPerBlock() / 100}) {
             BlockSuggestion best = kernel.suggestBlockSize(size -> size * perThread, 0);
             int blocks = kernel.activeBlocksPerUnit(best.blockSize(), best.blockSize() * perThread);
             assertEquals(blocks * device.units(), best.minGridSize());
-            for (int size = device.warpSize();
+            for (int size = warp;
                     size <= kernel.maxBlockSize() && size * perThread <= device.sharedBytesPerBlock();
-                    size += device.warpSize()) {
+                    size += warp) {
                 assertTrue(
                         size * kernel.activeBlocksPerUnit(size, size * perThread) <= best.blockSize() * blocks,
                         "blocks of " + size);

@@ -1,8 +1,8 @@
 package dev.merapi.internal.runtime;
 
 import dev.merapi.internal.driver.DriverQueue;
+import dev.merapi.internal.driver.Placement;
 import dev.merapi.internal.profile.Activity;
-import java.util.Locale;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -37,9 +37,11 @@ interface Command {
     }
 
     static Command copy(Use source, Use target) {
-        String kind = source.memory().placement + " to " + target.memory().placement;
+        boolean up = source.memory().placement == Placement.HOST;
+        boolean down = target.memory().placement == Placement.HOST;
+        String kind = up ? (down ? "host to host" : "host to device") : (down ? "device to host" : "device to device");
         return of(
-                new Activity.Copy(kind.toLowerCase(Locale.ROOT), source.bytes()),
+                new Activity.Copy(kind, source.bytes()),
                 queue -> queue.copy(target.address(), source.address(), source.bytes()),
                 source,
                 target);

@@ -5,35 +5,98 @@ import dev.merapi.internal.driver.Placement;
 import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.kernel.Region;
 import dev.merapi.kernel.KernelBody;
 import dev.merapi.runtime.Allocation;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
-/** A workspace, made of its queue's pooled memory. */
+/**
+ * A workspace. Small calls are bound by the host, so mailboxes and small scratch come from two stacks that the queue
+ * keeps, at the price of an addition; the queue's order makes their reuse safe. The rest comes from the pool.
+ */
 final class QueueWorkspace implements Workspace {
     private static final int EPOCHS = 1 << 30;
     private static final long SMALLEST_BOARD = 1 << 10;
+    private static final long SCRATCH_STACK_BYTES = 2 << 20;
+    private static final long MAILBOX_STACK_BYTES = 4 << 10;
 
     private final RuntimeQueue queue;
     private final Shared shared;
-    private final List<Allocation<?>> borrowed = new ArrayList<>();
+    private @Nullable List<Allocation<?>> borrowed;
     private boolean closed;
 
-    /** What one queue's workspaces keep between them. */
+    /** What one queue's workspaces keep between them. Its lock is held while any of them is open. */
     static final class Shared {
         private final ReentrantLock lock = new ReentrantLock();
+        private final Stack scratch;
+        private final Stack mailboxes;
         /** Boards that were outgrown, and that an enclosing workspace may still hold. */
         private final List<Allocation<?>> outgrown = new ArrayList<>();
 
-        private volatile @Nullable RuntimeAllocation<Long> board;
+        private @Nullable RuntimeAllocation<Long> board;
         private int epoch;
 
+        Shared(RuntimeContext context) {
+            scratch = new Stack(context, Placement.DEVICE, SCRATCH_STACK_BYTES);
+            mailboxes = new Stack(
+                    context,
+                    context.device().hasPinnedMemory() ? Placement.HOST : Placement.DEVICE,
+                    MAILBOX_STACK_BYTES);
+        }
+
         void close() {
-            RuntimeAllocation<Long> last = board;
-            if (last != null) last.close();
+            lock.lock();
+            try {
+                if (board != null) board.close();
+                scratch.close();
+                mailboxes.close();
+            } finally {
+                lock.unlock();
+            }
+        }
+    }
+
+    /** Memory that is handed out from the bottom, and is all free again when the outermost workspace closes. */
+    private static final class Stack {
+        private final RuntimeContext context;
+        private final Placement placement;
+        private final long bytes;
+        private @Nullable RuntimeAllocation<Byte> block;
+        private Region region = Region.NONE;
+        private MemorySegment onHost = MemorySegment.NULL;
+        private long address;
+        private long top;
+
+        Stack(RuntimeContext context, Placement placement, long bytes) {
+            this.context = context;
+            this.placement = placement;
+            this.bytes = bytes;
+        }
+
+        /** Null if there is no room. */
+        <T> @Nullable Pointer<T> push(ElementType<T> type, long count) {
+            long size = (Memory.bytesOf(type, count) + Heap.ALIGNMENT - 1) & -Heap.ALIGNMENT;
+            if (size > bytes - top) return null;
+            if (block == null) allocate();
+            top += size;
+            return Pointer.global(type, region, address + top - size, count);
+        }
+
+        private void allocate() {
+            try (var _ = context.gate.enter()) {
+                block = context.heap.allocate(ElementType.BYTE, bytes, placement, Heap.ALIGNMENT);
+                region = block.pointer().region();
+                address = block.pointer().address();
+                if (placement == Placement.HOST) onHost = Memory.at(address, bytes);
+            }
+        }
+
+        void close() {
+            if (block != null) block.close();
         }
     }
 
@@ -51,26 +114,34 @@ final class QueueWorkspace implements Workspace {
 
     @Override
     public <T> Pointer<T> scratch(ElementType<T> type, long count) {
-        Pointer<T> scratch = borrow(type, count, Placement.DEVICE);
+        Pointer<T> scratch = take(shared.scratch, type, count);
         queue.context.tally.scratchBytes.add(count * type.bytes());
         return scratch;
     }
 
     @Override
     public <T> Pointer<T> mailbox(ElementType<T> type) {
-        return borrow(type, 1, queue.context.device().hasPinnedMemory() ? Placement.HOST : Placement.DEVICE);
+        return take(shared.mailboxes, type, 1);
     }
 
-    private <T> Pointer<T> borrow(ElementType<T> type, long count, Placement placement) {
-        RuntimeAllocation<T> memory = queue.borrow(type, count, placement, false);
+    private <T> Pointer<T> take(Stack stack, ElementType<T> type, long count) {
+        Pointer<T> stacked = stack.push(type, count);
+        if (stacked != null) return stacked;
+        RuntimeAllocation<T> memory = queue.borrow(type, count, stack.placement, false);
+        if (borrowed == null) borrowed = new ArrayList<>();
         borrowed.add(memory);
         return memory.pointer();
     }
 
     @Override
     public <T> T receive(Pointer<T> mailbox) {
-        queue.finish();
-        return mailbox.get(0);
+        try (var _ = queue.context.gate.enter()) {
+            queue.requireOpen();
+            queue.sequencer.finish();
+            Stack stack = shared.mailboxes;
+            if (stack.placement != Placement.HOST || !mailbox.region().equals(stack.region)) return mailbox.get(0);
+            return mailbox.type().read(stack.onHost, mailbox.address() - stack.address);
+        }
     }
 
     @Override
@@ -98,9 +169,9 @@ final class QueueWorkspace implements Workspace {
     public Board board(long words) {
         RuntimeAllocation<Long> board = shared.board;
         if (board == null || board.size() < words || shared.epoch + 1 == EPOCHS) {
-            long size = Math.max(
-                    words, board == null ? SMALLEST_BOARD : board.size() < words ? 2 * board.size() : board.size());
-            RuntimeAllocation<Long> fresh = queue.borrow(ElementType.LONG, size, Placement.DEVICE, true);
+            long size = board == null ? SMALLEST_BOARD : board.size();
+            RuntimeAllocation<Long> fresh = queue.borrow(
+                    ElementType.LONG, size < words ? Math.max(words, 2 * size) : size, Placement.DEVICE, true);
             if (board != null) shared.outgrown.add(board);
             board = fresh;
             shared.board = fresh;
@@ -114,10 +185,12 @@ final class QueueWorkspace implements Workspace {
         if (closed) return;
         closed = true;
         try {
-            for (Allocation<?> memory : borrowed) memory.close();
             if (shared.lock.getHoldCount() == 1) {
+                shared.scratch.top = 0;
+                shared.mailboxes.top = 0;
                 while (!shared.outgrown.isEmpty()) shared.outgrown.removeLast().close();
             }
+            if (borrowed != null) borrowed.forEach(Allocation::close);
         } finally {
             shared.lock.unlock();
         }

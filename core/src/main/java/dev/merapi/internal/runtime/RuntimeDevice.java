@@ -54,8 +54,7 @@ public final class RuntimeDevice implements Device {
 
     ShapeCache<CompiledCode> shapes(boolean boundsChecks) {
         return shapes.computeIfAbsent(
-                boundsChecks,
-                checks -> new ShapeCache<>(info.warpSize(), checks, code -> new CompiledCode(code, this)));
+                boundsChecks, checks -> new ShapeCache<>(warpSize(), checks, code -> new CompiledCode(code, this)));
     }
 
     /** Whether the runtime does best to use the addresses of such memory itself, rather than have the driver copy. */
@@ -106,7 +105,7 @@ public final class RuntimeDevice implements Device {
 
     @Override
     public int warpSize() {
-        return info.warpSize();
+        return info.has(Trait.WARPS) ? info.warpSize() : 1;
     }
 
     @Override

@@ -25,12 +25,13 @@ public final class RuntimeQueue extends CommandSink implements CommandQueue {
     final Sequencer sequencer;
 
     private final boolean isDefault;
-    private final QueueWorkspace.Shared workspaces = new QueueWorkspace.Shared();
+    private final QueueWorkspace.Shared workspaces;
 
     RuntimeQueue(RuntimeContext context, Sequencer sequencer, boolean isDefault) {
         super(context);
         this.sequencer = sequencer;
         this.isDefault = isDefault;
+        this.workspaces = new QueueWorkspace.Shared(context);
     }
 
     public static RuntimeQueue of(CommandQueue queue) {
@@ -39,7 +40,6 @@ public final class RuntimeQueue extends CommandSink implements CommandQueue {
 
     /** Waits until no other thread has a workspace on this queue. */
     public Workspace workspace() {
-        context.requireOpen();
         requireOpen();
         return new QueueWorkspace(this, workspaces);
     }

@@ -32,6 +32,9 @@ final class Sequencer {
 
     private final AtomicLong submitted = new AtomicLong();
     private final AtomicLong completed = new AtomicLong();
+    /** No command up to this one has anything to report. */
+    private volatile long quietThrough;
+
     private volatile boolean opaque;
     private volatile boolean closed;
 
@@ -125,7 +128,8 @@ final class Sequencer {
     }
 
     void notePassed(long number) {
-        completed.accumulateAndGet(number, Math::max);
+        for (long seen = completed.get(); seen < number && !completed.compareAndSet(seen, number); )
+            seen = completed.get();
     }
 
     /** Learns whether the queue has run dry, unless that would mean a wait. */
@@ -184,7 +188,16 @@ final class Sequencer {
 
     /** Prints what kernels have printed, and throws their fault. It follows a wait. */
     void reportFaults() {
-        if (!mayHaveNews() && !Profiler.isOn()) return;
+        long done = completed.get();
+        if (done == quietThrough) return;
+        if (!mayHaveNews() && !Profiler.isOn()) {
+            quietThrough = done;
+            return;
+        }
+        report();
+    }
+
+    private void report() {
         issuing.lock();
         try {
             if (closed) return;
@@ -232,7 +245,7 @@ final class Sequencer {
         try {
             if (closed) return;
             steps.run(this::drain);
-            steps.run(this::reportFaults);
+            steps.run(this::report);
             // Before the flag, since whoever sees that forgets this queue's uses.
             notePassed(Long.MAX_VALUE);
             closed = true;

@@ -5,7 +5,6 @@ import dev.merapi.internal.driver.DriverProgram;
 import dev.merapi.internal.driver.Placement;
 import dev.merapi.internal.spirv.SpirvKernel;
 import dev.merapi.internal.spirv.SpirvProgram;
-import dev.merapi.runtime.Feature;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,8 +45,8 @@ final class SpirvContents implements ProgramContents {
         SpirvKernel kernel = program.kernel(name);
         if (kernel == null) return null;
         RuntimeDevice device = context.device();
-        int subgroupSize = device.supports(Feature.WARP_OPERATIONS) ? device.warpSize() : 1;
-        CompiledCode code = new CompiledCode(kernel.code(subgroupSize, device.maxBlockSize()), device);
+
+        CompiledCode code = new CompiledCode(kernel.code(device.warpSize(), device.maxBlockSize()), device);
         LoadedKernel loaded = code.compileFor(context);
         compiled.add(loaded.driver);
         long[] words = new long[kernel.wordCount()];
