@@ -32,7 +32,7 @@ public final class Kernels {
     public static void main(String[] arguments) {
         Harness.run(arguments, (gpu, log2n, cases) -> {
             if (cases.wants("saxpy")) saxpy(gpu, cases, 1L << log2n);
-            if (cases.wants("stencil")) stencil(gpu, cases, 1 << (log2n + 1) / 2, 1 << log2n / 2);
+            if (cases.wants("stencil")) stencil(gpu, cases, 1 << ((log2n + 1) / 2), 1 << (log2n / 2));
             if (cases.wants("matrix_product")) matrixProduct(gpu, cases, TILE << Math.max(0, log2n / 3 - 1));
             if (cases.wants("n_body")) nBody(gpu, cases, BLOCK << Math.max(0, log2n / 2 - 5));
             if (cases.wants("black_scholes")) blackScholes(gpu, cases, 1L << log2n);

@@ -45,13 +45,14 @@ typedef ulong u64;
 #define MULTIPLY_HIGH_64(a, b) mul_hi((long) (a), (long) (b))
 #define UNSIGNED_MULTIPLY_HIGH_64(a, b) mul_hi(a, b)
 
-#define FAST_SIN(a) native_sin(a)
-#define FAST_COS(a) native_cos(a)
-#define FAST_EXP2(a) native_exp2(a)
-#define FAST_LOG2(a) native_log2(a)
-#define FAST_RECIPROCAL(a) native_recip(a)
-#define FAST_SQRT(a) native_sqrt(a)
-#define FAST_RECIPROCAL_SQRT(a) native_rsqrt(a)
+// The native_ functions have no bound on their error, and on some devices miss the one that FastMath states.
+#define FAST_SIN(a) sin(a)
+#define FAST_COS(a) cos(a)
+#define FAST_EXP2(a) exp2(a)
+#define FAST_LOG2(a) log2(a)
+#define FAST_RECIPROCAL(a) (1.0f / (a))
+#define FAST_SQRT(a) sqrt(a)
+#define FAST_RECIPROCAL_SQRT(a) rsqrt(a)
 #define FAST_TANH(a) tanh(a)
 
 #define ATOMIC_POINTER(space, type) volatile space type *

@@ -1,0 +1,57 @@
+package dev.merapi.internal.emit;
+
+import dev.merapi.internal.emit.c.CEmitter;
+import dev.merapi.internal.emit.c.Dialect;
+import java.io.IOException;
+import dev.merapi.internal.ir.KernelCode;
+import java.util.Map;
+import dev.merapi.internal.emit.ptx.PtxEmitter;
+import java.util.Set;
+import dev.merapi.internal.runtime.CompiledCode;
+import java.util.concurrent.ConcurrentHashMap;
+import org.junit.jupiter.api.extension.BeforeAllCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/**
+ * Hands every kernel that any test compiles, on any device, to ptxas and to hiprtc once all tests have run. It is on in
+ * CI, and with {@code -Dmerapi.test.compilers=true}. AMD's code generator is slow, so hiprtc checks every kernel but makes machine
+ * code only of a covering set, unless the property is {@code all}.
+ */
+public final class VendorCompilers implements BeforeAllCallback {
+    @Override
+    public void beforeAll(ExtensionContext test) {
+        if (!mode().equals("true") && !mode().equals("all")) return;
+        test.getRoot().getStore(ExtensionContext.Namespace.create(VendorCompilers.class)).computeIfAbsent(Seen.class, _ -> {
+            Seen seen = new Seen();
+            CompiledCode.observe(seen::add);
+            return seen;
+        }, Seen.class);
+    }
+
+    private static String mode() {
+        return System.getProperty("merapi.test.compilers", System.getenv().getOrDefault("CI", ""));
+    }
+
+    /** The distinct texts so far. JUnit closes this when the run ends, and reports a failure as the run's. */
+    private static final class Seen implements AutoCloseable {
+        private final Set<Source> ptx = ConcurrentHashMap.newKeySet();
+        private final Set<Source> wideHip = ConcurrentHashMap.newKeySet();
+        private final Set<Source> narrowHip = ConcurrentHashMap.newKeySet();
+
+        /** Code for warps of 64 suits only gfx90a. A kernel that does not depend on the width gives one text for both. */
+        void add(KernelCode code) {
+            Source hip = CEmitter.emit(code, Dialect.hip());
+            if (code.warpSize() == 64 || !hip.text().contains("WARP_SHAPE(" + code.warpSize() + ")")) wideHip.add(hip);
+            if (code.warpSize() == 64) return;
+            narrowHip.add(hip);
+            ptx.add(PtxEmitter.emit(code, 90));
+        }
+
+        @Override
+        public void close() throws IOException {
+            CompiledCode.observe(_ -> {});
+            Batches.assemble(ptx, "sm_90");
+            Batches.compileHip(Map.of("gfx90a", wideHip, "gfx1100", narrowHip), mode().equals("all"));
+        }
+    }
+}
