@@ -144,6 +144,44 @@ class GeneratedCodeTest {
     }
 
     @OnEveryDevice
+    void mergedChecksOfIntIndicesMissNone(Context context) {
+        try (Allocation<Integer> memory = allocate(context, int.class, 10)) {
+            DevicePtr<Integer> data = memory.pointer().plus(5);
+            for (int i = -6; i <= 6; i++) {
+                int at = i;
+                int row = Integer.parseInt("3");
+                KernelBody body =
+                        _ -> data.set(0, data.get(at) + data.get(at + row) + data.get(at - 1) + data.get(at + 1));
+                if (at - 1 >= -5 && at + row < 5) run(context, Grid.of(1), body);
+                else assertThrows(IndexOutOfBoundsException.class, () -> run(context, Grid.of(1), body));
+            }
+        }
+    }
+
+    @OnEveryDevice
+    void aLoopOfSeveralTripsAtOnceRunsEachTripOnce(Context context) {
+        int[] table = {3, 1, 4, 1, 5, 9, 2, 6};
+        int[] starts = {0, -7, Integer.MIN_VALUE, Integer.MAX_VALUE - 40};
+        try (Allocation<Integer> memory = allocate(context, int.class, 128)) {
+            DevicePtr<Integer> out = memory.pointer();
+            run(context, Grid.of(128), t -> out.set(t.globalIndex(), walk(table, starts, (int) t.globalIndex())));
+            assertArrayEquals(
+                    IntStream.range(0, 128).map(i -> walk(table, starts, i)).toArray(), read(context, memory));
+        }
+    }
+
+    private static int walk(int[] table, int[] starts, int thread) {
+        int end = starts[thread % 4] + thread / 4;
+        int hash = 1;
+        int i = starts[thread % 4];
+        for (; i < end; i += 3) {
+            hash = 31 * hash + table[i & 7];
+            if (hash % 17 == 0) break;
+        }
+        return hash ^ i;
+    }
+
+    @OnEveryDevice
     void aFaultInALoopOfBarriersEndsTheLaunch(Context context) {
         try (Allocation<Integer> memory = allocate(context, int.class, 40)) {
             DevicePtr<Integer> data = memory.pointer();

@@ -14,10 +14,18 @@ public record Invocation(
         long globalSize,
         long globalSizeY,
         long globalSizeZ,
-        int axes,
+        int gridKind,
         int dynamicSharedBytes)
         implements KernelThread {
-    /** {@code axes} becomes the last axis that is longer than 1. Along the others no block has spare threads. */
+    // The kinds of grid, from the cheapest to test a thread against. Along an axis of size 1 no block has spare
+    // threads.
+    private static final int LINE = 0;
+    private static final int SMALL_PLANE = 1;
+    private static final int ANY_GRID = 2;
+
+    /** Below this, an index fits an int even in the last block. */
+    private static final int SMALL = 1 << 30;
+
     public Invocation(
             KernelBody body,
             BlockShape shape,
@@ -25,23 +33,24 @@ public record Invocation(
             long globalSizeY,
             long globalSizeZ,
             int dynamicSharedBytes) {
-        this(
-                body,
-                shape,
-                globalSize,
-                globalSizeY,
-                globalSizeZ,
-                globalSizeZ > 1 ? 3 : globalSizeY > 1 ? 2 : 1,
-                dynamicSharedBytes);
+        this(body, shape, globalSize, globalSizeY, globalSizeZ, kindOf(globalSizeY, globalSizeZ), dynamicSharedBytes);
+    }
+
+    private static int kindOf(long y, long z) {
+        if (z > 1) return ANY_GRID;
+        return y <= 1 ? LINE : y < SMALL ? SMALL_PLANE : ANY_GRID;
     }
 
     /** Runs the body, unless this thread only fills up the last block. */
     public void run() {
         if (shape.threads() == 0) {
             if (globalIndex() >= globalSize) return;
-            if (axes > 1) {
-                if (globalIndexY() >= globalSizeY) return;
-                if (axes > 2 && globalIndexZ() >= globalSizeZ) return;
+            if (gridKind != LINE) {
+                if (gridKind == SMALL_PLANE) {
+                    if ((int) globalIndexY() >= (int) globalSizeY) return;
+                } else if (globalIndexY() >= globalSizeY || globalIndexZ() >= globalSizeZ) {
+                    return;
+                }
             }
         }
         body.run(this);

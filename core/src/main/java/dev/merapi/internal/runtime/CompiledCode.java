@@ -44,7 +44,8 @@ public final class CompiledCode {
         this.code = code;
         this.label = KernelLabel.of(entry);
         this.files = new KernelFiles(entry.name(), device.info.target());
-        Optimizer.optimize(code);
+        if (device.id().equals("cpu")) Optimizer.optimize(code);
+        else Optimizer.optimizeForGpu(code);
         files.dump("ir", () -> Printer.print(entry).getBytes(UTF_8));
         this.effects = new Effects(entry);
         if (effects.usesWarps()) device.require(Feature.WARP_OPERATIONS);

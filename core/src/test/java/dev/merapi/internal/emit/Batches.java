@@ -1,42 +1,49 @@
 package dev.merapi.internal.emit;
 
-import java.util.regex.MatchResult;
-import java.util.HashSet;
-import java.util.Set;
-import java.util.ArrayList;
-import java.util.Comparator;
-import dev.merapi.internal.emit.c.Dialect;
-import java.nio.file.Files;
+import dev.merapi.internal.driver.Tools;
 import dev.merapi.internal.driver.hip.HipDriver;
+import dev.merapi.internal.emit.c.Dialect;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import dev.merapi.internal.driver.Tools;
-import java.util.Collection;
+import java.util.Set;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Gatherers;
 
 /** Joins many kernels into a few modules for the vendors' compilers, which take long to start. A failed module is kept. */
 final class Batches {
     private static final int KERNELS_PER_MODULE = 200;
-    private static final Pattern PTX_SYMBOL = Pattern.compile("\\b(merapi_\\w*|f\\d+_\\w*|static_shared|dynamic_shared|tables)\\b");
+    private static final Pattern PTX_SYMBOL =
+            Pattern.compile("\\b(merapi_\\w*|f\\d+_\\w*|static_shared|dynamic_shared|tables)\\b");
     private static final Pattern PTX_FILE = Pattern.compile("\\.(file|loc) (\\d+)");
 
-    private static final Pattern HIP_WORD = Pattern.compile("\\b(?!f\\d|argument)[A-Za-z]\\w*_\\w+|\\b[A-Za-z]+(?=\\()");
+    private static final Pattern HIP_WORD =
+            Pattern.compile("\\b(?!f\\d|argument)[A-Za-z]\\w*_\\w+|\\b[A-Za-z]+(?=\\()");
 
-private Batches() {}
+    private Batches() {}
 
     private static List<List<Source>> split(Collection<Source> kernels) {
-        return kernels.stream().sorted(Comparator.comparing(Source::entry)).gather(Gatherers.windowFixed(KERNELS_PER_MODULE)).toList();
+        return kernels.stream()
+                .sorted(Comparator.comparing(Source::entry))
+                .gather(Gatherers.windowFixed(KERNELS_PER_MODULE))
+                .toList();
     }
 
     static void assemble(Collection<Source> kernels, String architecture) throws IOException {
-        
+
         System.out.println("ptxas assembles " + kernels.size() + " kernels for " + architecture);
         List<Path> modules = new ArrayList<>();
-        for (List<Source> batch : split(kernels)) modules.add(Files.writeString(Files.createTempFile("merapi", ".ptx"), joinPtx(batch)));
-        modules.parallelStream().forEach(module -> Tools.run("ptxas", "-O0", "-arch=" + architecture, module, "-o", module + ".cubin"));
+        for (List<Source> batch : split(kernels))
+            modules.add(Files.writeString(Files.createTempFile("merapi", ".ptx"), joinPtx(batch)));
+        modules.parallelStream()
+                .forEach(module -> Tools.run("ptxas", "-O0", "-arch=" + architecture, module, "-o", module + ".cubin"));
         for (Path module : modules) {
             Files.delete(module);
             Files.delete(Path.of(module + ".cubin"));
@@ -48,23 +55,29 @@ private Batches() {}
         int files = 0;
         for (int i = 0; i < batch.size(); i++) {
             String text = batch.get(i).text();
-            String own = PTX_SYMBOL.matcher(i == 0 ? text : text.substring(text.indexOf("\n\n"))).replaceAll("$1_" + i);
+            String own = PTX_SYMBOL
+                    .matcher(i == 0 ? text : text.substring(text.indexOf("\n\n")))
+                    .replaceAll("$1_" + i);
             int earlier = files;
-            module.append(PTX_FILE.matcher(own).replaceAll(found -> ".$1 " + (earlier + Integer.parseInt(found.group(2)))));
+            module.append(
+                    PTX_FILE.matcher(own).replaceAll(found -> ".$1 " + (earlier + Integer.parseInt(found.group(2)))));
             files += text.split("\n\\.file ", -1).length - 1;
         }
         return module.toString();
     }
 
     /** Compiles in JVMs of their own, since hiprtc and PoCL cannot both use LLVM in one process. */
-    static void compileHip(Map<String, Collection<Source>> kernelsByArchitecture, boolean generateAll) throws IOException {
+    static void compileHip(Map<String, Collection<Source>> kernelsByArchitecture, boolean generateAll)
+            throws IOException {
         Tools.setting("ROCM_PATH");
         List<Path> modules = new ArrayList<>();
         for (Map.Entry<String, Collection<Source>> kernels : kernelsByArchitecture.entrySet()) {
             Set<Source> generated = generateAll ? Set.copyOf(kernels.getValue()) : covering(kernels.getValue());
-            System.out.println("hiprtc compiles " + kernels.getValue().size() + " kernels for " + kernels.getKey() + ", " + generated.size() + " of them to machine code");
+            System.out.println("hiprtc compiles " + kernels.getValue().size() + " kernels for " + kernels.getKey()
+                    + ", " + generated.size() + " of them to machine code");
             for (List<Source> batch : split(kernels.getValue())) {
-                modules.add(Files.writeString(Files.createTempFile(kernels.getKey() + "-", ".hip"), joinHip(batch, generated)));
+                modules.add(Files.writeString(
+                        Files.createTempFile(kernels.getKey() + "-", ".hip"), joinHip(batch, generated)));
             }
         }
         modules.parallelStream().forEach(module -> Tools.java(Map.of(), Batches.class, module.toString()));
@@ -75,9 +88,16 @@ private Batches() {}
     private static Set<Source> covering(Collection<Source> kernels) {
         Set<String> words = new HashSet<>();
         Set<Source> chosen = new HashSet<>();
-        for (Source kernel : kernels.stream().sorted(Comparator.comparingInt((Source source) -> source.text().length()).thenComparing(Source::text)).toList()) {
+        for (Source kernel : kernels.stream()
+                .sorted(Comparator.comparingInt((Source source) -> source.text().length())
+                        .thenComparing(Source::text))
+                .toList()) {
             String own = kernel.text().substring(Dialect.hip().prelude().length());
-            if (words.addAll(HIP_WORD.matcher(own).results().map(MatchResult::group).filter(word -> !word.contains("Test")).toList())) chosen.add(kernel);
+            if (words.addAll(HIP_WORD.matcher(own)
+                    .results()
+                    .map(MatchResult::group)
+                    .filter(word -> !word.contains("Test"))
+                    .toList())) chosen.add(kernel);
         }
         return chosen;
     }
@@ -99,9 +119,10 @@ private Batches() {}
     public static void main(String[] arguments) throws IOException {
         Path module = Path.of(arguments[0]);
         List<String> options = new ArrayList<>(Dialect.hip().options());
- // For these cards -O0 is the slower one, since it spills everything.
+        // For these cards -O0 is the slower one, since it spills everything.
 
         options.add("-O1");
-        HipDriver.compiler(module.getFileName().toString().split("-", -1)[0]).compile(Files.readString(module), options);
+        HipDriver.compiler(module.getFileName().toString().split("-", -1)[0])
+                .compile(Files.readString(module), options);
     }
 }

@@ -36,7 +36,7 @@ public final class Compiled {
         KernelCode code = new ShapeCache<KernelCode>(32, true, made -> made)
                 .bind(new Invocation(body, shape, 1, 1, 1, 0))
                 .kernel();
-        Optimizer.optimize(code);
+        Optimizer.optimizeForGpu(code);
         return code;
     }
 

@@ -1,12 +1,12 @@
 package dev.merapi.internal.emit;
 
-import dev.merapi.kernel.FastMath;
-import java.io.IOException;
+import dev.merapi.internal.emit.ptx.PtxEmitter;
 import dev.merapi.internal.ir.KernelCode;
-import java.util.List;
 import dev.merapi.internal.ir.Location;
 import dev.merapi.internal.kernel.Pointer;
-import dev.merapi.internal.emit.ptx.PtxEmitter;
+import dev.merapi.kernel.FastMath;
+import java.io.IOException;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** What {@link VendorCompilers} does not reach: the targets with other instructions, and odd names. */
@@ -14,11 +14,14 @@ class TargetsTest {
     @Test
     void ptxForOldCardsAndWithOddNamesAssembles() throws IOException {
         Pointer<Float> data = Compiled.pointer(float.class);
-        KernelCode floats = Compiled.lowered(t -> data.set(t.globalIndex(), Math.max(FastMath.tanh(data.get(0)), data.get(1))));
-        KernelCode named = Compiled.storing(Double.NaN, "ядро(); }", new Location("a.B", "c", "é\"\\\n%.java", 3, null));
+        KernelCode floats =
+                Compiled.lowered(t -> data.set(t.globalIndex(), Math.max(FastMath.tanh(data.get(0)), data.get(1))));
+        KernelCode named =
+                Compiled.storing(Double.NaN, "ядро(); }", new Location("a.B", "c", "é\"\\\n%.java", 3, null));
         for (int sm : new int[] {70, 75, 80}) {
             // CUDA 13's ptxas reads PTX for sm_70, but makes code only for newer cards.
-            Batches.assemble(List.of(PtxEmitter.emit(floats, sm), PtxEmitter.emit(named, sm)), "sm_" + Math.max(sm, 75));
+            Batches.assemble(
+                    List.of(PtxEmitter.emit(floats, sm), PtxEmitter.emit(named, sm)), "sm_" + Math.max(sm, 75));
         }
     }
 }

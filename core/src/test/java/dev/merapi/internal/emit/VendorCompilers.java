@@ -2,12 +2,12 @@ package dev.merapi.internal.emit;
 
 import dev.merapi.internal.emit.c.CEmitter;
 import dev.merapi.internal.emit.c.Dialect;
-import java.io.IOException;
-import dev.merapi.internal.ir.KernelCode;
-import java.util.Map;
 import dev.merapi.internal.emit.ptx.PtxEmitter;
-import java.util.Set;
+import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.runtime.CompiledCode;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -21,11 +21,16 @@ public final class VendorCompilers implements BeforeAllCallback {
     @Override
     public void beforeAll(ExtensionContext test) {
         if (!mode().equals("true") && !mode().equals("all")) return;
-        test.getRoot().getStore(ExtensionContext.Namespace.create(VendorCompilers.class)).computeIfAbsent(Seen.class, _ -> {
-            Seen seen = new Seen();
-            CompiledCode.observe(seen::add);
-            return seen;
-        }, Seen.class);
+        test.getRoot()
+                .getStore(ExtensionContext.Namespace.create(VendorCompilers.class))
+                .computeIfAbsent(
+                        Seen.class,
+                        _ -> {
+                            Seen seen = new Seen();
+                            CompiledCode.observe(seen::add);
+                            return seen;
+                        },
+                        Seen.class);
     }
 
     private static String mode() {

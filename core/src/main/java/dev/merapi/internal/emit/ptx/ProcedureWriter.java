@@ -156,11 +156,16 @@ final class ProcedureWriter {
     }
 
     private void branch(Terminator.Branch branch, @Nullable Block next) {
-        boolean trueFalls = branch.ifTrue().target().equals(next);
+        boolean trueFalls = justReturns(branch.ifFalse())
+                || (branch.ifTrue().target().equals(next) && !justReturns(branch.ifTrue()));
         Edge taken = trueFalls ? branch.ifFalse() : branch.ifTrue();
         Edge fallen = trueFalls ? branch.ifTrue() : branch.ifFalse();
         String condition = out.register(branch.condition());
-        if (taken.arguments().isEmpty()) {
+        if (justReturns(taken)) {
+            // After jumps to one shared return, ptxas takes the warp to be divergent and gives up its uniform
+            // registers.
+            out.op((trueFalls ? "@!" : "@") + condition + " ret");
+        } else if (taken.arguments().isEmpty()) {
             out.op((trueFalls ? "@!" : "@") + condition + " bra", label(taken.target()));
         } else {
             // The copies must not happen on the other edge, where the parameters' old values may still be read.
@@ -170,6 +175,12 @@ final class ProcedureWriter {
             out.label(skip);
         }
         follow(fallen, next);
+    }
+
+    private static boolean justReturns(Edge edge) {
+        return edge.target().body().isEmpty()
+                && edge.target().terminator() instanceof Terminator.Return(List<Value> results)
+                && results.isEmpty();
     }
 
     /** Assigns the target's parameters all at once: one that is also an argument is saved before any is written. */

@@ -9,6 +9,7 @@ import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Sums;
 import dev.merapi.internal.ir.Sums.Sum;
 import dev.merapi.internal.ir.Terminator;
+import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.kernel.Space;
 import java.util.ArrayList;
@@ -19,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns a run of checks into one branch at the first, so that the loads between them can be in flight together. Of
@@ -33,6 +35,18 @@ final class CheckMerging {
 
     /** The checks of one length whose indices differ by constants. */
     private record Family(Map<Value, Long> terms, Value length) {}
+
+    /** The checks of {@code position + index} against one length, where only the index differs and is an int. */
+    private record Window(Value position, Value length) {
+        static @Nullable Window of(Value condition) {
+            Value sum = condition.operand(0);
+            return sum.op() == Op.Binary.ADD
+                            && Logic.isExtension(sum.operand(1))
+                            && sum.operand(1).op() == Op.Convert.CAST
+                    ? new Window(sum.operand(0), condition.operand(1))
+                    : null;
+        }
+    }
 
     private final Dominators graph;
     private final KnownBits known;
@@ -105,7 +119,14 @@ final class CheckMerging {
             Recomputation hoisted = new Recomputation(early::contains);
             out.at(checks.getFirst().condition().location());
             Value all = out.bool(true);
-            for (Check check : decisive()) all = out.binary(Op.Binary.AND, all, passes(check, hoisted, out));
+            Map<Window, List<Check>> windows = new LinkedHashMap<>();
+            for (Check check : decisive()) {
+                Window window = hasTrueLength(check) ? Window.of(check.condition()) : null;
+                if (window == null) all = out.binary(Op.Binary.AND, all, passes(check, hoisted, out));
+                else windows.computeIfAbsent(window, _ -> new ArrayList<>()).add(check);
+            }
+            for (List<Check> group : windows.values())
+                all = out.binary(Op.Binary.AND, all, allPass(group, hoisted, out));
             out.branch(all, checks.getFirst().pass().target(), oneByOne());
             for (int i = 1; i < blocks.size(); i++)
                 blocks.get(i).terminate(new Terminator.Jump(checks.get(i).pass()));
@@ -168,6 +189,28 @@ final class CheckMerging {
     private static Value passes(Check check, Recomputation here, Builder out) {
         Value condition = here.of(check.condition(), out.block().body());
         return check.passesWhen() ? condition : out.unary(Op.Unary.NOT, condition);
+    }
+
+    /** Finding the least and the greatest of a window's ints is cheaper than a 64-bit sum and test for each. */
+    private static Value allPass(List<Check> window, Recomputation here, Builder out) {
+        List<Value> body = out.block().body();
+        Value first = window.getFirst().condition();
+        Value position = here.of(first.operand(0).operand(0), body);
+        Value length = here.of(first.operand(1), body);
+        Value all = out.bool(true);
+        if (window.size() == 2)
+            return out.binary(Op.Binary.AND, passes(window.getFirst(), here, out), passes(window.getLast(), here, out));
+        for (Op.Binary extreme : List.of(Op.Binary.MIN, Op.Binary.MAX)) {
+            Value index = here.of(first.operand(0).operand(1).operand(0), body);
+            for (Check check : window.subList(1, window.size()))
+                index = out.binary(
+                        extreme,
+                        index,
+                        here.of(check.condition().operand(0).operand(1).operand(0), body));
+            Value sum = out.binary(Op.Binary.ADD, position, out.cast(Type.I64, index));
+            all = out.binary(Op.Binary.AND, all, out.compare(Op.Compare.UNSIGNED_LESS, sum, length));
+        }
+        return all;
     }
 
     /** A bounds check in other words. Given the same ones, compilers would keep each part of the one branch for later. */

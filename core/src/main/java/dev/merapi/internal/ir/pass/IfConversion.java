@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 
 /**
  * Turns branches over a little arithmetic into selections, and nested tests with one exit into one test. No operation
@@ -32,6 +33,8 @@ final class IfConversion {
     /** Gives whether anything changed. */
     static boolean run(Procedure procedure) {
         IfConversion pass = new IfConversion(procedure);
+        for (Block block : procedure.blocks().reversed())
+            block.terminate(block.terminator().map(UnaryOperator.identity(), IfConversion::shorten));
         List<Block> blocks = procedure.blocks();
         for (Block block : blocks) {
             for (Edge edge : block.terminator().edges()) pass.count(edge.target(), 1);
@@ -43,6 +46,17 @@ final class IfConversion {
         }
         if (changed) pass.merged.applyTo(procedure.blocks());
         return changed;
+    }
+
+    /** Skips an empty block, so that the tests of {@code a || b} are seen to share their exit. */
+    private static Edge shorten(Edge edge) {
+        Block target = edge.target();
+        boolean empty = target.body().isEmpty() && target.parameters().isEmpty();
+        return empty
+                        && target.terminator() instanceof Terminator.Jump(Edge onward)
+                        && onward.arguments().isEmpty()
+                ? onward
+                : edge;
     }
 
     private void count(Block target, int change) {

@@ -6,6 +6,7 @@ import dev.merapi.internal.ir.KnownBits;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.Verifier;
+import dev.merapi.internal.ir.pass.Simplification.Unroll;
 import java.util.Collections;
 import java.util.Set;
 
@@ -21,28 +22,42 @@ public final class Optimizer {
 
     /** Rewrites the kernel and its callees in place. The kernel's parameters stay, used or not. */
     public static void optimize(KernelCode code) {
-        optimize(code.entry(), code);
+        optimize(code, false);
+    }
+
+    /**
+     * Also runs several trips of a loop at once, which would keep HotSpot from vectorising it. A kernel of a fixed block
+     * shape is tuned by hand, and stays as it is written.
+     */
+    public static void optimizeForGpu(KernelCode code) {
+        optimize(code, code.shape().threads() == 0);
+    }
+
+    private static void optimize(KernelCode code, boolean overlapTrips) {
+        optimize(code.entry(), code, overlapTrips);
         synchronized (FINISHED_FUNCTIONS) {
             for (Procedure callee : code.entry().withCallees()) {
-                if (!callee.equals(code.entry()) && FINISHED_FUNCTIONS.add(callee)) optimize(callee, code);
+                if (!callee.equals(code.entry()) && FINISHED_FUNCTIONS.add(callee)) optimize(callee, code, false);
             }
         }
     }
 
-    private static void optimize(Procedure procedure, KernelCode code) {
+    private static void optimize(Procedure procedure, KernelCode code, boolean overlapTrips) {
         assert verified(procedure);
         Pruning.run(procedure);
-        simplify(procedure, code, false);
+        simplify(procedure, code, Unroll.NEVER);
         IfConversion.run(procedure);
-        simplify(procedure, code, true);
+        simplify(procedure, code, Unroll.WHOLLY);
         for (int round = 0; round < MAX_PROMOTIONS && Promotion.run(procedure); round++) {
             Pruning.run(procedure);
-            simplify(procedure, code, true);
+            simplify(procedure, code, Unroll.WHOLLY);
         }
-        if (IfConversion.run(procedure)) simplify(procedure, code, false);
-        if (hasChecks(procedure)) {
-            if (ProvedChecks.run(procedure, known(procedure, code))) simplify(procedure, code, false);
-            if (CheckMerging.run(procedure, known(procedure, code))) simplify(procedure, code, false);
+        if (IfConversion.run(procedure)) simplify(procedure, code, Unroll.NEVER);
+        boolean checks = hasChecks(procedure);
+        if (checks && ProvedChecks.run(procedure, known(procedure, code))) simplify(procedure, code, Unroll.NEVER);
+        if (overlapTrips && CountedLoop.occursIn(procedure)) simplify(procedure, code, Unroll.PARTLY);
+        if (checks) {
+            if (CheckMerging.run(procedure, known(procedure, code))) simplify(procedure, code, Unroll.NEVER);
             FaultSinking.run(procedure);
         }
         ConstantDivision.run(procedure);
@@ -60,7 +75,7 @@ public final class Optimizer {
         return new KnownBits(procedure, code.shape(), code.warpSize());
     }
 
-    private static void simplify(Procedure procedure, KernelCode code, boolean unroll) {
+    private static void simplify(Procedure procedure, KernelCode code, Unroll unroll) {
         Simplification.run(procedure, new KnownBits(code.shape(), code.warpSize()), unroll);
         Pruning.run(procedure);
     }

@@ -35,7 +35,15 @@ final class Simplification {
      */
     private record Arrival(Place from, int side, List<Value> arguments, Map<Value, Value> survivors) {}
 
+    /** What to do with the loops that suit it. */
+    enum Unroll {
+        NEVER,
+        WHOLLY,
+        PARTLY
+    }
+
     private final Dominators graph;
+    private final Unroll unroll;
     private final Loops loops;
     private final @Nullable Unrolling unrolling;
     private final Set<Value> outliving = new HashSet<>();
@@ -45,16 +53,17 @@ final class Simplification {
     private Map<Value, Value> survivors = Map.of();
     private boolean survivorsShared = true;
 
-    private Simplification(Dominators graph, Loops loops, KnownBits known, boolean unroll) {
+    private Simplification(Dominators graph, Loops loops, KnownBits known, Unroll unroll) {
         this.graph = graph;
+        this.unroll = unroll;
         this.loops = loops;
-        this.unrolling = unroll ? new Unrolling(graph, loops) : null;
+        this.unrolling = unroll == Unroll.WHOLLY ? new Unrolling(graph, loops) : null;
         this.out = new Numbering(new Place(), known);
-        if (unroll && !loops.all().isEmpty()) findOutliving();
+        if (unroll != Unroll.NEVER && !loops.all().isEmpty()) findOutliving();
     }
 
     /** An irreducible procedure, which javac never makes, is left as it is. */
-    static void run(Procedure procedure, KnownBits known, boolean unroll) {
+    static void run(Procedure procedure, KnownBits known, Unroll unroll) {
         Dominators graph = new Dominators(procedure);
         Loops loops = new Loops(graph);
         if (!loops.isReducible()) return;
@@ -116,12 +125,48 @@ final class Simplification {
             if (!pending.containsKey(header)) return;
             enter(header);
         }
+        CountedLoop counted = unroll == Unroll.PARTLY ? CountedLoop.of(loop, loops) : null;
+        if (counted != null) copySeveralTrips(loop, counted);
+        Place top = open(header);
+        copyBody(header);
+        copyRest(loop.blocks(), loop);
+        close(header, top);
+    }
+
+    /** Puts a loop of several trips at once, with one test for all, before the loop that then runs the rest. */
+    private void copySeveralTrips(Loop loop, CountedLoop counted) {
+        Block header = loop.header();
+        Value limit = counted.limit(out, copyOf(counted.bound()));
+        Place top = open(header);
+        Place several = new Place(top);
+        Place rest = new Place(top);
+        out.branch(out.compare(Op.Compare.LESS, copyOf(counted.counter()), limit), several.block, rest.block);
+        Map<Value, Value> survivorsAtTop = survivors;
+        survivorsShared = true;
+        out.moveTo(several);
+        for (int trip = 0; trip < counted.tripsAtOnce() && (trip == 0 || pending.containsKey(header)); trip++) {
+            if (trip > 0) enter(header);
+            copyValues(header);
+            depart(counted.stay(), -1);
+            copyRest(loop.blocks(), loop);
+        }
+        close(header, top);
+        out.moveTo(rest);
+        survivors = survivorsAtTop;
+        survivorsShared = true;
+        for (int i = 0; i < header.parameters().size(); i++)
+            define(header.parameters().get(i), top.block.parameters().get(i));
+    }
+
+    private Place open(Block header) {
         Place top = new Place(out.place());
         out.jump(top.block, copiesOf(header.parameters()));
         out.moveTo(top);
         for (Value parameter : header.parameters()) define(parameter, top.block.addParameter(parameter.type()));
-        copyBody(header);
-        copyRest(loop.blocks(), loop);
+        return top;
+    }
+
+    private void close(Block header, Place top) {
         for (Arrival back : pending.getOrDefault(header, List.of())) connect(back, new Edge(top.block, back.arguments));
         pending.remove(header);
     }
@@ -191,11 +236,15 @@ final class Simplification {
         return result;
     }
 
-    private void copyBody(Block block) {
+    private void copyValues(Block block) {
         for (Value value : block.body()) {
             out.at(value.location());
             define(value, out.emit(value.op(), value.type(), copiesOf(value.operands())));
         }
+    }
+
+    private void copyBody(Block block) {
+        copyValues(block);
         Terminator end = block.terminator();
         if (end instanceof Terminator.Jump jump) depart(jump.edge(), -1);
         else if (end instanceof Terminator.Branch branch) copyBranch(branch);

@@ -105,7 +105,9 @@ static uint SHUFFLE(uint value, uint lane) {
 }
 #endif
 #ifdef cl_khr_subgroup_ballot
-#define BALLOT(vote) as_ulong(sub_group_ballot(vote).xy)
+// In a block's last, partial subgroup, PoCL also gives votes for the lanes that do not exist.
+#define LANES_LEFT() (get_local_size(0) * get_local_size(1) * get_local_size(2) - get_local_linear_id() + LANE_INDEX())
+#define BALLOT(vote) (as_ulong(sub_group_ballot(vote).xy) & (~0UL >> (64 - min((uint) LANES_LEFT(), 64u))))
 #else
 #define BALLOT(vote) sub_group_reduce_add((ulong) (vote) << LANE_INDEX())
 #endif

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.merapi.internal.emit.Compiled;
 import dev.merapi.internal.ir.Block;
+import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Reachability;
 import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.kernel.BlockShape;
@@ -59,6 +60,23 @@ class BoundsChecksTest {
             DevicePtr<Integer> tile = t.shared(int.class, 1000);
             for (int i = 0; i < 1000; i += Math.max(step, 1)) tile.set(i, i);
         }));
+    }
+
+    @Test
+    void fourTripsOfALoopShareOneCheck() {
+        Pointer<Integer> data = pointer(int.class);
+        long count = Long.parseLong("100");
+        KernelBody body = _ -> {
+            int sum = 0;
+            for (long i = 0; i < count; i++) sum += data.get(i);
+            data.setUnchecked(0, sum);
+        };
+        assertEquals(2, checks(body));
+        assertEquals(
+                5,
+                Compiled.optimized(BlockShape.ANY, body).entry().instructions().stream()
+                        .filter(value -> value.op() instanceof Op.Load)
+                        .count());
     }
 
     @Test
