@@ -117,21 +117,11 @@ final class MergeSort {
             Window window = window(Threads.block());
             Merger<T> merger = Merger.reserve(geometry, in.type(), order, window.size);
             merger.load(in, window.left, window.fromLeft, window.right);
-            long later = (long) Threads.block() + geometry.prefetchTiles();
-            if (geometry.prefetchTiles() != 0 && Threads.warp() == 0 && later < Threads.blocks())
-                prefetch(window(later));
             merger.merge(0, window.fromLeft, window.size);
             merger.store(out, (long) Threads.block() * geometry.tileSize());
         }
 
-        private void prefetch(Window window) {
-            int step = Math.max(1, Tuning.PREFETCH_BYTES / in.type().bytes());
-            for (int place = Intrinsics.lane() * step; place < window.size; place += Intrinsics.warpSize() * step) {
-                in.stage(new Tile(
-                        0, 1, 1, 1, place + (place < window.fromLeft ? window.left : window.right - window.fromLeft)));
-            }
         }
-    }
 
     private record Window(long left, int fromLeft, long right, int size) {}
 

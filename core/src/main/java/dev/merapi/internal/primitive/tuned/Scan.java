@@ -10,7 +10,10 @@ import dev.merapi.kernel.KernelThread;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A scan in one pass. A thread keeps its results, relative to its warp's start, in registers during the look-back. */
+/**
+ * A scan in one pass. The elements stay in registers. Only the sums of their rows pass through shared memory, where
+ * each lane takes consecutive ones, so that a warp scans across its lanes just once.
+ */
 @SuppressWarnings("serial") // Its lambdas are serializable only so that the compiler can read them.
 record Scan<T>(Tiling tiling, Source<T> in, LookBack<T> lookBack, Sink<T> out) implements KernelBody {
     static <T> void launch(
@@ -24,40 +27,73 @@ record Scan<T>(Tiling tiling, Source<T> in, LookBack<T> lookBack, Sink<T> out) i
 
     @Override
     public void run(KernelThread thread) {
-        Pointer<T> exchange = lookBack.exchange(tiling.geometry());
-        if (tiling.isWhole()) scan(tiling.whole(), exchange);
-        else scan(tiling.ragged(), exchange);
+        Geometry geometry = tiling.geometry();
+        Pointer<T> exchange = lookBack.exchange(geometry);
+        Pointer<T> sums = Threads.shared(lookBack.combiner().type(), geometry.threads() * geometry.rows())
+                .plus((long) Threads.warp() * Intrinsics.warpSize() * geometry.rows());
+        if (tiling.isWhole()) scan(tiling.whole(), exchange, sums);
+        else scan(tiling.ragged(), exchange, sums);
     }
 
-    private void scan(Share share, Pointer<T> exchange) {
+    /** A ragged share has one slot, so a thread has either all its slots or none. */
+    private void scan(Share share, Pointer<T> exchange, Pointer<T> sums) {
         Combiner<T> combiner = lookBack.combiner();
-        boolean exclusive = lookBack.initial() != null;
-        Source<T> items = share.read(in);
-        Pointer<T> results = Threads.registers(combiner.type(), share.slots());
-        T carry = null;
+        boolean live = share.has(0);
+        Pointer<T> striped = sums.plus(Intrinsics.lane());
+        Pointer<T> consecutive = sums.plus((long) Intrinsics.lane() * share.rows());
+        Pointer<T> items = Threads.registers(combiner.type(), share.slots());
+        Source<T> source = share.read(in);
+        if (live) load(share, source, items, striped);
+        Intrinsics.warpBarrier();
+
+        T own = null;
+        for (int i = 0; i < share.rows(); i++) {
+            if (live) own = combiner.onto(own, consecutive.getUnchecked(i));
+        }
+        T upTo = combiner.scanWarp(own);
+        T within = Combiner.ofPreviousLane(upTo);
+        T before = lookBack.before(exchange, Combiner.ofLastLane(upTo), share.liveWarps());
+        T running = live ? combiner.join(before, within) : null;
+        boolean opens = running == null;
+        for (int i = 0; i < share.rows(); i++) {
+            if (!live) continue;
+            T sum = consecutive.getUnchecked(i);
+            if (running != null) consecutive.setUnchecked(i, running);
+            running = combiner.onto(running, sum);
+        }
+        Intrinsics.warpBarrier();
+
+        if (live) finish(share, items, striped, opens);
+        share.write(out, slot -> items.getUnchecked(slot));
+    }
+
+    /** Takes the elements into registers, and leaves each row's sum in shared memory. */
+    private void load(Share share, Source<T> source, Pointer<T> items, Pointer<T> striped) {
         for (int row = 0; row < share.rows(); row++) {
-            int first = row * share.width();
             T sum = null;
-            for (int slot = first; slot < first + share.width(); slot++) {
-                T item = items.get(slot);
-                if (item != null) results.setUnchecked(slot, item);
-                sum = combiner.join(sum, item);
+            for (int i = 0; i < share.width(); i++) {
+                T item = source.at((long) row * share.width() + i);
+                items.setUnchecked((long) row * share.width() + i, item);
+                sum = lookBack.combiner().onto(sum, item);
             }
-            T upTo = combiner.scanWarp(sum);
-            T running = combiner.join(carry, Combiner.ofPreviousLane(upTo));
-            carry = combiner.join(carry, Combiner.ofLastLane(upTo));
-            for (int slot = first; slot < first + share.width(); slot++) {
-                if (!share.has(slot)) continue;
-                T next = combiner.onto(running, results.getUnchecked(slot));
-                results.setUnchecked(slot, exclusive && running != null ? running : next);
+            striped.setUnchecked((long) row * Intrinsics.warpSize(), Objects.requireNonNull(sum));
+        }
+    }
+
+    /**
+     * Turns the elements into results, from what shared memory now says comes before each row.
+     *
+     * @param opens whether nothing comes before this thread's first row
+     */
+    private void finish(Share share, Pointer<T> items, Pointer<T> striped, boolean opens) {
+        for (int row = 0; row < share.rows(); row++) {
+            T running = row == 0 && opens ? null : striped.getUnchecked((long) row * Intrinsics.warpSize());
+            for (int i = 0; i < share.width(); i++) {
+                long slot = (long) row * share.width() + i;
+                T next = lookBack.combiner().onto(running, items.getUnchecked(slot));
+                items.setUnchecked(slot, lookBack.initial() != null && running != null ? running : next);
                 running = next;
             }
         }
-        T before = lookBack.before(exchange, carry, share.liveWarps());
-        share.write(
-                out,
-                slot -> exclusive && slot == 0 && Intrinsics.lane() == 0
-                        ? Objects.requireNonNull(before)
-                        : combiner.onto(before, results.getUnchecked(slot)));
     }
 }

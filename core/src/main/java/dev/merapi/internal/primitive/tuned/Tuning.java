@@ -10,7 +10,7 @@ record Tuning(DeviceInfo device) {
     /** Larger elements do not fit a useful tile. */
     static final int MAX_ELEMENT_BYTES = 64;
 
-    static final int PREFETCH_BYTES = 64;
+    
 
     private static final int VECTOR_BYTES = 16;
     private static final int MAX_SLOTS = 32;
