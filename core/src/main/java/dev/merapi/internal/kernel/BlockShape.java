@@ -1,5 +1,7 @@
 package dev.merapi.internal.kernel;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * What is known of a launch when its kernel compiles.
  *
@@ -8,4 +10,15 @@ package dev.merapi.internal.kernel;
  */
 public record BlockShape(int threads, int blocksPerUnit) implements Specialized {
     public static final BlockShape ANY = new BlockShape(0, 0);
+
+    // Every launch compares its shape, and a record's own methods are slow until HotSpot has compiled them fully.
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof BlockShape that && threads == that.threads && blocksPerUnit == that.blocksPerUnit;
+    }
+
+    @Override
+    public int hashCode() {
+        return threads * 31 + blocksPerUnit;
+    }
 }

@@ -32,7 +32,7 @@ record Compaction<T>(
         long before = Objects.requireNonNull(lookBack.before(exchange, (long) total, (int) exchange.length()));
         staging.drain(0, total, out, before);
         if (Threads.block() == Threads.blocks() - 1
-                && Threads.index() == tiling.geometry().threads() - 1) kept.set(0, before + total);
+                && Threads.index() == tiling.geometry().threads() - 1) kept.setUnchecked(0, before + total);
     }
 
     /** Packs the warp's elements, and gives their number. */

@@ -1,5 +1,6 @@
 package dev.merapi.internal.primitive.tuned;
 
+import org.jspecify.annotations.Nullable;
 import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.Specialized;
 
@@ -23,6 +24,17 @@ record Geometry(int threads, int rows, int width, int raggedRows, int blocksPerU
 
     int raggedSize() {
         return threads * raggedRows;
+    }
+
+    // Every launch compares its geometry, and a record's own methods are slow until HotSpot has compiled them fully.
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Geometry that && threads == that.threads && rows == that.rows && width == that.width && raggedRows == that.raggedRows && blocksPerUnit == that.blocksPerUnit && prefetchTiles == that.prefetchTiles;
+    }
+
+    @Override
+    public int hashCode() {
+        return (threads * 31 + rows) * 31 + width;
     }
 
     BlockShape shape() {

@@ -23,12 +23,8 @@ record Reduction<T>(
         Combiner<T> combiner,
         @Nullable T initial,
         Ledger<T> ledger,
-        Pointer<Outcome<T>> result)
+        Pointer<T> result, Pointer<Byte> hasResult)
         implements KernelBody {
-    /** The result. With no value, its bytes are unspecified and it is read only as far as the flag. */
-    record Outcome<T>(boolean present, T value) {}
-
-    @SuppressWarnings("unchecked") // An outcome's element type follows from that of its value.
     static <T> @Nullable T run(
             Workspace work,
             Geometry geometry,
@@ -40,8 +36,8 @@ record Reduction<T>(
         int warpSize = work.device().warpSize();
         long tilesPerBlock = Math.ceilDiv(Math.ceilDiv(count, geometry.tileSize()), maxBlocks);
         long blocks = Math.ceilDiv(count, tilesPerBlock * geometry.tileSize());
-        Pointer<Outcome<T>> result = work.mailbox((ElementType<Outcome<T>>)
-                ElementType.record(Outcome.class, List.of(ElementType.of(boolean.class), combiner.type())));
+        Pointer<T> result = work.mailbox(combiner.type());
+        Pointer<Byte> hasResult = work.mailbox(ElementType.BYTE);
         long span = tilesPerBlock * geometry.slots() * warpSize;
         work.launch(
                 blocks + 1,
@@ -54,11 +50,8 @@ record Reduction<T>(
                         span,
                         combiner,
                         initial,
-                        Ledger.open(work, combiner.type(), blocks),
-                        result));
-        return work.receive(result.as(ElementType.BYTE)) == 0
-                ? null
-                : work.receive(result).value();
+                        Ledger.open(work, combiner.type(), blocks), result, hasResult));
+        return initial != null || work.receive(hasResult) != 0 ? work.receive(result) : null;
     }
 
     @Override
@@ -82,8 +75,8 @@ record Reduction<T>(
             return;
         }
         total = combiner.join(initial, total);
-        if (total == null) result.as(ElementType.BYTE).set(0, (byte) 0);
-        else result.set(0, new Outcome<>(true, total));
+        if (initial == null) hasResult.setUnchecked(0, (byte) (total == null ? 0 : 1));
+        if (total != null) result.setUnchecked(0, total);
     }
 
     private @Nullable T reduceSpan(long start) {
