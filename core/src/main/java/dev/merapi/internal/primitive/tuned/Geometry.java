@@ -1,8 +1,8 @@
 package dev.merapi.internal.primitive.tuned;
 
-import org.jspecify.annotations.Nullable;
 import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.Specialized;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a block is laid over its tile. Each warp has a contiguous part, in rows; in a row each lane has {@code width}
@@ -29,7 +29,13 @@ record Geometry(int threads, int rows, int width, int raggedRows, int blocksPerU
     // Every launch compares its geometry, and a record's own methods are slow until HotSpot has compiled them fully.
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Geometry that && threads == that.threads && rows == that.rows && width == that.width && raggedRows == that.raggedRows && blocksPerUnit == that.blocksPerUnit && prefetchTiles == that.prefetchTiles;
+        return other instanceof Geometry that
+                && threads == that.threads
+                && rows == that.rows
+                && width == that.width
+                && raggedRows == that.raggedRows
+                && blocksPerUnit == that.blocksPerUnit
+                && prefetchTiles == that.prefetchTiles;
     }
 
     @Override

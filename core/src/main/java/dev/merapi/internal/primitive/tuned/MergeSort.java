@@ -5,7 +5,6 @@ import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.primitive.Storage;
-import dev.merapi.internal.primitive.Tile;
 import dev.merapi.internal.runtime.Workspace;
 import dev.merapi.kernel.DeviceComparator;
 import dev.merapi.kernel.KernelBody;
@@ -120,8 +119,7 @@ final class MergeSort {
             merger.merge(0, window.fromLeft, window.size);
             merger.store(out, (long) Threads.block() * geometry.tileSize());
         }
-
-        }
+    }
 
     private record Window(long left, int fromLeft, long right, int size) {}
 

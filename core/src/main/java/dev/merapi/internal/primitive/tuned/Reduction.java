@@ -8,7 +8,6 @@ import dev.merapi.internal.primitive.Tile;
 import dev.merapi.internal.runtime.Workspace;
 import dev.merapi.kernel.KernelBody;
 import dev.merapi.kernel.KernelThread;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +22,8 @@ record Reduction<T>(
         Combiner<T> combiner,
         @Nullable T initial,
         Ledger<T> ledger,
-        Pointer<T> result, Pointer<Byte> hasResult)
+        Pointer<T> result,
+        Pointer<Byte> hasResult)
         implements KernelBody {
     static <T> @Nullable T run(
             Workspace work,
@@ -50,7 +50,9 @@ record Reduction<T>(
                         span,
                         combiner,
                         initial,
-                        Ledger.open(work, combiner.type(), blocks), result, hasResult));
+                        Ledger.open(work, combiner.type(), blocks),
+                        result,
+                        hasResult));
         return initial != null || work.receive(hasResult) != 0 ? work.receive(result) : null;
     }
 

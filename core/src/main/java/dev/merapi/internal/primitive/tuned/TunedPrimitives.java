@@ -42,7 +42,7 @@ public final class TunedPrimitives implements Primitives {
                         tuning.reduce(bytes),
                         tuning.scan(bytes),
                         tuning.compact(bytes),
-                        tuning.runs(bytes + Integer.BYTES),
+                        tuning.runs(Integer.BYTES, bytes),
                         tuning.radix(bytes),
                         tuning.tileSort(bytes),
                         tuning.merge(bytes))
@@ -90,7 +90,7 @@ public final class TunedPrimitives implements Primitives {
         if (isLarge(in.keyType()) || isLarge(in.valueType())) return portable.reduceRuns(in, count, keys, values);
         return RunReduction.run(
                 work,
-                new Tiling(tuning.runs(in.keyType().bytes() + in.valueType().bytes()), count),
+                new Tiling(tuning.runs(in.keyType().bytes(), in.valueType().bytes()), count),
                 in,
                 keys,
                 values);

@@ -3,46 +3,80 @@ package dev.merapi.internal.primitive.tuned;
 import dev.merapi.internal.driver.DeviceInfo;
 
 /**
- * Every tuning number of the tuned primitives. The sizes were measured on an H100. A device with less shared memory
- * gets tiles that fit it, and the simulator gets small ones, so that a few thousand elements cross many tiles.
+ * Every tuning number of the tuned primitives, as measured on an H200. A device with less shared memory gets tiles
+ * that fit it, and the simulator gets small ones, so that a few thousand elements cross many tiles.
  */
-record Tuning(DeviceInfo device) {
+final class Tuning {
     /** Larger elements do not fit a useful tile. */
     static final int MAX_ELEMENT_BYTES = 64;
 
-    
+    /** How far ahead of a look-back's blocks the input is fetched: a sixth of the L2 cache. */
+    private static final int PREFETCH_BYTES = 8 << 20;
 
-    private static final int VECTOR_BYTES = 16;
-    private static final int MAX_SLOTS = 32;
+    private static final int SIMULATED_THREADS = 128;
     private static final int SIMULATED_SLOTS = 8;
 
+    /**
+     * What a kernel wants, whatever its elements are.
+     *
+     * @param threadBytes the registers that hold one thread's elements
+     * @param rowBytes the neighbouring bytes of one lane
+     */
+    private record Wish(int threads, int threadBytes, int rowBytes, int blocksPerUnit) {}
+
+    private static final Wish TRANSFORM = new Wish(512, 16, 16, 0);
+    private static final Wish REDUCE = new Wish(512, 128, 64, 0);
+    private static final Wish SCAN = new Wish(256, 240, 16, 3);
+    private static final Wish COMPACT = new Wish(384, 128, 32, 4);
+    private static final Wish RUNS = new Wish(256, 256, 64, 3);
+    private static final Wish HISTOGRAM = new Wish(512, 64, 16, 4);
+    private static final Wish DIGIT_HISTOGRAM = new Wish(1024, 64, 16, 1);
+    private static final Wish RADIX = new Wish(512, 128, 0, 2);
+    private static final Wish TILE_SORT = new Wish(512, 64, 0, 3);
+
+    private final DeviceInfo device;
+    private final boolean simulated;
+
+    Tuning(DeviceInfo device) {
+        this.device = device;
+        this.simulated = device.has(DeviceInfo.Trait.SIMULATED);
+    }
+
     Geometry transform(int bytes) {
-        return geometry(512, VECTOR_BYTES, VECTOR_BYTES, bytes, 0, 0);
+        return geometry(TRANSFORM, bytes, TRANSFORM.threadBytes, false);
     }
 
     Geometry reduce(int bytes) {
-        return geometry(1024, 64, 4 * VECTOR_BYTES, bytes, 0, 0);
+        return geometry(REDUCE, bytes, REDUCE.threadBytes, false);
     }
 
     int reduceBlocks() {
-        return device.units() * 8;
+        return device.units() * 16;
     }
 
+    /** The rows are odd in number, which keeps the lanes' consecutive sums in different banks. */
     Geometry scan(int bytes) {
-        return geometry(512, 128, VECTOR_BYTES, bytes, 2, 100);
+        Geometry most = geometry(SCAN, bytes, shareable(SCAN), true);
+        return new Geometry(
+                most.threads(),
+                simulated ? 3 : (most.rows() - 1) | 1,
+                most.width(),
+                1,
+                most.blocksPerUnit(),
+                most.prefetchTiles());
     }
 
     Geometry compact(int bytes) {
-        return geometry(512, staged(512, 128), VECTOR_BYTES, bytes, 3, 160);
+        return geometry(COMPACT, bytes, shareable(COMPACT), true);
     }
 
-    /** For the bytes of a key and a value together. */
-    Geometry runs(int bytes) {
-        return geometry(512, staged(512, 128), 4 * VECTOR_BYTES, bytes, 3, 96);
+    /** Each of a key and a value takes at least a register. */
+    Geometry runs(int keyBytes, int valueBytes) {
+        return geometry(RUNS, held(keyBytes) + held(valueBytes), shareable(RUNS), true);
     }
 
     Geometry histogram() {
-        return geometry(512, 64, VECTOR_BYTES, Integer.BYTES, 4, 0);
+        return geometry(HISTOGRAM, Integer.BYTES, HISTOGRAM.threadBytes, false);
     }
 
     int histogramBytes() {
@@ -50,67 +84,74 @@ record Tuning(DeviceInfo device) {
     }
 
     Geometry digitHistogram(int bytes) {
-        return geometry(1024, 64, VECTOR_BYTES, bytes, 1, 0);
+        return geometry(DIGIT_HISTOGRAM, bytes, DIGIT_HISTOGRAM.threadBytes, false);
     }
 
     int digitHistogramBytes() {
         return Math.min(device.sharedBytesPerBlock(), 128 << 10);
     }
 
-    /** A radix pass needs a thread for each digit. */
+    /** A radix pass needs a thread for each digit, and its cursors take a kilobyte for each warp. */
     Geometry radix(int bytes) {
-        int threads = isRoomy() ? 512 : RadixSort.RADIX;
-        int slots = slots(staged(threads, 128), bytes);
-        return new Geometry(threads, slots, 1, Math.min(slots, isSimulated() ? 2 : 4), 2, 0);
+        int threads = isRoomy() ? RADIX.threads : RadixSort.RADIX;
+        int slots = slots(shareable(RADIX), bytes);
+        return new Geometry(threads, slots, 1, Math.min(slots, simulated ? 2 : 4), RADIX.blocksPerUnit, 0);
     }
 
     /** Below this many elements, whole tiles would leave most of the device idle, so all tiles are ragged. */
     long leastForWholeTiles(Geometry geometry) {
-        return isSimulated() ? 0 : (long) geometry.tileSize() * device.units() / 2;
+        return simulated ? 0 : (long) geometry.tileSize() * device.units() / 2;
     }
 
-    /** An odd number of slots keeps the threads' consecutive parts in different banks. */
+    /** The slots are odd in number, which keeps the threads' consecutive parts in different banks. */
     Geometry tileSort(int bytes) {
-        int threads = threads(isRoomy() ? 512 : 256);
-        return new Geometry(threads, slots(staged(threads, 64), bytes) | 1, 1, 1, 0, 0);
+        int threads = isRoomy() ? TILE_SORT.threads : Math.min(threads(TILE_SORT), 256);
+        return new Geometry(
+                threads,
+                slots(shareable(TILE_SORT), bytes) | 1,
+                1,
+                1,
+                bytes <= Long.BYTES ? TILE_SORT.blocksPerUnit : 0,
+                0);
     }
 
     Geometry merge(int bytes) {
         Geometry first = tileSort(bytes);
-        return new Geometry(first.threads() / 2, first.rows(), 1, 1, 0, 0);
+        return new Geometry(first.threads() / 2, first.rows(), 1, 1, 2 * first.blocksPerUnit(), 0);
     }
 
-    /** The lanes that search for one split: many while latency counts, and one when traffic does. */
+    /** The lanes that search for one split of a merge: many while latency counts, and one when traffic does. */
     static int searchers(long splits) {
         return splits <= 512 ? 32 : splits <= 8192 ? 8 : 1;
     }
 
-    private Geometry geometry(
-            int threads, int bytesPerThread, int bytesPerRow, int bytes, int blocksPerUnit, int prefetchTiles) {
-        int slots = slots(bytesPerThread, bytes);
-        int width = Math.min(slots, Integer.highestOneBit(Math.max(1, bytesPerRow / bytes)));
-        return new Geometry(
-                threads(threads), slots / width, width, 1, blocksPerUnit, isSimulated() ? 0 : prefetchTiles);
+    private Geometry geometry(Wish wish, int bytes, int threadBytes, boolean prefetches) {
+        int slots = slots(threadBytes, bytes);
+        int width = Integer.highestOneBit(Math.clamp(wish.rowBytes / bytes, 1, simulated ? slots / 2 + 1 : slots));
+        int threads = threads(wish);
+        int ahead = prefetches && !simulated ? PREFETCH_BYTES / (threads * slots * bytes) : 0;
+        return new Geometry(threads, slots / width, width, 1, wish.blocksPerUnit, ahead);
     }
 
-    private int slots(int bytesPerThread, int bytes) {
-        return Math.clamp(bytesPerThread / bytes, 1, isSimulated() ? SIMULATED_SLOTS : MAX_SLOTS);
+    private int slots(int threadBytes, int bytes) {
+        int slots = Math.max(1, threadBytes / held(bytes));
+        return simulated ? Math.min(slots, SIMULATED_SLOTS) : slots;
     }
 
-    private int threads(int wanted) {
-        return isSimulated() ? 128 : Math.min(wanted, device.maxBlockSize());
+    private static int held(int bytes) {
+        return Math.max(bytes, Integer.BYTES);
     }
 
-    /** The bytes for each thread that fit half of the shared memory. */
-    private int staged(int threads, int wanted) {
-        return Math.min(wanted, device.sharedBytesPerBlock() / 2 / threads);
+    private int threads(Wish wish) {
+        return simulated ? SIMULATED_THREADS : Math.min(wish.threads, device.maxBlockSize());
+    }
+
+    /** A thread's bytes, as far as the block's fit half of the shared memory. */
+    private int shareable(Wish wish) {
+        return Math.min(wish.threadBytes, device.sharedBytesPerBlock() / 2 / wish.threads);
     }
 
     private boolean isRoomy() {
-        return !isSimulated() && device.sharedBytesPerBlock() >= 128 << 10;
-    }
-
-    private boolean isSimulated() {
-        return device.has(DeviceInfo.Trait.SIMULATED);
+        return !simulated && device.sharedBytesPerBlock() >= 128 << 10;
     }
 }
