@@ -20,6 +20,9 @@ import java.util.stream.Stream;
 
 /** The sizes and data that the tests try, and the plain Java that they compare with. */
 final class Cases {
+    /** The simulator is too slow to try every size for every type. */
+    private static final List<Sample<?>> SIMULATED_IN_FULL = List.of(Sample.BYTE, Sample.INT, Sample.PADDED);
+
     private Cases() {}
 
     /** The simulator has a thread for each of a kernel's, so it gets small inputs. Its tiles are small too. */
@@ -38,6 +41,7 @@ final class Cases {
 
     /** 0, 1, the sizes around each boundary between tiles or chunks, and a large one. */
     static List<Integer> sizes(Context context, Sample<?> sample) {
+        if (isSimulated(context) && !SIMULATED_IN_FULL.contains(sample)) return List.of(0, 1, 130);
         TreeSet<Integer> sizes = new TreeSet<>(List.of(0, 1, 2, large(context)));
         for (int boundary : boundaries(RuntimeContext.of(context).info(), ElementType.of(sample.type()))) {
             sizes.addAll(List.of(boundary - 1, boundary, boundary + 1));

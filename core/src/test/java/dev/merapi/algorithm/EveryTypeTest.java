@@ -120,10 +120,7 @@ class EveryTypeTest {
     }
 
     private static <T extends Comparable<T>> void sorts(Context context, Sample<T> sample) {
-        // The simulator takes long over each radix pass, so only one type of each kind gets every size there.
-        boolean everySize = !Cases.isSimulated(context)
-                || List.of(Sample.SHORT, Sample.PADDED).contains(sample);
-        for (int size : everySize ? Cases.sizes(context, sample) : List.of(130)) {
+        for (int size : Cases.sizes(context, sample)) {
             List<T> values = sample.values(size);
             try (DeviceVector<T> vector = sample.upload(context, values)) {
                 vector.sort();

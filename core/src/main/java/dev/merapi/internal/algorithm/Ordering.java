@@ -25,13 +25,11 @@ import org.jspecify.annotations.Nullable;
 record Ordering<T>(
         DeviceComparator<? super T> order, @Nullable DeviceFunction<T, Long> key, int keyBytes) {
     static <T> Ordering<T> of(DeviceComparator<? super T> order, ElementType<T> type) {
-        return switch (Objects.requireNonNull(order, "order")) {
-            case NaturalOrder<? super T> _ -> natural(order, type);
-            case ReversedOrder<? super T> reversed ->
-                Ordering.<T>of(reversed.order(), type).reversed();
-            case KeyOrder<? super T, ?> byKey -> byKey(byKey, type);
-            default -> new Ordering<>(order, null, 0);
-        };
+        Objects.requireNonNull(order, "order");
+        if (order instanceof NaturalOrder) return natural(order, type);
+        if (order instanceof ReversedOrder<? super T> reversed)
+            return Ordering.<T>of(reversed.order(), type).reversed();
+        return order instanceof KeyOrder<? super T, ?> byKey ? byKey(byKey, type) : new Ordering<>(order, null, 0);
     }
 
     private static <T> Ordering<T> natural(DeviceComparator<? super T> order, ElementType<T> type) {

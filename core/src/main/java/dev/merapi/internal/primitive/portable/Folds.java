@@ -8,6 +8,7 @@ import dev.merapi.internal.primitive.Stored;
 import dev.merapi.internal.primitive.portable.Passes.Chunks;
 import dev.merapi.internal.runtime.Workspace;
 import dev.merapi.kernel.DeviceBinaryOperator;
+import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /** Reduce and scan: fold each chunk, then do the same to the chunks' totals. */
@@ -48,36 +49,51 @@ final class Folds {
             @Nullable T initial,
             DeviceBinaryOperator<T> op,
             Sink<T> out) {
-        Chunks chunks = passes.coarse(count);
+        Chunks chunks = new Chunks(
+                count,
+                Math.max(
+                        passes.tuning().minChunk(),
+                        Math.ceilDiv(count, passes.tuning().scanChunks())));
         Stored<T> totals = passes.scratch(type, chunks.count());
-        if (chunks.count() > 1) {
-            passes.run(chunks.withoutLast(), (chunk, begin, end) -> {
-                T first = in.at(begin);
-                if (chunk == 0 && initial != null) first = op.apply(initial, first);
-                totals.put(chunk, fold(first, in, begin + 1, end, op));
-            });
-            scan(passes, totals, chunks.count() - 1, type, null, op, totals);
+        Scanner<T> scanner = new Scanner<>(in, count, initial, op, Passes.unchecked(out), totals);
+        passes.run(chunks.count() == 1 ? chunks : chunks.withoutLast(), scanner.pass(true));
+        if (chunks.count() == 1) return;
+        if (chunks.count() > 2) scan(passes, totals, chunks.count() - 1, type, null, op, totals);
+        passes.run(chunks, scanner.pass(false));
+    }
+
+    /** The first pass scans chunk 0, which needs no total, and folds the others. The second scans those. */
+    private record Scanner<T>(
+            Source<T> in, long count, @Nullable T initial, DeviceBinaryOperator<T> op, Sink<T> out, Stored<T> totals)
+            implements Serializable {
+        Passes.Body pass(boolean first) {
+            return (chunk, begin, end) -> {
+                if (first && chunk > 0) totals.put(chunk, fold(in.at(begin), in, begin + 1, end, op));
+                else if (first || chunk > 0) scan(chunk, begin, end);
+            };
         }
-        Sink<T> sink = Passes.unchecked(out);
-        if (initial == null) {
-            passes.run(chunks, (chunk, begin, end) -> {
-                T sum = chunk == 0 ? in.at(begin) : op.apply(totals.get(chunk - 1), in.at(begin));
-                sink.put(begin, sum);
+
+        private void scan(long chunk, long begin, long end) {
+            T sum;
+            if (initial == null) {
+                sum = chunk == 0 ? in.at(begin) : op.apply(totals.get(chunk - 1), in.at(begin));
+                out.put(begin, sum);
                 for (long i = begin + 1; i < end; i++) {
                     sum = op.apply(sum, in.at(i));
-                    sink.put(i, sum);
+                    out.put(i, sum);
                 }
-            });
-        } else {
-            passes.run(chunks, (chunk, begin, end) -> {
-                T sum = chunk == 0 ? initial : totals.get(chunk - 1);
-                for (long i = begin; i < end - 1; i++) {
+            } else {
+                sum = chunk == 0 ? initial : totals.get(chunk - 1);
+                // No result needs the very last element.
+                long needed = Math.min(end, count - 1);
+                for (long i = begin; i < needed; i++) {
                     T value = in.at(i);
-                    sink.put(i, sum);
+                    out.put(i, sum);
                     sum = op.apply(sum, value);
                 }
-                sink.put(end - 1, sum);
-            });
+                if (needed < end) out.put(needed, sum);
+            }
+            if (chunk == 0) totals.put(0, sum);
         }
     }
 

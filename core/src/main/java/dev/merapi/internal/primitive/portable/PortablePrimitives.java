@@ -56,7 +56,16 @@ public record PortablePrimitives(Passes passes) implements Primitives {
 
     @Override
     public <T> void radixSort(Storage<T> data, long count, DeviceFunction<T, Long> key, int keyBytes) {
-        DigitSort.sort(passes, data, count, key, keyBytes);
+        if (passes.tuning().fewThreads()) {
+            BucketSort.sort(passes, data, count, key, keyBytes);
+            return;
+        }
+        Distribution<T> distribution = new Distribution<>(passes, data.type(), key, count);
+        Storage<T> twin = data.twin(passes.work(), count);
+        for (int digit = 0; digit < keyBytes; digit++) {
+            distribution.run(digit % 2 == 0 ? data : twin, digit % 2 == 0 ? twin : data, 0, count, digit * Byte.SIZE);
+        }
+        if (keyBytes % 2 != 0) transform(twin, count, data);
     }
 
     @Override

@@ -8,7 +8,9 @@ import dev.merapi.internal.driver.DeviceInfo;
  * @param fewThreads whether the device is a processor with a few cores, on which each chunk is a block of its own
  * @param minChunk the fewest elements in a chunk that leaves a partial result, which bounds the scratch
  * @param maxChunks the most chunks in a pass that leaves partial results
+ * @param scanChunks the most chunks of a scan. Each of its passes leaves one out, so one more than the cores fills them
  * @param sortChunkBytes the fewest bytes of data for each table of digit counts, which takes 2 KiB
+ * @param bucketBytes the most data that one core of a processor sorts by itself
  * @param mergeChunk the elements that a thread of a GPU merges after one search for its start
  * @param insertionRun the length of the runs that a merge sort starts from
  * @param segmentShift the binary logarithm of the fan-out of a segmented reduction's tree
@@ -18,7 +20,9 @@ public record Tuning(
         boolean fewThreads,
         int minChunk,
         int maxChunks,
+        int scanChunks,
         int sortChunkBytes,
+        int bucketBytes,
         int mergeChunk,
         int insertionRun,
         int segmentShift,
@@ -26,11 +30,11 @@ public record Tuning(
     /** Several chunks for each core even out the load when a core is slow or busy. */
     private static final int CHUNKS_PER_CORE = 8;
 
-    public static final Tuning GPU = new Tuning(false, 512, 1 << 16, 16 << 10, 16, 8, 5, 256);
+    public static final Tuning GPU = new Tuning(false, 512, 1 << 16, 1 << 16, 16 << 10, 0, 16, 8, 5, 256);
 
     public static Tuning processor(int cores) {
         int chunks = cores * CHUNKS_PER_CORE;
-        return new Tuning(true, 1024, chunks, 64 << 10, 1024, 16, 9, chunks);
+        return new Tuning(true, 1024, chunks, cores + 1, 64 << 10, 768 << 10, 1024, 16, 9, chunks);
     }
 
     public static Tuning of(DeviceInfo device) {

@@ -1,0 +1,118 @@
+package dev.merapi.internal.primitive.portable;
+
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.kernel.Space;
+import dev.merapi.internal.primitive.Storage;
+import dev.merapi.kernel.DeviceFunction;
+import java.io.Serializable;
+
+/**
+ * Device code with which one thread sorts elements that fit its cache, from {@code home} into {@code out}. That is the
+ * same storage as {@code home} or as {@code spare}.
+ *
+ * <p>Two digits from the top of the varying bits usually tell nearly all keys apart, and insertion does the rest. If
+ * that takes too many moves, all digits are sorted from the lowest up. Every step is stable.
+ */
+record Bucket<T>(
+        Storage<T> home, Storage<T> spare, Storage<T> out, boolean outIsHome, DeviceFunction<T, Long> key, long keyMask)
+        implements Serializable {
+    private static final int MIN_DIGIT_BITS = 4;
+    private static final int MAX_DIGIT_BITS = 12;
+    private static final int MOVES_PER_ELEMENT = 4;
+
+    void sort(long begin, long end) {
+        long first = key.apply(home.at(begin));
+        long varying = 0;
+        // Copying brings both storages into the cache in order, which is far faster than by the scattered writes.
+        for (long i = begin; i < end; i++) {
+            T value = home.at(i);
+            varying |= key.apply(value) ^ first;
+            spare.put(i, value);
+        }
+        int bits = bitLength(varying & keyMask);
+        int digitBits = Math.min(
+                (bits + 1) / 2, Math.max(MIN_DIGIT_BITS, Math.min(bitLength(end - begin) - 3, MAX_DIGIT_BITS)));
+        int shift = Math.max(0, bits - 2 * digitBits);
+        boolean topOnly = shift > 0;
+        Pointer<Integer> counters = Pointer.reserve(Space.PRIVATE, ElementType.INT, 2 << MAX_DIGIT_BITS);
+        while (shift < bits) {
+            sortByTwoDigits(begin, end, shift, digitBits, counters);
+            if (topOnly && insertAll(begin, end)) return;
+            shift = topOnly ? 0 : shift + 2 * digitBits;
+            topOnly = false;
+        }
+        if (!outIsHome) return;
+        for (long i = begin; i < end; i++) out.put(i, spare.at(i));
+    }
+
+    /** Leaves the elements in {@code spare} again. */
+    private void sortByTwoDigits(long begin, long end, int shift, int digitBits, Pointer<Integer> counters) {
+        int digits = 1 << digitBits;
+        for (int i = 0; i < 2 * digits; i++) counters.setUnchecked(i, 0);
+        for (long i = begin; i < end; i++) {
+            int both = (int) ((keyAt(i) & keyMask) >>> shift);
+            advance(counters, both & (digits - 1));
+            advance(counters, digits + (both >>> digitBits & (digits - 1)));
+        }
+        int low = 0;
+        int high = 0;
+        for (int digit = 0; digit < digits; digit++) {
+            low += exchange(counters, digit, low);
+            high += exchange(counters, digits + digit, high);
+        }
+        for (long i = begin; i < end; i++) {
+            T value = spare.at(i);
+            int both = (int) ((key.apply(value) & keyMask) >>> shift);
+            home.put(begin + advance(counters, both & (digits - 1)), value);
+        }
+        for (long i = begin; i < end; i++) {
+            T value = home.at(i);
+            int both = (int) ((key.apply(value) & keyMask) >>> shift);
+            spare.put(begin + advance(counters, digits + (both >>> digitBits & (digits - 1))), value);
+        }
+    }
+
+    /** Gives false if it gives up, and then {@code spare} still holds all elements, with equal keys in order. */
+    private boolean insertAll(long begin, long end) {
+        long movesLeft = MOVES_PER_ELEMENT * (end - begin);
+        long greatest = Long.MIN_VALUE;
+        for (long i = begin; i < end; i++) {
+            T value = spare.at(i);
+            long rank = rankOf(value);
+            long place = i;
+            if (rank >= greatest) {
+                greatest = rank;
+            } else {
+                if (movesLeft < 0) return false;
+                for (; place > begin && rankOf(out.at(place - 1)) > rank; place--) out.put(place, out.at(place - 1));
+                movesLeft -= i - place;
+            }
+            out.put(place, value);
+        }
+        return true;
+    }
+
+    private long keyAt(long index) {
+        return key.apply(spare.at(index));
+    }
+
+    /** The key as a number that compares as signed. */
+    private long rankOf(T value) {
+        return (key.apply(value) & keyMask) ^ Long.MIN_VALUE;
+    }
+
+    private static int advance(Pointer<Integer> counters, int index) {
+        return exchange(counters, index, counters.getUnchecked(index) + 1);
+    }
+
+    private static int exchange(Pointer<Integer> counters, int index, int value) {
+        int before = counters.getUnchecked(index);
+        counters.setUnchecked(index, value);
+        return before;
+    }
+
+    private static int bitLength(long value) {
+        return Long.SIZE - Long.numberOfLeadingZeros(value);
+    }
+}
