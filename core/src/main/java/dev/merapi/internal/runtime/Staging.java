@@ -4,6 +4,8 @@ import static dev.merapi.error.ErrorCode.INVALID_ACCESS;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.internal.driver.DriverEvent;
+import dev.merapi.internal.profile.Activity;
+import dev.merapi.internal.profile.Profiler;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.Deque;
@@ -41,7 +43,8 @@ final class Staging {
         // A transfer that waited with buffers in hand would hold up those of other queues.
         target.memory().prepareFor(queue);
         queue.await(queue.last());
-        if (target.memory().isDirect()) target.holding(() -> copy(source, Memory.at(target.address(), target.bytes())));
+        if (target.memory().isDirect())
+            target.holding(() -> copy("host to device", source, Memory.at(target.address(), target.bytes())));
         else stage(source, (host, chunks, buffer) -> uploadChunks(queue, host, target, chunks, buffer));
     }
 
@@ -49,13 +52,25 @@ final class Staging {
     void download(Sequencer queue, Use source, MemorySegment target) {
         source.memory().prepareFor(queue);
         queue.await(queue.last());
-        if (source.memory().isDirect()) source.holding(() -> copy(Memory.at(source.address(), source.bytes()), target));
+        if (source.memory().isDirect())
+            source.holding(() -> copy("device to host", Memory.at(source.address(), source.bytes()), target));
         else stage(target, (host, chunks, buffer) -> downloadChunks(queue, source, host, chunks, buffer));
     }
 
-    private static MemorySegment copy(MemorySegment source, MemorySegment target) {
+    private MemorySegment copy(String kind, MemorySegment source, MemorySegment target) {
+        long start = System.nanoTime();
+        copy(source, target);
+        if (Profiler.isOn())
+            Profiler.onHost(context.device().name(), new Activity.Copy(kind, source.byteSize()), start);
+        return target;
+    }
+
+    private static void copy(MemorySegment source, MemorySegment target) {
         int workers = workersFor(source);
-        if (workers == 1) return target.copyFrom(source);
+        if (workers == 1) {
+            target.copyFrom(source);
+            return;
+        }
         MemorySegment from = shareable(source);
         MemorySegment to = shareable(target);
         AtomicLong chunks = new AtomicLong();
@@ -64,7 +79,6 @@ final class Staging {
                 MemorySegment.copy(from, at, to, at, chunkAt(from, at));
             }
         });
-        return target;
     }
 
     private interface Worker {
