@@ -65,6 +65,7 @@ final class Expressions {
 
     private void compute(Value value) {
         switch (value.op()) {
+            case Op.Select _ when blends(value) -> blend(value);
             case Op.Select _ ->
                 choose(
                         no -> jumpIf(value.operand(0), false, no),
@@ -78,6 +79,31 @@ final class Expressions {
             }
             default -> accesses.apply(value);
         }
+    }
+
+    /**
+     * HotSpot sinks an arm's arithmetic into a branch, and then finds it too dear for a conditional move. A filter's
+     * branch is often unpredictable, so integers are chosen by a mask.
+     */
+    private static boolean blends(Value select) {
+        return !select.type().isFloat() && (isComputed(select.operand(1)) || isComputed(select.operand(2)));
+    }
+
+    private static boolean isComputed(Value value) {
+        return value.op().isPure() && !Flow.isFree(value);
+    }
+
+    private void blend(Value select) {
+        Type type = select.type();
+        push(select.operand(1));
+        push(select.operand(2));
+        arithmetic.binary(Op.Binary.XOR, type, false);
+        push(select.operand(0));
+        code.ineg();
+        if (type.isWide()) code.i2l();
+        arithmetic.binary(Op.Binary.AND, type, false);
+        push(select.operand(2));
+        arithmetic.binary(Op.Binary.XOR, type, false);
     }
 
     private void choose(Consumer<Label> jumpIfFalse, Runnable ifTrue, Runnable ifFalse) {

@@ -114,8 +114,9 @@ final class Plan {
         return switch (value.op()) {
                     case Op.Atomic _, Op.CompareAndExchange _ -> 100;
                     case Op.Collective _ -> 50;
+                    case Op.Select _ -> 24;
                     case Op.Call _ -> 12 + FRAME_BYTES * (value.operands().size() + 1);
-                    case Op.Load _, Op.Store _, Op.AtomicLoad _, Op.AtomicStore _, Op.Select _, Op.Compare _ -> 20;
+                    case Op.Load _, Op.Store _, Op.AtomicLoad _, Op.AtomicStore _, Op.Compare _ -> 20;
                     case Op.Binary.DIVIDE,
                             Op.Binary.REMAINDER,
                             Op.Binary.UNSIGNED_DIVIDE,
