@@ -1,0 +1,81 @@
+package dev.merapi.internal.primitive.tuned;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.merapi.algorithm.DeviceRange;
+import dev.merapi.algorithm.DeviceVector;
+import dev.merapi.algorithm.Histograms;
+import dev.merapi.algorithm.Keyed;
+import dev.merapi.internal.driver.DeviceInfo;
+import dev.merapi.internal.runtime.RuntimeContext;
+import dev.merapi.runtime.Context;
+import dev.merapi.testing.OnEveryDevice;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.SplittableRandom;
+
+/**
+ * Each tuned kernel once, at a size that gives it both whole and ragged tiles: on a GPU the sorts and the transform use
+ * whole ones only for about a million elements. It is short enough to run under a race checker.
+ */
+class WholeTilesTest {
+    private static int[] randomInts(Context gpu) {
+        DeviceInfo device = RuntimeContext.of(gpu).info();
+        Tuning tuning = new Tuning(device);
+        Geometry radix = tuning.radix(Integer.BYTES);
+        long size = TunedPrimitives.suits(device) ? tuning.leastForWholeTiles(radix) + 2L * radix.tileSize() : 4000;
+        return new SplittableRandom(5).ints(size + 777).toArray();
+    }
+
+    @OnEveryDevice
+    void sortsAreStable(Context gpu) {
+        int[] ints = randomInts(gpu);
+        int[] keys = Arrays.stream(ints).map(x -> x & 0x0F03).toArray();
+        int[] byKey = Arrays.stream(ints)
+                .boxed()
+                .sorted(Comparator.comparingInt(x -> x & 0x0F03))
+                .mapToInt(x -> x)
+                .toArray();
+        try (var plain = DeviceVector.of(gpu, ints);
+                var merged = DeviceVector.of(gpu, ints);
+                var keyColumn = DeviceVector.of(gpu, keys);
+                var values = DeviceVector.of(gpu, ints)) {
+            plain.sort();
+            merged.sort((a, b) -> (a & 0x0F03) - (b & 0x0F03));
+            Keyed.sort(keyColumn, values);
+            assertThat(Arrays.mismatch(
+                            plain.toIntArray(), Arrays.stream(ints).sorted().toArray()))
+                    .isEqualTo(-1);
+            assertThat(Arrays.mismatch(merged.toIntArray(), byKey)).isEqualTo(-1);
+            assertThat(Arrays.mismatch(values.toIntArray(), byKey)).isEqualTo(-1);
+        }
+    }
+
+    @OnEveryDevice
+    void singlePassKernelsAgreeWithTheJdk(Context gpu) {
+        int[] ints = randomInts(gpu);
+        int[] sums = ints.clone();
+        Arrays.parallelPrefix(sums, Integer::sum);
+        int[] runSums = new int[Math.ceilDiv(ints.length, 37)];
+        long[] bins = new long[16];
+        for (int i = 0; i < ints.length; i++) {
+            runSums[i / 37] += ints[i];
+            bins[ints[i] & 15]++;
+        }
+        try (var data = DeviceVector.of(gpu, ints);
+                var scanned = data.inclusiveScan(Integer::sum);
+                var counts = DeviceVector.allocate(gpu, long.class, 16);
+                var runs =
+                        Keyed.reduceRuns(DeviceRange.counting(gpu, ints.length).map(i -> i / 37), data, Integer::sum)) {
+            Histograms.even(data.map(x -> x & 15), 0, 16, counts);
+            assertThat(data.reduce(0, Integer::sum)).isEqualTo(sums[sums.length - 1]);
+            assertThat(Arrays.mismatch(scanned.toIntArray(), sums)).isEqualTo(-1);
+            assertThat(Arrays.mismatch(
+                            data.filter(x -> x > 0).toIntArray(),
+                            Arrays.stream(ints).filter(x -> x > 0).toArray()))
+                    .isEqualTo(-1);
+            assertThat(Arrays.mismatch(runs.values().toIntArray(), runSums)).isEqualTo(-1);
+            assertThat(counts.toLongArray()).isEqualTo(bins);
+        }
+    }
+}
