@@ -34,6 +34,7 @@ record LookBack<T>(
         if (warp == 0) {
             int warps = (int) exchange.length();
             T own = exchange.getUnchecked(Math.min(lane, liveWarps - 1));
+            Intrinsics.warpBarrier();
             T upTo = combiner.scanFrom(own, lane < liveWarps ? 0 : lane, warps);
             T within = Combiner.ofPreviousLane(upTo);
             T start = combiner.join(
