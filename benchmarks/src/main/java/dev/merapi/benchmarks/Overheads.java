@@ -12,11 +12,14 @@ import java.util.Arrays;
 public final class Overheads {
     private static final int THREADS = 32;
 
+    /** HotSpot takes some 200,000 launches to finish compiling their path. Until then each costs 1 to 4 us more. */
+    private static final int WARM_UP_LAUNCHES = 300_000;
+
     private Overheads() {}
 
     public static void main(String[] arguments) {
         Harness.run(arguments, (gpu, log2n, cases) -> {
-            launches(gpu, cases);
+            if (cases.wants("launch_and_wait") || cases.wants("launch_1000_and_wait")) launches(gpu, cases);
             if (cases.wants("upload") || cases.wants("download")) transfers(gpu, cases, 1 << log2n);
         });
     }
@@ -31,6 +34,7 @@ public final class Overheads {
                 DeviceVector<Float> results = DeviceVector.allocate(gpu, float.class, THREADS)) {
             DevicePtr<Float> in = zeros.pointer();
             DevicePtr<Float> out = results.pointer();
+            for (int i = 0; i < WARM_UP_LAUNCHES; i++) scale(gpu.queue(), in, out, 2, 1);
             cases.measure(
                     "launch_and_wait", () -> scale(gpu.queue(), in, out, 2, 3), () -> require(results.last() == 3));
             Runnable many = () -> {
