@@ -22,7 +22,7 @@ public final class Multisets {
     /** Writes the merge to a target that is as large as both ranges together. It does not work in place. */
     public static <T> void merge(
             DeviceRange<T> left, DeviceRange<T> right, DeviceComparator<? super T> order, DeviceSpan<T> target) {
-        SetOperation.merge(left, right, order, target);
+        SetOperation.MERGE.into(left, right, order, target);
     }
 
     /** {@return the {@code m} of the left, and then the last {@code n - m} of the right} */
@@ -31,10 +31,30 @@ public final class Multisets {
         return SetOperation.UNION.of(left, right, order);
     }
 
+    /**
+     * Writes the union to the front of a target, as {@link DeviceStream#compactTo} writes a stream.
+     *
+     * @return the number of elements
+     */
+    public static <T> long union(
+            DeviceRange<T> left, DeviceRange<T> right, DeviceComparator<? super T> order, DeviceSpan<T> target) {
+        return SetOperation.UNION.into(left, right, order, target);
+    }
+
     /** {@return the first {@code min(m, n)} of the left} */
     public static <T> DeviceVector<T> intersection(
             DeviceRange<T> left, DeviceRange<T> right, DeviceComparator<? super T> order) {
         return SetOperation.INTERSECTION.of(left, right, order);
+    }
+
+    /**
+     * Writes the intersection to the front of a target, as {@link DeviceStream#compactTo} writes a stream.
+     *
+     * @return the number of elements
+     */
+    public static <T> long intersection(
+            DeviceRange<T> left, DeviceRange<T> right, DeviceComparator<? super T> order, DeviceSpan<T> target) {
+        return SetOperation.INTERSECTION.into(left, right, order, target);
     }
 
     /** {@return the last {@code m - n} of the left} */
@@ -43,9 +63,29 @@ public final class Multisets {
         return SetOperation.DIFFERENCE.of(left, right, order);
     }
 
+    /**
+     * Writes the difference to the front of a target, as {@link DeviceStream#compactTo} writes a stream.
+     *
+     * @return the number of elements
+     */
+    public static <T> long difference(
+            DeviceRange<T> left, DeviceRange<T> right, DeviceComparator<? super T> order, DeviceSpan<T> target) {
+        return SetOperation.DIFFERENCE.into(left, right, order, target);
+    }
+
     /** {@return the last {@code m - n} of the left, or the last {@code n - m} of the right} */
     public static <T> DeviceVector<T> symmetricDifference(
             DeviceRange<T> left, DeviceRange<T> right, DeviceComparator<? super T> order) {
         return SetOperation.SYMMETRIC_DIFFERENCE.of(left, right, order);
+    }
+
+    /**
+     * Writes the symmetric difference to the front of a target, as {@link DeviceStream#compactTo} writes a stream.
+     *
+     * @return the number of elements
+     */
+    public static <T> long symmetricDifference(
+            DeviceRange<T> left, DeviceRange<T> right, DeviceComparator<? super T> order, DeviceSpan<T> target) {
+        return SetOperation.SYMMETRIC_DIFFERENCE.into(left, right, order, target);
     }
 }

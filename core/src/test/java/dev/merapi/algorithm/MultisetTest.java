@@ -3,6 +3,7 @@ package dev.merapi.algorithm;
 import static dev.merapi.algorithm.Cases.assertGives;
 import static dev.merapi.algorithm.Cases.assertHolds;
 import static dev.merapi.testing.Refusals.assertRefused;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.merapi.error.ErrorCode;
@@ -112,6 +113,24 @@ class MultisetTest {
             assertHolds(List.of(0L, 1L, 2L, 3L, 5L), out, "merge");
             assertRefused(ErrorCode.INVALID_SIZE, () -> Multisets.merge(odd, odd, Long::compare, out));
             assertRefused(ErrorCode.INVALID_VALUE, () -> Multisets.merge(odd, out.slice(0, 2), Long::compare, out));
+        }
+    }
+
+    @OnEveryDevice
+    void aTargetNeedsRoomOnlyForTheResult(Context context) {
+        DeviceRange<Long> left = DeviceRange.counting(context, 0, 1, 3);
+        DeviceRange<Long> right = DeviceRange.counting(context, 2, 1, 2);
+        DeviceComparator<Long> order = Long::compare;
+        try (DeviceVector<Long> out = DeviceVector.allocate(context, long.class, 4)) {
+            assertRefused(ErrorCode.INVALID_SIZE, () -> Multisets.union(left, right, order, out.slice(0, 3)), "3", "4");
+            assertEquals(0, out.last());
+            assertHolds(List.of(0L, 1L, 2L, 3L), out.slice(0, Multisets.union(left, right, order, out)), "union");
+            assertHolds(List.of(2L), out.slice(0, Multisets.intersection(left, right, order, out)), "intersection");
+            assertHolds(List.of(0L, 1L), out.slice(0, Multisets.difference(left, right, order, out)), "difference");
+            assertHolds(
+                    List.of(0L, 1L, 3L),
+                    out.slice(0, Multisets.symmetricDifference(left, right, order, out)),
+                    "symmetric difference");
         }
     }
 

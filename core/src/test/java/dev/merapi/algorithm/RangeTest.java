@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.function.IntUnaryOperator;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -213,6 +214,30 @@ class RangeTest {
                 assertTrue(Searches.isPartitioned(vector, small));
                 assertEquals(front.size(), Searches.partitionPoint(vector, small));
             }
+        }
+    }
+
+    @OnEveryDevice
+    void aChainOfTooManyStagesIsRefusedAsItIsBuilt(Context context) {
+        List<UnaryOperator<DeviceRange<Long>>> stages =
+                List.of(r -> r.map(x -> x + 1), r -> r.zip(r, Long::sum), r -> r.adjacentDifference(Long::sum));
+        for (UnaryOperator<DeviceRange<Long>> stage : stages) {
+            assertRefused(
+                    ErrorCode.UNSUPPORTED_CODE,
+                    () -> Stream.iterate(DeviceRange.counting(context, 4), stage)
+                            .limit(100_000)
+                            .forEach(_ -> {}),
+                    "stages",
+                    "toVector");
+        }
+    }
+
+    @OnEveryDevice
+    void slicesOfAVectorNestToAnyDepth(Context context) {
+        try (DeviceVector<Integer> vector = DeviceVector.of(context, Cases.ints(100_002, i -> i))) {
+            DeviceSpan<Integer> rest = vector;
+            for (int i = 0; i < 100_000; i++) rest = rest.on(context.queue()).slice(1, rest.size());
+            assertArrayEquals(new int[] {100_000, 100_001}, rest.toIntArray());
         }
     }
 

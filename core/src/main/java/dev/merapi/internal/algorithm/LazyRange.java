@@ -29,7 +29,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The operations of every range. */
 public abstract non-sealed class LazyRange<T> extends LazyStream<T> implements DeviceRange<T> {
-    LazyRange() {}
+    LazyRange(LazyStream<?>... inputs) {
+        super(inputs);
+    }
 
     static <T> LazyRange<T> of(DeviceRange<T> range) {
         return (LazyRange<T>) Objects.requireNonNull(range, "range");

@@ -3,6 +3,8 @@ package dev.merapi.internal.algorithm;
 import dev.merapi.algorithm.DeviceSpan;
 import dev.merapi.algorithm.DeviceStream;
 import dev.merapi.algorithm.DeviceVector;
+import dev.merapi.error.ComputeException;
+import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.bytecode.ResultTypes;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Scalar;
@@ -25,7 +27,22 @@ public abstract non-sealed class LazyStream<T> implements DeviceStream<T> {
     private static final long WINDOW_GROWTH = 7;
     private static final long GROWS_UNTIL = 1 << 24;
 
-    LazyStream() {}
+    /** A chain is walked recursively, and an input that is used twice is walked twice. */
+    private static final int MAX_STAGES = 256;
+
+    private final int stages;
+
+    LazyStream(LazyStream<?>... inputs) {
+        int sum = 1;
+        for (LazyStream<?> input : inputs) sum += input.stages;
+        if (sum > MAX_STAGES) {
+            throw new ComputeException(
+                    ErrorCode.UNSUPPORTED_CODE,
+                    "a lazy chain has at most " + MAX_STAGES
+                            + " stages, counting each use of one; store a part of it with toVector()");
+        }
+        stages = sum;
+    }
 
     static <T> LazyStream<T> of(DeviceStream<T> stream) {
         return (LazyStream<T>) Objects.requireNonNull(stream, "stream");

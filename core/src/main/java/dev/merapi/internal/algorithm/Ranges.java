@@ -40,10 +40,11 @@ public final class Ranges {
     }
 
     static <T, R> LazyRange<R> mapped(LazyRange<T> in, DeviceFunction<? super T, ? extends R> function) {
-        return computed(in.queue(), in::size, (from, count) -> {
+        Reader<R> reader = (from, count) -> {
             Operand<T> operand = in.read(from, count);
             return operand.with(Stages.mapped(operand.source(), function));
-        });
+        };
+        return computed(in.queue(), in::size, reader, in);
     }
 
     static <A, B, R> LazyRange<R> zipped(
@@ -51,7 +52,9 @@ public final class Ranges {
         return computed(
                 first.queue(),
                 commonSize(first, second),
-                (from, count) -> zip(first.read(from, count), second.read(from, count), function));
+                (from, count) -> zip(first.read(from, count), second.read(from, count), function),
+                first,
+                second);
     }
 
     private static <A, B, R> Operand<R> zip(
@@ -71,7 +74,7 @@ public final class Ranges {
             Objects.checkFromToIndex(start, end, in.size());
             return in.read(start + from, count);
         };
-        return new Derived<>(in.queue(), () -> end - start, reader, in::type);
+        return new Derived<>(in.queue(), () -> end - start, reader, in::type, in);
     }
 
     static <T> LazyRange<T> on(LazyRange<T> in, CommandQueue queue) {
@@ -81,7 +84,7 @@ public final class Ranges {
             for (Footprint each : operand.footprints()) moved.add(new Footprint(each.memory(), queue, each.inStep()));
             return new Operand<>(operand.source(), count, moved);
         };
-        return new Derived<>(in.sibling(queue), in::size, reader, in::type);
+        return new Derived<>(in.sibling(queue), in::size, reader, in::type, in);
     }
 
     static <T> LazyRange<T> reversed(LazyRange<T> in) {
@@ -90,7 +93,7 @@ public final class Ranges {
             Source<T> source = operand.source();
             return operand.rearranged(index -> source.get(count - 1 - index), count);
         };
-        return new Derived<>(in.queue(), in::size, reader, in::type);
+        return new Derived<>(in.queue(), in::size, reader, in::type, in);
     }
 
     static <T> LazyRange<T> strided(LazyRange<T> in, long step) {
@@ -101,7 +104,7 @@ public final class Ranges {
             Source<T> source = operand.source();
             return operand.rearranged(index -> source.get(index * step), count);
         };
-        return new Derived<>(in.queue(), () -> Math.ceilDiv(in.size(), step), reader, in::type);
+        return new Derived<>(in.queue(), () -> Math.ceilDiv(in.size(), step), reader, in::type, in);
     }
 
     static <T, I extends Number> LazyRange<T> gathered(LazyRange<T> in, LazyRange<I> indices) {
@@ -109,7 +112,7 @@ public final class Ranges {
             Intrinsics.checkIndex(index.longValue(), size);
             return table.at(index.longValue());
         });
-        return new Derived<>(in.queue(), indices::size, reader, in::type);
+        return new Derived<>(in.queue(), indices::size, reader, in::type, in, indices);
     }
 
     static <T> LazyRange<T> shuffled(LazyRange<T> in, long seed) {
@@ -120,7 +123,7 @@ public final class Ranges {
             Permutation permutation = Permutation.of(operand.size(), seed);
             return operand.rearranged(index -> source.get(permutation.apply(from + index)), count);
         };
-        return new Derived<>(in.queue(), in::size, reader, in::type);
+        return new Derived<>(in.queue(), in::size, reader, in::type, in);
     }
 
     /** A function of the first element alone, and of every other element with the one before it. */
@@ -129,17 +132,19 @@ public final class Ranges {
             DeviceFunction<? super T, ? extends R> first,
             DeviceBiFunction<? super T, ? super T, ? extends R> previousAndCurrent) {
         LazyRange<T> in = LazyRange.of(range);
-        return computed(in.queue(), in::size, (from, count) -> {
+        Reader<R> reader = (from, count) -> {
             Operand<T> operand = in.read(from, count);
             if (from > 0) return zip(in.read(from - 1, count).anywhere(), operand, previousAndCurrent);
             return operand.rearranged(Stages.adjacent(operand.source(), first, previousAndCurrent), count);
-        });
+        };
+        return computed(in.queue(), in::size, reader, in, in);
     }
 
     /** For each value, what a function of it and all of {@code table} gives. */
     public static <E, T, R> DeviceRange<R> lookUp(DeviceRange<E> table, DeviceRange<T> values, Probe<E, T, R> probe) {
         LazyRange<T> in = LazyRange.of(values);
-        return computed(table.queue(), in::size, probingReader(LazyRange.of(table), in, probe));
+        LazyRange<E> all = LazyRange.of(table);
+        return computed(all.queue(), in::size, probingReader(all, in, probe), all, in);
     }
 
     static <E, T, R> Reader<R> probingReader(LazyRange<E> table, LazyStream<T> values, Probe<E, T, R> probe) {
@@ -156,9 +161,10 @@ public final class Ranges {
         return Stages.mapped(values, value -> probe.find(source, size, value));
     }
 
-    private static <T> LazyRange<T> computed(CommandQueue queue, LongSupplier size, Reader<T> reader) {
+    private static <T> LazyRange<T> computed(
+            CommandQueue queue, LongSupplier size, Reader<T> reader, LazyStream<?>... inputs) {
         return new Derived<>(
-                queue, size, reader, () -> LazyStream.typeOf(reader.read(0, 0).source()));
+                queue, size, reader, () -> LazyStream.typeOf(reader.read(0, 0).source()), inputs);
     }
 
     private static final class Derived<T> extends LazyRange<T> {
@@ -167,7 +173,13 @@ public final class Ranges {
         private final Reader<T> reader;
         private final Supplier<ElementType<T>> type;
 
-        Derived(CommandQueue queue, LongSupplier size, Reader<T> reader, Supplier<ElementType<T>> type) {
+        Derived(
+                CommandQueue queue,
+                LongSupplier size,
+                Reader<T> reader,
+                Supplier<ElementType<T>> type,
+                LazyStream<?>... inputs) {
+            super(inputs);
             this.queue = queue;
             this.size = size;
             this.reader = reader;

@@ -8,6 +8,7 @@ import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.primitive.Bisection;
 import dev.merapi.internal.primitive.Columns;
 import dev.merapi.internal.primitive.Pair;
+import dev.merapi.internal.primitive.Sink;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.Stages;
 import dev.merapi.internal.primitive.Storage;
@@ -76,15 +77,18 @@ public enum SetOperation {
                         run(left.queue(), a, b, order, order, Target.of(target).stored()));
     }
 
-    public static <T> void merge(
+    /** Writes to the front of a target, which for a merge must have exactly the result's size. */
+    public <T> long into(
             DeviceRange<T> left, DeviceRange<T> right, DeviceComparator<? super T> order, DeviceSpan<T> target) {
         Objects.requireNonNull(order, "order");
         Side<T, T> a = Side.of(left);
         Side<T, T> b = Side.of(right);
-        Target<T> out =
-                Target.of(target).sized(MERGE.room(a, b)).apartFrom(a.keys()).apartFrom(b.keys());
+        Target<T> out = Target.of(target).apartFrom(a.keys()).apartFrom(b.keys());
+        if (this == MERGE) out.sized(room(a, b));
         try (Call call = Call.on(left.queue(), a.keys(), b.keys(), out)) {
-            MERGE.run(call, a, b, order, order, out.stored());
+            long size = run(call, a, b, order, order, out.stored(), out.clippedFor(room(a, b)));
+            out.requireRoomFor(size);
+            return size;
         }
     }
 
@@ -141,7 +145,7 @@ public enum SetOperation {
             DeviceComparator<? super E> order,
             Storage<E> out) {
         try (Call call = Call.on(queue, left.elements(), right.elements())) {
-            return run(call, left, right, keyOrder, order, out);
+            return run(call, left, right, keyOrder, order, out, out);
         }
     }
 
@@ -151,10 +155,11 @@ public enum SetOperation {
             Side<K, E> right,
             DeviceComparator<? super K> keyOrder,
             DeviceComparator<? super E> order,
-            Storage<E> out) {
-        if (rightShare == Share.NONE) return select(call, leftShare, left, right.keys(), keyOrder, out);
-        Run<E> a = take(call, leftShare, left, right.keys(), keyOrder, out);
-        Run<E> b = take(call, rightShare, right, left.keys(), keyOrder, out);
+            Storage<E> model,
+            Sink<E> out) {
+        if (rightShare == Share.NONE) return select(call, leftShare, left, right.keys(), keyOrder, model.type(), out);
+        Run<E> a = take(call, leftShare, left, right.keys(), keyOrder, model);
+        Run<E> b = take(call, rightShare, right, left.keys(), keyOrder, model);
         long size = a.end() + b.end();
         if (size > 0) MergePath.merge(call.passes(), a, b, order, out);
         return size;
@@ -170,7 +175,7 @@ public enum SetOperation {
         if (share == Share.ALL || side.size() == 0)
             return new Run<>(side.elements().source(), 0, side.size());
         Storage<E> selected = model.twin(call.work(), side.size());
-        return new Run<>(selected, 0, select(call, share, side, other, order, selected));
+        return new Run<>(selected, 0, select(call, share, side, other, order, model.type(), selected));
     }
 
     private static <K, E> long select(
@@ -179,7 +184,8 @@ public enum SetOperation {
             Side<K, E> side,
             Operand<K> other,
             DeviceComparator<? super K> order,
-            Storage<E> out) {
+            ElementType<E> type,
+            Sink<E> out) {
         long size = side.size();
         if (size == 0) return 0;
         Source<K> own = side.keys().source();
@@ -204,6 +210,6 @@ public enum SetOperation {
             long partner = rank + Bisection.lowerBound(theirs, guide.get(group), guide.get(group + 1), key, order);
             return wanted == (partner < theirSize && order.compare(theirs.at(partner), key) == 0);
         };
-        return call.compact(Stages.masked(side.elements().source(), mask), size, out.type(), out);
+        return call.compact(Stages.masked(side.elements().source(), mask), size, type, out);
     }
 }

@@ -78,12 +78,21 @@ public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceS
     @Override
     public final DeviceSpan<T> slice(long from, long to) {
         Objects.checkFromToIndex(from, to, size());
-        return new Part<>(this, from, to);
+        return this instanceof Part<T> part
+                ? new Part<>(queue, part.whole, part.from + from, part.from + to)
+                : new Part<>(queue, root(), from, to);
     }
 
     @Override
     public final DeviceSpan<T> on(CommandQueue other) {
-        return new Elsewhere<>(sibling(other), this);
+        return this instanceof Part<T> part
+                ? new Part<>(sibling(other), part.whole, part.from, part.to)
+                : new Elsewhere<>(sibling(other), root());
+    }
+
+    /** Views refer to the span that has the memory, so that views of views form no chain. */
+    private Span<T> root() {
+        return this instanceof Elsewhere<T> view ? view.span : this;
     }
 
     @Override
@@ -187,8 +196,8 @@ public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceS
         private final long from;
         private final long to;
 
-        Part(Span<T> whole, long from, long to) {
-            super(whole.queue());
+        Part(CommandQueue queue, Span<T> whole, long from, long to) {
+            super(queue);
             this.whole = whole;
             this.from = from;
             this.to = to;

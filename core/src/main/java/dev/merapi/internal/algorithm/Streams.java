@@ -19,7 +19,7 @@ final class Streams {
             Operand<T> operand = in.read(from, count);
             return operand.with(Stages.mapped(operand.source(), function));
         };
-        return new Derived<>(in.queue(), in::extent, reader, specimen, () -> LazyStream.typeOf(specimen.get()));
+        return new Derived<>(in.queue(), in::extent, reader, specimen, () -> LazyStream.typeOf(specimen.get()), in);
     }
 
     static <T> LazyStream<T> filtered(LazyStream<T> in, DevicePredicate<? super T> test) {
@@ -27,7 +27,7 @@ final class Streams {
             Operand<T> operand = in.read(from, count);
             return operand.with(Stages.filtered(operand.source(), test));
         };
-        return new Derived<>(in.queue(), in::extent, reader, in::specimen, in::type);
+        return new Derived<>(in.queue(), in::extent, reader, in::specimen, in::type, in);
     }
 
     static <T> LazyStream<T> masked(LazyRange<T> in, LazyRange<Boolean> mask) {
@@ -36,7 +36,7 @@ final class Streams {
             Operand<Boolean> flags = mask.read(from, count);
             return operand.with(flags, Stages.masked(operand.source(), flags.source()));
         };
-        return new Derived<>(in.queue(), Ranges.commonSize(in, mask), reader, in::specimen, in::type);
+        return new Derived<>(in.queue(), Ranges.commonSize(in, mask), reader, in::specimen, in::type, in, mask);
     }
 
     /** For each element, what a function of it and all of {@code table} gives. */
@@ -47,7 +47,9 @@ final class Streams {
                 in::extent,
                 Ranges.probingReader(table, in, probe),
                 specimen,
-                () -> LazyStream.typeOf(specimen.get()));
+                () -> LazyStream.typeOf(specimen.get()),
+                table,
+                in);
     }
 
     private static final class Derived<T> extends LazyStream<T> {
@@ -62,7 +64,9 @@ final class Streams {
                 LongSupplier extent,
                 Reader<T> reader,
                 Supplier<Source<T>> specimen,
-                Supplier<ElementType<T>> type) {
+                Supplier<ElementType<T>> type,
+                LazyStream<?>... inputs) {
+            super(inputs);
             this.queue = queue;
             this.extent = extent;
             this.reader = reader;
