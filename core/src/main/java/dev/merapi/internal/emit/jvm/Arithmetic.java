@@ -184,6 +184,10 @@ final class Arithmetic {
         code.branch(Opcode.valueOf(prefix + relation), target);
     }
 
+    static boolean isUnsigned(Op.Compare op) {
+ return op == Op.Compare.UNSIGNED_LESS || op == Op.Compare.UNSIGNED_LESS_OR_EQUAL;
+}
+
     /** Turns unsigned order into signed order, and back. HotSpot knows the idiom, and compares without it. */
     void flipSign(Type type) {
         constant(type, type.isWide() ? Long.MIN_VALUE : Integer.MIN_VALUE);

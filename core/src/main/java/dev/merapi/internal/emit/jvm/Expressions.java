@@ -23,9 +23,12 @@ final class Expressions {
     private final Locals locals;
     private final Arithmetic arithmetic;
     private final Accesses accesses;
+    private final Set<Value> assumed;
     private final Set<Value> deferred = new HashSet<>();
 
-    Expressions(CodeBuilder code, Layout layout, Plan plan, Locals locals) {
+    /** The comparisons in {@code assumed} are known to hold. */
+    Expressions(CodeBuilder code, Layout layout, Plan plan, Locals locals, Set<Value> assumed) {
+ this.assumed = assumed;
         this.code = code;
         this.layout = layout;
         this.plan = plan;
@@ -51,11 +54,15 @@ final class Expressions {
                 deferred.add(value);
                 continue;
             }
-            compute(value);
-            if (value.type() == Type.VOID) continue;
-            locals.store(value);
-            locals.export(value);
+            define(value);
         }
+    }
+
+    void define(Value value) {
+        compute(value);
+        if (value.type() == Type.VOID) return;
+        locals.store(value);
+        locals.export(value);
     }
 
     void push(Value value) {
@@ -71,6 +78,8 @@ final class Expressions {
                         no -> jumpIf(value.operand(0), false, no),
                         () -> push(value.operand(1)),
                         () -> push(value.operand(2)));
+            case Op.Compare _ when assumed.contains(value) -> code.iconst_1();
+ case Op.Convert op when op == Op.Convert.CAST && value.type() == Type.I64 && !assumed.isEmpty() && RowChecks.isThreadX(value.operand(0)) -> code.lload(locals.wideThread());
             case Op.Compare op -> choose(no -> compare(op, value, false, no), code::iconst_1, code::iconst_0);
             case Op.Call(Procedure callee) -> call(layout.planOf(callee), value);
             case Op.Pure _ -> {
@@ -119,10 +128,12 @@ final class Expressions {
     /** Jumps if a BOOL is {@code wanted}. */
     void jumpIf(Value condition, boolean wanted, Label target) {
         Op op = condition.op();
-        if (deferred.contains(condition) && op instanceof Op.Compare compare) {
+        if (deferred.contains(condition) && op instanceof Op.Compare compare && !assumed.contains(condition)) {
             compare(compare, condition, wanted, target);
         } else if (deferred.contains(condition) && op == Op.Unary.NOT) {
             jumpIf(condition.operand(0), !wanted, target);
+        } else if (deferred.contains(condition) && op == Op.Binary.AND && !wanted) {
+            for (Value operand : condition.operands()) jumpIf(operand, false, target);
         } else {
             push(condition);
             if (wanted) code.ifne(target);
@@ -134,7 +145,7 @@ final class Expressions {
         Type type = value.operand(0).type();
         for (Value operand : value.operands()) {
             push(operand);
-            if (op == Op.Compare.UNSIGNED_LESS || op == Op.Compare.UNSIGNED_LESS_OR_EQUAL) arithmetic.flipSign(type);
+            if (Arithmetic.isUnsigned(op)) arithmetic.flipSign(type);
         }
         arithmetic.jumpIf(op, type, wanted, target);
     }

@@ -15,6 +15,7 @@ import java.lang.classfile.instruction.SwitchCase;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.MethodTypeDesc;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
@@ -24,6 +25,8 @@ public final class JvmEmitter {
 
     /** The most cases of one switch. A larger choice becomes a tree of methods. */
     private static final int MAX_CASES = 256;
+
+    private static final MethodTypeDesc THREAD_RANGE = MethodTypeDesc.of(CD_void, CD_int, CD_int);
 
     private final ClassBuilder type;
     private final Layout layout;
@@ -86,12 +89,16 @@ public final class JvmEmitter {
 
     private void procedure(Plan plan) {
         String name = nameOf(layout, plan);
-        if (!plan.isKernel && !plan.isFramed()) {
+        if (plan.isKernel && !plan.isFramed()) {
+            rows(name, plan);
+            return;
+        }
+        if (!plan.isFramed()) {
             region(name, signatureOf(plan), plan, plan.regions.getFirst());
             return;
         }
         MethodTypeDesc signature =
-                plan.isKernel ? MethodTypeDesc.of(CD_void, CD_int, CD_int) : MethodTypeDesc.of(CD_int);
+                plan.isKernel ? THREAD_RANGE : MethodTypeDesc.of(CD_int);
         for (Region region : plan.regions) region(name + "_" + region.index, signature, plan, region);
         dispatcher(name, name, signature, 0, plan.regions.size());
         if (plan.isKernel) return;
@@ -107,8 +114,28 @@ public final class JvmEmitter {
         });
     }
 
+    /** A kernel with no frame has one loop, and another for the rows that pass its checks. */
+    private void rows(String name, Plan plan) {
+        Region region = plan.regions.getFirst();
+        RowChecks checks = new RowChecks(plan);
+        boolean twoLoops = !checks.comparisons().isEmpty();
+        MethodTypeDesc test = THREAD_RANGE.changeReturnType(CD_boolean);
+        region("checked", THREAD_RANGE, plan, region);
+        if (twoLoops) {
+            method("passes", test, code -> checks.writeTest(code, layout, warpSize));
+            method("unchecked", THREAD_RANGE, code -> new RegionWriter(code, layout, plan, region, warpSize, checks.comparisons()).write());
+        }
+        method(name, THREAD_RANGE.insertParameterTypes(0, CD_int), code -> {
+            if (twoLoops) {
+                code.aload(0).iload(2).iload(3).iconst_1().isub().invokevirtual(KERNEL, "passes", test);
+                code.ifThen(passed -> passed.aload(0).iload(2).iload(3).invokevirtual(KERNEL, "unchecked", THREAD_RANGE).return_());
+            }
+            code.aload(0).iload(2).iload(3).invokevirtual(KERNEL, "checked", THREAD_RANGE).return_();
+        });
+    }
+
     private void region(String name, MethodTypeDesc signature, Plan plan, Region region) {
-        method(name, signature, code -> new RegionWriter(code, layout, plan, region, warpSize).write());
+        method(name, signature, code -> new RegionWriter(code, layout, plan, region, warpSize, Set.of()).write());
     }
 
     /** Writes a method that takes the index of a region, and passes its other arguments on to that region's method. */

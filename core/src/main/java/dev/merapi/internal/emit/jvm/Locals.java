@@ -31,6 +31,7 @@ final class Locals {
     private final int frameStart;
     private final int privateStart;
     private final int thread;
+    private final int wideThread;
 
     Locals(CodeBuilder code, Layout layout, Plan plan, int warpSize) {
         this.code = code;
@@ -39,6 +40,7 @@ final class Locals {
         this.plan = plan;
         this.warpSize = warpSize;
         thread = code.allocateLocal(TypeKind.INT);
+        wideThread = code.allocateLocal(TypeKind.LONG);
         frames = code.allocateLocal(TypeKind.REFERENCE);
         frameStart = code.allocateLocal(TypeKind.INT);
         privateStart = code.allocateLocal(TypeKind.INT);
@@ -48,6 +50,11 @@ final class Locals {
     int thread() {
         return thread;
     }
+
+    /** The same as a long, in a loop without {@link RowChecks}. */
+    int wideThread() {
+ return wideThread;
+}
 
     CodeBuilder field(String name, ClassDesc type) {
         return code.aload(0).getfield(RUNNER, name, type);

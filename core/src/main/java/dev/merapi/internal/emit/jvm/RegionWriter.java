@@ -14,6 +14,7 @@ import java.lang.classfile.TypeKind;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Writes the method of one region. A kernel's is a loop over threads that leaves each one's next state in the runner. A
@@ -31,23 +32,40 @@ final class RegionWriter {
     private final Map<Block, Label> labels = new HashMap<>();
     private final Label nextThread;
     private final int patience;
+    private final boolean unchecked;
 
-    RegionWriter(CodeBuilder code, Layout layout, Plan plan, Region region, int warpSize) {
+    RegionWriter(CodeBuilder code, Layout layout, Plan plan, Region region, int warpSize, Set<Value> assumed) {
+ unchecked = !assumed.isEmpty();
         this.code = code;
         this.plan = plan;
         this.region = region;
         locals = new Locals(code, layout, plan, warpSize);
-        expressions = new Expressions(code, layout, plan, locals);
+        expressions = new Expressions(code, layout, plan, locals, assumed);
         nextThread = code.newLabel();
         patience = code.allocateLocal(TypeKind.INT);
     }
 
     void write() {
         locals.enterMethod(region);
-        if (!plan.isKernel) {
-            blocks();
-            return;
-        }
+        if (!plan.isKernel) blocks();
+        else if (unchecked) wideThreadLoop();
+        else threadLoop();
+    }
+
+    /** HotSpot unrolls accesses to native memory far better when the counter is as wide as an address. */
+    private void wideThreadLoop() {
+        Label done = code.newLabel();
+        int counter = locals.wideThread();
+        code.iload(code.parameterSlot(0)).i2l().lstore(counter);
+        Label loop = code.newBoundLabel();
+        code.lload(counter).iload(code.parameterSlot(1)).i2l().lcmp().ifge(done);
+        code.lload(counter).l2i().istore(locals.thread());
+        blocks();
+        code.labelBinding(nextThread).lload(counter).lconst_1().ladd().lstore(counter).goto_(loop);
+        code.labelBinding(done).return_();
+    }
+
+    private void threadLoop() {
         Label done = code.newLabel();
         code.iload(code.parameterSlot(0)).istore(locals.thread());
         Label loop = code.newBoundLabel();

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Builder;
 import dev.merapi.internal.ir.Edge;
+import dev.merapi.internal.ir.Folding;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Terminator;
@@ -199,6 +200,29 @@ class JvmEmitterTest {
         for (int i = 0; i < 700; i++) value = k.emit(new Op.Shuffle(), Type.I32, value, k.add(k.thread(), k.i32(1)));
         k.write(k.thread(), value);
         expect(32, t -> (t + 700) % 32);
+    }
+
+    @Test
+    void aComparisonThatHoldsAtBothEndsOfARowOnlyBecauseItsOperandWrapsIsStillMade() {
+        long[] edges = {0, -1, -4, 3, 20, Integer.MAX_VALUE - 3, Integer.MAX_VALUE, Integer.MIN_VALUE, Long.MAX_VALUE - 3, Long.MAX_VALUE, Long.MIN_VALUE};
+        for (Op.Compare op : List.of(Op.Compare.LESS, Op.Compare.UNSIGNED_LESS)) {
+            for (Type inner : List.of(Type.I32, Type.I64)) {
+                for (long start : edges) {
+                    for (long bound : edges) checkRow(op, inner, Folding.normalize(inner, start), bound);
+                }
+            }
+        }
+    }
+
+    private static void checkRow(Op.Compare op, Type inner, long start, long bound) {
+        HandBuilt row = new HandBuilt();
+        Value index = row.cast(Type.I64, row.add(row.cast(inner, row.thread()), row.constant(inner, start)));
+        row.write(row.thread(), row.compare(op, index, row.i64(bound)));
+        long[] expected = LongStream.range(0, 8)
+                .map(t -> Folding.normalize(inner, start + t))
+                .map(i -> (op == Op.Compare.LESS ? i < bound : Long.compareUnsigned(i, bound) < 0) ? 1 : 0)
+                .toArray();
+        assertArrayEquals(expected, HandBuilt.run(row.finish(), 8, new long[8]), op + " of " + start + " and " + bound);
     }
 
     @Test
