@@ -185,8 +185,8 @@ final class Arithmetic {
     }
 
     static boolean isUnsigned(Op.Compare op) {
- return op == Op.Compare.UNSIGNED_LESS || op == Op.Compare.UNSIGNED_LESS_OR_EQUAL;
-}
+        return op == Op.Compare.UNSIGNED_LESS || op == Op.Compare.UNSIGNED_LESS_OR_EQUAL;
+    }
 
     /** Turns unsigned order into signed order, and back. HotSpot knows the idiom, and compares without it. */
     void flipSign(Type type) {

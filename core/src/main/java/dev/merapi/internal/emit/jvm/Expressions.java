@@ -28,7 +28,7 @@ final class Expressions {
 
     /** The comparisons in {@code assumed} are known to hold. */
     Expressions(CodeBuilder code, Layout layout, Plan plan, Locals locals, Set<Value> assumed) {
- this.assumed = assumed;
+        this.assumed = assumed;
         this.code = code;
         this.layout = layout;
         this.plan = plan;
@@ -79,7 +79,11 @@ final class Expressions {
                         () -> push(value.operand(1)),
                         () -> push(value.operand(2)));
             case Op.Compare _ when assumed.contains(value) -> code.iconst_1();
- case Op.Convert op when op == Op.Convert.CAST && value.type() == Type.I64 && !assumed.isEmpty() && RowChecks.isThreadX(value.operand(0)) -> code.lload(locals.wideThread());
+            case Op.Convert op
+            when op == Op.Convert.CAST
+                    && value.type() == Type.I64
+                    && !assumed.isEmpty()
+                    && RowChecks.isThreadX(value.operand(0)) -> code.lload(locals.wideThread());
             case Op.Compare op -> choose(no -> compare(op, value, false, no), code::iconst_1, code::iconst_0);
             case Op.Call(Procedure callee) -> call(layout.planOf(callee), value);
             case Op.Pure _ -> {

@@ -97,8 +97,7 @@ public final class JvmEmitter {
             region(name, signatureOf(plan), plan, plan.regions.getFirst());
             return;
         }
-        MethodTypeDesc signature =
-                plan.isKernel ? THREAD_RANGE : MethodTypeDesc.of(CD_int);
+        MethodTypeDesc signature = plan.isKernel ? THREAD_RANGE : MethodTypeDesc.of(CD_int);
         for (Region region : plan.regions) region(name + "_" + region.index, signature, plan, region);
         dispatcher(name, name, signature, 0, plan.regions.size());
         if (plan.isKernel) return;
@@ -123,14 +122,25 @@ public final class JvmEmitter {
         region("checked", THREAD_RANGE, plan, region);
         if (twoLoops) {
             method("passes", test, code -> checks.writeTest(code, layout, warpSize));
-            method("unchecked", THREAD_RANGE, code -> new RegionWriter(code, layout, plan, region, warpSize, checks.comparisons()).write());
+            method(
+                    "unchecked",
+                    THREAD_RANGE,
+                    code -> new RegionWriter(code, layout, plan, region, warpSize, checks.comparisons()).write());
         }
         method(name, THREAD_RANGE.insertParameterTypes(0, CD_int), code -> {
             if (twoLoops) {
                 code.aload(0).iload(2).iload(3).iconst_1().isub().invokevirtual(KERNEL, "passes", test);
-                code.ifThen(passed -> passed.aload(0).iload(2).iload(3).invokevirtual(KERNEL, "unchecked", THREAD_RANGE).return_());
+                code.ifThen(passed -> passed.aload(0)
+                        .iload(2)
+                        .iload(3)
+                        .invokevirtual(KERNEL, "unchecked", THREAD_RANGE)
+                        .return_());
             }
-            code.aload(0).iload(2).iload(3).invokevirtual(KERNEL, "checked", THREAD_RANGE).return_();
+            code.aload(0)
+                    .iload(2)
+                    .iload(3)
+                    .invokevirtual(KERNEL, "checked", THREAD_RANGE)
+                    .return_();
         });
     }
 

@@ -53,8 +53,8 @@ final class Locals {
 
     /** The same as a long, in a loop without {@link RowChecks}. */
     int wideThread() {
- return wideThread;
-}
+        return wideThread;
+    }
 
     CodeBuilder field(String name, ClassDesc type) {
         return code.aload(0).getfield(RUNNER, name, type);

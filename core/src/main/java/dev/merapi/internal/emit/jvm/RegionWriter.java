@@ -35,7 +35,7 @@ final class RegionWriter {
     private final boolean unchecked;
 
     RegionWriter(CodeBuilder code, Layout layout, Plan plan, Region region, int warpSize, Set<Value> assumed) {
- unchecked = !assumed.isEmpty();
+        unchecked = !assumed.isEmpty();
         this.code = code;
         this.plan = plan;
         this.region = region;
@@ -61,7 +61,12 @@ final class RegionWriter {
         code.lload(counter).iload(code.parameterSlot(1)).i2l().lcmp().ifge(done);
         code.lload(counter).l2i().istore(locals.thread());
         blocks();
-        code.labelBinding(nextThread).lload(counter).lconst_1().ladd().lstore(counter).goto_(loop);
+        code.labelBinding(nextThread)
+                .lload(counter)
+                .lconst_1()
+                .ladd()
+                .lstore(counter)
+                .goto_(loop);
         code.labelBinding(done).return_();
     }
 

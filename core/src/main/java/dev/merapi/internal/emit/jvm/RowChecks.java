@@ -1,20 +1,20 @@
 package dev.merapi.internal.emit.jvm;
 
-import java.util.ArrayList;
 import dev.merapi.internal.ir.Block;
+import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Type;
+import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.kernel.Coordinate;
+import java.lang.classfile.CodeBuilder;
+import java.lang.classfile.Label;
+import java.lang.classfile.TypeKind;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.merapi.internal.ir.Op;
 import java.util.Set;
-import dev.merapi.internal.ir.Value;
-import java.lang.classfile.CodeBuilder;
-import java.lang.classfile.Label;
-import java.lang.classfile.TypeKind;
-import dev.merapi.internal.ir.Type;
 
 /**
  * The comparisons of a small kernel that hold for a whole row of threads if they hold at both its ends, as the bounds
@@ -30,6 +30,7 @@ final class RowChecks {
 
     /** Each comparison, with the operand that grows by one from thread to thread. */
     private final Map<Value, Value> checks = new LinkedHashMap<>();
+
     private final List<Value> instructions = new ArrayList<>();
     private final Set<Value> fixed = new HashSet<>();
     private final Set<Value> rising = new HashSet<>();
@@ -44,7 +45,9 @@ final class RowChecks {
     }
 
     static boolean isThreadX(Value value) {
-        return value.op() instanceof Op.Position(Coordinate coordinate, int axis) && coordinate == Coordinate.THREAD_INDEX && axis == 0;
+        return value.op() instanceof Op.Position(Coordinate coordinate, int axis)
+                && coordinate == Coordinate.THREAD_INDEX
+                && axis == 0;
     }
 
     private void classify(Value value) {
@@ -62,13 +65,18 @@ final class RowChecks {
                 || (op == Op.Binary.SUBTRACT && varying.equals(value.operand(0)))
                 || (op == Op.Convert.CAST && !value.type().isFloat())) {
             rising.add(value);
-        } else if (op instanceof Op.Compare && op != Op.Compare.EQUAL && op != Op.Compare.NOT_EQUAL && checks.size() < MAX_CHECKS) {
+        } else if (op instanceof Op.Compare
+                && op != Op.Compare.EQUAL
+                && op != Op.Compare.NOT_EQUAL
+                && checks.size() < MAX_CHECKS) {
             checks.put(value, varying);
         }
     }
 
     private boolean isFixed(Value value) {
-        return plan.isAmbient(value) ? !isThreadX(value) && !(value.op() instanceof Op.LaneIndex) : fixed.contains(value);
+        return plan.isAmbient(value)
+                ? !isThreadX(value) && !(value.op() instanceof Op.LaneIndex)
+                : fixed.contains(value);
     }
 
     Set<Value> comparisons() {
@@ -107,7 +115,8 @@ final class RowChecks {
                 code.iload(code.parameterSlot(1)).iload(code.parameterSlot(0)).isub();
                 if (type.isWide()) code.i2l();
                 arithmetic.jumpIf(Op.Compare.EQUAL, type, false, no);
-                boolean unsigned = Arithmetic.isUnsigned((Op.Compare) check.getKey().op());
+                boolean unsigned =
+                        Arithmetic.isUnsigned((Op.Compare) check.getKey().op());
                 code.loadLocal(kind, first);
                 if (unsigned) arithmetic.flipSign(type);
                 locals.push(operand);

@@ -104,7 +104,7 @@ final class Folds {
 
     static <T> T fold(T first, Source<T> in, long begin, long end, DeviceBinaryOperator<T> op) {
         T total = first;
-        for (long i = begin; i < end; i++) {
+        for (long i = Passes.bounded(begin); i < end; i++) {
             T value = in.get(i);
             if (value != null) total = op.apply(total, value);
         }

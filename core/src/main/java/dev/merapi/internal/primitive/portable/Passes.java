@@ -1,5 +1,7 @@
 package dev.merapi.internal.primitive.portable;
 
+import dev.merapi.error.ComputeException;
+import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
@@ -11,8 +13,10 @@ import dev.merapi.kernel.KernelBody;
 import java.io.Serializable;
 
 /** Cuts indices into chunks, and launches a thread for each. */
+@SuppressWarnings("serial") // lambdas are serializable only so that the compiler can find their code
 public record Passes(Workspace work, Tuning tuning) {
     private static final BlockShape ONE_THREAD = new BlockShape(1, 0);
+    private static final long MAX_INDEX = (1L << 52) - 1;
 
     /** The indices below {@code total}, in chunks of {@code length}. None is empty. */
     public record Chunks(long total, long length) {
@@ -50,14 +54,26 @@ public record Passes(Workspace work, Tuning tuning) {
 
     void run(Chunks chunks, Body body) {
         long total = chunks.total();
+        if (total > MAX_INDEX) {
+            throw new ComputeException(
+                    ErrorCode.INVALID_SIZE, "one pass takes fewer than 2^52 elements, and not " + total);
+        }
         long length = chunks.length();
         KernelBody kernel = thread -> {
             long chunk = thread.globalIndex();
             long begin = chunk * length;
-            body.run(chunk, begin, begin + Math.min(length, total - begin));
+            body.run(chunk, bounded(begin), bounded(begin + Math.min(length, total - begin)));
         };
         if (tuning.fewThreads()) work.launch(chunks.count(), ONE_THREAD, 0, kernel);
         else work.launch(chunks.count(), kernel);
+    }
+
+    /**
+     * The same index. HotSpot vectorises a loop over native memory only if it can see that its bounds are small, and no
+     * pass over 2^52 elements would ever end.
+     */
+    static long bounded(long index) {
+        return index & MAX_INDEX;
     }
 
     /** Runs an action for each index below a count that is at least 1. */

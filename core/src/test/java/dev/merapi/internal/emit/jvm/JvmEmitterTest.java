@@ -204,7 +204,19 @@ class JvmEmitterTest {
 
     @Test
     void aComparisonThatHoldsAtBothEndsOfARowOnlyBecauseItsOperandWrapsIsStillMade() {
-        long[] edges = {0, -1, -4, 3, 20, Integer.MAX_VALUE - 3, Integer.MAX_VALUE, Integer.MIN_VALUE, Long.MAX_VALUE - 3, Long.MAX_VALUE, Long.MIN_VALUE};
+        long[] edges = {
+            0,
+            -1,
+            -4,
+            3,
+            20,
+            Integer.MAX_VALUE - 3,
+            Integer.MAX_VALUE,
+            Integer.MIN_VALUE,
+            Long.MAX_VALUE - 3,
+            Long.MAX_VALUE,
+            Long.MIN_VALUE
+        };
         for (Op.Compare op : List.of(Op.Compare.LESS, Op.Compare.UNSIGNED_LESS)) {
             for (Type inner : List.of(Type.I32, Type.I64)) {
                 for (long start : edges) {
