@@ -120,7 +120,9 @@ class EveryTypeTest {
     }
 
     private static <T extends Comparable<T>> void sorts(Context context, Sample<T> sample) {
-        for (int size : Cases.sizes(context, sample)) {
+        // Each byte of a key is a pass, and the simulator takes long over one.
+        boolean slow = Cases.isSimulated(context) && sample.equals(Sample.INT);
+        for (int size : slow ? List.of(130) : Cases.sizes(context, sample)) {
             List<T> values = sample.values(size);
             try (DeviceVector<T> vector = sample.upload(context, values)) {
                 vector.sort();

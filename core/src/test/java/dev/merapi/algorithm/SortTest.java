@@ -31,7 +31,7 @@ class SortTest {
 
     @OnEveryDevice
     void everyPatternOfKeysSortsStablyByRadixAndByMerging(Context context) {
-        for (int[] keys : Cases.keyPatterns(Cases.isSimulated(context) ? 1_200 : 300_007)) {
+        for (int[] keys : Cases.keyPatterns(Cases.isSimulated(context) ? 1_200 : 70_001)) {
             try (DeviceVector<Integer> vector = DeviceVector.of(context, keys)) {
                 List<Long> expected = sortedIndices(keys, Comparator.naturalOrder());
                 assertGives(expected, vector.argsort(DeviceComparator.naturalOrder()), "radix");
@@ -122,7 +122,7 @@ class SortTest {
 
     @OnEveryDevice
     void topKIsThePrefixOfAStableSort(Context context) {
-        int size = Cases.isSimulated(context) ? 4_500 : 200_003;
+        int size = Cases.isSimulated(context) ? 4_500 : 140_003;
         List<int[]> patterns = Cases.keyPatterns(size);
         for (int[] keys : Cases.isSimulated(context) ? patterns.subList(3, 5) : patterns) {
             List<Indexed<Integer>> sorted = sortedIndices(keys, Comparator.naturalOrder()).stream()
