@@ -20,8 +20,8 @@ import picocli.CommandLine.Spec;
 /** A first look at a device's speed. The comparison with CUB is in {@code benchmarks/}. */
 @Command(name = "bench", description = "Times a few algorithms on your device, which takes some seconds.")
 final class BenchCommand implements Runnable {
-    private static final int MOST_ROUNDS = 25;
-    private static final long NANOS_PER_CASE = 1_000_000_000;
+    private static final int MOST_ROUNDS = 1000;
+    private static final long NANOS_PER_CASE = 500_000_000;
 
     private record Case(String name, Runnable prepare, Runnable call) {
         Case(String name, Runnable call) {
