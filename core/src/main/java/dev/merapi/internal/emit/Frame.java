@@ -2,7 +2,9 @@ package dev.merapi.internal.emit;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
+import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.ir.Variable;
 import dev.merapi.internal.kernel.Space;
 import java.lang.foreign.MemorySegment;
@@ -35,7 +37,20 @@ public final class Frame {
                 offsets.put(variable, (int) start);
             }
         }
+        // A pointer whose space is known only at run time is followed into each space, whether that has variables or
+        // not.
+        if (end == 0 && space != Space.SHARED && accesses(space, procedures)) end = 1;
         bytes = (int) alignUp(end, ALIGNMENT);
+    }
+
+    private static boolean accesses(Space space, List<Procedure> procedures) {
+        for (Procedure procedure : procedures) {
+            for (Value value : procedure.instructions()) {
+                if (value.op() instanceof Op.Load load && load.space() == space) return true;
+                if (value.op() instanceof Op.Store store && store.space() == space) return true;
+            }
+        }
+        return false;
     }
 
     private static long alignUp(long offset, int alignment) {

@@ -20,8 +20,6 @@ import java.security.NoSuchAlgorithmException;
  * mostly the loading of the compiler's classes, which this takes off the path to the first result.
  */
 final class Warmup implements Runnable {
-    private Warmup() {}
-
     static void start() {
         if (Runtime.getRuntime().availableProcessors() == 1) return;
         Thread thread = new Thread(null, new Warmup(), "merapi-warmup", 0, false);

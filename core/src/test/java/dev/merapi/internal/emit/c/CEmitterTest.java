@@ -11,10 +11,17 @@ import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.emit.Compiled;
 import dev.merapi.internal.emit.c.Dialect.Feature;
+import dev.merapi.internal.ir.Block;
+import dev.merapi.internal.ir.Builder;
 import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.ir.Location;
+import dev.merapi.internal.ir.Procedure;
+import dev.merapi.internal.ir.Type;
+import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.kernel.Scalar;
+import dev.merapi.internal.kernel.Space;
 import dev.merapi.kernel.Atomics;
 import dev.merapi.kernel.KernelBody;
 import java.util.EnumSet;
@@ -93,6 +100,18 @@ class CEmitterTest {
         assertTrue(code(faulting, without()).contains("goto meet"));
         assertTrue(code(uneven, without()).contains("goto meet"));
         assertFalse(code(faulting, Dialect.hip()).contains("goto meet"));
+    }
+
+    @Test
+    void aSpaceThatIsReadIsDeclaredEvenWithoutVariables() {
+        Builder out = new Builder(new Block());
+        Value target = out.block().addParameter(Type.I64);
+        Value table = out.load(Space.CONSTANT, Scalar.INT, out.load(Space.PRIVATE, Scalar.INT, out.i32(0)));
+        out.store(Space.GLOBAL, Scalar.INT, target, table);
+        out.returns();
+        String text =
+                code(new KernelCode(new Procedure("read", Type.VOID, out.block()), BlockShape.ANY, 32), without());
+        assertTrue(text.contains("u64 locals[") && text.contains("u64 tables["), text);
     }
 
     @Test
