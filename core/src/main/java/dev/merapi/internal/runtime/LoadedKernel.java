@@ -126,8 +126,11 @@ final class LoadedKernel {
             if (grid.sharedBytes() == 0) usualBlockSize = threads;
         }
         if (grid.y() == 1 && grid.z() == 1) return grid.withBlock(side(grid.x(), threads, 0, whole), 1, 1);
-        // A warp runs along x, where neighbours are adjacent in memory. What y and z leave over goes back to x.
-        int x = side(grid.x(), Math.min(threads, Math.max(32, device.warpSize())), 0, whole);
+        // Neighbours along x are adjacent in memory: a GPU wants a warp of them, and a CPU as long a loop as it can
+        // get.
+        // What y and z leave over goes back to x.
+        int row = device.has(DeviceInfo.Trait.GPU) ? Math.min(threads, Math.max(32, device.warpSize())) : threads;
+        int x = side(grid.x(), row, 0, whole);
         int y = side(grid.y(), threads / x, 1, whole);
         int z = side(grid.z(), threads / (x * y), 2, whole);
         return grid.withBlock(side(grid.x(), threads / (y * z), 0, whole), y, z);

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class Staging {
     private static final long CHUNK = 2 << 20;
     private static final int CHUNKS_PER_WORKER = 2;
-    private static final int WORKERS = Math.min(8, Runtime.getRuntime().availableProcessors());
+    private static final int WORKERS = Math.min(16, Runtime.getRuntime().availableProcessors());
     private static final Thread STRANGER = Thread.ofVirtual().unstarted(() -> {});
 
     private final RuntimeContext context;
