@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * Writes loads, stores and atomics. Global memory is native, and the other spaces are byte arrays. The code calls
+ * Writes loads, stores and atomics. Global memory is native, and the other spaces are Java arrays. The code calls
  * variable handles itself, since HotSpot inlines those in a method of any size, and would give up on a helper.
  */
 final class Accesses {
@@ -27,11 +27,13 @@ final class Accesses {
     private static final ClassDesc ADDRESS_SPACE = ClassDesc.of(AddressSpace.class.getName());
 
     private final CodeBuilder code;
-    private final Arithmetic arithmetic;
+    private final Layout layout;
+ private final Arithmetic arithmetic;
     private final Consumer<Value> push;
     private final Consumer<Space> pushArray;
 
-    Accesses(CodeBuilder code, Consumer<Value> push, Consumer<Space> pushArray) {
+    Accesses(CodeBuilder code, Layout layout, Consumer<Value> push, Consumer<Space> pushArray) {
+ this.layout = layout;
         this.code = code;
         this.arithmetic = new Arithmetic(code);
         this.push = push;
@@ -64,6 +66,12 @@ final class Accesses {
     }
 
     private void load(Space space, Scalar scalar, Value address) {
+        if (layout.holdsInts(space)) {
+            locateInt(space, address);
+            code.iaload();
+            if (scalar == Scalar.FLOAT) arithmetic.reinterpret(Type.F32);
+            return;
+        }
         Scalar stored = scalar == Scalar.BOOLEAN ? Scalar.BYTE : scalar;
         locate(space, stored, address);
         if (space != Space.GLOBAL && stored == Scalar.BYTE) code.baload();
@@ -72,12 +80,25 @@ final class Accesses {
     }
 
     private void store(Space space, Scalar scalar, Value address, Runnable pushValue) {
+        if (layout.holdsInts(space)) {
+            locateInt(space, address);
+            pushValue.run();
+            if (scalar == Scalar.FLOAT) arithmetic.reinterpret(Type.I32);
+            code.iastore();
+            return;
+        }
         Scalar stored = scalar == Scalar.BOOLEAN ? Scalar.BYTE : scalar;
         locate(space, stored, address);
         pushValue.run();
         if (stored.bytes() < 4) code.conversion(TypeKind.INT, TypeKind.from(stored.primitive()));
         if (space != Space.GLOBAL && stored == Scalar.BYTE) code.bastore();
         else code.invokevirtual(CD_VarHandle, "set", signature(space, CD_void, classOf(stored)));
+    }
+
+    private void locateInt(Space space, Value address) {
+        pushArray.accept(space);
+        push.accept(address);
+        code.iconst_2().ishr();
     }
 
     private void locate(Space space, Scalar scalar, Value address) {

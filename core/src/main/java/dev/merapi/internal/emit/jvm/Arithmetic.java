@@ -68,7 +68,8 @@ final class Arithmetic {
         if (type.isFloat()) reinterpret(type);
     }
 
-    private void reinterpret(Type to) {
+    /** The same bits as the other type of their width. */
+ void reinterpret(Type to) {
         switch (to) {
             case F32 -> call(CD_Float, "intBitsToFloat", to, Type.I32);
             case F64 -> call(CD_Double, "longBitsToDouble", to, Type.I64);

@@ -23,9 +23,11 @@ public abstract class BlockRunner {
     private static final int SPINS_PER_YIELD = 64;
 
     long[] words = {};
-    byte[] shared = {};
-    byte[] privates = {};
-    byte[] tables = {};
+    /** Shared and private memory: each an array of bytes or of ints, as the {@link Layout} says. */
+ Object shared = new byte[0];
+
+ Object privates = new byte[0];
+    Object tables = new byte[0];
     long[] frames = {};
     int[] states = {};
     /** What each thread brings to a warp operation, the lane that it asks for, and what it gets. */
@@ -65,9 +67,8 @@ public abstract class BlockRunner {
         warpSize = kernel.warpSize;
         tables = kernel.tables;
         int threads = framed ? place[0] * place[1] * place[2] : 1;
-        shared = new byte[kernel.dynamicSharedOffset + dynamicSharedBytes];
-        privates = new byte
-                [Math.addExact(kernel.functionPrivateBytes, Math.multiplyExact(threads, kernel.threadPrivateBytes))];
+        shared = memory(kernel.sharesInts, kernel.dynamicSharedOffset + dynamicSharedBytes);
+        privates = memory(kernel.keepsInts, Math.addExact(kernel.functionPrivateBytes, Math.multiplyExact(threads, kernel.threadPrivateBytes)));
         frames = new long[kernel.functionSlots + threads * kernel.threadSlots];
         if (!framed) return;
         states = new int[threads];
@@ -82,7 +83,11 @@ public abstract class BlockRunner {
         }
     }
 
-    final void abort() {
+    private static Object memory(boolean ofInts, int bytes) {
+ return ofInts ? new int[bytes / Integer.BYTES] : new byte[bytes];
+}
+
+ final void abort() {
         aborted.set(true);
     }
 

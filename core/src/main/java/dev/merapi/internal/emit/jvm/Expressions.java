@@ -34,7 +34,7 @@ final class Expressions {
         this.plan = plan;
         this.locals = locals;
         arithmetic = new Arithmetic(code);
-        accesses = new Accesses(code, this::push, space -> code.aload(locals.arrayOf(space)));
+        accesses = new Accesses(code, layout, this::push, space -> code.aload(locals.arrayOf(space)));
     }
 
     /** Writes all of a block's instructions but a collective one. */

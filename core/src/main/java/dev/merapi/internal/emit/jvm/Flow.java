@@ -9,7 +9,10 @@ import dev.merapi.internal.ir.Value;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
+import dev.merapi.internal.ir.Dominators;
+import dev.merapi.internal.ir.Loops;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -22,7 +25,7 @@ final class Flow {
     /** Short enough for any block to fit a method. */
     private static final int MAX_BLOCK = 48;
 
-    /** In reverse postorder. */
+    /** Each after those that dominate it, and after its predecessors but for those that close a cycle. */
     final List<Block> blocks = new ArrayList<>();
     /** The blocks that follow a collective operation, which is the last instruction of their only predecessor. */
     final Map<Block, Value> resumptions = new HashMap<>();
@@ -35,7 +38,9 @@ final class Flow {
     private boolean loops;
 
     Flow(Procedure procedure) {
-        List<Block> originals = procedure.blocks();
+        Dominators graph = new Dominators(procedure);
+ Set<Block> originals = new LinkedHashSet<>();
+ gather(graph.blocks(), new Loops(graph), originals);
         Map<Block, Block> copies = new HashMap<>();
         for (Block original : originals) copies.put(original, new Block());
         for (Block original : originals) {
@@ -49,6 +54,14 @@ final class Flow {
             for (Value value : reads(block)) uses.merge(value, 1, Integer::sum);
         }
         findLoops();
+    }
+
+    /** Keeps each loop's blocks together, so that what follows a loop cannot crowd its body out of a method. */
+    private static void gather(List<Block> blocks, Loops loops, Set<Block> ordered) {
+        for (Block block : blocks) {
+            Loops.Loop loop = loops.innermost(block);
+            if (ordered.add(block) && loop != null && loop.header().equals(block)) gather(loop.blocks(), loops, ordered);
+        }
     }
 
     private Block cut(Block original, Block copy) {

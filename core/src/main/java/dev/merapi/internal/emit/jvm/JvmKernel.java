@@ -1,5 +1,6 @@
 package dev.merapi.internal.emit.jvm;
 
+import dev.merapi.internal.kernel.Space;
 import java.lang.invoke.MethodHandles;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -7,6 +8,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 public final class JvmKernel {
     final int warpSize;
     final boolean framed;
+ final boolean sharesInts;
+ final boolean keepsInts;
     final byte[] tables;
     final int dynamicSharedOffset;
     final int functionPrivateBytes;
@@ -24,7 +27,9 @@ public final class JvmKernel {
         this.warpSize = warpSize;
         this.classFile = classFile;
         framed = plan.isFramed();
-        tables = layout.tables();
+        sharesInts = layout.holdsInts(Space.SHARED);
+ keepsInts = layout.holdsInts(Space.PRIVATE);
+ tables = layout.tables();
         dynamicSharedOffset = layout.dynamicSharedOffset;
         functionPrivateBytes = layout.functionPrivateBytes;
         threadPrivateBytes = layout.threadPrivateBytes;

@@ -9,6 +9,11 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.EnumSet;
+import java.util.Set;
+import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Value;
+import dev.merapi.internal.kernel.Scalar;
 import java.util.Objects;
 
 /**
@@ -31,6 +36,7 @@ final class Layout {
     private final List<Integer> frameOffsets = new ArrayList<>();
     private final Map<Variable, Integer> offsets = new LinkedHashMap<>();
     private final int tableBytes;
+    private final Set<Space> intSpaces = EnumSet.of(Space.SHARED, Space.PRIVATE);
 
     Layout(Procedure kernel) {
         int slots = 0;
@@ -43,6 +49,7 @@ final class Layout {
             indices.put(procedure, plans.size());
             plans.add(plan);
             frameOffsets.add(slots);
+ procedure.instructions().forEach(this::noteWidth);
             if (!plan.isKernel) slots += plan.frameSize();
             for (Variable variable : procedure.variables()) {
                 if (variable.equals(Variable.DYNAMIC_SHARED) || offsets.containsKey(variable)) continue;
@@ -58,6 +65,23 @@ final class Layout {
         threadPrivateBytes = roundUp(threadPrivate, ALIGNMENT);
         functionSlots = slots;
         tableBytes = tables;
+    }
+
+    private void noteWidth(Value value) {
+        switch (value.op()) {
+            case Op.Load(Space space, Scalar scalar) when scalar.bytes() != Integer.BYTES -> intSpaces.remove(space);
+            case Op.Store(Space space, Scalar scalar) when scalar.bytes() != Integer.BYTES -> intSpaces.remove(space);
+            case Op.AtomicStore(Space space) when value.operand(1).type().isWide() -> intSpaces.remove(space);
+            case Op.AtomicLoad(Space space) when value.type().isWide() -> intSpaces.remove(space);
+            case Op.Atomic atomic when value.type().isWide() -> intSpaces.remove(atomic.space());
+            case Op.CompareAndExchange(Space space) when value.type().isWide() -> intSpaces.remove(space);
+            default -> {}
+        }
+    }
+
+    /** Whether all accesses to a space take four bytes. It is then an array of ints, which is faster than of bytes. */
+    boolean holdsInts(Space space) {
+        return intSpaces.contains(space);
     }
 
     private int place(Variable variable, int end) {
