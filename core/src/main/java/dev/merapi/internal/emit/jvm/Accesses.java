@@ -28,12 +28,12 @@ final class Accesses {
 
     private final CodeBuilder code;
     private final Layout layout;
- private final Arithmetic arithmetic;
+    private final Arithmetic arithmetic;
     private final Consumer<Value> push;
     private final Consumer<Space> pushArray;
 
     Accesses(CodeBuilder code, Layout layout, Consumer<Value> push, Consumer<Space> pushArray) {
- this.layout = layout;
+        this.layout = layout;
         this.code = code;
         this.arithmetic = new Arithmetic(code);
         this.push = push;

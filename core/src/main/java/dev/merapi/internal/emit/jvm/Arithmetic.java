@@ -69,7 +69,7 @@ final class Arithmetic {
     }
 
     /** The same bits as the other type of their width. */
- void reinterpret(Type to) {
+    void reinterpret(Type to) {
         switch (to) {
             case F32 -> call(CD_Float, "intBitsToFloat", to, Type.I32);
             case F64 -> call(CD_Double, "longBitsToDouble", to, Type.I64);

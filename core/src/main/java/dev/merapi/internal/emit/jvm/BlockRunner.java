@@ -24,9 +24,9 @@ public abstract class BlockRunner {
 
     long[] words = {};
     /** Shared and private memory: each an array of bytes or of ints, as the {@link Layout} says. */
- Object shared = new byte[0];
+    Object shared = new byte[0];
 
- Object privates = new byte[0];
+    Object privates = new byte[0];
     Object tables = new byte[0];
     long[] frames = {};
     int[] states = {};
@@ -68,7 +68,9 @@ public abstract class BlockRunner {
         tables = kernel.tables;
         int threads = framed ? place[0] * place[1] * place[2] : 1;
         shared = memory(kernel.sharesInts, kernel.dynamicSharedOffset + dynamicSharedBytes);
-        privates = memory(kernel.keepsInts, Math.addExact(kernel.functionPrivateBytes, Math.multiplyExact(threads, kernel.threadPrivateBytes)));
+        privates = memory(
+                kernel.keepsInts,
+                Math.addExact(kernel.functionPrivateBytes, Math.multiplyExact(threads, kernel.threadPrivateBytes)));
         frames = new long[kernel.functionSlots + threads * kernel.threadSlots];
         if (!framed) return;
         states = new int[threads];
@@ -84,10 +86,10 @@ public abstract class BlockRunner {
     }
 
     private static Object memory(boolean ofInts, int bytes) {
- return ofInts ? new int[bytes / Integer.BYTES] : new byte[bytes];
-}
+        return ofInts ? new int[bytes / Integer.BYTES] : new byte[bytes];
+    }
 
- final void abort() {
+    final void abort() {
         aborted.set(true);
     }
 

@@ -1,7 +1,9 @@
 package dev.merapi.internal.emit.jvm;
 
 import dev.merapi.internal.ir.Block;
+import dev.merapi.internal.ir.Dominators;
 import dev.merapi.internal.ir.Edge;
+import dev.merapi.internal.ir.Loops;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Terminator;
@@ -11,8 +13,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import dev.merapi.internal.ir.Dominators;
-import dev.merapi.internal.ir.Loops;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -39,8 +39,8 @@ final class Flow {
 
     Flow(Procedure procedure) {
         Dominators graph = new Dominators(procedure);
- Set<Block> originals = new LinkedHashSet<>();
- gather(graph.blocks(), new Loops(graph), originals);
+        Set<Block> originals = new LinkedHashSet<>();
+        gather(graph.blocks(), new Loops(graph), originals);
         Map<Block, Block> copies = new HashMap<>();
         for (Block original : originals) copies.put(original, new Block());
         for (Block original : originals) {
@@ -60,7 +60,8 @@ final class Flow {
     private static void gather(List<Block> blocks, Loops loops, Set<Block> ordered) {
         for (Block block : blocks) {
             Loops.Loop loop = loops.innermost(block);
-            if (ordered.add(block) && loop != null && loop.header().equals(block)) gather(loop.blocks(), loops, ordered);
+            if (ordered.add(block) && loop != null && loop.header().equals(block))
+                gather(loop.blocks(), loops, ordered);
         }
     }
 

@@ -8,8 +8,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 public final class JvmKernel {
     final int warpSize;
     final boolean framed;
- final boolean sharesInts;
- final boolean keepsInts;
+    final boolean sharesInts;
+    final boolean keepsInts;
     final byte[] tables;
     final int dynamicSharedOffset;
     final int functionPrivateBytes;
@@ -28,8 +28,8 @@ public final class JvmKernel {
         this.classFile = classFile;
         framed = plan.isFramed();
         sharesInts = layout.holdsInts(Space.SHARED);
- keepsInts = layout.holdsInts(Space.PRIVATE);
- tables = layout.tables();
+        keepsInts = layout.holdsInts(Space.PRIVATE);
+        tables = layout.tables();
         dynamicSharedOffset = layout.dynamicSharedOffset;
         functionPrivateBytes = layout.functionPrivateBytes;
         threadPrivateBytes = layout.threadPrivateBytes;

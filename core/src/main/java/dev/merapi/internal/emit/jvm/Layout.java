@@ -1,20 +1,20 @@
 package dev.merapi.internal.emit.jvm;
 
+import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
+import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.ir.Variable;
+import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.kernel.Space;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.EnumSet;
-import java.util.Set;
-import dev.merapi.internal.ir.Op;
-import dev.merapi.internal.ir.Value;
-import dev.merapi.internal.kernel.Scalar;
 import java.util.Objects;
+import java.util.Set;
 
 /**
  * Where a kernel's variables lie in the arrays of its {@link BlockRunner}. A function neither recurses nor gives way to
@@ -49,7 +49,7 @@ final class Layout {
             indices.put(procedure, plans.size());
             plans.add(plan);
             frameOffsets.add(slots);
- procedure.instructions().forEach(this::noteWidth);
+            procedure.instructions().forEach(this::noteWidth);
             if (!plan.isKernel) slots += plan.frameSize();
             for (Variable variable : procedure.variables()) {
                 if (variable.equals(Variable.DYNAMIC_SHARED) || offsets.containsKey(variable)) continue;

@@ -71,7 +71,9 @@ final class Locals {
         for (Space space : List.of(Space.SHARED, Space.PRIVATE, Space.CONSTANT)) {
             String name = space == Space.SHARED ? "shared" : space == Space.PRIVATE ? "privates" : "tables";
             arrays.put(space, code.allocateLocal(TypeKind.REFERENCE));
-            field(name, CD_Object).checkcast((layout.holdsInts(space) ? CD_int : CD_byte).arrayType()).astore(arrayOf(space));
+            field(name, CD_Object)
+                    .checkcast((layout.holdsInts(space) ? CD_int : CD_byte).arrayType())
+                    .astore(arrayOf(space));
         }
         for (Value value : region.imports) {
             if (!plan.isAmbient(value) || differsByThread(value)) continue;

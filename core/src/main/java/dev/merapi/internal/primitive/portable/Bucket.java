@@ -25,7 +25,7 @@ record Bucket<T>(
         long first = key.apply(home.at(begin));
         long varying = 0;
         // Copying brings both storages into the cache in order, which is far faster than by the scattered writes.
-        for (long i = begin; i < end; i++) {
+        for (long i = Passes.bounded(begin); i < Passes.bounded(end); i++) {
             T value = home.at(i);
             varying |= key.apply(value) ^ first;
             spare.put(i, value);
@@ -43,14 +43,14 @@ record Bucket<T>(
             topOnly = false;
         }
         if (!outIsHome) return;
-        for (long i = begin; i < end; i++) out.put(i, spare.at(i));
+        for (long i = Passes.bounded(begin); i < Passes.bounded(end); i++) out.put(i, spare.at(i));
     }
 
     /** Leaves the elements in {@code spare} again. */
     private void sortByTwoDigits(long begin, long end, int shift, int digitBits, Pointer<Integer> counters) {
         int digits = 1 << digitBits;
         for (int i = 0; i < 2 * digits; i++) counters.setUnchecked(i, 0);
-        for (long i = begin; i < end; i++) {
+        for (long i = Passes.bounded(begin); i < Passes.bounded(end); i++) {
             int both = (int) ((keyAt(i) & keyMask) >>> shift);
             advance(counters, both & (digits - 1));
             advance(counters, digits + (both >>> digitBits & (digits - 1)));
@@ -61,12 +61,12 @@ record Bucket<T>(
             low += exchange(counters, digit, low);
             high += exchange(counters, digits + digit, high);
         }
-        for (long i = begin; i < end; i++) {
+        for (long i = Passes.bounded(begin); i < Passes.bounded(end); i++) {
             T value = spare.at(i);
             int both = (int) ((key.apply(value) & keyMask) >>> shift);
             home.put(begin + advance(counters, both & (digits - 1)), value);
         }
-        for (long i = begin; i < end; i++) {
+        for (long i = Passes.bounded(begin); i < Passes.bounded(end); i++) {
             T value = home.at(i);
             int both = (int) ((key.apply(value) & keyMask) >>> shift);
             spare.put(begin + advance(counters, digits + (both >>> digitBits & (digits - 1))), value);
@@ -77,7 +77,7 @@ record Bucket<T>(
     private boolean insertAll(long begin, long end) {
         long movesLeft = MOVES_PER_ELEMENT * (end - begin);
         long greatest = Long.MIN_VALUE;
-        for (long i = begin; i < end; i++) {
+        for (long i = Passes.bounded(begin); i < Passes.bounded(end); i++) {
             T value = spare.at(i);
             long rank = rankOf(value);
             long place = i;
@@ -103,7 +103,9 @@ record Bucket<T>(
     }
 
     private static int advance(Pointer<Integer> counters, int index) {
-        return exchange(counters, index, counters.getUnchecked(index) + 1);
+        int before = counters.getUnchecked(index);
+        counters.setUnchecked(index, before + 1);
+        return before;
     }
 
     private static int exchange(Pointer<Integer> counters, int index, int value) {

@@ -19,6 +19,8 @@ import java.util.Objects;
 final class BucketSort<T> {
     private static final ElementType<Pair<Long, Long>> TWO_LONGS = Pair.typeOf(ElementType.LONG, ElementType.LONG);
 
+    private static final int SAMPLE = 256;
+
     private final Passes passes;
     private final Storage<T> data;
     private final Storage<T> twin;
@@ -56,7 +58,7 @@ final class BucketSort<T> {
     /** Sorts elements that lie in the data or else its twin into {@link #data}. Their keys differ only within {@code open}. */
     private void split(Distribution<T> distribution, boolean inData, long start, long count, long open) {
         Storage<T> home = storage(inData);
-        long varying = open == 0 ? 0 : open & varyingBits(home, start, count);
+        long varying = open == 0 ? 0 : bitsThatMayVary(home, start, count, open);
         if (varying == 0) {
             Sink<T> out = Passes.unchecked(data);
             if (!inData) passes.forEach(count, i -> out.put(start + i, home.at(start + i)));
@@ -80,6 +82,12 @@ final class BucketSort<T> {
             if (end - begin > largest) split(distribution, !inData, begin, end - begin, varying & ((1L << shift) - 1));
             begin = end;
         }
+    }
+
+    /** Only the highest counts, so if the first few keys differ in the highest open bit, the rest need not be read. */
+    private long bitsThatMayVary(Source<T> in, long start, long count, long open) {
+        long early = varyingBits(in, start, Math.min(count, SAMPLE));
+        return (early & Long.highestOneBit(open)) != 0 ? open : open & varyingBits(in, start, count);
     }
 
     /** The bits that some keys have and others lack. */

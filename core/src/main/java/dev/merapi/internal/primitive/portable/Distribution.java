@@ -37,7 +37,7 @@ final class Distribution<T> {
         passes.run(chunks, (chunk, begin, end) -> {
             Pointer<Long> own = places.plus(chunk * DIGITS).first(DIGITS);
             for (int digit = 0; digit < DIGITS; digit++) own.setUnchecked(digit, 0L);
-            for (long i = start + begin; i < start + end; i++) {
+            for (long i = Passes.bounded(start + begin); i < Passes.bounded(start + end); i++) {
                 long digit = digitOf.apply(from.at(i));
                 own.setUnchecked(digit, own.getUnchecked(digit) + 1);
             }
@@ -54,7 +54,7 @@ final class Distribution<T> {
                 (i, place) -> places.set(i % rows * DIGITS + i / rows, place));
         passes.run(chunks, (chunk, begin, end) -> {
             Pointer<Long> own = places.plus(chunk * DIGITS).first(DIGITS);
-            for (long i = start + begin; i < start + end; i++) {
+            for (long i = Passes.bounded(start + begin); i < Passes.bounded(start + end); i++) {
                 T value = from.at(i);
                 long digit = digitOf.apply(value);
                 long place = own.getUnchecked(digit);
