@@ -1,10 +1,12 @@
 package dev.merapi.internal.bytecode;
 
 import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Invocation;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Specialized;
 import dev.merapi.kernel.Constant;
 import java.lang.reflect.Field;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -15,12 +17,18 @@ import org.jspecify.annotations.Nullable;
 final class Source {
     private static final int NONE = -1;
 
+    /** Every launch reads these fields, and reflection would make them half of a small lambda's cost. */
+    private static final List<String> OF_INVOCATION =
+            List.of("body", "shape", "globalSize", "globalSizeY", "globalSizeZ");
+
     private final int holder;
     private final @Nullable Object fixed;
     final @Nullable Field field;
     private final int index;
     /** Whether the value itself, and not just its class, is part of the code. */
     private final boolean exact;
+    /** The field's index in {@link #OF_INVOCATION}, or NONE. */
+    private final int ofInvocation;
 
     private Source(int holder, @Nullable Object fixed, @Nullable Field field, int index, boolean exact) {
         this.holder = holder;
@@ -28,6 +36,9 @@ final class Source {
         this.field = field;
         this.index = index;
         this.exact = exact;
+        this.ofInvocation = field != null && field.getDeclaringClass() == Invocation.class
+                ? OF_INVOCATION.indexOf(field.getName())
+                : NONE;
     }
 
     static Source slot(int slot) {
@@ -70,12 +81,23 @@ final class Source {
         if (fixed instanceof Snapshot snapshot) return snapshot.isCurrent();
         if (fixed instanceof ClassCode code) return code.current();
         Object object = holder == NONE ? fixed : slots[holder];
+        if (ofInvocation != NONE && object instanceof Invocation invocation) return read(invocation);
         try {
             if (field != null) return field.get(object);
         } catch (IllegalAccessException e) {
             throw new LinkageError("an opened field refused access", e);
         }
         return index == NONE ? object : ((Object[]) Objects.requireNonNull(object))[index];
+    }
+
+    private Object read(Invocation invocation) {
+        return switch (ofInvocation) {
+            case 0 -> invocation.body();
+            case 1 -> invocation.shape();
+            case 2 -> invocation.globalSize();
+            case 3 -> invocation.globalSizeY();
+            default -> invocation.globalSizeZ();
+        };
     }
 
     /** Whether the code holds this value as a constant. */

@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Pool implements MemoryPool {
     private static final int CLASSES_PER_DOUBLING = 8;
+    /** Rounding must not put an allocation that nearly fills the device beyond it. */
+    private static final long LARGEST_STEP = 16 << 20;
 
     private final RuntimeContext context;
     private final Map<SizeClass, Deque<Block>> cached = new HashMap<>();
@@ -37,7 +39,7 @@ public final class Pool implements MemoryPool {
 
     private record SizeClass(Placement placement, long bytes) {
         static SizeClass holding(Placement placement, long bytes) {
-            long step = Math.max(Heap.ALIGNMENT, Long.highestOneBit(bytes) / CLASSES_PER_DOUBLING);
+            long step = Math.clamp(Long.highestOneBit(bytes) / CLASSES_PER_DOUBLING, Heap.ALIGNMENT, LARGEST_STEP);
             return new SizeClass(placement, (bytes + step - 1) & -step);
         }
 
