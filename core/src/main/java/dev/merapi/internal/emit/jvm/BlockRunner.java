@@ -66,12 +66,13 @@ public abstract class BlockRunner {
         framed = kernel.framed;
         warpSize = kernel.warpSize;
         tables = kernel.tables;
-        int threads = framed ? place[0] * place[1] * place[2] : 1;
+        int threads = place[0] * place[1] * place[2];
+        int liveThreads = !framed ? 1 : kernel.waits ? threads : Math.min(threads, warpSize);
         shared = memory(kernel.sharesInts, kernel.dynamicSharedOffset + dynamicSharedBytes);
         privates = memory(
                 kernel.keepsInts,
-                Math.addExact(kernel.functionPrivateBytes, Math.multiplyExact(threads, kernel.threadPrivateBytes)));
-        frames = new long[kernel.functionSlots + threads * kernel.threadSlots];
+                Math.addExact(kernel.functionPrivateBytes, Math.multiplyExact(liveThreads, kernel.threadPrivateBytes)));
+        frames = new long[kernel.functionSlots + liveThreads * kernel.threadSlots];
         if (!framed) return;
         states = new int[threads];
         offers = new int[threads];

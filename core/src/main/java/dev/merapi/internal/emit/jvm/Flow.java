@@ -146,6 +146,11 @@ final class Flow {
         return uses.getOrDefault(value, 0);
     }
 
+    /** Whether a thread may wait for others. If none does, one warp ends before the next begins. */
+    boolean waits() {
+        return !resumptions.isEmpty() || !spinLoops.isEmpty();
+    }
+
     boolean hasLoops() {
         return loops;
     }

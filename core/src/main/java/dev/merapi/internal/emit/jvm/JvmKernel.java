@@ -8,6 +8,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 public final class JvmKernel {
     final int warpSize;
     final boolean framed;
+    final boolean waits;
     final boolean sharesInts;
     final boolean keepsInts;
     final byte[] tables;
@@ -35,7 +36,8 @@ public final class JvmKernel {
         threadPrivateBytes = layout.threadPrivateBytes;
         functionSlots = layout.functionSlots;
         threadSlots = plan.frameSize();
-        independent = plan.flow.resumptions.isEmpty() && plan.flow.spinLoops.isEmpty() && !layout.usesSharedMemory();
+        waits = plan.flow.waits();
+        independent = !waits && !layout.usesSharedMemory();
         boolean bounded = layout.plans.size() == 1 && !plan.flow.hasLoops();
         threadCost = bounded
                 ? plan.flow.blocks.stream()

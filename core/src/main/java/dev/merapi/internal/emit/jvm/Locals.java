@@ -104,13 +104,13 @@ final class Locals {
     /** Reads what belongs to the current thread, or to the current call. */
     void enterRegion(Region region) {
         if (plan.isKernel && plan.isFramed()) {
-            code.iload(thread)
+            pushOwner()
                     .loadConstant(plan.frameSize())
                     .imul()
                     .loadConstant(layout.functionSlots)
                     .iadd()
                     .istore(frameStart);
-            code.iload(thread)
+            pushOwner()
                     .loadConstant(layout.threadPrivateBytes)
                     .imul()
                     .loadConstant(layout.functionPrivateBytes)
@@ -133,6 +133,12 @@ final class Locals {
             if (plan.hasSlot(parameters.get(i))) restore(parameters.get(i));
             else if (!plan.isKernel) locals.put(parameters.get(i), code.parameterSlot(i));
         }
+    }
+
+    /** Which frame and private memory the thread has. Warps that never wait take turns with one set. */
+    private CodeBuilder pushOwner() {
+        code.iload(thread);
+        return plan.flow.waits() ? code : code.loadConstant(warpSize - 1).iand();
     }
 
     private void pushThreadPosition(Op op) {

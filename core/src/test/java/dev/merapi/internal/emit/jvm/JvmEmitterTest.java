@@ -164,7 +164,7 @@ class JvmEmitterTest {
         k.write(k.thread(), next);
 
         JvmKernel kernel = expect(
-                5,
+                70,
                 t -> LongStream.iterate(t, JvmEmitterTest::mix)
                         .skip(6)
                         .findFirst()
