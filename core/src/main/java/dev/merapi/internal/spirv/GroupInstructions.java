@@ -111,24 +111,16 @@ final class GroupInstructions {
         return new Monoid(step.code.bool(identity), operator);
     }
 
-    /** Each round doubles how many threads a partial result covers. The last thread ends with the total. */
     private static Value scan(Step step, Team team, int operation, Value value, Monoid monoid) {
         Code code = step.code;
-        DataType type = step.type();
         Value index = team.index();
-        Value size = team.size();
-        Value inclusive = code.loop(List.of(code.i32(1), value), state -> code.less(state.getFirst(), size), state -> {
-                    Value distance = state.getFirst();
-                    Value own = state.getLast();
-                    Value earlier = team.read(type, own, code.subtract(index, distance));
-                    return List.of(
-                            code.shiftLeft(distance, 1),
-                            code.select(code.less(index, distance), own, monoid.operator.apply(earlier, own)));
-                })
-                .getLast();
-        if (operation == INCLUSIVE) return inclusive;
-        Value read = team.read(type, inclusive, code.offset(operation == REDUCE ? size : index, -1));
-        return operation == REDUCE ? read : code.select(code.equal(index, 0), monoid.identity, read);
+        Value last = switch (operation) {
+            case REDUCE -> code.offset(team.size(), -1);
+            case INCLUSIVE -> index;
+            default -> Numbers.max(code, code.offset(index, -1), code.i32(0), true);
+        };
+        Value folded = team.fold(step.type(), value, last, monoid.operator);
+        return operation == EXCLUSIVE ? code.select(code.equal(index, 0), monoid.identity, folded) : folded;
     }
 
     /** Lanes that have ended cannot pass partial results on, so here each lane reads every live one. */

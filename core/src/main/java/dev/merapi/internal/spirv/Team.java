@@ -6,12 +6,15 @@ import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.kernel.Space;
 import java.util.List;
+import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
 
 /** The threads that do a group operation together: a block, through shared memory, or a warp, through shuffles. */
 final class Team {
     private static final int WORKGROUP = 2;
     private static final int SUBGROUP = 3;
+    /** The square root of the largest usual block. */
+    private static final int RUN = 32;
 
     final boolean isWarp;
     private final Step step;
@@ -80,14 +83,75 @@ final class Team {
     }
 
     private Value pass(Value bits, Value from) {
-        Scalar scalar = bits.type() == Type.I64 ? Scalar.LONG : Scalar.INT;
-        Value slots = code.address(step.translation.exchange(step.in));
-        Value last = code.i32(geometry.mostThreads() - 1);
-        UnaryOperator<Value> slot = thread -> code.add(slots, code.multiply(thread, code.i32(scalar.bytes())));
-        code.store(Space.SHARED, scalar, slot.apply(index()), bits);
-        barrier();
-        Value read = code.load(Space.SHARED, scalar, slot.apply(Numbers.min(code, from, last, false)));
+        Slots slots = offer(bits);
+        Value read = slots.get(Numbers.min(code, from, code.i32(geometry.mostThreads() - 1), false));
         barrier();
         return read;
+    }
+
+    /**
+     * Each thread offers a value, and gets the combination, in order, of those of the threads up to {@code last}. No
+     * barrier or shuffle stands in a loop, because OpenCL compilers for CPUs take very long over such loops.
+     */
+    Value fold(DataType type, Value value, Value last, BinaryOperator<Value> operator) {
+        return isWarp ? foldWarp(type, value, last, operator) : foldBlock(type, value, last, operator);
+    }
+
+    /** Each round doubles how many lanes a partial result covers. */
+    private Value foldWarp(DataType type, Value value, Value last, BinaryOperator<Value> operator) {
+        Value partial = value;
+        for (int distance = 1; distance < geometry.warpSize(); distance *= 2) {
+            Value from = code.offset(index(), -distance);
+            partial = code.select(code.isNegative(from), partial, operator.apply(read(type, partial, from), partial));
+        }
+        return read(type, partial, last);
+    }
+
+    /** One thread scans each run of slots in place; then each thread puts the totals of earlier runs before its slot. */
+    private Value foldBlock(DataType type, Value value, Value last, BinaryOperator<Value> operator) {
+        Slots slots = offer(Numbers.toBits(code, value));
+        UnaryOperator<Value> get = slot -> Numbers.fromBits(code, type, slots.get(slot));
+        Value first = code.multiply(index(), code.i32(RUN));
+        code.count(
+                code.offset(first, 1),
+                Numbers.min(code, code.offset(first, RUN), size(), true),
+                code.i32(1),
+                slot -> slots.set(
+                        slot, Numbers.toBits(code, operator.apply(get.apply(code.offset(slot, -1)), get.apply(slot)))));
+        barrier();
+        Value folded = code.loop(
+                        List.of(code.and(last, -RUN), get.apply(last)),
+                        state -> code.less(code.i32(0), state.getFirst()),
+                        state -> List.of(
+                                code.offset(state.getFirst(), -RUN),
+                                operator.apply(get.apply(code.offset(state.getFirst(), -1)), state.getLast())))
+                .getLast();
+        barrier();
+        return folded;
+    }
+
+    private Slots offer(Value bits) {
+        Slots slots = new Slots(
+                code,
+                code.address(step.translation.exchange(step.in)),
+                bits.type() == Type.I64 ? Scalar.LONG : Scalar.INT);
+        slots.set(index(), bits);
+        barrier();
+        return slots;
+    }
+
+    /** Shared memory with an integer for each thread of the block. */
+    private record Slots(Code code, Value base, Scalar scalar) {
+        private Value address(Value slot) {
+            return code.add(base, code.multiply(slot, code.i32(scalar.bytes())));
+        }
+
+        Value get(Value slot) {
+            return code.load(Space.SHARED, scalar, address(slot));
+        }
+
+        void set(Value slot, Value bits) {
+            code.store(Space.SHARED, scalar, address(slot), bits);
+        }
     }
 }

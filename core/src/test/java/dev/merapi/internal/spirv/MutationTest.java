@@ -28,8 +28,8 @@ import org.junit.jupiter.api.Test;
  */
 class MutationTest {
     private static final int MUTANTS = Integer.getInteger("merapi.spirv.mutations", 1_500);
-    private static final long CPU_NANOS = 20_000_000_000L;
-    private static final long ALLOCATED_BYTES = 1L << 30;
+    private static final long CPU_NANOS = 10_000_000_000L;
+    private static final long ALLOCATED_BYTES = 512L << 20;
     private static final int HEADER = 5;
     private static final List<Opcode> OPCODES = List.of(Opcode.values());
     private static final int[] SPECIAL = {

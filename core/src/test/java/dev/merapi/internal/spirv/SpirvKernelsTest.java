@@ -7,16 +7,26 @@ import dev.merapi.runtime.Program;
 import dev.merapi.testing.OnEveryDevice;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /** Runs each test kernel, at -O0 and -O2, and compares its buffers as its launch line says: most with PoCL's. */
 class SpirvKernelsTest {
+    /** OpenCL compilers take seconds over each. There these, and -O0, run only with -Dmerapi.spirv.corpus=all. */
+    private static final Set<String> SLOW_TO_BUILD =
+            Set.of("fft", "floats", "doubles", "gammas", "workgroups", "subgroups", "lane_scans");
+
     private static void check(Context context, String source) {
         List<String> problems = new ArrayList<>();
         assertThat(Corpus.launches(source)).isNotEmpty();
+        boolean sample =
+                context.device().id().startsWith("opencl") && !"all".equals(System.getProperty("merapi.spirv.corpus"));
         for (String module : Corpus.modules(source)) {
+            if (sample && module.endsWith("-O0")) continue;
             try (Program program = context.loadProgram(Corpus.module(module))) {
-                for (Launch launch : Corpus.launches(source))
-                    problems.addAll(launch.problems(module, launch.run(context, program)));
+                for (Launch launch : Corpus.launches(source)) {
+                    if (!sample || !source.endsWith(".cl") || !SLOW_TO_BUILD.contains(launch.kernel()))
+                        problems.addAll(launch.problems(module, launch.run(context, program)));
+                }
             }
         }
         assertThat(problems).isEmpty();

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.merapi.error.ErrorCode;
 import dev.merapi.runtime.Allocation;
 import dev.merapi.runtime.Context;
+import dev.merapi.runtime.Graph;
 import dev.merapi.runtime.Grid;
 import dev.merapi.runtime.Kernel;
 import dev.merapi.runtime.LoadOptions;
@@ -80,6 +81,21 @@ class SpirvLoadingTest {
             try (Program program = context.linkProgram(order, LoadOptions.defaults())) {
                 assertThat(run(context, program.kernel("use"), 4, 4)).containsExactly(0, 2, 8, 18);
                 assertThat(program.global("calls", int.class).get(0)).isEqualTo(9);
+            }
+        }
+    }
+
+    @OnEveryDevice
+    void aKernelHasAnOccupancyAndReplaysInAGraph(Context context) {
+        try (Program program = context.linkProgram(
+                        List.of(Corpus.module("client-O2"), Corpus.module("library-O2")), LoadOptions.defaults());
+                Allocation<Integer> out = context.allocate(int.class, 4, MemoryKind.DEVICE)) {
+            Kernel kernel = program.kernel("use").withArgument(0, out.pointer());
+            assertThat(kernel.activeBlocksPerUnit(kernel.suggestBlockSize().blockSize(), 0))
+                    .isPositive();
+            try (Graph graph = context.record(commands -> commands.launch(Grid.of(4), kernel))) {
+                for (int i = 0; i < 3; i++) context.queue().replay(graph);
+                assertThat(program.global("calls", int.class).get(0)).isEqualTo(5 + 3 * 4);
             }
         }
     }
