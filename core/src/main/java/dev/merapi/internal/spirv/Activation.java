@@ -38,7 +38,7 @@ final class Activation {
 
     /** Translates a function on its own, for the checks alone, and reports each call that it makes. */
     static void check(Translation checker, Routine routine, BiConsumer<Instruction, Routine> calls) {
-        checker.code.moveTo(new Block());
+        checker.startFunction();
         List<Operand> arguments = new ArrayList<>();
         for (Instruction parameter : routine.parameters) {
             DataType type = routine.module.type(parameter, parameter.word(0));

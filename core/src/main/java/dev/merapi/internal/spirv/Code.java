@@ -17,6 +17,7 @@ import java.util.function.UnaryOperator;
 /** A builder with structured control flow and shorthand, which counts what it builds against a budget. */
 final class Code extends Builder {
     private final long budget;
+    private long functionEnd = Long.MAX_VALUE;
     private long spent;
     private long emitted;
 
@@ -35,10 +36,17 @@ final class Code extends Builder {
         return spent + emitted;
     }
 
+    /** Starts a function of its own, which may be as large as a kernel. */
+    void startFunction() {
+        moveTo(new Block());
+        functionEnd = spent() + Limits.KERNEL_OPERATIONS;
+    }
+
     /** Counts work that emits nothing, and refuses to go on once the budget is used up. */
     void spend(Instruction at, long operations) {
         spent += operations;
         at.limit(spent(), budget, "operations in all");
+        if (spent() > functionEnd) throw at.pastLimit(Limits.KERNEL_OPERATIONS, "operations in a function");
     }
 
     /** Unfolds the type of a value that is to be held in registers. */

@@ -47,6 +47,7 @@ final class Decorations {
                     mention.accept(in.word(i));
                     for (Kind kind : Kind.values()) {
                         Decoration shared = find(in.word(0), kind);
+                        in.require(shared == null || kind != Kind.LINKAGE, "a group cannot share a linkage name");
                         if (shared != null)
                             all.put(new Key(in.word(i), members ? member(in, i + 1) : WHOLE, kind), shared);
                     }

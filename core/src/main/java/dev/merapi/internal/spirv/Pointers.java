@@ -33,7 +33,7 @@ final class Pointers {
     private final Code code;
     private final Set<Space> genericSpaces;
     private final Set<Space> escaped = new HashSet<>();
-    private final Map<Value, Place> places = new HashMap<>();
+    private Map<Value, Place> places = new HashMap<>();
 
     Pointers(Code code, Set<Space> genericSpaces) {
         this.code = code;
@@ -80,6 +80,10 @@ final class Pointers {
     Within within(Value pointer) {
         Place place = places.get(pointer);
         return place == null ? null : place.within;
+    }
+
+    void forgetPlaces() {
+        places = new HashMap<>();
     }
 
     /** Notes that a generic pointer may come to point into a storage class. */

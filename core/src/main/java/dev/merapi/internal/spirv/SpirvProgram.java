@@ -34,6 +34,7 @@ public final class SpirvProgram {
         Set<Space> genericSpaces = checker.pointers.escapedSpaces();
         for (SpirvModule module : modules) {
             for (Instruction entryPoint : module.entryPoints) {
+                checker.startFunction();
                 SpirvKernel kernel = new SpirvKernel(module, entryPoint, checker, blockSize, genericSpaces);
                 calls.checkKernel(entryPoint, module.routine(entryPoint, entryPoint.word(1)));
                 if (kernels.put(kernel.name(), kernel) != null)

@@ -35,7 +35,7 @@ final class Translation {
 
     private final Block prologue;
     private final Value globalsAddress;
-    private final Map<Instruction, Operand> globals = new HashMap<>();
+    private Map<Instruction, Operand> globals = new HashMap<>();
     /** No function recurses, so all the inlined copies of one can share its variables. */
     private final Map<Instruction, Variable> variables = new HashMap<>();
 
@@ -101,7 +101,15 @@ final class Translation {
     /** From now on, an import that is still open is an error. */
     void linked() {
         linked = true;
-        globals.clear();
+        globals = new HashMap<>();
+    }
+
+    /** Drops what earlier checks built, so that the memory in use is that of one function. */
+    void startFunction() {
+        globals = new HashMap<>();
+        prologue.body().clear();
+        pointers.forgetPlaces();
+        code.startFunction();
     }
 
     void finishPrologue(Block next) {

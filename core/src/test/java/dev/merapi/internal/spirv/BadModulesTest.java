@@ -235,6 +235,14 @@ class BadModulesTest {
     }
 
     @Test
+    void aSmallFunctionOfLargeValuesIsRefusedOnceItIsAsLargeAsAKernel() {
+        Assembly assembly = new Assembly();
+        int array = assembly.array(INT, 60_000);
+        assembly.kernel(body -> IntStream.range(0, 1000).forEach(_ -> body.define(Opcode.UNDEF, array)));
+        refused(UNSUPPORTED_FEATURE, assembly, "1000000 operations in a function");
+    }
+
+    @Test
     void longChainsOfBlocksAndLargeSwitchesTranslate() {
         IntFunction<Assembly> chain = blocks -> new Assembly().kernel(body -> {
             for (int i = 1; i < blocks; i++) {
