@@ -14,6 +14,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 class LifetimeTest {
     private static final int MEBIBYTE = 1 << 20;
@@ -45,6 +46,7 @@ class LifetimeTest {
     }
 
     @Test
+    @Timeout(120)
     void memoryThatIsDroppedUnderASlowKernelIsFreedOnlyAfterIt() throws Exception {
         RiggedDevice rig = new RiggedDevice();
         try (Context context = rig.open();

@@ -61,7 +61,7 @@ public final class CompiledCode {
         observer = newObserver;
     }
 
-    /** Emitters only read the IR, but nothing says so, and this lock lets one at it at a time. */
+    /** The IR is not thread-safe, so the contexts that share it take turns. */
     synchronized LoadedKernel compileFor(RuntimeContext context) {
         long start = System.nanoTime();
         DriverKernel kernel = Waits.blocking(() -> context.driver.compile(code, files));
