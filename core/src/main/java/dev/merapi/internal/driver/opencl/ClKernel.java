@@ -16,43 +16,55 @@ final class ClKernel implements DriverKernel {
     private final ClDevice device;
     private final Cl cl;
     private final long handle;
-    private final boolean generated;
+    private final Form form;
     private final List<Parameter> parameters;
     private final int staticSharedBytes;
     private final int maxBlockSize;
     private final MemorySegment arguments;
     private long knownMemory;
 
+    private enum Form {
+        FOREIGN,
+        GENERATED,
+        GENERATED_FLAT
+    }
+
     private ClKernel(
             ClContext context,
             long handle,
-            boolean generated,
+            Form form,
             List<Parameter> parameters,
             int argumentBytes,
             int staticSharedBytes) {
         device = context.device();
         cl = device.cl();
         this.handle = handle;
-        this.generated = generated;
+        this.form = form;
         this.parameters = parameters;
         this.staticSharedBytes = staticSharedBytes;
         int most = device.info().maxBlockSize();
-        maxBlockSize = generated && device.capsRegisters()
+        maxBlockSize = form != Form.FOREIGN && device.capsRegisters()
                 ? most
                 : (int) Math.min(groupInfo(device, handle, ClConstant.KERNEL_WORK_GROUP_SIZE), most);
         arguments = Arena.ofAuto().allocate(argumentBytes, Long.BYTES);
     }
 
     /** One that the C emitter wrote: it takes a structure of words, and all its shared memory as a local pointer. */
-    static ClKernel generated(ClContext context, long handle, int words, int reservedSharedBytes) {
-        return new ClKernel(context, handle, true, List.of(), words * Long.BYTES, reservedSharedBytes);
+    static ClKernel generated(ClContext context, long handle, int words, int reservedSharedBytes, boolean flat) {
+        return new ClKernel(
+                context,
+                handle,
+                flat ? Form.GENERATED_FLAT : Form.GENERATED,
+                List.of(),
+                words * Long.BYTES,
+                reservedSharedBytes);
     }
 
     static ClKernel foreign(ClContext context, long handle, List<Parameter> parameters) {
         int bytes = parameters.isEmpty()
                 ? 0
                 : parameters.getLast().offset() + parameters.getLast().bytes();
-        return new ClKernel(context, handle, false, parameters, bytes, (int)
+        return new ClKernel(context, handle, Form.FOREIGN, parameters, bytes, (int)
                 groupInfo(context.device(), handle, ClConstant.KERNEL_LOCAL_MEM_SIZE));
     }
 
@@ -62,6 +74,11 @@ final class ClKernel implements DriverKernel {
 
     long handle() {
         return handle;
+    }
+
+    /** Whether it takes each block as one row, and the block's shape as the grid's offset. */
+    boolean isFlat() {
+        return form == Form.GENERATED_FLAT;
     }
 
     /** Notes a state of the context's memory, and says whether it is new to this kernel. */
@@ -74,7 +91,7 @@ final class ClKernel implements DriverKernel {
     /** Sets the arguments, and runs the action that queues the kernel. */
     synchronized void launch(Launch launch, Runnable enqueue) {
         MemorySegment.copy(MemorySegment.ofArray(launch.words()), 0, arguments, 0, arguments.byteSize());
-        if (generated) {
+        if (form != Form.FOREIGN) {
             cl.call(ClCall.SET_ARGUMENT, handle, 0, arguments.byteSize(), arguments.address());
             cl.call(
                     ClCall.SET_ARGUMENT,
@@ -145,6 +162,6 @@ final class ClKernel implements DriverKernel {
 
     @Override
     public void close() {
-        if (generated) release();
+        if (form != Form.FOREIGN) release();
     }
 }

@@ -13,18 +13,20 @@ import org.jspecify.annotations.Nullable;
 
 /** An in-order command queue. Each command is flushed, since OpenCL need not start one before. */
 final class ClQueue implements DriverQueue {
-    // The buffer's words: a new event, a pattern or an event to wait for, the grid's size, and the block's.
+    // The buffer's words: a new event, a pattern or an event to wait for, the grid's size, the block's, an offset.
     private static final int EVENT = 0;
     private static final int OPERAND = 1;
     private static final int GLOBAL = 2;
     private static final int LOCAL = 5;
+    private static final int OFFSET = 8;
+    private static final int AXES = 3;
 
     private final Cl cl;
     private final Pointers pointers;
     private final long handle;
 
     /** Guarded by this queue, as is the last event. */
-    private final MemorySegment buffer = Arena.ofAuto().allocate(JAVA_LONG, 8);
+    private final MemorySegment buffer = Arena.ofAuto().allocate(JAVA_LONG, OFFSET + AXES);
 
     private @Nullable ClEvent last;
 
@@ -54,19 +56,28 @@ final class ClQueue implements DriverQueue {
 
     @Override
     public synchronized void launch(DriverKernel kernel, Launch launch) {
-        long[] sizes = {
-            (long) launch.blocksX() * launch.threadsX(),
-            (long) launch.blocksY() * launch.threadsY(),
-            (long) launch.blocksZ() * launch.threadsZ(),
-            launch.threadsX(),
-            launch.threadsY(),
-            launch.threadsZ()
-        };
-        MemorySegment.copy(sizes, 0, buffer, JAVA_LONG, GLOBAL * Long.BYTES, sizes.length);
         ClKernel function = (ClKernel) kernel;
+        long[] shape = {launch.threadsX(), launch.threadsY(), launch.threadsZ()};
+        long[] local = function.isFlat() ? new long[] {shape[0] * shape[1] * shape[2], 1, 1} : shape;
+        long[] global = {launch.blocksX() * local[0], launch.blocksY() * local[1], launch.blocksZ() * local[2]};
+        long offset = function.isFlat() ? put(OFFSET, shape) : 0;
         function.launch(
                 launch,
-                () -> enqueue(ClCall.LAUNCH, handle, function.handle(), 3, 0, address(GLOBAL), address(LOCAL), 0, 0));
+                () -> enqueue(
+                        ClCall.LAUNCH,
+                        handle,
+                        function.handle(),
+                        AXES,
+                        offset,
+                        put(GLOBAL, global),
+                        put(LOCAL, local),
+                        0,
+                        0));
+    }
+
+    private long put(int word, long[] values) {
+        MemorySegment.copy(values, 0, buffer, JAVA_LONG, (long) word * Long.BYTES, values.length);
+        return address(word);
     }
 
     @Override

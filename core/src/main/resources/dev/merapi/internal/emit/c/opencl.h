@@ -28,8 +28,15 @@ typedef ulong u64;
 #define IN_PRIVATE __private
 #define IN_CONSTANT __constant
 
-#define THREAD_INDEX(axis, name) get_local_id(axis)
+// With FLAT_BLOCKS, a block is launched as one row, and its real shape comes as the grid's otherwise unused offset.
+#ifdef FLAT_BLOCKS
+#define BLOCK_SIZE(axis, name) ((uint) get_global_offset(axis))
+#define STRIDE(axis) ((axis > 0 ? BLOCK_SIZE(0, x) : 1) * (axis > 1 ? BLOCK_SIZE(1, y) : 1))
+#define THREAD_INDEX(axis, name) ((uint) get_local_id(0) / STRIDE(axis) % BLOCK_SIZE(axis, name))
+#else
 #define BLOCK_SIZE(axis, name) get_local_size(axis)
+#define THREAD_INDEX(axis, name) get_local_id(axis)
+#endif
 #define BLOCK_INDEX(axis, name) get_group_id(axis)
 #define BLOCK_COUNT(axis, name) get_num_groups(axis)
 #define LANE_INDEX() get_sub_group_local_id()
