@@ -26,7 +26,11 @@ record ChildJvm(int status, String output) {
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-cp",
                 String.join(
-                        File.pathSeparator, locationOf(Context.class), locationOf(ChildJvm.class), folder.toString())));
+                        File.pathSeparator,
+                        locationOf(Context.class),
+                        locationOf(ChildJvm.class),
+                        folder.toString(),
+                        System.getProperty("java.class.path"))));
         command.addAll(List.of(arguments));
         Path log = Files.createTempFile(folder, "child", ".log");
         ProcessBuilder builder =
