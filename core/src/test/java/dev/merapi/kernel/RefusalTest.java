@@ -1,5 +1,8 @@
 package dev.merapi.kernel;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import dev.merapi.algorithm.DeviceVector;
+import java.util.Objects;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
@@ -13,6 +16,8 @@ import java.util.function.IntUnaryOperator;
 
 class RefusalTest {
     record Link(int value, Link next) {}
+
+    enum Side {LEFT}
 
     private static final int[] TABLE = {1, 2};
     private static int staticTotal;
@@ -159,6 +164,44 @@ class RefusalTest {
         for (int i = 0; i < 40; i++) wide = twice(wide);
         DeviceFunction<Integer, Integer> tooLarge = wide;
         assertRefused(context, "too large", "several kernels", (a, b) -> tooLarge.apply(a));
+    }
+
+    @OnEveryDevice
+    void anExceptionWithTooManyNumbersIsRefused(Context context) {
+        assertRefused(context, "limit of 26 numbers", "shorten", (a, b) -> {
+            Link three = new Link(a, new Link(b, new Link(a, null)));
+            throw new IllegalStateException("" + three + three + three + three + three + three + three + three + three);
+        });
+    }
+
+    @OnEveryDevice
+    void theHintFitsTheMethodOfTheJdk(Context context) {
+        assertRefused(context, "Unicode", "c >= '0'", (a, b) -> Character.isDigit(a) ? 1 : 0);
+        assertRefused(context, "check of Objects", "checkIndex", (a, b) -> Objects.checkFromToIndex(a, b, 9));
+        assertRefused(context, "strings", "enums", (a, b) -> Side.valueOf("LEFT").hashCode());
+        assertRefused(context, "a lambda has no class", "instanceof", (a, b) -> {
+            Runnable task = () -> {};
+            return task.getClass() == Runnable.class ? 1 : 0;
+        });
+    }
+
+    @OnEveryDevice
+    void anOperationOfTheHostIsRefusedByItsName(Context context) {
+        try (DeviceVector<Integer> vector = DeviceVector.of(context, TABLE)) {
+            assertRefused(context, "reduce works only on the host", "after the launch", (a, b) -> vector.reduce(a, Integer::sum));
+        }
+    }
+
+    @OnEveryDevice
+    void aMethodReferenceIsRefusedAtTheLineThatLaunchesIt(Context context) {
+        DeviceFunction<Integer, Integer> same = n -> n;
+        DeviceFunction<Integer, Boolean> isDigit = same.andThen(Character::isDigit);
+        try (DeviceVector<Integer> vector = DeviceVector.of(context, TABLE)) {
+            int line = line() + 1;
+            assertThatThrownBy(() -> vector.forEach(System.out::println))
+                    .hasMessageStartingWith("RefusalTest.java:" + line + ": I/O");
+            assertThatThrownBy(() -> vector.map(isDigit).toList()).hasMessageStartingWith("RefusalTest.java:");
+        }
     }
 
     private static DeviceFunction<Integer, Integer> nested(DeviceFunction<Integer, Integer> inner) {

@@ -1,5 +1,7 @@
 package dev.merapi.internal.bytecode;
 
+import java.util.HashMap;
+import java.util.Map;
 import dev.merapi.internal.bytecode.Datum.*;
 import dev.merapi.internal.bytecode.FlowGraph.Node;
 import dev.merapi.internal.ir.Block;
@@ -30,6 +32,8 @@ final class Activation {
     private final List<List<State>> arrivals = new ArrayList<>();
 
     private final List<State> returns = new ArrayList<>();
+    /** How each inner loop came out in the last attempt at the loop around it. */
+    private final Map<Node, Join> settled = new HashMap<>();
 
     Activation(Compilation compilation, MethodCode code) {
         this.compilation = compilation;
@@ -74,6 +78,9 @@ final class Activation {
         List<Composite> carried = compilation.arrays.carried;
         Join join = new Join(compilation, entry, pinned);
         join.expectWrites(header.writtenInLoop, compilation.fields.reassigned);
+Join before = settled.get(header);
+if (before != null) join.expectAsIn(before, header.writtenInLoop);
+boolean compact = false;
         for (int round = 0; round < Join.MAX_ROUNDS; round++) {
             join.connectAll(List.of(entry));
             int outerArrays = carried.size();
@@ -82,7 +89,14 @@ final class Activation {
             for (int rank = header.rank; (rank = header.loop.nextSetBit(rank + 1)) >= 0; ) visit(flow.nodes.get(rank));
             carried.subList(outerArrays, carried.size()).clear();
             locate(header.start);
-            if (join.connect(take(header), true)) return;
+            List<State> backEdges = take(header);
+            if (compact) join.compact(backEdges);
+            int cells = join.cellCount();
+            if (join.connect(backEdges, true)) {
+                settled.put(header, join);
+                return;
+            }
+            compact |= round > 0 && join.cellCount() > cells;
             // The attempt's blocks become unreachable, and the paths that left the loop are forgotten.
             for (int i = 0; i < earlier.length; i++)
                 arrivals.get(i).subList(earlier[i], arrivals.get(i).size()).clear();
@@ -153,9 +167,8 @@ final class Activation {
             }
             case IF_ACMPEQ, IF_ACMPNE -> {
                 Datum[] pair = state.pop(2);
-                Value same = isShortcutOfEquals(index)
-                        ? out.bool(Datum.same(pair[0], pair[1]))
-                        : compilation.instances.identical(pair[0], pair[1]);
+                Instances instances = compilation.instances;
+Value same = isShortcutOfEquals(index) ? instances.surelyIdentical(pair[0], pair[1]) : instances.identical(pair[0], pair[1]);
                 fork(opcode == Opcode.IF_ACMPEQ ? same : out.not(same), index, false);
             }
             default -> {
@@ -169,9 +182,7 @@ final class Activation {
     private boolean isShortcutOfEquals(int index) {
         return index == 2
                 && code.name.equals("equals")
-                && code.instructions.size() > 12
-                && compilation.state.slots[0] instanceof Composite object
-                && !object.form.type().isEnum();
+                && code.instructions.size() > 12;
     }
 
     /** Follows the branch at {@code index} both ways, or one way if its condition is a constant. */

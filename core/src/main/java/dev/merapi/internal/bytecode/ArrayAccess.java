@@ -253,18 +253,28 @@ final class ArrayAccess {
         return copy;
     }
 
-    /** {@link System#arraycopy} between two arrays of one primitive. */
+    /** {@link System#arraycopy}. */
     void copy(Datum from, Value fromIndex, Datum to, Value toIndex, Value count) {
         Class<?> type = Instances.classOf(from);
-        if (scalarOf(type) == null || type != Instances.classOf(to)) {
-            throw new Refusal(
-                    "System.arraycopy works only between arrays of one primitive type on a device", "write a loop");
-        }
+        Class<?> targetType = Instances.classOf(to);
+        if (!type.isArray() || !targetType.isArray() || scalarOf(type) != scalarOf(targetType)) throw compilation.fault(bits -> new ArrayStoreException());
         requireLocal(to);
-        Output out = compilation.out;
-        Composite source = compilation.instances.open(from);
-        checkRange(fromIndex, count, lengthOf(source));
+        checkRange(fromIndex, count, lengthOf(from));
         checkRange(toIndex, count, lengthOf(to));
+        if (scalarOf(type) == null) copyReferences(from, fromIndex, to, toIndex, count);
+        else copyNumbers(compilation.instances.open(from), fromIndex, to, toIndex, count);
+    }
+
+    private void copyReferences(Datum from, Value fromIndex, Datum to, Value toIndex, Value count) {
+        Output out = compilation.out;
+        long length = Compilation.constant(new Primitive(count), "the number of objects to copy");
+        Datum[] elements = new Datum[requireFew((int) Math.max(0, length))];
+        for (int i = 0; i < elements.length; i++) elements[i] = load(from, out.binary(Op.Binary.ADD, fromIndex, out.i32(i)));
+        for (int i = 0; i < elements.length; i++) store(to, out.binary(Op.Binary.ADD, toIndex, out.i32(i)), elements[i]);
+    }
+
+    private void copyNumbers(Composite source, Value fromIndex, Datum to, Value toIndex, Value count) {
+        Output out = compilation.out;
         // The ranges may overlap, so a copy upwards starts at the end.
         Value upwards = out.compare(Op.Compare.LESS, fromIndex, toIndex);
         Value last = out.binary(Op.Binary.SUBTRACT, count, out.i32(1));

@@ -176,6 +176,7 @@ final class Calls {
                     "the native method " + callee + " cannot run on a device",
                     "call it on the host and capture the result");
         }
+        if (Modifier.isStatic(method.flags)) compilation.initialize(method.owner);
         if (chain.size() == MAX_DEPTH) throw tooDeep();
         if (ClassCode.mayChange(method.owner)) compilation.captures.read(Source.code(method.owner));
         chain.add(new Open(method, Arrays.asList(arguments), compilation.out.location()));

@@ -56,12 +56,21 @@ final class Captures {
         Datum datum = known.get(source);
         if (datum == null) {
             Field field = source.field;
-            datum = field != null && field.getType().isPrimitive()
+            datum = field != null && field.getType().isPrimitive() && !source.exact
                     ? number(source, Objects.requireNonNull(Scalar.of(field.getType())))
                     : reference(source);
             known.put(source, datum);
         }
         return datum;
+    }
+
+    /** Whether two host objects are one and the same. The answer becomes part of the shape. */
+    boolean areOne(Datum a, Datum b) {
+        return Boolean.TRUE.equals(Instances.hostObject(read(Source.identical(slotOf(a), slotOf(b)))));
+    }
+
+    private int slotOf(Datum object) {
+        return ((Captured) (object instanceof Known constant ? read(Source.fixed(constant.object())) : object)).slot();
     }
 
     private Datum reference(Source source) {

@@ -62,8 +62,8 @@ final class Compilation {
         } catch (Refusal refusal) {
             throw refusal.at(out.location());
         } catch (ComputeException e) {
-            if (e.code() != ErrorCode.UNSUPPORTED_CODE) throw e;
-            throw Refusal.explain(String.valueOf(e.getMessage()), out.location());
+            if (out.location() == null && e.code() != ErrorCode.UNSUPPORTED_CODE) throw e;
+ throw Refusal.explain(e.code(), String.valueOf(e.getMessage()), out.location());
         } catch (StackOverflowError e) {
             throw new Refusal("calls or objects nest too deeply for this thread's stack", "flatten them")
                     .at(out.location());
@@ -171,6 +171,17 @@ final class Compilation {
         if (giveUp == null) out.block().terminate(new Terminator.Fault(exception, out.location(), List.of(values)));
         else out.jump(giveUp, out.constant(giveUp.parameters().getFirst().type(), 0));
         return new PathEnd();
+    }
+
+    /** Runs a class's static initializer now, on the host. If that fails, so does the path that needs the class. */
+    void initialize(Class<?> type) {
+        if (ClassCode.isPlatform(type)) return;
+        try {
+            Class.forName(type.getName(), true, type.getClassLoader());
+        } catch (ExceptionInInitializerError | NoClassDefFoundError | ClassNotFoundException e) {
+            Throwable cause = e.getCause();
+            throw fault(bits -> new ExceptionInInitializerError(cause));
+        }
     }
 
     /** The number, which the code needs to know now. */

@@ -61,7 +61,8 @@ final class Fields {
         Class<?> owner = field.getDeclaringClass();
         if (field.getName().equals("$assertionsDisabled") && ClassCode.isPlatform(owner))
             return number(compilation.out, true);
-        if (field.isEnumConstant()) return new Known(enumConstant(owner, field.getName()));
+        compilation.initialize(owner);
+if (field.isEnumConstant()) return new Known(enumConstant(owner, field.getName()));
         if (ClassCode.isPlatform(owner) && !field.trySetAccessible()) return constant(Platform.table(field));
         return read(null, field);
     }
@@ -77,7 +78,10 @@ final class Fields {
         Source source = Source.field(holder, opened(field));
         if (!Modifier.isFinal(field.getModifiers())) return compilation.captures.read(source);
         Object value = source.read(new Object[0]);
-        if (value != null && field.getType().isPrimitive()) return number(compilation.out, value);
+        Datum number = value != null && field.getType().isPrimitive() ? number(compilation.out, value) : null;
+        // A kernel that a static initializer launches may see a final field before it has its value.
+        if (holder == null && (value == null || (number != null && number.value().bits() == 0))) compilation.captures.read(Source.exactly(field));
+        if (number != null) return number;
         return (field.isSynthetic() && holder == null) || holder instanceof Specialized
                 ? constant(value)
                 : watched(value);

@@ -89,8 +89,9 @@ final class Instances {
 
     /** An object whose constructor has not run. */
     Cell allocate(Class<?> type) {
-        Datum[] content;
-        if (type == StringBuilder.class) {
+        compilation.initialize(type);
+Datum[] content;
+if (type == StringBuilder.class) {
             content = new Datum[] {new Known("")};
         } else if (Throwable.class.isAssignableFrom(type)) {
             content = new Datum[0];
@@ -194,12 +195,27 @@ final class Instances {
 
     /** Java's {@code ==} on references. */
     Value identical(Datum a, Datum b) {
-        Output out = compilation.out;
-        Value bothNull = out.and(out.not(Choice.of(out, a).present), out.not(Choice.of(out, b).present));
-        return out.or(bothNull, test(a, x -> test(b, y -> identicalObjects(x, y))));
+        return identical(a, b, type -> {
+            if (type == String.class) throw Refusal.strings();
+            boolean box = Scalar.of(type) != null;
+            throw new Refusal(
+                    "== on " + (box ? "boxes" : type.getSimpleName()) + " compares identity, which a device does not keep",
+                    box ? "use equals, or unbox one side" : "use equals, or compare fields");
+        });
     }
 
-    private Value identicalObjects(Datum a, Datum b) {
+    /** The same, but false for objects whose identity is lost. */
+    Value surelyIdentical(Datum a, Datum b) {
+        return identical(a, b, type -> compilation.out.bool(false));
+    }
+
+    private Value identical(Datum a, Datum b, Function<Class<?>, Value> ifLost) {
+        Output out = compilation.out;
+        Value bothNull = out.and(out.not(Choice.of(out, a).present), out.not(Choice.of(out, b).present));
+        return out.or(bothNull, test(a, x -> test(b, y -> identicalObjects(x, y, ifLost))));
+    }
+
+    private Value identicalObjects(Datum a, Datum b, Function<Class<?>, Value> ifLost) {
         Output out = compilation.out;
         if (a instanceof Cell || b instanceof Cell || (a instanceof Known && b instanceof Known)) {
             return out.bool(Datum.same(a, b));
@@ -211,18 +227,13 @@ final class Instances {
             return x.form.equals(y.form) ? out.equal(x.parts[0].value(), y.parts[0].value()) : out.bool(false);
         }
         if (type != classOf(b)) return out.bool(false);
-        if (type == String.class) throw Refusal.strings();
-        if (Scalar.of(type) != null) {
-            throw new Refusal(
-                    "== on boxes compares identity, which a device does not keep", "use equals, or unbox one side");
-        }
+        if (type == String.class || Scalar.of(type) != null) return ifLost.apply(type);
         if (Datum.same(a, b)) return out.bool(true);
-        if (isLocalArray(a) && isLocalArray(b))
-            return out.equal(open(a).parts[0].value(), open(b).parts[0].value());
+        if (isLocalArray(a) && isLocalArray(b)) return out.equal(open(a).parts[0].value(), open(b).parts[0].value());
         if (isLocalArray(a) || isLocalArray(b)) return out.bool(false);
-        throw new Refusal(
-                "== on " + type.getSimpleName() + " compares identity, which a device does not keep",
-                "use equals, or compare fields");
+        if (!(a instanceof Composite || b instanceof Composite)) return out.bool(compilation.captures.areOne(a, b));
+        // A host object that is never opened differs from every object that the kernel has made.
+        return formOf(a) == null || formOf(b) == null ? out.bool(false) : ifLost.apply(type);
     }
 
     private static boolean isLocalArray(Datum object) {

@@ -112,6 +112,26 @@ final class Join {
         }
     }
 
+    /** Starts from what the same loop needed before. Else each level of nested loops would double the attempts. */
+    void expectAsIn(Join before, BitSet locals) {
+        backEdge = true;
+        for (int i = locals.nextSetBit(0); i >= 0; i = locals.nextSetBit(i + 1)) {
+            Datum mine = shape.slots[i];
+            Datum theirs = before.shape.slots[i];
+            // Cells do not outlive an attempt.
+            if (mine != null && theirs != null && !mine.holdsCells() && !theirs.holdsCells()) shape.slots[i] = merge(mine, theirs);
+        }
+    }
+
+    int cellCount() {
+        return shape.heap.size();
+    }
+
+    /** Bounds the number of cells that a loop's back edges bring. */
+    void compact(List<State> backEdges) {
+        for (State path : backEdges) Compaction.apply(compilation, path, pinned, firstSerial);
+    }
+
     private Datum varying(Datum datum) {
         if (datum instanceof Primitive number)
             return new Primitive(parameter(number.value().type()));

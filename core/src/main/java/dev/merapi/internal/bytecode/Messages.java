@@ -1,5 +1,6 @@
 package dev.merapi.internal.bytecode;
 
+import dev.merapi.internal.ir.pass.Reports;
 import dev.merapi.internal.bytecode.Datum.*;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Type;
@@ -120,6 +121,9 @@ final class Messages {
     PathEnd raise(Datum exception) {
         List<Value> values = new ArrayList<>();
         Builder builder = builder(compilation.nonNull(exception), values);
+        if (values.size() > Reports.MAX_FAULT_VALUES) {
+            throw new Refusal("an exception passes the limit of " + Reports.MAX_FAULT_VALUES + " numbers", "shorten its message, or print the rest with KernelThread.printf");
+        }
         return compilation.fault(
                 bits -> (Throwable) Objects.requireNonNull(builder.build(bits)), values.toArray(new Value[0]));
     }

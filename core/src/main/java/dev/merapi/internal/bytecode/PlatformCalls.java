@@ -1,5 +1,7 @@
 package dev.merapi.internal.bytecode;
 
+import java.lang.constant.ConstantDescs;
+import java.util.Collections;
 import dev.merapi.internal.bytecode.Datum.*;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Type;
@@ -17,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class PlatformCalls {
     /** The methods of {@link Arrays} that are plain loops, with their helpers. */
     private static final Set<String> ARRAYS_METHODS =
-            Set.of("fill", "copyOf", "copyOfRange", "hashCode", "binarySearch", "binarySearch0", "rangeCheck");
+            Set.of("fill", "setAll", "copyOf", "copyOfRange", "hashCode", "binarySearch", "binarySearch0", "rangeCheck");
 
     private final Compilation compilation;
     private final Output out;
@@ -55,12 +57,36 @@ final class PlatformCalls {
         if (owner.getName().startsWith("java.util.Optional") && name.equals("ofNullable")) {
             return new Composite(Layout.of(owner), arguments[0]);
         }
+        if (owner == Enum.class && name.equals("valueOf")) throw Refusal.strings();
+        if ((owner == Collections.class && name.equals("reverseOrder")) || (owner == Objects.class && name.equals("compare"))) return substitute(callee.descriptor);
+        if (owner == Arrays.class && name.startsWith("copyOf")) {
+            Datum copy = copyOfConstantLength();
+            if (copy != null) return copy;
+        }
         if (owner == System.class && name.equals("arraycopy")) return arraycopy();
         if (name.equals("random")) throw Platform.refusal(java.util.Random.class, callee);
         if (owner == Arrays.class && !ARRAYS_METHODS.contains(name))
             throw new Refusal(callee + " cannot run on a device", "write a loop");
         Platform.requireSupported(owner, callee);
         return null;
+    }
+
+    private Datum substitute(String descriptor) {
+        return compilation.calls.invokeStatic(new Callee(DeviceLibrary.class, callee.name, descriptor), arguments);
+    }
+
+    /** The JDK's own code would use reflection, or clone a source whose length may not be a constant. */
+    private @Nullable Datum copyOfConstantLength() {
+        if (!(arguments[arguments.length - 1] instanceof Primitive(Value end))) return null;
+        Value start = arguments.length == 3 ? arguments[1].value() : out.i32(0);
+        if (!start.isConstant() || !end.isConstant() || start.bits() < 0 || end.bits() < start.bits()) return null;
+        return compilation.each(arguments[0], from -> {
+            Value length = out.binary(Op.Binary.SUBTRACT, end, start);
+            Value rest = out.binary(Op.Binary.SUBTRACT, compilation.arrays.length(from).value(), start);
+            Datum copy = compilation.arrays.allocate(Instances.classOf(from), new Datum[] {new Primitive(length)});
+            compilation.arrays.copy(from, start, copy, out.i32(0), out.binary(Op.Binary.MIN, length, rest));
+            return copy;
+        });
     }
 
     private Datum emptyOptional() {
@@ -106,8 +132,8 @@ final class PlatformCalls {
     Datum invokeVirtual() {
         Datum self = arguments[0];
         Class<?> type = Instances.classOf(self);
-        if (callee.key.equals("getClass()Ljava/lang/Class;")) return new Known(type);
-        if (type.isArray()) {
+        if (callee.key.equals("getClass()Ljava/lang/Class;")) return classOf(self);
+if (type.isArray()) {
             if (callee.name.equals("clone")) return compilation.arrays.copyOf(self);
             return compilation.calls.invokeSpecial(new Callee(Object.class, callee.name, callee.descriptor), arguments);
         }
@@ -121,6 +147,15 @@ final class PlatformCalls {
             return unboxes ? box.parts[0] : null;
         }
         return self instanceof Known known ? onConstant(known.object()) : null;
+    }
+
+    private Datum classOf(Datum object) {
+        Class<?> type = Instances.classOf(object);
+        if (type.isInterface()) throw new Refusal("a lambda has no class on a device", "use instanceof");
+        // Each constant that has a body has a class of its own.
+        return type.isEnum() && type.isSealed() && object instanceof Composite constant
+                ? compilation.each(compilation.instances.constantsOf(constant), this::classOf)
+                : new Known(type);
     }
 
     private Datum string() {
@@ -178,10 +213,9 @@ final class PlatformCalls {
             return switch (callee.name) {
                 case "size", "isEmpty" -> evaluate(list, List.class);
                 case "get" -> compilation.arrays.load(new Known(list.toArray()), arguments[1].value());
-                default -> null;
-            };
-        }
-        boolean query = object instanceof ElementType<?>
+ case "iterator", "contains" -> substitute(callee.signature.insertParameterTypes(0, ConstantDescs.CD_List).descriptorString());
+ default -> null; }; }
+ boolean query = object instanceof ElementType<?>
                 && callee.owner == ElementType.class
                 && !callee.name.equals("offsetOf");
         return query ? evaluate(object, ElementType.class) : null;

@@ -3,6 +3,7 @@ package dev.merapi.internal.bytecode;
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.ir.Location;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -45,22 +46,29 @@ final class Refusal extends RuntimeException {
     }
 
     ComputeException at(@Nullable Location location) {
-        return explain(getMessage() + ". Instead, " + hint + ".", location);
+        List<StackTraceElement> frames = location == null ? List.of() : location.frames();
+        int users = UserCode.firstIn(frames);
+        String text = users > 0 && isHostOperation(frames.get(users - 1))
+                ? "Merapi's " + frames.get(users - 1).getMethodName() + " works only on the host. Instead, call it before or after the launch."
+                : getMessage() + ". Instead, " + hint + ".";
+        return explain(ErrorCode.UNSUPPORTED_CODE, text, location);
+    }
+
+    /** What goes wrong deep inside such a call means nothing to its caller. */
+    private static boolean isHostOperation(StackTraceElement frame) {
+        return frame.getClassName().matches("dev\\.merapi\\.(internal\\.)?(algorithm|runtime)\\..*")
+                && !frame.getMethodName().matches("get|set|size|pointer");
     }
 
     /** The message leads with the innermost line that the user wrote, and ends with the chain of calls. */
-    static ComputeException explain(String text, @Nullable Location location) {
+    static ComputeException explain(ErrorCode code, String text, @Nullable Location location) {
         List<StackTraceElement> frames = location == null ? List.of() : location.frames();
+        // A method reference has no line of its own, so the line that launches it stands in.
+        List<StackTraceElement> lines = new ArrayList<>(frames);
+        lines.addAll(List.of(new Throwable().getStackTrace()));
+        int users = UserCode.firstIn(lines);
         StringBuilder message = new StringBuilder();
-        for (StackTraceElement frame : frames) {
-            if (isUsers(frame.getClassName())) {
-                message.append(frame.getFileName())
-                        .append(':')
-                        .append(frame.getLineNumber())
-                        .append(": ");
-                break;
-            }
-        }
+        if (users >= 0) message.append(lines.get(users).getFileName() + ":" + lines.get(users).getLineNumber() + ": ");
         message.append(text);
         for (int i = 0; i < frames.size(); i++) {
             if (i < SHOWN_FRAMES / 2 || i >= frames.size() - SHOWN_FRAMES / 2) {
@@ -71,12 +79,6 @@ final class Refusal extends RuntimeException {
                         .append(" more calls");
             }
         }
-        return new ComputeException(ErrorCode.UNSUPPORTED_CODE, message.toString());
-    }
-
-    private static boolean isUsers(String className) {
-        return !className.startsWith("java.")
-                && !className.startsWith("jdk.")
-                && !className.startsWith("dev.merapi.internal.");
+        return new ComputeException(code, message.toString());
     }
 }

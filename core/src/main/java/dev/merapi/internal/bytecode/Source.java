@@ -26,7 +26,7 @@ final class Source {
     final @Nullable Field field;
     private final int index;
     /** Whether the value itself, and not just its class, is part of the code. */
-    private final boolean exact;
+    final boolean exact;
     /** The field's index in {@link #OF_INVOCATION}, or NONE. */
     private final int ofInvocation;
 
@@ -47,6 +47,10 @@ final class Source {
 
     static Source exactly(int slot) {
         return new Source(slot, null, null, NONE, true);
+    }
+
+    static Source exactly(Field staticField) {
+        return new Source(NONE, null, staticField, NONE, true);
     }
 
     static Source field(int holder, Field field) {
@@ -71,6 +75,11 @@ final class Source {
         return new Source(NONE, new Snapshot(array), null, NONE, true);
     }
 
+    /** Whether two slots hold the same object. */
+    static Source identical(int slot, int other) {
+        return new Source(NONE, new Identity(slot, other), null, NONE, true);
+    }
+
     /** The present code of a class that may change. */
     static Source code(Class<?> type) {
         return new Source(NONE, ClassCode.of(type), null, NONE, true);
@@ -79,7 +88,8 @@ final class Source {
     @Nullable
     Object read(@Nullable Object[] slots) {
         if (fixed instanceof Snapshot snapshot) return snapshot.isCurrent();
-        if (fixed instanceof ClassCode code) return code.current();
+        if (fixed instanceof Identity identity) return identity.holdsIn(slots);
+if (fixed instanceof ClassCode code) return code.current();
         Object object = holder == NONE ? fixed : slots[holder];
         if (ofInvocation != NONE && object instanceof Invocation invocation) return read(invocation);
         try {
@@ -126,7 +136,7 @@ final class Source {
     public boolean equals(@Nullable Object other) {
         return other instanceof Source that
                 && holder == that.holder
-                && (fixed == that.fixed || (fixed instanceof Snapshot && fixed.equals(that.fixed)))
+                && (fixed == that.fixed || (isQuestion() && Objects.equals(fixed, that.fixed)))
                 && Objects.equals(field, that.field)
                 && index == that.index
                 && exact == that.exact;
@@ -136,7 +146,18 @@ final class Source {
     public int hashCode() {
         return (holder * 31 + index) * 31
                 + Objects.hashCode(field)
-                + (fixed instanceof Snapshot ? fixed.hashCode() : System.identityHashCode(fixed));
+                + (isQuestion() ? Objects.hashCode(fixed) : System.identityHashCode(fixed)); }
+
+    /** Whether {@code fixed} is no object of the host, but says what to ask about some. */
+    private boolean isQuestion() {
+        return fixed instanceof Snapshot || fixed instanceof Identity;
+    }
+
+    private record Identity(int slot, int other) {
+        @SuppressWarnings("ReferenceEquality") // identity is what is asked
+        boolean holdsIn(@Nullable Object[] slots) {
+            return slots[slot] == slots[other];
+        }
     }
 
     /** The key of a constant, or of the class and length of an array of references. */

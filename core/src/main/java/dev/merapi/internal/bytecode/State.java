@@ -1,5 +1,6 @@
 package dev.merapi.internal.bytecode;
 
+import java.util.LinkedHashSet;
 import dev.merapi.internal.bytecode.Datum.*;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Value;
@@ -134,14 +135,20 @@ final class State {
         for (Datum part : inner) reach(part, reached);
     }
 
-    /** Drops the cells that nothing leads to. Those older than {@code pinned} may be held by a caller, and stay. */
-    void collect(int pinned) {
-        if (heap.isEmpty()) return;
-        Set<Cell> reached = new HashSet<>();
+    /** The cells in use, each after one that leads to it. Those older than {@code pinned} may be held by a caller. */
+    Set<Cell> reachable(int pinned) {
+        Set<Cell> reached = new LinkedHashSet<>();
         for (Cell cell : heap.keySet()) {
             if (cell.serial < pinned) reach(cell, reached);
         }
         for (int i = 0; i < top; i++) reach(slots[i], reached);
+        return reached;
+    }
+
+    /** Drops the cells that are not in use. */
+    void collect(int pinned) {
+        if (heap.isEmpty()) return;
+        Set<Cell> reached = reachable(pinned);
         if (reached.size() == heap.size()) return;
         heap = new LinkedHashMap<>(heap);
         heap.keySet().retainAll(reached);

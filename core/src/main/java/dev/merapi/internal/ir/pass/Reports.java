@@ -31,6 +31,9 @@ public final class Reports {
 
     record PrintSite(Function<long[], String> text, int values) {}
 
+    /** The most values that one fault can carry to the host. */
+    public static final int MAX_FAULT_VALUES = StatusBlock.MAX_FAULT_VALUES;
+
     private final List<FaultSite> faults = new ArrayList<>();
     private final List<PrintSite> prints = new ArrayList<>();
 
@@ -74,12 +77,7 @@ public final class Reports {
         int most = 0;
         for (Block block : faulting)
             most = Math.max(most, block.terminator().operands().size());
-        if (most > StatusBlock.MAX_FAULT_VALUES) {
-            throw new ComputeException(
-                    ErrorCode.UNSUPPORTED_CODE,
-                    "an exception in a kernel can hold at most " + StatusBlock.MAX_FAULT_VALUES
-                            + " values; shorten its message");
-        }
+        if (most > StatusBlock.MAX_FAULT_VALUES) throw new IllegalArgumentException("a fault has " + most + " values");
         Block reporter = reporter(most, status, tag);
         for (Block block : faulting) {
             Terminator.Fault fault = (Terminator.Fault) block.terminator();

@@ -1,0 +1,56 @@
+package dev.merapi.internal.bytecode;
+
+import java.util.NoSuchElementException;
+import java.util.Iterator;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+
+/** Device code that the compiler puts in place of JDK methods whose own code needs identity or closed objects. */
+final class DeviceLibrary {
+    private DeviceLibrary() {}
+
+    /** {@link Collections#reverseOrder()}. */
+    static <T extends Comparable<? super T>> Comparator<T> reverseOrder() {
+        return (a, b) -> b.compareTo(a);
+    }
+
+    /** {@link Collections#reverseOrder(Comparator)}. */
+    @SuppressWarnings("unchecked") // as in the JDK, null stands for the natural order
+    static <T> Comparator<T> reverseOrder(@Nullable Comparator<T> order) {
+        return (a, b) -> order == null ? ((Comparable<T>) b).compareTo(a) : order.compare(b, a);
+    }
+
+    /** {@link Objects#compare}. A comparator gives zero for one and the same object anyway. */
+    static <T extends @Nullable Object> int compare(T a, T b, Comparator<? super T> order) {
+        return a == null && b == null ? 0 : order.compare(a, b);
+    }
+
+    /** {@link List#iterator}. */
+    static <T> Iterator<T> iterator(List<T> list) {
+        return new Iterator<>() {
+            private int next;
+
+            @Override
+            public boolean hasNext() {
+                return next < list.size();
+            }
+
+            @Override
+            public T next() {
+                if (!hasNext()) throw new NoSuchElementException();
+                return list.get(next++);
+            }
+        };
+    }
+
+    /** {@link List#contains}, for a list that rejects null. */
+    static boolean contains(List<?> list, Object wanted) {
+        Objects.requireNonNull(wanted);
+        for (Object element : list) {
+            if (wanted.equals(element)) return true;
+        }
+        return false;
+    }
+}
