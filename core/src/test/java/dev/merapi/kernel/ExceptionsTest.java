@@ -15,6 +15,13 @@ class ExceptionsTest {
         }
     }
 
+    record Guarded(int value) {
+        @Override
+        public int value() {
+            return 100 / value;
+        }
+    }
+
     enum Side {
         BUY,
         SELL
@@ -50,6 +57,32 @@ class ExceptionsTest {
         assertThrowsAsJvm(context, 3, 0, read);
         assertThrowsAsJvm(context, -1, 1, read);
         assertThrowsAsJvm(context, 2, 2, read);
+    }
+
+    @OnEveryDevice
+    void aLoopMayPrepareAMessageOrAnException(Context context) {
+        Differential.Case search = (a, b) -> {
+            String found = "nothing";
+            RuntimeException failure = null;
+            for (int i = 0; i < a; i++) {
+                if (i == b) found = "found at " + i;
+                failure = new IllegalArgumentException(found + " after " + i);
+            }
+            throw failure == null ? new IllegalStateException(found) : failure;
+        };
+        assertThrowsAsJvm(context, 0, 0, search);
+        assertThrowsAsJvm(context, 5, 2, search);
+        assertThrowsAsJvm(context, 5, 9, search);
+    }
+
+    @OnEveryDevice
+    void aRecordPatternWrapsWhatAnAccessorThrows(Context context) {
+        Differential.Case match = (a, b) -> {
+            Object guarded = new Guarded(a);
+            return guarded instanceof Guarded(int value) ? value / b : 0;
+        };
+        assertThat(assertThrowsAsJvm(context, 0, 1, match)).hasCauseInstanceOf(ArithmeticException.class);
+        assertThrowsAsJvm(context, 1, 0, match);
     }
 
     @OnEveryDevice

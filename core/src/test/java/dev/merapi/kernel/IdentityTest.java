@@ -1,10 +1,12 @@
 package dev.merapi.kernel;
 
-import dev.merapi.runtime.Context;
-import java.util.List;
 import static dev.merapi.kernel.Differential.assertMatchesJvm;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.merapi.runtime.Context;
 import dev.merapi.testing.OnEveryDevice;
+import java.util.List;
+
 /** Which references share an object, although no object exists on a device. */
 @SuppressWarnings("ReferenceEquality") // identity is under test
 class IdentityTest {
@@ -98,14 +100,15 @@ class IdentityTest {
     @OnEveryDevice
     void aChainOfMutableObjectsStillEscapes(Context context) {
         assertThatThrownBy(() -> Differential.apply(context, 3, 4, (a, b) -> {
-            Box head = new Box(b);
-            for (int i = 0; i < a; i++) {
-                Box box = new Box(i);
-                box.next = head;
-                head = box;
-            }
-            return head.value;
-        })).hasMessageContaining("allocation escapes");
+                    Box head = new Box(b);
+                    for (int i = 0; i < a; i++) {
+                        Box box = new Box(i);
+                        box.next = head;
+                        head = box;
+                    }
+                    return head.value;
+                }))
+                .hasMessageContaining("allocation escapes");
     }
 
     @OnEveryDevice
@@ -114,7 +117,10 @@ class IdentityTest {
         for (Money other : List.of(one, new Money(1), Money.ZERO, one)) {
             assertMatchesJvm(context, (a, b) -> {
                 Money chosen = a > 0 ? other : new Money(b);
-                return (chosen == one ? 1 : 0) + (chosen == Money.ZERO ? 2 : 0) + (one.equals(chosen) ? 4 : 0) + (Money.ZERO.equals(chosen) ? 8 : 0);
+                return (chosen == one ? 1L : 0)
+                        + (chosen == Money.ZERO ? 2 : 0)
+                        + (one.equals(chosen) ? 4 : 0)
+                        + (Money.ZERO.equals(chosen) ? 8 : 0);
             });
         }
     }
@@ -124,7 +130,7 @@ class IdentityTest {
     void anEnumConstantWithABodyHasItsOwnClass(Context context) {
         assertMatchesJvm(context, (a, b) -> {
             Class<?> type = Sign.values()[Math.floorMod(a, 3)].getClass();
-            return (type == Sign.class ? 1 : 0) + (type == Sign.values()[b & 1].getClass() ? 2 : 0);
+            return (type == Sign.class ? 1L : 0) + (type == Sign.values()[b & 1].getClass() ? 2 : 0);
         });
     }
 }

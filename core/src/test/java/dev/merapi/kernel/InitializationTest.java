@@ -1,16 +1,18 @@
 package dev.merapi.kernel;
 
-import dev.merapi.runtime.Context;
 import static dev.merapi.kernel.Differential.apply;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import dev.merapi.testing.OnEveryDevice;
+
+import dev.merapi.runtime.Context;
 import dev.merapi.runtime.Device;
+import dev.merapi.testing.OnEveryDevice;
 import org.junit.jupiter.api.Test;
+
 /** Static initializers, which run once, and on the host. */
 class InitializationTest {
     private static int registered;
-private static Context cpu;
+    private static Context cpu;
 
     static final class Plugin {
         static {
@@ -42,8 +44,6 @@ private static Context cpu;
         return apply(cpu, 0, 0, (a, b) -> Early.LATE);
     }
 
-    
-
     @OnEveryDevice
     void aStaticCallInitializesItsClass(Context context) {
         assertThat(apply(context, 0, 0, (a, b) -> Plugin.registered())).isEqualTo(42);
@@ -58,6 +58,10 @@ private static Context cpu;
 
     @Test
     void aFinalFieldThatWasReadTooEarlyIsReadAgain() {
-        try (Context context = Context.open(Device.named("cpu"))) {cpu = context; assertThat(Early.SEEN).isZero(); assertThat(readOnCpu()).isEqualTo(7);}
+        try (Context context = Context.open(Device.named("cpu"))) {
+            cpu = context;
+            assertThat(Early.SEEN).isZero();
+            assertThat(readOnCpu()).isEqualTo(7);
+        }
     }
 }

@@ -1,15 +1,17 @@
 package dev.merapi.kernel;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.util.Arrays;
-import java.util.Comparator;
-import dev.merapi.runtime.Context;
-import java.util.List;
-import java.util.Objects;
 import static dev.merapi.kernel.Differential.assertMatchesJvm;
 import static dev.merapi.kernel.Differential.assertThrowsAsJvm;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.merapi.runtime.Context;
 import dev.merapi.testing.OnEveryDevice;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+
 /** The methods of the JDK that the compiler replaces, or whose classes it lets through. */
 class JdkLibraryTest {
     record Point(int x, int y) {}
@@ -38,8 +40,11 @@ class JdkLibraryTest {
     @OnEveryDevice
     void comparatorsCanBeReversed(Context context) {
         assertMatchesJvm(context, (a, b) -> {
-            Comparator<Point> order = Comparator.comparingInt(Point::x).reversed().thenComparing(Point::y, Comparator.reverseOrder());
-            return order.compare(new Point(a & 1, a), new Point(b & 1, b)) * 4L + Objects.compare(a > 0 ? a : null, b > 0 ? b : null, Comparator.nullsLast(Integer::compare));
+            Comparator<Point> order =
+                    Comparator.comparingInt(Point::x).reversed().thenComparing(Point::y, Comparator.reverseOrder());
+            return order.compare(new Point(a & 1, a), new Point(b & 1, b)) * 4L
+                    + Integer.signum(Objects.compare(
+                            a > 0 ? a : null, b > 0 ? b : null, Comparator.nullsLast(Integer::compare)));
         });
     }
 
@@ -84,12 +89,14 @@ class JdkLibraryTest {
     @OnEveryDevice
     void aBadCopyThrows(Context context) {
         assertThrowsAsJvm(context, 1, 0, (a, b) -> Arrays.copyOf(new int[] {a}, -1).length);
-        assertThatThrownBy(() -> Differential.apply(context, 1, 0, (a, b) -> Arrays.copyOfRange(new int[] {a}, 2, 3).length))
+        assertThatThrownBy(() ->
+                        Differential.apply(context, 1, 0, (a, b) -> Arrays.copyOfRange(new int[] {a}, 2, 3).length))
                 .isInstanceOf(ArrayIndexOutOfBoundsException.class);
         assertThatThrownBy(() -> Differential.apply(context, 1, 0, (a, b) -> {
-            Object target = new long[1];
-            System.arraycopy(new int[] {a}, 0, target, 0, 1);
-            return 0;
-        })).isInstanceOf(ArrayStoreException.class);
+                    Object target = new long[1];
+                    System.arraycopy(new int[] {a}, 0, target, 0, 1);
+                    return 0;
+                }))
+                .isInstanceOf(ArrayStoreException.class);
     }
 }

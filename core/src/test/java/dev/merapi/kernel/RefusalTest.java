@@ -1,23 +1,25 @@
 package dev.merapi.kernel;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import dev.merapi.algorithm.DeviceVector;
-import java.util.Objects;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import dev.merapi.algorithm.DeviceVector;
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
 import dev.merapi.runtime.Context;
 import dev.merapi.testing.OnEveryDevice;
 import java.util.ArrayList;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntUnaryOperator;
 
 class RefusalTest {
     record Link(int value, Link next) {}
 
-    enum Side {LEFT}
+    enum Side {
+        LEFT
+    }
 
     private static final int[] TABLE = {1, 2};
     private static int staticTotal;
@@ -154,6 +156,7 @@ class RefusalTest {
     void codePastTheLimitsIsRefused(Context context) {
         assertRefused(context, "limit of 65536 bytes", "shared memory", (a, b) -> new long[10_000].length);
         assertRefused(context, "limit of 256 elements", "primitives", (a, b) -> new Link[300].length);
+        assertRefused(context, "limit of 2048", "primitives", (a, b) -> new Link[256][256][256].length);
 
         DeviceFunction<Integer, Integer> deep = n -> n + 1;
         for (int i = 0; i < 300; i++) deep = nested(deep);
@@ -178,7 +181,8 @@ class RefusalTest {
     void theHintFitsTheMethodOfTheJdk(Context context) {
         assertRefused(context, "Unicode", "c >= '0'", (a, b) -> Character.isDigit(a) ? 1 : 0);
         assertRefused(context, "check of Objects", "checkIndex", (a, b) -> Objects.checkFromToIndex(a, b, 9));
-        assertRefused(context, "strings", "enums", (a, b) -> Side.valueOf("LEFT").hashCode());
+        assertRefused(
+                context, "strings", "enums", (a, b) -> Side.valueOf("LEFT").hashCode());
         assertRefused(context, "a lambda has no class", "instanceof", (a, b) -> {
             Runnable task = () -> {};
             return task.getClass() == Runnable.class ? 1 : 0;
@@ -188,7 +192,11 @@ class RefusalTest {
     @OnEveryDevice
     void anOperationOfTheHostIsRefusedByItsName(Context context) {
         try (DeviceVector<Integer> vector = DeviceVector.of(context, TABLE)) {
-            assertRefused(context, "reduce works only on the host", "after the launch", (a, b) -> vector.reduce(a, Integer::sum));
+            assertRefused(
+                    context,
+                    "reduce works only on the host",
+                    "after the launch",
+                    (a, b) -> vector.reduce(a, Integer::sum));
         }
     }
 

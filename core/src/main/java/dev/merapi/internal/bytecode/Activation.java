@@ -1,7 +1,5 @@
 package dev.merapi.internal.bytecode;
 
-import java.util.HashMap;
-import java.util.Map;
 import dev.merapi.internal.bytecode.Datum.*;
 import dev.merapi.internal.bytecode.FlowGraph.Node;
 import dev.merapi.internal.ir.Block;
@@ -13,7 +11,9 @@ import java.lang.classfile.Opcode;
 import java.lang.classfile.TypeKind;
 import java.lang.classfile.instruction.*;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +28,7 @@ final class Activation {
     private final Operations operations;
     private final @Nullable Location callSite;
     private final int pinned;
+    private final boolean insidePattern;
     /** By rank, the suspended paths that lead to a block. */
     private final List<List<State>> arrivals = new ArrayList<>();
 
@@ -41,6 +42,7 @@ final class Activation {
         this.code = code;
         this.flow = code.flow();
         this.callSite = out.location();
+        this.insidePattern = compilation.inPattern;
         this.pinned = compilation.nextSerial();
         this.operations = new Operations(compilation, code, pinned);
         for (int i = 0; i < flow.nodes.size(); i++) arrivals.add(new ArrayList<>());
@@ -78,9 +80,9 @@ final class Activation {
         List<Composite> carried = compilation.arrays.carried;
         Join join = new Join(compilation, entry, pinned);
         join.expectWrites(header.writtenInLoop, compilation.fields.reassigned);
-Join before = settled.get(header);
-if (before != null) join.expectAsIn(before, header.writtenInLoop);
-boolean compact = false;
+        Join before = settled.get(header);
+        if (before != null) join.expectAsIn(before, header.writtenInLoop);
+        boolean compact = false;
         for (int round = 0; round < Join.MAX_ROUNDS; round++) {
             join.connectAll(List.of(entry));
             int outerArrays = carried.size();
@@ -113,12 +115,14 @@ boolean compact = false;
         try {
             for (int i = node.start; i < node.end; i++) {
                 if (i == node.start || code.lineOf(i) != code.lineOf(i - 1)) locate(i);
-                compilation.spend();
+                // An instruction may copy the heap, which takes longer the more cells it has.
+                compilation.spend(1 + compilation.state.heap.size() / 32);
                 if (code.isInTry(i)) {
                     throw new Refusal(
                             "try, catch and finally cannot be used on a device",
                             "test the condition with if; an exception ends the kernel and is thrown on the host");
                 }
+                compilation.inPattern = insidePattern || code.isInPattern(i);
                 if (transfer(i, node)) return;
                 operations.execute(i);
             }
@@ -168,7 +172,9 @@ boolean compact = false;
             case IF_ACMPEQ, IF_ACMPNE -> {
                 Datum[] pair = state.pop(2);
                 Instances instances = compilation.instances;
-Value same = isShortcutOfEquals(index) ? instances.surelyIdentical(pair[0], pair[1]) : instances.identical(pair[0], pair[1]);
+                Value same = isShortcutOfEquals(index)
+                        ? instances.surelyIdentical(pair[0], pair[1])
+                        : instances.identical(pair[0], pair[1]);
                 fork(opcode == Opcode.IF_ACMPEQ ? same : out.not(same), index, false);
             }
             default -> {
@@ -180,9 +186,7 @@ Value same = isShortcutOfEquals(index) ? instances.surelyIdentical(pair[0], pair
 
     /** Whether this is the {@code this == other} that opens an {@code equals}, which goes on to compare the fields. */
     private boolean isShortcutOfEquals(int index) {
-        return index == 2
-                && code.name.equals("equals")
-                && code.instructions.size() > 12;
+        return index == 2 && code.name.equals("equals") && code.instructions.size() > 12;
     }
 
     /** Follows the branch at {@code index} both ways, or one way if its condition is a constant. */

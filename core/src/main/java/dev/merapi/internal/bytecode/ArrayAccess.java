@@ -257,7 +257,8 @@ final class ArrayAccess {
     void copy(Datum from, Value fromIndex, Datum to, Value toIndex, Value count) {
         Class<?> type = Instances.classOf(from);
         Class<?> targetType = Instances.classOf(to);
-        if (!type.isArray() || !targetType.isArray() || scalarOf(type) != scalarOf(targetType)) throw compilation.fault(bits -> new ArrayStoreException());
+        if (!type.isArray() || !targetType.isArray() || scalarOf(type) != scalarOf(targetType))
+            throw compilation.fault(bits -> new ArrayStoreException());
         requireLocal(to);
         checkRange(fromIndex, count, lengthOf(from));
         checkRange(toIndex, count, lengthOf(to));
@@ -269,8 +270,10 @@ final class ArrayAccess {
         Output out = compilation.out;
         long length = Compilation.constant(new Primitive(count), "the number of objects to copy");
         Datum[] elements = new Datum[requireFew((int) Math.max(0, length))];
-        for (int i = 0; i < elements.length; i++) elements[i] = load(from, out.binary(Op.Binary.ADD, fromIndex, out.i32(i)));
-        for (int i = 0; i < elements.length; i++) store(to, out.binary(Op.Binary.ADD, toIndex, out.i32(i)), elements[i]);
+        for (int i = 0; i < elements.length; i++)
+            elements[i] = load(from, out.binary(Op.Binary.ADD, fromIndex, out.i32(i)));
+        for (int i = 0; i < elements.length; i++)
+            store(to, out.binary(Op.Binary.ADD, toIndex, out.i32(i)), elements[i]);
     }
 
     private void copyNumbers(Composite source, Value fromIndex, Datum to, Value toIndex, Value count) {

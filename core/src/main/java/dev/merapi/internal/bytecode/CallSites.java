@@ -73,14 +73,14 @@ final class CallSites {
         for (int i = 0; i < recipe.length(); i++) {
             char c = recipe.charAt(i);
             if (c == 1) {
-                parts.add(new Known(literal.toString()));
+                parts.add(new Known(literal.toString().intern()));
                 parts.add(arguments[nextArgument++]);
                 literal.setLength(0);
             } else {
                 literal.append(c == 2 ? constants.get(nextConstant++) : String.valueOf(c));
             }
         }
-        parts.add(new Known(literal.toString()));
+        parts.add(new Known(literal.toString().intern()));
         return compilation.messages.concat(parts.toArray(new Datum[0]));
     }
 

@@ -46,6 +46,7 @@ final class Callee {
         } catch (NoSuchMethodException | IllegalAccessException e) {
             throw Platform.refusal(declarer, this);
         } catch (InvocationTargetException e) {
+            if (e.getCause() instanceof RuntimeException thrown) throw thrown;
             throw new IllegalStateException(this + " failed", e.getCause());
         }
     }

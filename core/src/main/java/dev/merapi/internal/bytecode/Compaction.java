@@ -1,17 +1,18 @@
 package dev.merapi.internal.bytecode;
 
+import dev.merapi.internal.bytecode.Datum.Cell;
+import dev.merapi.internal.bytecode.Datum.Choice;
+import dev.merapi.internal.bytecode.Datum.Composite;
+import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Value;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.merapi.internal.ir.Op;
 import java.util.Set;
-import dev.merapi.internal.bytecode.Datum.Cell;
-import dev.merapi.internal.bytecode.Datum.Choice;
-import dev.merapi.internal.bytecode.Datum.Composite;
-import dev.merapi.internal.ir.Value;
+
 /**
  * Moves the mutable objects that a loop has made into one cell for each reference to them. A reference may be any of
  * the objects made so far, so without this their number grows with every attempt at the loop, although n references
@@ -49,7 +50,8 @@ final class Compaction {
             Map<List<Object>, List<Cell>> kinds = new LinkedHashMap<>();
             for (Cell cell : path.reachable(pinned)) {
                 if (cell.serial > firstSerial && !done.contains(kindOf(cell)) && !leadsToItsKind(path, cell))
-                    kinds.computeIfAbsent(kindOf(cell), kind -> new ArrayList<>()).add(cell);
+                    kinds.computeIfAbsent(kindOf(cell), kind -> new ArrayList<>())
+                            .add(cell);
             }
             if (kinds.isEmpty()) break;
             List<Cell> cells = kinds.values().iterator().next();

@@ -41,6 +41,9 @@ final class Compilation {
     final Calls calls = new Calls(this);
 
     State state;
+    /** Whether the code runs as the accessor of a record pattern, which wraps what it throws. */
+    boolean inPattern;
+
     private int serial;
     private int steps;
 
@@ -63,7 +66,7 @@ final class Compilation {
             throw refusal.at(out.location());
         } catch (ComputeException e) {
             if (out.location() == null && e.code() != ErrorCode.UNSUPPORTED_CODE) throw e;
- throw Refusal.explain(e.code(), String.valueOf(e.getMessage()), out.location());
+            throw Refusal.explain(e.code(), String.valueOf(e.getMessage()), out.location());
         } catch (StackOverflowError e) {
             throw new Refusal("calls or objects nest too deeply for this thread's stack", "flatten them")
                     .at(out.location());
@@ -76,7 +79,12 @@ final class Compilation {
     }
 
     void spend() {
-        if (++steps > MAX_STEPS) {
+        spend(1);
+    }
+
+    void spend(int work) {
+        steps += work;
+        if (steps > MAX_STEPS) {
             throw new Refusal(
                     "the kernel is too large: with its calls inlined it passes the limit of " + MAX_STEPS
                             + " instructions",
@@ -100,6 +108,8 @@ final class Compilation {
     Datum rejoin(State outer, List<State> ends, int pinned) {
         if (ends.isEmpty()) throw new PathEnd();
         State end = Join.of(this, ends, pinned);
+        // A join has done this for its paths, but a single path needs no join.
+        if (ends.size() == 1) end.collect(pinned);
         outer.heap = end.heap;
         outer.facts = end.facts;
         outer.block = end.block;
@@ -160,7 +170,7 @@ final class Compilation {
         if (Output.isFalse(condition)) throw fault(exception, values);
         Block passed = new Block();
         Block failed = new Block();
-        failed.terminate(new Terminator.Fault(exception, out.location(), List.of(values)));
+        failed.terminate(faultOf(exception, values));
         out.split(condition, passed, failed);
         out.moveTo(passed);
     }
@@ -168,9 +178,16 @@ final class Compilation {
     /** Ends the path with an exception that the host makes of the values' bits. The caller throws the result. */
     PathEnd fault(Function<long[], Throwable> exception, Value... values) {
         Block giveUp = settings.giveUp;
-        if (giveUp == null) out.block().terminate(new Terminator.Fault(exception, out.location(), List.of(values)));
+        if (giveUp == null) out.block().terminate(faultOf(exception, values));
         else out.jump(giveUp, out.constant(giveUp.parameters().getFirst().type(), 0));
         return new PathEnd();
+    }
+
+    private Terminator faultOf(Function<long[], Throwable> exception, Value[] values) {
+        return new Terminator.Fault(
+                inPattern ? exception.andThen(cause -> new MatchException(cause.toString(), cause)) : exception,
+                out.location(),
+                List.of(values));
     }
 
     /** Runs a class's static initializer now, on the host. If that fails, so does the path that needs the class. */

@@ -1,11 +1,11 @@
 package dev.merapi.internal.bytecode;
 
-import java.util.NoSuchElementException;
-import java.util.Iterator;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.NoSuchElementException;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Device code that the compiler puts in place of JDK methods whose own code needs identity or closed objects. */
 final class DeviceLibrary {

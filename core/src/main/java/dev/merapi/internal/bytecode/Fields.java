@@ -62,7 +62,7 @@ final class Fields {
         if (field.getName().equals("$assertionsDisabled") && ClassCode.isPlatform(owner))
             return number(compilation.out, true);
         compilation.initialize(owner);
-if (field.isEnumConstant()) return new Known(enumConstant(owner, field.getName()));
+        if (field.isEnumConstant()) return new Known(enumConstant(owner, field.getName()));
         if (ClassCode.isPlatform(owner) && !field.trySetAccessible()) return constant(Platform.table(field));
         return read(null, field);
     }
@@ -80,7 +80,9 @@ if (field.isEnumConstant()) return new Known(enumConstant(owner, field.getName()
         Object value = source.read(new Object[0]);
         Datum number = value != null && field.getType().isPrimitive() ? number(compilation.out, value) : null;
         // A kernel that a static initializer launches may see a final field before it has its value.
-        if (holder == null && (value == null || (number != null && number.value().bits() == 0))) compilation.captures.read(Source.exactly(field));
+        if (holder == null
+                && (value == null || (number != null && number.value().bits() == 0)))
+            compilation.captures.read(Source.exactly(field));
         if (number != null) return number;
         return (field.isSynthetic() && holder == null) || holder instanceof Specialized
                 ? constant(value)

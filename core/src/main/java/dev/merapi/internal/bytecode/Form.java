@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** What the parts of a {@link Datum.Composite} mean. Composites merge part by part if their form is the same object. */
+/** What the parts of a {@link Datum.Composite} mean. Composites merge part by part if their forms are equal. */
 sealed interface Form permits Layout, Closure, Form.Numbers, Form.Recipe {
     /** The object's class, or for a lambda its interface. */
     Class<?> type();
@@ -46,16 +46,29 @@ sealed interface Form permits Layout, Closure, Form.Numbers, Form.Recipe {
     /** A string or an exception. Only the host can make it, from its parts, which are all references. */
     final class Recipe implements Form {
         private final Class<?> type;
+        private final List<Object> key;
         final Function<@Nullable Object[], Object> make;
 
-        Recipe(Class<?> type, Function<@Nullable Object[], Object> make) {
+        /** Recipes of one type with equal {@code way}s make the same of the same number of parts. */
+        Recipe(Class<?> type, Object way, int parts, Function<@Nullable Object[], Object> make) {
             this.type = type;
+            this.key = List.of(type, way, parts);
             this.make = make;
         }
 
         @Override
         public Class<?> type() {
             return type;
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Recipe that && key.equals(that.key);
+        }
+
+        @Override
+        public int hashCode() {
+            return key.hashCode();
         }
     }
 }

@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Making objects, and asking what they are: boxes, casts and identity. An "object" here is no null and no choice. */
 final class Instances {
+    private static final int MAX_CELLS = 2048;
+
     private final Compilation compilation;
 
     Instances(Compilation compilation) {
@@ -90,8 +92,8 @@ final class Instances {
     /** An object whose constructor has not run. */
     Cell allocate(Class<?> type) {
         compilation.initialize(type);
-Datum[] content;
-if (type == StringBuilder.class) {
+        Datum[] content;
+        if (type == StringBuilder.class) {
             content = new Datum[] {new Known("")};
         } else if (Throwable.class.isAssignableFrom(type)) {
             content = new Datum[0];
@@ -106,6 +108,11 @@ if (type == StringBuilder.class) {
     }
 
     Cell cell(Class<?> type, Datum[] content) {
+        if (compilation.state.heap.size() >= MAX_CELLS) {
+            throw new Refusal(
+                    "the mutable objects and arrays of objects in use pass the limit of " + MAX_CELLS,
+                    "use arrays of primitives or a DevicePtr");
+        }
         Cell cell = new Cell(type, compilation.nextSerial(), content.length);
         compilation.state.define(cell, content);
         return cell;
@@ -199,7 +206,8 @@ if (type == StringBuilder.class) {
             if (type == String.class) throw Refusal.strings();
             boolean box = Scalar.of(type) != null;
             throw new Refusal(
-                    "== on " + (box ? "boxes" : type.getSimpleName()) + " compares identity, which a device does not keep",
+                    "== on " + (box ? "boxes" : type.getSimpleName())
+                            + " compares identity, which a device does not keep",
                     box ? "use equals, or unbox one side" : "use equals, or compare fields");
         });
     }
@@ -229,7 +237,8 @@ if (type == StringBuilder.class) {
         if (type != classOf(b)) return out.bool(false);
         if (type == String.class || Scalar.of(type) != null) return ifLost.apply(type);
         if (Datum.same(a, b)) return out.bool(true);
-        if (isLocalArray(a) && isLocalArray(b)) return out.equal(open(a).parts[0].value(), open(b).parts[0].value());
+        if (isLocalArray(a) && isLocalArray(b))
+            return out.equal(open(a).parts[0].value(), open(b).parts[0].value());
         if (isLocalArray(a) || isLocalArray(b)) return out.bool(false);
         if (!(a instanceof Composite || b instanceof Composite)) return out.bool(compilation.captures.areOne(a, b));
         // A host object that is never opened differs from every object that the kernel has made.

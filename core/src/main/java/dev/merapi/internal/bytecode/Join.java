@@ -119,7 +119,8 @@ final class Join {
             Datum mine = shape.slots[i];
             Datum theirs = before.shape.slots[i];
             // Cells do not outlive an attempt.
-            if (mine != null && theirs != null && !mine.holdsCells() && !theirs.holdsCells()) shape.slots[i] = merge(mine, theirs);
+            if (mine != null && theirs != null && !mine.holdsCells() && !theirs.holdsCells())
+                shape.slots[i] = merge(mine, theirs);
         }
     }
 

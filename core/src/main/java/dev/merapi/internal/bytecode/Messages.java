@@ -1,10 +1,10 @@
 package dev.merapi.internal.bytecode;
 
-import dev.merapi.internal.ir.pass.Reports;
 import dev.merapi.internal.bytecode.Datum.*;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
+import dev.merapi.internal.ir.pass.Reports;
 import dev.merapi.internal.kernel.Reflection;
 import dev.merapi.internal.kernel.Scalar;
 import java.lang.constant.MethodTypeDesc;
@@ -48,7 +48,7 @@ final class Messages {
 
     /** The string that joins the references' texts. */
     Datum concat(Datum... parts) {
-        return text(parts, objects -> {
+        return text("concat", parts, objects -> {
             StringBuilder text = new StringBuilder();
             for (Object object : objects) text.append(object);
             return text.toString();
@@ -58,12 +58,14 @@ final class Messages {
     /** What {@link String#format} gives. */
     Datum format(Locale locale, Datum format, Datum arguments) {
         return text(
+                locale,
                 new Datum[] {format, arguments},
                 objects -> String.format(locale, String.valueOf(objects[0]), (Object[]) objects[1]));
     }
 
-    Datum text(Datum[] parts, Function<@Nullable Object[], Object> make) {
-        return new Composite(new Form.Recipe(String.class, make), snapshot(parts));
+    /** A string that the host makes. Equal {@code way}s stand for the same function. */
+    Datum text(Object way, Datum[] parts, Function<@Nullable Object[], Object> make) {
+        return new Composite(new Form.Recipe(String.class, way, parts.length, make), snapshot(parts));
     }
 
     /** The exception that a constructor would make. The constructor runs on the host. */
@@ -77,7 +79,9 @@ final class Messages {
                 && !(outer.sample() instanceof Record)) {
             parts[0] = compilation.captures.read(Source.exactly(outer.slot()));
         }
-        return new Composite(new Form.Recipe(constructor.owner, maker(constructor.owner, types)), snapshot(parts));
+        return new Composite(
+                new Form.Recipe(constructor.owner, constructor.key, parts.length, maker(constructor.owner, types)),
+                snapshot(parts));
     }
 
     private static Function<@Nullable Object[], Object> maker(Class<?> type, Class<?>[] parameters) {
@@ -107,7 +111,7 @@ final class Messages {
             if (cell.type == StringBuilder.class) fixed[i] = content[0];
             if (!cell.type.isArray()) continue;
             Class<?> element = cell.type.componentType();
-            Form.Recipe array = new Form.Recipe(cell.type, objects -> {
+            Form.Recipe array = new Form.Recipe(cell.type, "array", content.length, objects -> {
                 Object copy = Array.newInstance(element, objects.length);
                 System.arraycopy(objects, 0, copy, 0, objects.length);
                 return copy;
@@ -122,7 +126,9 @@ final class Messages {
         List<Value> values = new ArrayList<>();
         Builder builder = builder(compilation.nonNull(exception), values);
         if (values.size() > Reports.MAX_FAULT_VALUES) {
-            throw new Refusal("an exception passes the limit of " + Reports.MAX_FAULT_VALUES + " numbers", "shorten its message, or print the rest with KernelThread.printf");
+            throw new Refusal(
+                    "an exception passes the limit of " + Reports.MAX_FAULT_VALUES + " numbers",
+                    "shorten its message, or print the rest with KernelThread.printf");
         }
         return compilation.fault(
                 bits -> (Throwable) Objects.requireNonNull(builder.build(bits)), values.toArray(new Value[0]));

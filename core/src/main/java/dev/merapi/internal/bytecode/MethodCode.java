@@ -36,6 +36,7 @@ final class MethodCode {
     private final List<Integer> lines = new ArrayList<>();
     private final Map<Label, Integer> labels = new HashMap<>();
     private final BitSet inTry = new BitSet();
+    private final BitSet inPattern = new BitSet();
     private @Nullable FlowGraph flow;
 
     MethodCode(Class<?> owner, String file, MethodModel method) {
@@ -63,9 +64,8 @@ final class MethodCode {
             }
         }
         for (ExceptionCatch handler : code.exceptionHandlers()) {
-            if (!wrapsInMatchException(indexOf(handler.handler()))) {
-                inTry.set(indexOf(handler.tryStart()), indexOf(handler.tryEnd()));
-            }
+            BitSet covered = wrapsInMatchException(indexOf(handler.handler())) ? inPattern : inTry;
+            covered.set(indexOf(handler.tryStart()), indexOf(handler.tryEnd()));
         }
     }
 
@@ -82,6 +82,11 @@ final class MethodCode {
 
     int lineOf(int instruction) {
         return lines.get(instruction);
+    }
+
+    /** Whether the instruction calls an accessor for a record pattern. */
+    boolean isInPattern(int instruction) {
+        return inPattern.get(instruction);
     }
 
     boolean isInTry(int instruction) {

@@ -23,8 +23,8 @@ final class Platform {
             "java.lang.Number",
             "java.lang.Comparable",
             "java.lang.Runnable",
-"java.lang.Iterable",
-"java.util.Iterator",
+            "java.lang.Iterable",
+            "java.util.Iterator",
             "java.lang.Boolean",
             "java.lang.Byte",
             "java.lang.Short",
@@ -67,9 +67,13 @@ final class Platform {
         if (name.startsWith("java.util.concurrent.atomic."))
             return new Refusal("a device cannot reach host state, here through " + use, "use Atomics on a DevicePtr");
         if (name.startsWith("java.lang.CharacterData")) {
-            return new Refusal("Character's Unicode tables cannot be used on a device", "compare with a range, as in c >= '0' && c <= '9', or capture a table that the host has filled");
+            return new Refusal(
+                    "Character's Unicode tables cannot be used on a device",
+                    "compare with a range, as in c >= '0' && c <= '9', or capture a table that the host has filled");
         }
-        if (name.equals("jdk.internal.util.Preconditions")) return new Refusal("this check of Objects cannot run on a device", "use Objects.checkIndex, or if and throw");
+        if (name.equals("jdk.internal.util.Preconditions"))
+            return new Refusal(
+                    "this check of Objects cannot run on a device", "use Objects.checkIndex, or if and throw");
         if (name.contains("Random"))
             return new Refusal(use + " cannot run on a device", "draw random numbers with Philox");
         if (name.matches("java\\.(io|nio|net|util\\.logging)\\..*|java\\.lang\\.IO")) {

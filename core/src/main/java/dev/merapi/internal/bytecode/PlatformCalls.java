@@ -1,14 +1,14 @@
 package dev.merapi.internal.bytecode;
 
-import java.lang.constant.ConstantDescs;
-import java.util.Collections;
 import dev.merapi.internal.bytecode.Datum.*;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Scalar;
+import java.lang.constant.ConstantDescs;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 /** One call of a method that is native, that uses strings, or whose object is closed to reflection. */
 final class PlatformCalls {
     /** The methods of {@link Arrays} that are plain loops, with their helpers. */
-    private static final Set<String> ARRAYS_METHODS =
-            Set.of("fill", "setAll", "copyOf", "copyOfRange", "hashCode", "binarySearch", "binarySearch0", "rangeCheck");
+    private static final Set<String> ARRAYS_METHODS = Set.of(
+            "fill", "setAll", "copyOf", "copyOfRange", "hashCode", "binarySearch", "binarySearch0", "rangeCheck");
 
     private final Compilation compilation;
     private final Output out;
@@ -58,7 +58,8 @@ final class PlatformCalls {
             return new Composite(Layout.of(owner), arguments[0]);
         }
         if (owner == Enum.class && name.equals("valueOf")) throw Refusal.strings();
-        if ((owner == Collections.class && name.equals("reverseOrder")) || (owner == Objects.class && name.equals("compare"))) return substitute(callee.descriptor);
+        if ((owner == Collections.class && name.equals("reverseOrder"))
+                || (owner == Objects.class && name.equals("compare"))) return substitute(callee.descriptor);
         if (owner == Arrays.class && name.startsWith("copyOf")) {
             Datum copy = copyOfConstantLength();
             if (copy != null) return copy;
@@ -82,7 +83,8 @@ final class PlatformCalls {
         if (!start.isConstant() || !end.isConstant() || start.bits() < 0 || end.bits() < start.bits()) return null;
         return compilation.each(arguments[0], from -> {
             Value length = out.binary(Op.Binary.SUBTRACT, end, start);
-            Value rest = out.binary(Op.Binary.SUBTRACT, compilation.arrays.length(from).value(), start);
+            Value rest = out.binary(
+                    Op.Binary.SUBTRACT, compilation.arrays.length(from).value(), start);
             Datum copy = compilation.arrays.allocate(Instances.classOf(from), new Datum[] {new Primitive(length)});
             compilation.arrays.copy(from, start, copy, out.i32(0), out.binary(Op.Binary.MIN, length, rest));
             return copy;
@@ -101,6 +103,7 @@ final class PlatformCalls {
     private Datum textOnHost() {
         Callee method = callee;
         return compilation.messages.text(
+                method,
                 Messages.boxed(callee.signature, arguments),
                 objects -> String.valueOf(method.invoke(method.owner, null, objects)));
     }
@@ -133,7 +136,7 @@ final class PlatformCalls {
         Datum self = arguments[0];
         Class<?> type = Instances.classOf(self);
         if (callee.key.equals("getClass()Ljava/lang/Class;")) return classOf(self);
-if (type.isArray()) {
+        if (type.isArray()) {
             if (callee.name.equals("clone")) return compilation.arrays.copyOf(self);
             return compilation.calls.invokeSpecial(new Callee(Object.class, callee.name, callee.descriptor), arguments);
         }
@@ -189,7 +192,8 @@ if (type.isArray()) {
                         constant -> Fields.number(
                                 out, Instances.hostObject(constant).hashCode()));
             case "name()Ljava/lang/String;" ->
-                compilation.messages.text(arguments, objects -> ((Enum<?>) Objects.requireNonNull(objects[0])).name());
+                compilation.messages.text(
+                        "name", arguments, objects -> ((Enum<?>) Objects.requireNonNull(objects[0])).name());
             case "toString()Ljava/lang/String;" -> compilation.messages.concat(arguments[0]);
             case "getDeclaringClass()Ljava/lang/Class;" ->
                 new Known(compilation.instances.open(arguments[0]).form.type());
@@ -213,9 +217,14 @@ if (type.isArray()) {
             return switch (callee.name) {
                 case "size", "isEmpty" -> evaluate(list, List.class);
                 case "get" -> compilation.arrays.load(new Known(list.toArray()), arguments[1].value());
- case "iterator", "contains" -> substitute(callee.signature.insertParameterTypes(0, ConstantDescs.CD_List).descriptorString());
- default -> null; }; }
- boolean query = object instanceof ElementType<?>
+                case "iterator", "contains" ->
+                    substitute(callee.signature
+                            .insertParameterTypes(0, ConstantDescs.CD_List)
+                            .descriptorString());
+                default -> null;
+            };
+        }
+        boolean query = object instanceof ElementType<?>
                 && callee.owner == ElementType.class
                 && !callee.name.equals("offsetOf");
         return query ? evaluate(object, ElementType.class) : null;

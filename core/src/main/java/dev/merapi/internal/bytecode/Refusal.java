@@ -49,7 +49,8 @@ final class Refusal extends RuntimeException {
         List<StackTraceElement> frames = location == null ? List.of() : location.frames();
         int users = UserCode.firstIn(frames);
         String text = users > 0 && isHostOperation(frames.get(users - 1))
-                ? "Merapi's " + frames.get(users - 1).getMethodName() + " works only on the host. Instead, call it before or after the launch."
+                ? "Merapi's " + frames.get(users - 1).getMethodName()
+                        + " works only on the host. Instead, call it before or after the launch."
                 : getMessage() + ". Instead, " + hint + ".";
         return explain(ErrorCode.UNSUPPORTED_CODE, text, location);
     }
@@ -68,7 +69,9 @@ final class Refusal extends RuntimeException {
         lines.addAll(List.of(new Throwable().getStackTrace()));
         int users = UserCode.firstIn(lines);
         StringBuilder message = new StringBuilder();
-        if (users >= 0) message.append(lines.get(users).getFileName() + ":" + lines.get(users).getLineNumber() + ": ");
+        if (users >= 0)
+            message.append(
+                    lines.get(users).getFileName() + ":" + lines.get(users).getLineNumber() + ": ");
         message.append(text);
         for (int i = 0; i < frames.size(); i++) {
             if (i < SHOWN_FRAMES / 2 || i >= frames.size() - SHOWN_FRAMES / 2) {

@@ -89,7 +89,7 @@ final class Source {
     Object read(@Nullable Object[] slots) {
         if (fixed instanceof Snapshot snapshot) return snapshot.isCurrent();
         if (fixed instanceof Identity identity) return identity.holdsIn(slots);
-if (fixed instanceof ClassCode code) return code.current();
+        if (fixed instanceof ClassCode code) return code.current();
         Object object = holder == NONE ? fixed : slots[holder];
         if (ofInvocation != NONE && object instanceof Invocation invocation) return read(invocation);
         try {
@@ -146,7 +146,8 @@ if (fixed instanceof ClassCode code) return code.current();
     public int hashCode() {
         return (holder * 31 + index) * 31
                 + Objects.hashCode(field)
-                + (isQuestion() ? Objects.hashCode(fixed) : System.identityHashCode(fixed)); }
+                + (isQuestion() ? Objects.hashCode(fixed) : System.identityHashCode(fixed));
+    }
 
     /** Whether {@code fixed} is no object of the host, but says what to ask about some. */
     private boolean isQuestion() {

@@ -1,11 +1,10 @@
 package dev.merapi.internal.bytecode;
 
-import java.util.LinkedHashSet;
 import dev.merapi.internal.bytecode.Datum.*;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Value;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -36,6 +35,9 @@ final class State {
             return a == b ? a : null;
         }
     }
+
+    /** Searching further back would take quadratic time, and only save a check. */
+    private static final int RECENT_FACTS = 256;
 
     /** The locals, and then the operand stack. As on the JVM, a long or a double leaves the next slot empty. */
     final @Nullable Datum[] slots;
@@ -161,7 +163,8 @@ final class State {
     /** The reference without the cases that this path has ruled out. */
     Datum narrow(Output out, Datum datum) {
         if (!(datum instanceof Choice choice)) return datum;
-        for (Facts fact = facts; fact != null; fact = fact.earlier) {
+        Facts fact = facts;
+        for (int i = 0; fact != null && i < RECENT_FACTS; fact = fact.earlier, i++) {
             if (fact.condition.equals(choice.present)) {
                 return new Choice(out.bool(fact.holds), choice.conditions, choice.options).simplified();
             }

@@ -1,7 +1,5 @@
 package dev.merapi.internal.ir.pass;
 
-import dev.merapi.error.ComputeException;
-import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Builder;
 import dev.merapi.internal.ir.KernelCode;
