@@ -1,6 +1,7 @@
 package dev.merapi.internal.runtime;
 
 import dev.merapi.error.ComputeException;
+import dev.merapi.internal.bytecode.UserCode;
 import dev.merapi.internal.ir.Location;
 import dev.merapi.internal.ir.pass.StatusBlock;
 import dev.merapi.internal.kernel.Invocation;
@@ -43,9 +44,8 @@ final class KernelFaults {
                 .dropWhile(frame -> isInternal(frame) || isJdk(frame))
                 .toList();
         String line = frames.stream()
-                .filter(frame -> !isJdk(frame) && !isMerapi(frame))
+                .skip(Math.max(0, UserCode.firstIn(frames)))
                 .findFirst()
-                .or(() -> frames.stream().findFirst())
                 .map(frame -> " at " + frame.getFileName() + ":" + frame.getLineNumber())
                 .orElse("");
         String where = "in a kernel" + line + ", thread " + index(place.subList(3, 6)) + " of block "
@@ -93,13 +93,6 @@ final class KernelFaults {
 
     private static boolean isJdk(StackTraceElement frame) {
         return frame.getClassName().startsWith("java.") || frame.getClassName().startsWith("jdk.");
-    }
-
-    private static boolean isMerapi(StackTraceElement frame) {
-        Class<?> type = Class.forName(KernelFaults.class.getModule(), frame.getClassName());
-        return type != null
-                && frame.getClassName().startsWith("dev.merapi.")
-                && type.getProtectionDomain().equals(KernelFaults.class.getProtectionDomain());
     }
 
     /** Says where an exception was thrown whose own message cannot. */
