@@ -26,7 +26,7 @@ public final class Spirv {
         Harness.run(arguments, (gpu, log2n, cases) -> {
             for (String level : List.of("O2", "O0")) {
                 if (cases.wants("matrix_product_" + level))
-                    matrixProduct(gpu, cases, level, Math.max(TILE, 1 << log2n / 2));
+                    matrixProduct(gpu, cases, level, Math.max(TILE, 1 << (log2n / 2)));
             }
         });
     }
