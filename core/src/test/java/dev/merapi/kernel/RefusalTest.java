@@ -9,6 +9,8 @@ import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
 import dev.merapi.runtime.Context;
 import dev.merapi.testing.OnEveryDevice;
+import java.io.OutputStream;
+import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -79,6 +81,18 @@ class RefusalTest {
         });
         assertRefused(context, "System.nanoTime", "on the host", (a, b) -> System.nanoTime());
         assertRefused(context, "Math.random", "Philox", (a, b) -> Math.round(Math.random()));
+    }
+
+    @OnEveryDevice
+    void aStreamOfTheUsersOwnClassIsRefusedAsOutput(Context context) {
+        PrintStream replaced = new PrintStream(OutputStream.nullOutputStream()) {
+            @Override
+            public void println(long value) {}
+        };
+        assertRefused(context, "I/O", "printf", (a, b) -> {
+            replaced.println((long) a);
+            return 0;
+        });
     }
 
     @OnEveryDevice

@@ -6,6 +6,7 @@ import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.Scalar;
+import java.io.OutputStream;
 import java.io.Serializable;
 import java.lang.constant.ClassDesc;
 import java.lang.reflect.Modifier;
@@ -80,6 +81,8 @@ final class Calls {
         }
         if (Closure.isLambda(type)) return invokeHostLambda(callee, arguments);
         if (ClassCode.isPlatform(type)) Platform.requireSupported(type, callee);
+        // IDEs and test runners replace System.out with a subclass of their own, whose code would only mislead.
+        if (OutputStream.class.isAssignableFrom(type)) Platform.requireSupported(OutputStream.class, callee);
         return inline(ClassCode.select(type, callee), callee, arguments);
     }
 
