@@ -5,6 +5,7 @@ import dev.merapi.internal.algorithm.KeyRuns;
 import dev.merapi.internal.algorithm.Ranges;
 import dev.merapi.internal.algorithm.SetOperation;
 import dev.merapi.internal.algorithm.Sorts;
+import dev.merapi.internal.algorithm.VectorPair;
 import dev.merapi.internal.kernel.NaturalOrder;
 import dev.merapi.kernel.DeviceBiPredicate;
 import dev.merapi.kernel.DeviceBinaryOperator;
@@ -33,25 +34,17 @@ public final class Keyed {
      *
      * @param <K> the keys' type
      * @param <V> the values' type
-     * @param keys the keys
-     * @param values the value of each key
      */
-    public record Pairs<K, V>(DeviceVector<K> keys, DeviceVector<V> values) implements AutoCloseable {
-        /** Pairs two vectors. */
-        public Pairs {
-            Objects.requireNonNull(keys, "keys");
-            Objects.requireNonNull(values, "values");
-        }
+    public sealed interface Pairs<K, V> extends AutoCloseable permits VectorPair {
+        /** {@return the keys} */
+        DeviceVector<K> keys();
+
+        /** {@return the value of each key} */
+        DeviceVector<V> values();
 
         /** Closes both vectors. */
         @Override
-        public void close() {
-            try {
-                keys.close();
-            } finally {
-                values.close();
-            }
-        }
+        void close();
     }
 
     /** {@return the first key of each run, and the run's values combined in order} */

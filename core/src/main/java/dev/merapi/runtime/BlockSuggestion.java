@@ -1,9 +1,12 @@
 package dev.merapi.runtime;
 
-/**
- * The block size at which a kernel keeps the most threads running.
- *
- * @param blockSize the threads in a block
- * @param minGridSize the fewest such blocks that fill the device
- */
-public record BlockSuggestion(int blockSize, int minGridSize) {}
+import dev.merapi.internal.runtime.BestBlock;
+
+/** The block size at which a kernel keeps the most threads running. Two are equal when their numbers are. */
+public sealed interface BlockSuggestion permits BestBlock {
+    /** {@return the threads in a block} */
+    int blockSize();
+
+    /** {@return the fewest such blocks that fill the device} */
+    int minGridSize();
+}

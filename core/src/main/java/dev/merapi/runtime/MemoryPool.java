@@ -2,6 +2,7 @@ package dev.merapi.runtime;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.internal.runtime.Pool;
+import dev.merapi.internal.runtime.PoolStatistics;
 
 /**
  * A context's cache of memory. What is closed comes back here at once, and its queue's next allocation may have it with
@@ -28,14 +29,21 @@ public sealed interface MemoryPool permits Pool {
     /** {@return the pool's state at this moment} */
     Statistics statistics();
 
-    /**
-     * A pool's state. Sizes are as the pool rounds them: up by at most an eighth, and to a multiple of 256 bytes.
-     *
-     * @param usedBytes what open allocations hold
-     * @param cachedBytes what waits to be used again
-     * @param peakUsedBytes the most that was ever in use
-     * @param hits how many allocations the cache served
-     * @param misses how many went to the driver
-     */
-    record Statistics(long usedBytes, long cachedBytes, long peakUsedBytes, long hits, long misses) {}
+    /** A pool's state. Sizes are as the pool rounds them: up by at most an eighth, and to a multiple of 256 bytes. */
+    sealed interface Statistics permits PoolStatistics {
+        /** {@return what open allocations hold} */
+        long usedBytes();
+
+        /** {@return what waits to be used again} */
+        long cachedBytes();
+
+        /** {@return the most that was ever in use} */
+        long peakUsedBytes();
+
+        /** {@return how many allocations the cache served} */
+        long hits();
+
+        /** {@return how many allocations went to the driver} */
+        long misses();
+    }
 }

@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.merapi.internal.driver.cuda.CudaSamples;
 import dev.merapi.internal.driver.ffi.NativeLibrary;
 import dev.merapi.internal.driver.ffi.Scratch;
+import dev.merapi.internal.runtime.BestBlock;
 import dev.merapi.internal.runtime.RuntimeContext;
 import dev.merapi.kernel.DevicePtr;
 import dev.merapi.testing.OnEveryDevice;
@@ -143,7 +144,7 @@ class CudaProgramsTest {
                 long grid = driver.ask("cuOccupancyMaxPotentialBlockSize", block, function, 0, dynamic, limit);
                 assertThat(kernel.suggestBlockSize(dynamic, limit))
                         .as("%d bytes, limit %d", dynamic, limit)
-                        .isEqualTo(new BlockSuggestion((int) Scratch.wordAt(block), (int) grid));
+                        .isEqualTo(new BestBlock((int) Scratch.wordAt(block), (int) grid));
             }
         }
         // The driver's own call for this forgets the memory that it reserves in each block, so ask what really fits.

@@ -10,6 +10,7 @@ import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.runtime.PoolStatistics;
 import dev.merapi.internal.runtime.RuntimeQueue;
 import dev.merapi.internal.runtime.Workspace;
 import dev.merapi.kernel.DevicePtr;
@@ -23,15 +24,15 @@ class PoolTest {
             MemoryPool pool = context.pool();
             Allocation<Byte> first = context.queue().allocate(byte.class, 1000, MemoryKind.DEVICE);
             long address = first.pointer().address();
-            assertEquals(new MemoryPool.Statistics(1024, 0, 1024, 0, 1), pool.statistics());
+            assertEquals(new PoolStatistics(1024, 0, 1024, 0, 1), pool.statistics());
             first.close();
-            assertEquals(new MemoryPool.Statistics(0, 1024, 1024, 0, 1), pool.statistics());
+            assertEquals(new PoolStatistics(0, 1024, 1024, 0, 1), pool.statistics());
             try (Allocation<Integer> second = context.queue().allocate(int.class, 256, MemoryKind.DEVICE)) {
                 assertEquals(address, second.pointer().address());
             }
             context.queue().allocate(byte.class, 2048, MemoryKind.DEVICE).close();
             pool.trim(2048);
-            assertEquals(new MemoryPool.Statistics(0, 2048, 2048, 1, 2), pool.statistics());
+            assertEquals(new PoolStatistics(0, 2048, 2048, 1, 2), pool.statistics());
             pool.trim(0);
             assertEquals(0, pool.statistics().cachedBytes());
             assertRefused(INVALID_SIZE, () -> pool.trim(-1));

@@ -68,7 +68,7 @@ final class Results {
                 values.add(packed(queue, valueType, room, valueTarget -> writer.applyAsLong(keyTarget, valueTarget)));
                 return values.getFirst().size();
             });
-            return new Keyed.Pairs<>(keys, values.removeFirst());
+            return new VectorPair<>(keys, values.removeFirst());
         } finally {
             values.forEach(DeviceVector::close);
         }

@@ -109,9 +109,9 @@ public final class Devices {
             try {
                 requireNativeAccess();
                 Driver driver = driver(name);
-                return new BackEnd(name, adopt(name, driver.devices()), Optional.empty(), driver.unusable());
+                return new ProbedBackEnd(name, adopt(name, driver.devices()), Optional.empty(), driver.unusable());
             } catch (ComputeException e) {
-                return new BackEnd(name, List.of(), Optional.of(String.valueOf(e.getMessage())), List.of());
+                return new ProbedBackEnd(name, List.of(), Optional.of(String.valueOf(e.getMessage())), List.of());
             }
         });
     }

@@ -65,7 +65,7 @@ final class LoadedKernel {
         }
         if (bestSize == 0)
             throw new ComputeException(INVALID_VALUE, "no block size fits: " + sharedMemoryOverrun(leastBytes));
-        return new BlockSuggestion(bestSize, bestBlocks * device.units());
+        return new BestBlock(bestSize, bestBlocks * device.units());
     }
 
     private String sharedMemoryOverrun(long dynamicBytes) {

@@ -204,6 +204,6 @@ public final class Pool implements MemoryPool {
 
     @Override
     public synchronized Statistics statistics() {
-        return new Statistics(usedBytes, cachedBytes, peakUsedBytes, hits, misses);
+        return new PoolStatistics(usedBytes, cachedBytes, peakUsedBytes, hits, misses);
     }
 }

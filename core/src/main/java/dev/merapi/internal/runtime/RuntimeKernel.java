@@ -82,7 +82,7 @@ public abstract sealed class RuntimeKernel implements Kernel permits LambdaKerne
             throw new ComputeException(
                     INVALID_VALUE, name() + " runs only in blocks of " + required + " threads, which do not fit");
         }
-        return new BlockSuggestion(required, blocks * context.info().units());
+        return new BestBlock(required, blocks * context.info().units());
     }
 
     @Override
