@@ -38,7 +38,15 @@ class MissingDevicesTest {
     private String choose(String... ids) throws IOException {
         Files.writeString(folder.resolve("pocl.icd"), "libpocl.so.2");
         return Tools.java(
-                Map.of("LD_LIBRARY_PATH", folder.toString(), "OCL_ICD_VENDORS", folder.toString()), Choose.class, ids);
+                Map.of(
+                        "ROCM_PATH",
+                        folder.toString(),
+                        "LD_LIBRARY_PATH",
+                        folder.toString(),
+                        "OCL_ICD_VENDORS",
+                        folder.toString()),
+                Choose.class,
+                ids);
     }
 
     private Path stub() {
@@ -64,10 +72,16 @@ class MissingDevicesTest {
 
     @Test
     void driversWithoutCardsFallThroughToTheCpuAndExplainThemselves() throws IOException {
-        Tools.setting("ROCM_PATH");
-        assumeFalse(Files.exists(Path.of("/dev/kfd")), "this machine has an AMD card");
+        Path hip = Files.createSymbolicLink(folder.resolve("lib"), Path.of(Tools.setting("ROCM_PATH"), "lib"));
+        assumeFalse(
+                Files.exists(Path.of("/dev/kfd")) || Files.exists(Path.of("/dev/dxg")),
+                "this machine may have an AMD card");
         Files.copy(stub(), folder.resolve("libcuda.so.1"));
+        assertThat(choose("hip")).contains("default cpu", "DEVICE_NOT_FOUND", "/dev/kfd is missing");
+        // With this file, the real HIP is loaded and asked.
+        Files.createFile(folder.resolve("needs-no-kfd"));
         List<String> lines = choose("cuda", "hip").lines().toList();
+        Files.delete(hip);
         assertThat(lines).hasSize(4).startsWith("default cpu", "OpenCL loaded: false");
         assertThat(lines.get(2)).contains("DEVICE_NOT_FOUND", "'cuda'", "stub", "install NVIDIA's driver");
         assertThat(lines.get(3)).contains("DEVICE_NOT_FOUND", "'hip'", "finds no card", "hipErrorNoDevice");

@@ -1,5 +1,6 @@
 package dev.merapi.internal.driver.hip;
 
+import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.driver.cudalike.Api;
 import dev.merapi.internal.driver.cudalike.Call;
@@ -10,6 +11,7 @@ import dev.merapi.internal.driver.cudalike.SourceCompiler;
 import dev.merapi.internal.driver.ffi.NativeDriver;
 import dev.merapi.internal.driver.ffi.NativeLibrary;
 import dev.merapi.internal.driver.ffi.Scratch;
+import java.io.File;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -46,6 +48,10 @@ public final class HipDriver extends NativeDriver {
 
     @Override
     protected void search() {
+        if (!mayHaveCard())
+            throw new ComputeException(
+                    ErrorCode.DEVICE_NOT_FOUND,
+                    "there is no AMD card, or its kernel driver is not loaded: /dev/kfd is missing (a container needs --device=/dev/kfd)");
         Api api = Api.bind(Flavor.HIP, RUNTIME.open(ErrorCode.DEVICE_NOT_FOUND));
         for (int device : api.start()) {
             offer(api.deviceName(device), () -> {
@@ -54,6 +60,15 @@ public final class HipDriver extends NativeDriver {
                 return new GpuDevice(api, device, new Amd(device, target, compiler(architecture)));
             });
         }
+    }
+
+    /**
+     * ROCm is not loaded where it can find no card: it brings an LLVM, and some builds abort the process beside an
+     * OpenCL driver's. WSL reaches cards through /dev/dxg, and a stand-in for ROCm says that it needs neither file.
+     */
+    private static boolean mayHaveCard() {
+        if (NativeLibrary.WINDOWS || new File("/dev/kfd").exists() || new File("/dev/dxg").exists()) return true;
+        return new File(HOMES.getFirst(), "needs-no-kfd").exists();
     }
 
     /** With its features, as in {@code gfx90a:sramecc+:xnack-}. */
