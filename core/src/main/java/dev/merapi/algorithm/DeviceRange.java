@@ -25,6 +25,9 @@ import java.util.Optional;
  * x.zip(y, (a, b) -> 2.5f * a + b).copyTo(y);
  * }
  *
+ * <p>A lambda can read a captured {@link DeviceSpan}, but no other range: use {@link #zip} or {@link #gather}, or store
+ * the range with {@link #toVector()}.
+ *
  * <p>A range follows its vectors: when one is resized, so are the ranges over all of it. The {@linkplain
  * dev.merapi.algorithm package's rules} hold for every method.
  *
@@ -121,6 +124,8 @@ public sealed interface DeviceRange<T> extends DeviceStream<T> permits DeviceSpa
     /**
      * {@return for each of the given indices, the element there} An index out of bounds is a fault, which is thrown as
      * an {@link IndexOutOfBoundsException}.
+     *
+     * @throws ComputeException {@code UNSUPPORTED_TYPE} for indices that are floats or doubles
      */
     DeviceRange<T> gather(DeviceRange<? extends Number> indices);
 
@@ -165,6 +170,8 @@ public sealed interface DeviceRange<T> extends DeviceStream<T> permits DeviceSpa
     /**
      * Writes each element at the place of the target that {@code indices} gives for it. An index out of bounds is a
      * fault. Where several elements go to one place, each primitive in it comes from one of them.
+     *
+     * @throws ComputeException {@code UNSUPPORTED_TYPE} for indices that are floats or doubles
      */
     void scatter(DeviceRange<? extends Number> indices, DeviceSpan<T> target);
 

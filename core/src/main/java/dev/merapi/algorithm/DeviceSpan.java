@@ -71,7 +71,8 @@ public sealed interface DeviceSpan<T> extends DeviceRange<T> permits DeviceVecto
     void shuffle(long seed);
 
     /**
-     * Moves the elements that pass a test in front of the others. Both groups keep their order.
+     * Moves the elements that pass a test in front of the others. Both groups keep their order. A fault
+     * leaves the elements as they were.
      *
      * @return how many pass
      */

@@ -52,7 +52,7 @@ public sealed interface DeviceVector<T> extends DeviceSpan<T>, AutoCloseable per
      * device memory only as it grows. Growing past that size is refused with {@code INVALID_SIZE}.
      *
      * @throws ComputeException {@code UNSUPPORTED_FEATURE} without {@link Feature#VIRTUAL_MEMORY}; {@code INVALID_SIZE}
-     *     unless the size is positive
+     *     for a negative size
      */
     static <T> DeviceVector<T> reserve(CommandQueue queue, Class<T> type, long maxSize) {
         return OwnedSpan.reserved(queue, type, maxSize);
@@ -127,12 +127,13 @@ public sealed interface DeviceVector<T> extends DeviceSpan<T>, AutoCloseable per
 
     /**
      * Drops the elements that pass a test, in place. The others keep their order. The test must not read this vector.
+     * A fault leaves the vector as it was.
      *
      * @return how many were dropped
      */
     long removeIf(DevicePredicate<? super T> test);
 
-    /** Frees the memory after the queued work that uses it. Closing again does nothing. */
+    /** Frees the memory after the queued work that uses it. Closing again does nothing, and {@link #size()} still answers. */
     @Override
     void close();
 }

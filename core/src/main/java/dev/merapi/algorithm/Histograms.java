@@ -23,7 +23,7 @@ public final class Histograms {
      * upper}. Its bin is the same on every device:
      *
      * <ul>
-     *   <li>If the samples and both limits are integers, it is exactly {@code floor((x - lower) * bins / (upper -
+     *   <li>If the samples and both limits are bytes, shorts, ints or longs, it is exactly {@code floor((x - lower) * bins / (upper -
      *       lower))}, with no overflow.
      *   <li>Otherwise it is {@code min((int) ((x - lower) * (bins / (upper - lower))), bins - 1)}, with the limits and
      *       all arithmetic in {@code float} for float samples and in {@code double} for others. So an inner edge may be
@@ -51,14 +51,14 @@ public final class Histograms {
      */
     public static <T> DeviceVector<Long> withEdges(
             DeviceStream<T> samples, DeviceRange<T> edges, DeviceComparator<? super T> order) {
-        int bins = Binning.binCount(edges.size() - 1);
+        int bins = Binning.binsBetween(edges);
         return Binning.count(Binning.between(samples, edges, bins, order), bins);
     }
 
     /** Overwrites a target with the counts between neighbouring edges. It has one element fewer than the edges. */
     public static <T> void withEdges(
             DeviceStream<T> samples, DeviceRange<T> edges, DeviceComparator<? super T> order, DeviceSpan<Long> counts) {
-        int bins = Binning.binCount(edges.size() - 1);
+        int bins = Binning.binsBetween(edges);
         Binning.count(Binning.between(samples, edges, bins, order), bins, counts);
     }
 }

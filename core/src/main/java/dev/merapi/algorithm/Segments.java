@@ -15,7 +15,8 @@ import dev.merapi.kernel.DeviceComparator;
  * }
  *
  * <p>Each method first waits for a check of the offsets: none at all is refused with {@code INVALID_SIZE}, and one that
- * is below its predecessor or outside the range with {@code INVALID_VALUE}. The {@linkplain dev.merapi.algorithm
+ * is below its predecessor or outside the range with {@code INVALID_VALUE}. Floats and doubles are
+ * refused with {@code UNSUPPORTED_TYPE}. The {@linkplain dev.merapi.algorithm
  * package's rules} hold for every method.
  */
 public final class Segments {

@@ -30,7 +30,8 @@ public sealed interface CommandQueue extends Commands, AutoCloseable permits Run
      * The source has been read when this returns, so it may then be changed or closed. To that end a large copy may wait
      * for earlier commands; a copy from {@link MemoryKind#HOST} memory through its pointer never does.
      *
-     * @throws ComputeException {@code INVALID_SIZE} for an overrun, or for a size that is no whole number of elements
+     * @throws ComputeException {@code INVALID_SIZE} for an overrun, or for a size that is no whole number of elements;
+     *     {@code INVALID_VALUE} if the source and the target overlap
      */
     void copy(MemorySegment source, DevicePtr<?> target);
 
@@ -38,7 +39,7 @@ public sealed interface CommandQueue extends Commands, AutoCloseable permits Run
      * Fills a whole segment from the device, and waits for that.
      *
      * @throws ComputeException {@code INVALID_SIZE} for an overrun, or for a size that is no whole number of elements;
-     *     {@code INVALID_ACCESS} for a read-only segment
+     *     {@code INVALID_ACCESS} for a read-only segment; {@code INVALID_VALUE} if the source and the target overlap
      */
     void copy(DevicePtr<?> source, MemorySegment target);
 

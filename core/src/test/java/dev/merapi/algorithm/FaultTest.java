@@ -81,6 +81,45 @@ class FaultTest {
     }
 
     @OnEveryDevice
+    void floatsAreNoIndices(Context context) {
+        try (DeviceVector<Integer> values = DeviceVector.of(context, new int[] {7, 8});
+                DeviceVector<Float> floats = DeviceVector.of(context, new float[] {Float.NaN, 1.5f})) {
+            DeviceRange<Integer> ones = DeviceRange.constant(context, 1, 2);
+            List<Executable> operations = List.of(
+                    () -> values.gather(floats),
+                    () -> values.gather(floats.map(x -> (double) x)),
+                    () -> ones.scatter(floats, values),
+                    () -> ones.scatter(floats, values, DeviceRange.constant(context, true, 2)),
+                    () -> Segments.reduce(values, floats, 0, Integer::sum),
+                    () -> Segments.sort(values, floats, Integer::compare));
+            operations.forEach(operation -> assertRefused(ErrorCode.UNSUPPORTED_TYPE, operation, "must be integers"));
+        }
+    }
+
+    @OnEveryDevice
+    void aPartitionThatFaultsLosesNoElement(Context context) {
+        int[] elements = {1, 2, 3, 4, 0, 6};
+        try (DeviceVector<Integer> vector = DeviceVector.of(context, elements)) {
+            assertThrows(ArithmeticException.class, () -> vector.partition(x -> 12 / x < 5));
+            assertArrayEquals(elements, vector.toIntArray());
+
+            DeviceRange.counting(context, 1).forEach(i -> vector.set(-1, 0));
+            assertThrows(IndexOutOfBoundsException.class, () -> vector.partition(x -> x > 2));
+            assertArrayEquals(elements, vector.toIntArray());
+        }
+    }
+
+    @OnEveryDevice
+    void aRemovalThatFaultsInALaterWindowLosesNoElement(Context context) {
+        int last = (1 << 16) + 9;
+        int[] elements = Cases.ints(last + 1, i -> i);
+        try (DeviceVector<Integer> vector = DeviceVector.of(context, elements)) {
+            assertThrows(ArithmeticException.class, () -> vector.removeIf(x -> x % 2 == 0 / (x - last)));
+            assertArrayEquals(elements, vector.toIntArray());
+        }
+    }
+
+    @OnEveryDevice
     void codeThatCannotRunOnADeviceIsRefusedWithItsLine(Context context) {
         assertRefused(
                 ErrorCode.UNSUPPORTED_CODE,

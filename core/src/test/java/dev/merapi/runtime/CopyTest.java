@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.merapi.kernel.DevicePtr;
 import dev.merapi.testing.Features;
@@ -222,5 +223,20 @@ class CopyTest {
         assertRefused(INVALID_SIZE, () -> queue.copy2d(image, 4, image.plus(2), 4, 2, 3), "overrun");
         assertRefused(INVALID_SIZE, () -> queue.copy2d(image, 1L << 62, image.plus(2), 4, 1, 5), "overrun");
         assertRefused(INVALID_SIZE, () -> queue.copy2d(image, 4, image.plus(2), 4, -1, 1));
+    }
+
+    @OnEveryDevice
+    void aSegmentThatOverlapsThePointersMemoryIsRefused(Context context) {
+        assumeTrue(context.device().supports(MemoryKind.HOST, MemoryCapability.HOST_ACCESS), "needs host memory");
+        try (Allocation<Byte> memory = context.allocate(byte.class, 8, MemoryKind.HOST)) {
+            MemorySegment front = memory.segment().asSlice(0, 4).fill((byte) 7);
+            assertRefused(
+                    INVALID_VALUE,
+                    () -> context.queue().copy(front, memory.pointer().plus(3)));
+            assertRefused(
+                    INVALID_VALUE, () -> context.queue().copy(memory.pointer().plus(3), front));
+            context.queue().copy(front, memory.pointer().plus(4));
+            assertEquals((byte) 7, memory.pointer().get(7));
+        }
     }
 }

@@ -26,6 +26,12 @@ public final class Binning {
         return (int) bins;
     }
 
+    public static int binsBetween(DeviceRange<?> edges) {
+        long size = edges.size();
+        if (size < 2) throw Sizes.invalid("bins need at least 2 edges, and there are " + size);
+        return binCount(size - 1);
+    }
+
     public static DeviceVector<Long> count(DeviceStream<Integer> numbers, int bins) {
         return Results.filled(numbers.queue(), ElementType.LONG, bins, counts -> count(numbers, bins, counts));
     }

@@ -10,6 +10,7 @@ import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.primitive.Pair;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.Stored;
@@ -35,6 +36,18 @@ public abstract non-sealed class LazyRange<T> extends LazyStream<T> implements D
 
     static <T> LazyRange<T> of(DeviceRange<T> range) {
         return (LazyRange<T>) Objects.requireNonNull(range, "range");
+    }
+
+    /** Refuses floats, whose conversion would quietly turn NaN and fractions into valid places. */
+    static <N extends Number> LazyRange<N> ofIntegers(DeviceRange<N> places, String name) {
+        LazyRange<N> range = of(places);
+        ElementType<N> type = range.type();
+        if (type.scalar() == Scalar.FLOAT || type.scalar() == Scalar.DOUBLE) {
+            throw new ComputeException(
+                    ErrorCode.UNSUPPORTED_TYPE,
+                    "the " + name + " are of type " + type + ", and must be integers; convert them with map first");
+        }
+        return range;
     }
 
     @Override
@@ -130,7 +143,7 @@ public abstract non-sealed class LazyRange<T> extends LazyStream<T> implements D
 
     @Override
     public final DeviceRange<T> gather(DeviceRange<? extends Number> indices) {
-        return Ranges.gathered(this, of(indices));
+        return Ranges.gathered(this, ofIntegers(indices, "indices"));
     }
 
     @Override
@@ -193,12 +206,15 @@ public abstract non-sealed class LazyRange<T> extends LazyStream<T> implements D
 
     @Override
     public final void scatter(DeviceRange<? extends Number> indices, DeviceSpan<T> target) {
-        scatter(pairedWith(indices).whole(), target);
+        scatter(pairedWith(ofIntegers(indices, "indices")).whole(), target);
     }
 
     @Override
     public final void scatter(DeviceRange<? extends Number> indices, DeviceSpan<T> target, DeviceRange<Boolean> mask) {
-        scatter(Streams.masked(pairedWith(indices), of(mask)).whole(), target);
+        scatter(
+                Streams.masked(pairedWith(ofIntegers(indices, "indices")), of(mask))
+                        .whole(),
+                target);
     }
 
     private <I extends Number> void scatter(Operand<Pair<T, I>> in, DeviceSpan<T> target) {

@@ -117,6 +117,8 @@ public final class OwnedSpan<T> extends Span<T> implements DeviceVector<T> {
         try {
             long size = count();
             long window = Math.ceilDiv(Math.max(1, size / REMOVAL_WINDOWS), MIN_REMOVAL_WINDOW) * MIN_REMOVAL_WINDOW;
+            // A fault in a later window would leave the earlier ones packed over, so every element is tested first.
+            if (size > window && filter(keep).count() == size) return 0;
             long kept = 0;
             try (OwnedSpan<T> packed = unset(queue(), type(), Math.min(window, size))) {
                 for (long from = 0; from < size; from += window) {

@@ -139,7 +139,7 @@ public final class Segmentation {
 
     private static <N extends Number> Checked check(
             Call outer, CommandQueue queue, DeviceRange<N> offsets, long segments, long size) {
-        Operand<N> in = LazyRange.of(offsets).read(0, segments + 1);
+        Operand<N> in = LazyRange.ofIntegers(offsets, "offsets").read(0, segments + 1);
         Stored<Long> copy = outer.scratch(ElementType.LONG, segments + 1);
         // The longest segment and the first bad offset come from one maximum: a bad offset at i counts as -1 - i,
         // unsigned.

@@ -155,9 +155,12 @@ public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceS
     @Override
     public final long partition(DevicePredicate<? super T> test) {
         Objects.requireNonNull(test, "test");
-        try (DeviceVector<T> copy = toVector()) {
-            long passed = copy.filter(test).compactTo(this);
-            copy.filter(test.negate()).compactTo(slice(passed, size()));
+        long size = count();
+        // Nothing is written here until both passes are done, so a fault loses no element.
+        try (OwnedSpan<T> parted = OwnedSpan.unset(queue, type(), size)) {
+            long passed = filter(test).compactTo(parted);
+            filter(test.negate()).compactTo(parted.slice(passed, size));
+            parted.copyTo(this);
             return passed;
         }
     }

@@ -150,6 +150,13 @@ public final class RuntimeQueue extends CommandSink implements CommandQueue {
         Staging.requireUsable(host, !toDevice);
         Use use = Extents.ofBytes(context, Pointer.of(pointer), host.byteSize(), toDevice);
         use.verify();
+        // Chunks are copied in parallel, so an overlap would mix old and new bytes.
+        boolean sharesAddresses = use.memory().isDirect() || use.memory().placement != Placement.DEVICE;
+        if (host.isNative()
+                && sharesAddresses
+                && Extents.overlap(use, new Use(use.memory(), host.address(), host.byteSize(), !toDevice))) {
+            throw new ComputeException(INVALID_VALUE, "the segment overlaps the memory at " + pointer);
+        }
         return use;
     }
 
