@@ -23,4 +23,9 @@ public interface Source<T> extends Serializable {
     default Source<T> stage(Tile tile) {
         return tile.view(this);
     }
+
+    /** On the host: the size of the largest element that {@link #stage} loads, or 0 if it loads none. */
+    default int stagedBytes() {
+        return 0;
+    }
 }

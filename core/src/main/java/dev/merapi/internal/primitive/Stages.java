@@ -70,6 +70,11 @@ public final class Stages {
         public Source<R> stage(Tile tile) {
             return new Mapped<>(in.stage(tile), function);
         }
+
+        @Override
+        public int stagedBytes() {
+            return in.stagedBytes();
+        }
     }
 
     private record Filtered<T>(Source<T> in, DevicePredicate<? super T> test) implements Source<T> {
@@ -83,6 +88,11 @@ public final class Stages {
         public Source<T> stage(Tile tile) {
             return new Filtered<>(in.stage(tile), test);
         }
+
+        @Override
+        public int stagedBytes() {
+            return in.stagedBytes();
+        }
     }
 
     private record Masked<T>(Source<T> in, Source<Boolean> mask) implements Source<T> {
@@ -94,6 +104,11 @@ public final class Stages {
         @Override
         public Source<T> stage(Tile tile) {
             return new Masked<>(in.stage(tile), mask.stage(tile));
+        }
+
+        @Override
+        public int stagedBytes() {
+            return Math.max(in.stagedBytes(), mask.stagedBytes());
         }
     }
 
@@ -108,6 +123,11 @@ public final class Stages {
         @Override
         public Source<R> stage(Tile tile) {
             return new Zipped<>(first.stage(tile), second.stage(tile), function);
+        }
+
+        @Override
+        public int stagedBytes() {
+            return Math.max(first.stagedBytes(), second.stagedBytes());
         }
     }
 
@@ -127,6 +147,11 @@ public final class Stages {
             return slot -> slot % tile.width() == 0
                     ? after(tile.indexOf((int) slot), staged.at(slot))
                     : Objects.requireNonNull(next.apply(staged.at(slot - 1), staged.at(slot)));
+        }
+
+        @Override
+        public int stagedBytes() {
+            return in.stagedBytes();
         }
 
         private R after(long index, T current) {

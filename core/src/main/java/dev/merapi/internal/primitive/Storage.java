@@ -7,6 +7,11 @@ import dev.merapi.internal.runtime.Workspace;
 public interface Storage<T> extends Source<T>, Sink<T> {
     ElementType<T> type();
 
+    @Override
+    default int stagedBytes() {
+        return type().bytes();
+    }
+
     /** Scratch memory in the same arrangement. */
     Storage<T> twin(Workspace work, long count);
 }

@@ -63,7 +63,13 @@ public final class TunedPrimitives implements Primitives {
             Source<T> in, long count, ElementType<T> type, @Nullable T initial, DeviceBinaryOperator<T> op) {
         if (isLarge(type)) return portable.reduce(in, count, type, initial, op);
         return Reduction.run(
-                work, tuning.reduce(type.bytes()), tuning.reduceBlocks(), in, count, new Combiner<>(type, op), initial);
+                work,
+                tuning.reduce(in.stagedBytes()),
+                tuning.reduceBlocks(),
+                in,
+                count,
+                new Combiner<>(type, op),
+                initial);
     }
 
     @Override

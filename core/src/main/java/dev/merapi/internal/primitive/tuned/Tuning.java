@@ -13,6 +13,7 @@ final class Tuning {
     /** How far ahead of a look-back's blocks the input is fetched: a sixth of the L2 cache. */
     private static final int PREFETCH_BYTES = 8 << 20;
 
+    private static final int VECTOR_BYTES = 16;
     private static final int SIMULATED_THREADS = 128;
     private static final int SIMULATED_SLOTS = 8;
 
@@ -46,8 +47,9 @@ final class Tuning {
         return geometry(TRANSFORM, bytes, TRANSFORM.threadBytes, false);
     }
 
-    Geometry reduce(int bytes) {
-        return geometry(REDUCE, bytes, REDUCE.threadBytes, false);
+    /** A reduction keeps only its input in registers. With none to load, its lambdas are not worth many copies. */
+    Geometry reduce(int stagedBytes) {
+        return geometry(REDUCE, stagedBytes == 0 ? VECTOR_BYTES : stagedBytes, REDUCE.threadBytes, false);
     }
 
     int reduceBlocks() {
