@@ -37,6 +37,7 @@
     <!-- A module adds options for its tests' JVM here, and lints that it must leave out. -->
     <test.jvm></test.jvm>
     <lint.options>all</lint.options>
+    <error-prone.options></error-prone.options>
   </properties>
 
   <dependencyManagement>
@@ -224,7 +225,7 @@
                     <!-- NullAway reads the compiler's own classes, which a named module does not resolve. -->
                     <arg>--add-modules=jdk.compiler</arg>
                     <arg>-Xlint:${lint.options}</arg>
-                    <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.merapi -XepOpt:NullAway:JSpecifyMode=true</arg>
+                    <arg>-Xplugin:ErrorProne ${error-prone.options} -XepExcludedPaths:.*/generated-sources/.* -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.merapi -XepOpt:NullAway:JSpecifyMode=true</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

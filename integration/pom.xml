@@ -20,6 +20,8 @@
     <maven.source.skip>true</maven.source.skip>
     <maven.javadoc.skip>true</maven.javadoc.skip>
     <test.jvm>${arrow.jvm}</test.jvm>
+    <!-- A single-file program has no package. -->
+    <error-prone.options>-Xep:DefaultPackage:OFF</error-prone.options>
   </properties>
 
   <dependencies>

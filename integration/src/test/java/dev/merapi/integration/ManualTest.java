@@ -31,22 +31,6 @@ class ManualTest {
             "(?:<!-- given:(?<given>(?:[^-]++|-(?!->))*+)-->\\s*)?```java(?<flag> no-run)?\n(?<code>.*?)```",
             Pattern.DOTALL);
     private static final Pattern LINK = Pattern.compile("]\\((?!\\w+:)([^)#\\s]+)[^)]*\\)");
-    private static final String AROUND_A_FRAGMENT = """
-            import module java.base;
-            import dev.merapi.algorithm.*;
-            import dev.merapi.arrow.*;
-            import dev.merapi.error.*;
-            import dev.merapi.kernel.*;
-            import dev.merapi.runtime.*;
-            import org.apache.arrow.memory.*;
-            import org.apache.arrow.vector.*;
-            public class Snippet {
-                public static void run(Context gpu, CommandQueue queue) throws Throwable {
-            %s
-            %s
-                }
-            }
-            """;
 
     @TempDir
     Path scratch;
@@ -78,15 +62,32 @@ class ManualTest {
         return tests;
     }
 
+    private static String asMethod(String given, String fragment) {
+        return """
+            import module java.base;
+            import dev.merapi.algorithm.*;
+            import dev.merapi.arrow.*;
+            import dev.merapi.error.*;
+            import dev.merapi.kernel.*;
+            import dev.merapi.runtime.*;
+            import org.apache.arrow.memory.*;
+            import org.apache.arrow.vector.*;
+            public class Snippet {
+                public static void run(Context gpu, CommandQueue queue) throws Throwable {
+            %s
+            %s
+                }
+            }
+            """.formatted(given, fragment);
+    }
+
     private void check(String place, MatchResult block) throws Exception {
         String code = block.group("code");
         boolean whole = code.contains("void main(");
         Path folder = Files.createTempDirectory(scratch, "snippet");
         Path source = Files.writeString(
                 folder.resolve("Snippet.java"),
-                whole
-                        ? code
-                        : String.format(AROUND_A_FRAGMENT, Objects.requireNonNullElse(block.group("given"), ""), code));
+                whole ? code : asMethod(Objects.requireNonNullElse(block.group("given"), ""), code));
         ByteArrayOutputStream log = new ByteArrayOutputStream();
         int status = ToolProvider.getSystemJavaCompiler().run(null, log, log, "-g", "-proc:none", source.toString());
         assertThat(status)
