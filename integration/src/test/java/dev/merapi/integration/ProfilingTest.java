@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.merapi.runtime.Device;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -107,9 +108,9 @@ class ProfilingTest {
     void aSecondProcessTakesItsKernelsFromTheDiskCache() throws IOException {
         Optional<String> device = Stream.of(
                         System.getProperty("merapi.test.devices", "").split(","))
-                .filter(id -> id.matches("(cuda|hip|opencl).*"))
+                .filter(id -> !id.isBlank() && Device.named(id).isGpu())
                 .findFirst();
-        assumeTrue(device.isPresent(), "needs cuda, hip or opencl in merapi.test.devices");
+        assumeTrue(device.isPresent(), "needs a GPU in merapi.test.devices");
         Path cache = folder.resolve("cache");
         Shell shell = Shell.in(folder).with("MERAPI_DEVICE", device.get()).with("MERAPI_CACHE", cache);
         work(shell);
