@@ -35,7 +35,8 @@ final class Flow {
     private final Map<Block, Integer> order = new HashMap<>();
     private final Map<Value, Block> definitions = new HashMap<>();
     private final Map<Value, Integer> uses = new HashMap<>();
-    private boolean loops;
+    /** For each loop's head, the last block that leads back to it. */
+    private final Map<Block, Block> lastLatches = new HashMap<>();
 
     Flow(Procedure procedure) {
         Dominators graph = new Dominators(procedure);
@@ -99,7 +100,7 @@ final class Flow {
             if (block.body().stream().anyMatch(this::polls)) lastPoll = orderOf(block);
             for (Edge edge : block.terminator().edges()) {
                 if (!isBackward(block, edge.target())) continue;
-                loops = true;
+                lastLatches.put(edge.target(), block);
                 if (orderOf(edge.target()) <= lastPoll) spinLoops.add(edge.target());
             }
         }
@@ -134,6 +135,11 @@ final class Flow {
         return orderOf(to) <= orderOf(from);
     }
 
+    /** The whole loop that a block is the head of, or else just the block. */
+    List<Block> spanOf(Block block) {
+        return blocks.subList(orderOf(block), orderOf(lastLatches.getOrDefault(block, block)) + 1);
+    }
+
     private int orderOf(Block block) {
         return Objects.requireNonNull(order.get(block));
     }
@@ -152,6 +158,6 @@ final class Flow {
     }
 
     boolean hasLoops() {
-        return loops;
+        return !lastLatches.isEmpty();
     }
 }

@@ -56,7 +56,10 @@ final class Plan {
         if (isFramed()) assignSlots();
     }
 
-    /** Makes the regions, and gives the loop heads that turn out to be entered from another region. */
+    /**
+     * Makes the regions, and gives the loop heads that turn out to be entered from another region. A loop joins a region
+     * only if all of it fits, since a cut inside it would send each turn through the scheduler.
+     */
     private Set<Block> divide(Set<Block> entries) {
         Map<Block, Set<Region>> comingFrom = new HashMap<>();
         Map<Region, Integer> sizes = new HashMap<>();
@@ -66,12 +69,13 @@ final class Plan {
             Region region = sources.size() == 1 && !entries.contains(block)
                     ? sources.iterator().next()
                     : null;
-            if (region == null || sizes.getOrDefault(region, 0) + bytesOf(block, region) > MAX_REGION_BYTES) {
+            if (region == null
+                    || sizes.getOrDefault(region, 0) + bytesOf(flow.spanOf(block), region) > MAX_REGION_BYTES) {
                 region = new Region(regions.size());
                 regions.add(region);
             }
-            sizes.merge(region, bytesOf(block, region), Integer::sum);
-            region.imports.addAll(newImports(block, region));
+            sizes.merge(region, bytesOf(List.of(block), region), Integer::sum);
+            region.imports.addAll(newImports(List.of(block), region));
             region.blocks.add(block);
             regionOfBlock.put(block, region);
             for (Edge edge : block.terminator().edges()) {
@@ -85,24 +89,34 @@ final class Plan {
         return missing;
     }
 
-    private Set<Value> newImports(Block block, Region region) {
+    private Set<Value> newImports(List<Block> blocks, Region region) {
+        Set<Block> added = Set.copyOf(blocks);
         Set<Value> imports = new LinkedHashSet<>();
-        for (Value value : Flow.reads(block)) {
-            if (value.isConstant() || value.op() instanceof Op.Address || region.imports.contains(value)) continue;
-            if (isAmbient(value)) {
-                imports.add(value);
-            } else {
-                Block home = flow.definitionOf(value);
-                if (!home.equals(block) && !region.equals(regionOfBlock.get(home))) imports.add(value);
+        for (Block block : blocks) {
+            for (Value value : Flow.reads(block)) {
+                if (value.isConstant() || value.op() instanceof Op.Address || region.imports.contains(value)) continue;
+                if (isAmbient(value)) {
+                    imports.add(value);
+                } else {
+                    Block home = flow.definitionOf(value);
+                    if (!added.contains(home) && !region.equals(regionOfBlock.get(home))) imports.add(value);
+                }
             }
         }
         return imports;
     }
 
-    private int bytesOf(Block block, Region region) {
-        int bytes = READ_BYTES * Flow.reads(block).size()
-                + FRAME_BYTES * newImports(block, region).size();
-        if (region.blocks.isEmpty()) bytes += FRAME_BYTES * (block.parameters().size() + 1);
+    /** How much a region grows by some blocks. */
+    private int bytesOf(List<Block> blocks, Region region) {
+        int bytes = FRAME_BYTES * newImports(blocks, region).size();
+        if (region.blocks.isEmpty())
+            bytes += FRAME_BYTES * (blocks.getFirst().parameters().size() + 1);
+        for (Block block : blocks) bytes += bytesOf(block);
+        return bytes;
+    }
+
+    private int bytesOf(Block block) {
+        int bytes = READ_BYTES * Flow.reads(block).size();
         for (Value value : block.parameters()) bytes += leavesItsBlock.contains(value) ? FRAME_BYTES : 0;
         for (Value value : block.body()) bytes += bytesOf(value) + (leavesItsBlock.contains(value) ? FRAME_BYTES : 0);
         for (Edge edge : block.terminator().edges())

@@ -177,6 +177,50 @@ class JvmEmitterTest {
         }
     }
 
+    @Test
+    void aNestOfLoopsThatFitsAMethodIsNeverCutWhereverTheMethodBeforeItEnds() {
+        for (int before = 0; before < 400; before += 3) {
+            Builder code = new Builder(new Block());
+            Procedure kernel = new Procedure("nest", Type.VOID, code.block());
+            Value address = code.block().addParameter(Type.I64);
+            Block outer = new Block();
+            Block inner = new Block();
+            Block latch = new Block();
+            Block done = new Block();
+            count(code, address, before);
+            code.jump(outer);
+            code.moveTo(outer);
+            count(code, address, 5);
+            code.jump(inner);
+            code.moveTo(inner);
+            code.branch(count(code, address, 20), inner, latch);
+            code.moveTo(latch);
+            code.branch(count(code, address, 5), outer, done);
+            code.moveTo(done);
+            code.returns();
+
+            Plan plan = new Plan(kernel, true);
+            for (Block head : plan.flow.blocks) {
+                for (Block block : plan.flow.spanOf(head))
+                    assertEquals(plan.regionOf(head).index, plan.regionOf(block).index, "after " + before + " steps");
+            }
+            assertEquals(
+                    2,
+                    plan.flow.blocks.stream()
+                            .filter(head -> plan.flow.spanOf(head).size() > 1)
+                            .count());
+        }
+    }
+
+    /** Raises a number in memory step by step, and gives whether it is then negative. */
+    private static Value count(Builder code, Value address, int steps) {
+        for (int i = 0; i < steps; i++) {
+            Value raised = code.binary(Op.Binary.ADD, code.load(Space.GLOBAL, Scalar.INT, address), code.i32(1));
+            code.store(Space.GLOBAL, Scalar.INT, address, raised);
+        }
+        return code.compare(Op.Compare.LESS, code.load(Space.GLOBAL, Scalar.INT, address), code.i32(0));
+    }
+
     /** Each step also reads a much earlier one, so that many values cross between methods. */
     private static Value mix(Builder code, Value seed) {
         List<Value> steps = new ArrayList<>(List.of(seed));
