@@ -18,6 +18,12 @@
     </license>
   </licenses>
 
+  <developers>
+    <developer>
+      <name>The Merapi project</name>
+    </developer>
+  </developers>
+
   <modules>
     <module>core</module>
     <module>arrow</module>
