@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import dev.merapi.algorithm.DeviceRange;
 import dev.merapi.algorithm.DeviceVector;
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
@@ -201,6 +202,15 @@ class RefusalTest {
             Runnable task = () -> {};
             return task.getClass() == Runnable.class ? 1 : 0;
         });
+    }
+
+    @OnEveryDevice
+    void aCapturedLazyRangeIsRefusedWithTheWayToReadIt(Context context) {
+        try (DeviceVector<Integer> vector = DeviceVector.of(context, TABLE)) {
+            DeviceRange<Integer> lazy = vector.map(x -> x + 1);
+            assertRefused(context, "a captured lazy range", "toVector()", (a, b) -> lazy.get(a));
+            assertRefused(context, "a captured lazy range", "toVector()", (a, b) -> (int) lazy.size());
+        }
     }
 
     @OnEveryDevice

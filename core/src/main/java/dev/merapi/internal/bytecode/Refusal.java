@@ -48,17 +48,21 @@ final class Refusal extends RuntimeException {
     ComputeException at(@Nullable Location location) {
         List<StackTraceElement> frames = location == null ? List.of() : location.frames();
         int users = UserCode.firstIn(frames);
-        String text = users > 0 && isHostOperation(frames.get(users - 1))
-                ? "Merapi's " + frames.get(users - 1).getMethodName()
-                        + " works only on the host. Instead, call it before or after the launch."
-                : getMessage() + ". Instead, " + hint + ".";
+        String text = users > 0 ? ofHostOperation(frames.get(users - 1)) : null;
+        if (text == null) text = getMessage() + ". Instead, " + hint + ".";
         return explain(ErrorCode.UNSUPPORTED_CODE, text, location);
     }
 
-    /** What goes wrong deep inside such a call means nothing to its caller. */
-    private static boolean isHostOperation(StackTraceElement frame) {
-        return frame.getClassName().matches("dev\\.merapi\\.(internal\\.)?(algorithm|runtime)\\..*")
-                && !frame.getMethodName().matches("get|set|size|pointer");
+    /** What to say if the user calls one, since what goes wrong deep inside it means nothing to its caller. */
+    private static @Nullable String ofHostOperation(StackTraceElement call) {
+        String owner = call.getClassName();
+        if (!owner.matches("dev\\.merapi\\.(internal\\.)?(algorithm|runtime)\\..*")) return null;
+        if (!call.getMethodName().matches("get|set|size|pointer"))
+            return "Merapi's " + call.getMethodName()
+                    + " works only on the host. Instead, call it before or after the launch.";
+        if (!owner.matches(".*\\.(LazyRange|Ranges\\$Derived)")) return null;
+        return "a captured lazy range cannot be read on a device."
+                + " Instead, capture its toVector(), or make it an input with zip or gather.";
     }
 
     /** The message leads with the innermost line that the user wrote, and ends with the chain of calls. */
