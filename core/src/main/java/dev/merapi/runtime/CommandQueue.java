@@ -9,9 +9,10 @@ import java.util.concurrent.CompletableFuture;
 /**
  * Runs commands in order, and returns before they finish. Different queues overlap unless {@link #waitFor} orders them.
  *
- * <p>A fault in a kernel is thrown once, by the next wait for its queue, as the exception that Java would throw. The
+ * <p>A fault in a kernel is thrown by the next wait for its queue, as the exception that Java would throw. The
  * waits are {@link #finish()}, {@link Event#await()}, a copy to the host, and host access through a pointer to memory
- * that the queue has used. No wait holds a virtual thread's carrier, and none is ended by an interrupt.
+ * that the queue has used. Threads that share a queue share its faults: each other thread with an unfinished kernel on
+ * it gets the fault too, at its own next wait. No wait holds a virtual thread's carrier, and none is ended by an interrupt.
  */
 public sealed interface CommandQueue extends Commands, AutoCloseable permits RuntimeQueue {
     /** {@return the context that this queue belongs to} */

@@ -13,7 +13,7 @@ public sealed interface Event permits RuntimeEvent {
     /** Waits until the queue has passed this point, and throws its fault if it has one. */
     void await();
 
-    /** {@return a future that completes as {@link #await()} would} Cancelling it stops no work. */
+    /** {@return a future that completes as {@link #await()} would} Cancelling it stops no work, and leaves a fault to the next wait. */
     CompletableFuture<Void> future();
 
     /**

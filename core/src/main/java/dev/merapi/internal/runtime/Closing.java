@@ -19,14 +19,13 @@ final class Closing {
             } catch (ComputeException e) {
                 loss.deferOrThrow(e);
             }
-        } catch (RuntimeException | AssertionError e) {
+        } catch (Throwable e) {
             if (first == null) first = e;
-            else first.addSuppressed(e);
+            else if (!first.equals(e)) first.addSuppressed(e);
         }
     }
 
     void throwFirstFailure() {
-        if (first instanceof RuntimeException e) throw e;
-        if (first instanceof Error e) throw e;
+        if (first != null) throw KernelFaults.rethrow(first);
     }
 }

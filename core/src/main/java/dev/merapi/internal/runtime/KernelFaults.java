@@ -27,14 +27,26 @@ final class KernelFaults {
                 Arrays.stream(blockAndThread).boxed().toList());
     }
 
-    /** Throws a fault, checked or not, with the waiting thread's frames below the kernel's. */
+    static RuntimeException raise(Throwable fault) {
+        throw rethrow(forThisWait(fault));
+    }
+
+    /** Throws what may be a kernel's exception, checked or not. */
     @SuppressWarnings("unchecked") // What the kernel threw is thrown as it is.
-    static <E extends Throwable> RuntimeException raise(Throwable fault) throws E {
+    static <E extends Throwable> RuntimeException rethrow(Throwable failure) throws E {
+        throw (E) failure;
+    }
+
+    /** The fault with this thread's frames below the kernel's. Other threads may get it too, so it is a copy if it can be. */
+    static Throwable forThisWait(Throwable fault) {
+        String message = fault.getMessage();
+        Throwable copy = message == null || fault.getSuppressed().length > 0 ? null : withMessage(fault, message);
+        Throwable own = copy == null ? fault : copy;
         Stream<StackTraceElement> waiter =
                 Stream.of(new Throwable().getStackTrace()).dropWhile(KernelFaults::isInternal);
-        fault.setStackTrace(
+        own.setStackTrace(
                 Stream.concat(Stream.of(fault.getStackTrace()), waiter).toArray(StackTraceElement[]::new));
-        throw (E) fault;
+        return own;
     }
 
     private static Throwable describe(Throwable exception, List<StackTraceElement> allFrames, List<Integer> place) {

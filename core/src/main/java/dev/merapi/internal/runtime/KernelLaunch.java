@@ -60,6 +60,7 @@ final class KernelLaunch implements Command {
         QueueStatus status = owner.status();
         long[] arguments = code == null ? words : Reports.arguments(words, status.address(), code.tag);
         if (code != null && code.reports != null) status.expectNews();
+        owner.noteLaunch();
         queue.launch(
                 kernel.driver,
                 new Launch(

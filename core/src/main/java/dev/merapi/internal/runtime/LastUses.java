@@ -34,6 +34,16 @@ final class LastUses {
         return copy;
     }
 
+    /** What a pooled block's next owner inherits. The uses of other queues have passed, and their faults are not its concern. */
+    LastUses on(Sequencer queue) {
+        if (queues.length == 1 && queues[0].equals(queue)) return this;
+        LastUses kept = new LastUses();
+        for (int i = 0; i < queues.length; i++) {
+            if (queues[i].equals(queue)) kept.add(queue, numbers[i]);
+        }
+        return kept;
+    }
+
     /** Whether a new command on {@code queue} comes after every use, as far as is known without asking the driver. */
     boolean precede(Sequencer queue) {
         for (int i = 0; i < queues.length; i++) {

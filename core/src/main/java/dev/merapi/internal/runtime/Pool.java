@@ -15,7 +15,8 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.PriorityQueue;
+import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,7 +72,7 @@ public final class Pool implements MemoryPool {
         Block block = takeCached(size, queue);
         long address = block != null ? block.address() : grow(size, bytes);
         Memory memory = new Memory(context, placement, "memory", uses -> giveBack(size, address, uses));
-        if (block != null) memory.lifetime.inherit(block.uses());
+        if (block != null) memory.lifetime.inherit(block.uses().on(queue));
         if (zeroed) memory.bornAt(queue, queue.submit(Command.zero(new Use(memory, address, bytes, true))));
         else if (block != null) memory.bornAt(queue, queue.last());
         return new RuntimeAllocation<>(memory, type, address, count);
@@ -164,16 +165,18 @@ public final class Pool implements MemoryPool {
 
     private synchronized List<Block> takeOldest(long keptBytes) {
         if (cachedBytes <= keptBytes) return List.of();
-        List<Block> all = new ArrayList<>();
-        cached.values().forEach(all::addAll);
-        all.sort(Comparator.comparingLong(Block::returned));
-        int count = 0;
+        Queue<Deque<Block>> classes = new PriorityQueue<>(
+                Comparator.comparingLong(blocks -> blocks.getLast().returned()));
+        cached.values().removeIf(Deque::isEmpty);
+        classes.addAll(cached.values());
+        List<Block> oldest = new ArrayList<>();
         while (cachedBytes > keptBytes) {
-            Block block = all.get(count++);
-            Objects.requireNonNull(cached.get(block.size())).removeLast();
-            cachedBytes -= block.size().bytes();
+            Deque<Block> blocks = classes.remove();
+            oldest.add(blocks.removeLast());
+            cachedBytes -= oldest.getLast().size().bytes();
+            if (!blocks.isEmpty()) classes.add(blocks);
         }
-        return all.subList(0, count);
+        return oldest;
     }
 
     @Override

@@ -9,6 +9,7 @@ import dev.merapi.internal.kernel.Invocation;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +29,7 @@ final class QueueStatus {
     private final StringBuilder simulatedOutput = new StringBuilder();
     private final AtomicReference<@Nullable Throwable> simulatedFault = new AtomicReference<>();
     private volatile boolean unread;
+    private boolean reading;
     private boolean closed;
 
     QueueStatus(RuntimeContext context) {
@@ -65,16 +67,28 @@ final class QueueStatus {
 
     /** Whether {@link #report} is worth the queue's lock. The monitor keeps the report from being freed meanwhile. */
     synchronized boolean mayHaveNews() {
-        return !closed && (unread || hasReport());
+        return !closed && (unread || reading || hasReport());
     }
 
     private boolean hasReport() {
-
         return report.bytes.get(ValueLayout.JAVA_LONG, 0) != 0;
     }
 
-    /** Prints, throws the fault if there is one, and leaves everything as new. */
-    void report(DriverQueue queue, Runnable drain) {
+    /** Prints, and leaves everything as new. It counts as news until {@code outcome} has taken the fault, or null. */
+    void report(DriverQueue queue, Runnable drain, Consumer<@Nullable Throwable> outcome) {
+        setReading(true);
+        try {
+            outcome.accept(printAndTakeFault(queue, drain));
+        } finally {
+            setReading(false);
+        }
+    }
+
+    private synchronized void setReading(boolean now) {
+        reading = now;
+    }
+
+    private @Nullable Throwable printAndTakeFault(DriverQueue queue, Runnable drain) {
         unread = false;
         if (deviceReport != null) queue.copy(report.bytes.address(), deviceReport.address(), Long.BYTES);
         // Kernels that were queued after the caller's wait may be writing.
@@ -93,7 +107,7 @@ final class QueueStatus {
         } finally {
             if (!output.isEmpty()) System.out.print(output);
         }
-        if (fault != null) throw KernelFaults.raise(fault);
+        return fault;
     }
 
     private StatusBlock.@Nullable Fault read(DriverQueue queue, Runnable drain, StringBuilder output) {

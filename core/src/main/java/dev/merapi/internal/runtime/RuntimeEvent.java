@@ -49,11 +49,17 @@ public final class RuntimeEvent extends Resource implements Event {
 
     private void awaitInGate() {
         try {
-            if (!queue.hasPassed(number)) Waits.on(event);
-            queue.notePassed(number);
+            reach();
             queue.reportFaults();
         } catch (ComputeException e) {
             throw context.loss.seen(e);
+        }
+    }
+
+    private void reach() {
+        try {
+            if (!queue.hasPassed(number)) Waits.on(event);
+            queue.notePassed(number);
         } finally {
             Reference.reachabilityFence(this);
         }
@@ -61,20 +67,38 @@ public final class RuntimeEvent extends Resource implements Event {
 
     @Override
     public CompletableFuture<Void> future() {
-        return thenInGate(() -> {});
+        return thenInGate(() -> {}, () -> {});
     }
 
-    /** The context stays open until {@code then} has run, but not for the future's dependents, which may close it. */
-    CompletableFuture<Void> thenInGate(Runnable then) {
+    /**
+     * The context stays open until both steps have run, but not for the future's dependents, which may close it. A future
+     * that was cancelled or has timed out stops neither step, and leaves a fault to the next wait.
+     *
+     * @param then runs unless the wait fails
+     * @param atLast runs in any case
+     */
+    CompletableFuture<Void> thenInGate(Runnable then, Runnable atLast) {
         Gate.Pass pass = context.gate.enter();
-        return CompletableFuture.runAsync(
-                () -> {
-                    try (pass) {
-                        awaitInGate();
-                        then.run();
-                    }
-                },
-                Thread::startVirtualThread);
+        Thread maker = Thread.currentThread();
+        CompletableFuture<Void> future = new CompletableFuture<>();
+        Thread.startVirtualThread(() -> {
+            Throwable fault;
+            try (pass) {
+                try {
+                    reach();
+                    fault = future.isDone() ? null : queue.takeFault(maker, number);
+                    if (fault == null) then.run();
+                } finally {
+                    atLast.run();
+                }
+            } catch (RuntimeException | Error e) {
+                future.completeExceptionally(e instanceof ComputeException refusal ? context.loss.seen(refusal) : e);
+                return;
+            }
+            if (fault == null) future.complete(null);
+            else if (!future.completeExceptionally(KernelFaults.forThisWait(fault))) queue.putBack(fault);
+        });
+        return future;
     }
 
     @Override

@@ -55,7 +55,10 @@ public final class RuntimeGraph extends Resource implements Graph {
             @Override
             public void issue(DriverQueue queue, Sequencer owner) {
                 if (commands.isEmpty()) return;
-                if (launches) owner.status().expectNews();
+                if (launches) {
+                    owner.status().expectNews();
+                    owner.noteLaunch();
+                }
                 // Only now are the program and the memory of every command sure to exist.
                 DriverGraph instance = instances.get(owner);
                 (instance != null ? instance : instantiate(owner)).replay(queue);

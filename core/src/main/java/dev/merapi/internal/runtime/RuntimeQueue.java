@@ -175,10 +175,9 @@ public final class RuntimeQueue extends CommandSink implements CommandQueue {
                     .pointer();
             Use snapshot = Extents.ofBounds(context, held, true);
             submit(Command.copy(from, snapshot));
-            return mark().thenInGate(() -> {
-                context.staging.download(context.transfers(), snapshot, target);
-                release(snapshot);
-            });
+            return mark().thenInGate(
+                            () -> context.staging.download(context.transfers(), snapshot, target),
+                            () -> release(snapshot));
         }
     }
 

@@ -23,6 +23,7 @@ final class Sequencer {
     /** Null for the runtime's own queue, which runs no kernels. */
     private final @Nullable QueueStatus status;
 
+    private final PendingFaults faults = new PendingFaults();
     private final UploadRing ring;
 
     /** Held while a command is numbered and issued. */
@@ -186,23 +187,46 @@ final class Sequencer {
         }
     }
 
-    /** Prints what kernels have printed, and throws their fault. It follows a wait. */
-    void reportFaults() {
-        long done = completed.get();
-        if (done == quietThrough) return;
-        if (!mayHaveNews() && !Profiler.isOn()) {
-            quietThrough = done;
-            return;
-        }
-        report();
+    /** Notes that the command that is being issued runs kernels. */
+    void noteLaunch() {
+        faults.noteLaunch(submitted.getPlain());
     }
 
-    private void report() {
+    /** Prints what kernels have printed, and throws their fault. It follows a wait. */
+    void reportFaults() {
+        collectNews();
+        throwFault();
+    }
+
+    private void throwFault() {
+        Throwable fault = faults.take(Thread.currentThread(), Long.MAX_VALUE);
+        if (fault != null) throw KernelFaults.raise(fault);
+    }
+
+    /** The same for a future of command {@code number}, which stands in for the thread that made it. */
+    @Nullable
+    Throwable takeFault(Thread maker, long number) {
+        collectNews();
+        return faults.take(maker, number);
+    }
+
+    void putBack(Throwable fault) {
+        faults.putBack(fault);
+    }
+
+    private void collectNews() {
+        long done = completed.get();
+        if (done == quietThrough) return;
+        if (mayHaveNews() || Profiler.isOn()) readReport();
+        quietThrough = done;
+    }
+
+    private void readReport() {
         issuing.lock();
         try {
             if (closed) return;
             profile.flush();
-            if (mayHaveNews()) status().report(driver, this::drain);
+            if (mayHaveNews()) status().report(driver, this::drain, fault -> faults.conclude(fault, quietThrough));
         } finally {
             issuing.unlock();
         }
@@ -245,7 +269,8 @@ final class Sequencer {
         try {
             if (closed) return;
             steps.run(this::drain);
-            steps.run(this::report);
+            steps.run(this::readReport);
+            steps.run(this::throwFault);
             // Before the flag, since whoever sees that forgets this queue's uses.
             notePassed(Long.MAX_VALUE);
             closed = true;

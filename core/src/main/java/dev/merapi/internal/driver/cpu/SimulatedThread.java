@@ -71,7 +71,7 @@ final class SimulatedThread implements Lane {
         try {
             ScopedValue.where(CURRENT, this).run(grid.simulation()::run);
             block.end(warp);
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             grid.fault(e, new int[] {block.index(0), block.index(1), block.index(2), x, y, z});
         } finally {
             if (sleeper != null) sleeper = null;

@@ -166,7 +166,7 @@ final class Timeline {
         lock.unlock();
         try {
             command.run();
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             thrown = e;
         } finally {
             lock.lock();
