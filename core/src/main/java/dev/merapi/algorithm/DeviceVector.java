@@ -49,7 +49,7 @@ public sealed interface DeviceVector<T> extends DeviceSpan<T>, AutoCloseable per
 
     /**
      * {@return an empty vector that never moves} It reserves addresses for {@code maxSize} elements now, and takes
-     * device memory only as it grows. Growing past that size is refused with {@code INVALID_SIZE}.
+     * device memory only as it grows, up to an eighth ahead. Growing past that size is refused with {@code INVALID_SIZE}.
      *
      * @throws ComputeException {@code UNSUPPORTED_FEATURE} without {@link Feature#VIRTUAL_MEMORY}; {@code INVALID_SIZE}
      *     for a negative size

@@ -6,7 +6,9 @@ import static dev.merapi.testing.Refusals.assertRefused;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.merapi.algorithm.DeviceVector;
 import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
@@ -14,6 +16,7 @@ import dev.merapi.internal.runtime.PoolStatistics;
 import dev.merapi.internal.runtime.RuntimeQueue;
 import dev.merapi.internal.runtime.Workspace;
 import dev.merapi.kernel.DevicePtr;
+import dev.merapi.testing.Features;
 import dev.merapi.testing.OnEveryDevice;
 import org.junit.jupiter.api.Test;
 
@@ -86,6 +89,21 @@ class PoolTest {
             blocker.release();
             assertEquals(7, out.get(0));
             assertEquals(8, again.get(0));
+        }
+    }
+
+    @Test
+    void aVectorThatGrowsInPlaceTakesFewStepsAndCanFillTheDevice() {
+        RiggedDevice rig = new RiggedDevice();
+        try (Context context = rig.open()) {
+            Features.assume(context, Feature.VIRTUAL_MEMORY);
+            long page = context.virtualMemory().granularity();
+            DeviceVector<Byte> vector = DeviceVector.reserve(context.queue(), byte.class, 1000 * page);
+            rig.capacity = rig.usedBytes() + 400 * page;
+            for (int pages = 1; pages <= 300; pages++) vector.resize(pages * page);
+            assertTrue(rig.heldObjects() < 50, () -> rig.heldObjects() + " pieces of memory");
+            for (int pages = 301; pages <= 400; pages++) vector.resize(pages * page);
+            assertRefused(OUT_OF_MEMORY, () -> vector.resize(401 * page));
         }
     }
 

@@ -37,6 +37,10 @@ final class RiggedDevice {
         return sizes.values().stream().mapToLong(Long::longValue).sum();
     }
 
+    int heldObjects() {
+        return sizes.size();
+    }
+
     Context open() {
         return open(real.info());
     }

@@ -9,6 +9,9 @@ import dev.merapi.runtime.Context;
 
 /** Device memory that grows in place, by mapping more pages behind those that it has. */
 public final class Growable<T> implements AutoCloseable {
+    /** A step adds this part of what is mapped, if there is room. Each costs a driver's handle, and a check at every launch. */
+    private static final int HEADROOM = 8;
+
     private final AddressSpace space;
     private final MappedRange range;
     private final ElementType<T> type;
@@ -37,6 +40,17 @@ public final class Growable<T> implements AutoCloseable {
                     OUT_OF_MEMORY,
                     "cannot grow to " + count + " elements: there are addresses for " + range.bytes() / type.bytes());
         }
+        long ahead = Math.min(mappedBytes / HEADROOM, range.context.freeBytes() / 2);
+        long ample = Math.min(range.bytes(), space.roundUp(mappedBytes + ahead));
+        try {
+            mapUpTo(Math.max(bytes, ample));
+        } catch (ComputeException e) {
+            if (e.code() != OUT_OF_MEMORY || ample <= bytes) throw e;
+            mapUpTo(bytes);
+        }
+    }
+
+    private void mapUpTo(long bytes) {
         try (Pages pages = space.create(bytes - mappedBytes)) {
             range.map(mappedBytes, pages);
         }

@@ -10,23 +10,22 @@ import dev.merapi.runtime.AccessRights;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.TreeMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is mapped in one reserved range. The monitor orders changes, which may wait for queues; checks read an immutable
- * table and take no lock. A change that takes something away publishes that first, and then waits for earlier uses.
+ * What is mapped in one reserved range. The monitor orders changes, which may wait for queues; checks take no
+ * lock. A change that takes something away publishes that first, and then waits for earlier uses.
  */
 final class Mappings {
     final long address;
     final long bytes;
 
     private final DriverVirtualMemory driver;
-    private volatile NavigableMap<Long, Mapping> table = new TreeMap<>();
+    private final NavigableMap<Long, Mapping> table = new ConcurrentSkipListMap<>();
 
     /** Where a group keeps the content while the range is unmapped. It goes with the range. */
     private @Nullable Arena offloadArena;
@@ -46,10 +45,9 @@ final class Mappings {
     }
 
     void check(Use use) {
-        NavigableMap<Long, Mapping> now = table;
         long start = use.address() - address;
         for (long at = start; at < start + use.bytes(); ) {
-            Map.Entry<Long, Mapping> below = now.floorEntry(at);
+            Map.Entry<Long, Mapping> below = table.floorEntry(at);
             if (below == null || below.getValue().end() <= at) throw refusal(at, "is not mapped");
             AccessRights rights = below.getValue().rights();
             if (rights == AccessRights.NONE) throw refusal(at, "has no access rights");
@@ -85,9 +83,7 @@ final class Mappings {
     synchronized void unmap(long offset, long length, Runnable awaitUses) {
         List<Mapping> gone = whole(offset, length);
         withdraw(gone, AccessRights.NONE, awaitUses);
-        NavigableMap<Long, Mapping> next = new TreeMap<>(table);
-        next.subMap(offset, offset + length).clear();
-        table = next;
+        table.subMap(offset, offset + length).clear();
         Waits.blockingRun(() -> gone.forEach(this::unmap));
     }
 
@@ -108,7 +104,6 @@ final class Mappings {
 
     /** Lowers the rights to at most those given, and waits; if the wait fails, they are as before. */
     private void withdraw(List<Mapping> mappings, AccessRights most, Runnable awaitUses) {
-        NavigableMap<Long, Mapping> before = table;
         publish(
                 mappings.stream()
                         .filter(mapping -> mapping.rights().compareTo(most) > 0)
@@ -117,16 +112,14 @@ final class Mappings {
         try {
             awaitUses.run();
         } catch (RuntimeException e) {
-            table = before;
+            for (Mapping mapping : mappings) table.put(mapping.offset(), mapping);
             throw e;
         }
     }
 
     private void publish(List<Mapping> mappings, AccessRights rights) {
-        NavigableMap<Long, Mapping> next = new TreeMap<>(table);
         for (Mapping mapping : mappings)
-            next.put(mapping.offset(), new Mapping(mapping.offset(), mapping.pages(), rights));
-        table = next;
+            table.put(mapping.offset(), new Mapping(mapping.offset(), mapping.pages(), rights));
     }
 
     private List<Mapping> whole(long offset, long length) {
@@ -174,8 +167,8 @@ final class Mappings {
     /** Nothing uses the range any more. */
     synchronized void release() {
         dropOffload();
-        Collection<Mapping> all = table.values();
-        table = new TreeMap<>();
+        List<Mapping> all = List.copyOf(table.values());
+        table.clear();
         all.forEach(this::unmap);
         driver.unreserve(address, bytes);
     }
