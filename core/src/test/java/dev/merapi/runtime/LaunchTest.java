@@ -8,6 +8,7 @@ import static dev.merapi.testing.Refusals.assertRefused;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.merapi.internal.runtime.Counters;
 import dev.merapi.internal.runtime.RuntimeContext;
@@ -93,6 +94,19 @@ class LaunchTest {
                 INVALID_GRID,
                 () -> context.queue().launch(Grid.of(64), t -> out.set(0, t.shuffle(t.lane(), 0))),
                 "warp operation");
+    }
+
+    @OnEveryDevice
+    void aGridThatIsLongAlongYOrZGetsBlocksThatFit(Context context) {
+        assumeFalse(context.device().id().startsWith("sim"), "the simulator is too slow for grids of this size");
+        for (int[] sides : new int[][] {{1024, 70_000, 1}, {33, 3_000_000, 1}, {1024, 1, 70_000}}) {
+            DevicePtr<Integer> rows = Ints.zeros(context, 1);
+            int last = sides[0] - 1;
+            context.queue().launch(Grid.of(sides[0], sides[1], sides[2]), t -> {
+                if (t.globalIndex() == last) Atomics.add(rows, 0, 1);
+            });
+            assertEquals(sides[1] * sides[2], rows.get(0));
+        }
     }
 
     @OnEveryDevice

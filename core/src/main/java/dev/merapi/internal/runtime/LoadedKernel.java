@@ -126,14 +126,23 @@ final class LoadedKernel {
             if (grid.sharedBytes() == 0) usualBlockSize = threads;
         }
         if (grid.y() == 1 && grid.z() == 1) return grid.withBlock(side(grid.x(), threads, 0, whole), 1, 1);
+        // An axis with more threads than it may have blocks needs its share of the block first.
+        int leastY = leastSide(grid.y(), 1, whole);
+        int leastZ = leastSide(grid.z(), 2, whole);
+        threads = Math.clamp((long) leastY * leastZ, threads, maxBlockSize);
         // Neighbours along x are adjacent in memory: a GPU wants a warp of them, and a CPU as long a loop as it can
-        // get.
-        // What y and z leave over goes back to x.
-        int row = device.has(DeviceInfo.Trait.GPU) ? Math.min(threads, Math.max(32, device.warpSize())) : threads;
-        int x = side(grid.x(), row, 0, whole);
-        int y = side(grid.y(), threads / x, 1, whole);
+        // get. What y and z leave over goes back to x.
+        int row = device.has(DeviceInfo.Trait.GPU) ? Math.max(32, device.warpSize()) : threads;
+        int x = side(grid.x(), Math.min(row, Math.max(1, threads / (leastY * leastZ))), 0, whole);
+        int y = side(grid.y(), Math.max(1, threads / (x * leastZ)), 1, whole);
         int z = side(grid.z(), threads / (x * y), 2, whole);
         return grid.withBlock(side(grid.x(), threads / (y * z), 0, whole), y, z);
+    }
+
+    private int leastSide(long threads, int axis, boolean whole) {
+        int side = Math.clamp(Math.ceilDiv(threads, maxGrid[axis]), 1, maxBlock[axis]);
+        while (whole && threads % side != 0 && side < maxBlock[axis]) side++;
+        return side;
     }
 
     private int side(long threads, int most, int axis, boolean whole) {
