@@ -6,7 +6,7 @@ package dev.merapi.kernel;
  *
  * @param bits the sign, 8 bits of exponent and 7 bits of fraction
  */
-public record BFloat16(short bits) {
+public record BFloat16(short bits) implements Comparable<BFloat16> {
     private static final short NAN = 0x7fc0;
 
     /** {@return the nearest bfloat16, with ties to even} */
@@ -19,6 +19,12 @@ public record BFloat16(short bits) {
     /** {@return the same number as a {@code float}, which is exact} */
     public float toFloat() {
         return Float.intBitsToFloat(bits << 16);
+    }
+
+    /** {@return the order of {@link Float#compare}} All NaNs tie, although their bits may differ. */
+    @Override
+    public int compareTo(BFloat16 other) {
+        return Float.compare(toFloat(), other.toFloat());
     }
 
     /** {@return the number in decimal} */

@@ -6,7 +6,7 @@ package dev.merapi.kernel;
  *
  * @param bits the sign, 5 bits of exponent and 10 bits of fraction
  */
-public record Half(short bits) {
+public record Half(short bits) implements Comparable<Half> {
     /** {@return the nearest half, with ties to even} */
     public static Half of(float value) {
         return new Half(Float.floatToFloat16(value));
@@ -15,6 +15,12 @@ public record Half(short bits) {
     /** {@return the same number as a {@code float}, which is exact} */
     public float toFloat() {
         return Float.float16ToFloat(bits);
+    }
+
+    /** {@return the order of {@link Float#compare}} All NaNs tie, although their bits may differ. */
+    @Override
+    public int compareTo(Half other) {
+        return Float.compare(toFloat(), other.toFloat());
     }
 
     /** {@return the number in decimal} */

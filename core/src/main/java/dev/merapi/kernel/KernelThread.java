@@ -6,7 +6,8 @@ import dev.merapi.internal.kernel.Invocation;
  * One thread of a running kernel. Threads form warps, warps form blocks, and blocks form the grid.
  *
  * <p>Every thread of a block must reach a barrier, and every thread of a warp must reach a warp operation. Both need a
- * grid of whole blocks.
+ * grid of whole blocks. A block's last warp may be partly filled, and {@link #shuffle} and {@link #shuffleXor} give an
+ * unspecified value for a lane that it lacks.
  */
 public sealed interface KernelThread permits Invocation {
     /** {@return this thread's index in the grid, along x} */

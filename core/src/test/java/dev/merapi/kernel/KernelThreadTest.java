@@ -126,6 +126,18 @@ class KernelThreadTest {
     record Shuffled(int lane, Mixed fixed, long up, float down, int crossed) {}
 
     @OnEveryDevice
+    void shuffleDownPastTheEndOfAPartlyFilledWarpGivesTheLanesOwnValue(Context context) {
+        Features.assume(context, Feature.WARP_OPERATIONS);
+        int warp = context.device().warpSize();
+        int size = warp + 6;
+        assertThat(Buffers.fromEachThread(
+                        context, Grid.blocks(1, size), size, int.class, t -> t.shuffleDown(t.threadIndex(), 4)))
+                .isEqualTo(IntStream.range(0, size)
+                        .mapToObj(i -> i % warp + 4 < warp && i + 4 < size ? i + 4 : i)
+                        .toList());
+    }
+
+    @OnEveryDevice
     void shufflesMoveValuesOfAnyTypeWithinEachWarp(Context context) {
         Features.assume(context, Feature.WARP_OPERATIONS);
         int warp = context.device().warpSize();

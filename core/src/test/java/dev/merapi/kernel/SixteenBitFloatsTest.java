@@ -2,6 +2,7 @@ package dev.merapi.kernel;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.merapi.algorithm.DeviceVector;
 import dev.merapi.runtime.Context;
 import dev.merapi.runtime.Grid;
 import dev.merapi.testing.OnEveryDevice;
@@ -28,6 +29,23 @@ class SixteenBitFloatsTest {
         assertThat(BFloat16.of(Math.nextUp(1 + 0x1p-8f)).toFloat()).isEqualTo(1 + 0x1p-7f);
         assertThat(BFloat16.of(-Float.MAX_VALUE).toFloat()).isEqualTo(Float.NEGATIVE_INFINITY);
         assertThat(BFloat16.of(Float.intBitsToFloat(0x7f800001)).toFloat()).isNaN();
+    }
+
+    @OnEveryDevice
+    void bothSortAsTheirFloatsDo(Context context) {
+        List<Float> values = List.of(2f, Float.NaN, 0f, -0f, -3f, Float.NEGATIVE_INFINITY, -0.5f);
+        List<Float> sorted = values.stream().sorted().toList();
+        try (var halves = DeviceVector.of(
+                        context, Half.class, values.stream().map(Half::of).toList());
+                var brains = DeviceVector.of(
+                        context,
+                        BFloat16.class,
+                        values.stream().map(BFloat16::of).toList())) {
+            halves.sort();
+            brains.sort();
+            assertThat(halves.toList()).map(Half::toFloat).isEqualTo(sorted);
+            assertThat(brains.toList()).map(BFloat16::toFloat).isEqualTo(sorted);
+        }
     }
 
     @OnEveryDevice

@@ -173,7 +173,10 @@ public record Invocation(
 
     @Override
     public <T> T shuffleDown(T value, int delta) {
-        return shuffleWithin(value, lane() + delta);
+        int thread = (threadIndexZ() * blockSizeY() + threadIndexY()) * blockSize() + threadIndex();
+        // A block's last warp may be partly filled.
+        boolean present = delta < blockSize() * blockSizeY() * blockSizeZ() - thread;
+        return shuffleWithin(value, present ? lane() + delta : lane());
     }
 
     private <T> T shuffleWithin(T value, int source) {
