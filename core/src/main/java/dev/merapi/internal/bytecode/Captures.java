@@ -127,7 +127,7 @@ final class Captures {
         if (words++ == MAX_WORDS) {
             throw new Refusal(
                     "the captured values pass the limit of " + MAX_WORDS + " numbers",
-                    "put them in an array or a DeviceVector");
+                    "put them in one flat array of primitives, or a DeviceVector");
         }
         return new Primitive(out.parameter(type));
     }

@@ -66,6 +66,8 @@ final class ForeignKernel extends RuntimeKernel {
 
     private ElementType<?> typeOf(int index, Object value) {
         if (value instanceof Allocation<?>) throw mismatch(index, "an Allocation; pass its pointer()");
+        if (value.getClass().getPackageName().equals("dev.merapi.internal.algorithm"))
+            throw mismatch(index, "a vector or a range; pass a vector's pointer()");
         try {
             return ElementType.ofValue(value);
         } catch (ComputeException e) {
