@@ -83,7 +83,8 @@ public record DeviceColumn<T>(Class<T> type, DeviceVector<T> values, DeviceVecto
     }
 
     /**
-     * Replaces the content of an Arrow vector with this column, and waits for that.
+     * Replaces the content of an Arrow vector with this column, and waits for that. The vector gets new buffers, and is
+     * unchanged if this throws.
      *
      * @throws ComputeException {@code UNSUPPORTED_TYPE} if the vector holds another type; {@code INVALID_SIZE} for more
      *     rows than an Arrow vector holds
@@ -96,11 +97,14 @@ public record DeviceColumn<T>(Class<T> type, DeviceVector<T> values, DeviceVecto
                     ErrorCode.INVALID_SIZE, values.size() + " rows are more than an Arrow vector holds");
         }
         int rows = (int) values.size();
-        target.allocateNew(rows);
-        if (target instanceof BitVector) Bitmaps.pack(flags(), data(target, rows));
-        else values.copyTo(data(target, rows));
-        Bitmaps.pack(valid, validity(target, rows));
-        target.setValueCount(rows);
+        try (var filled = (BaseFixedWidthVector) target.getField().createVector(target.getAllocator())) {
+            filled.allocateNew(rows);
+            if (filled instanceof BitVector) Bitmaps.pack(flags(), data(filled, rows));
+            else values.copyTo(data(filled, rows));
+            Bitmaps.pack(valid, validity(filled, rows));
+            filled.setValueCount(rows);
+            filled.transferTo(target);
+        }
     }
 
     /** Closes both vectors. */

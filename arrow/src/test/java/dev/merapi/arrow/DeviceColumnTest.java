@@ -45,6 +45,21 @@ class DeviceColumnTest {
         return FieldType.nullable(type.getType()).createNewSingleVector("column", allocator, null);
     }
 
+    @Test
+    void aCopyThatFailsLeavesTheArrowVectorAsItWas() {
+        try (IntVector vector = (IntVector) empty(MinorType.INT)) {
+            vector.setSafe(0, 0);
+            vector.setSafe(2, 3);
+            vector.setValueCount(3);
+            DeviceColumn<Integer> column = DeviceColumn.of(GPU, int.class, vector);
+            column.values().map(x -> 100 / x).copyTo(column.values());
+            assertThatThrownBy(() -> column.copyTo(vector)).isInstanceOf(ArithmeticException.class);
+            column.close();
+            assertThatThrownBy(() -> column.copyTo(vector)).isInstanceOf(IllegalStateException.class);
+            assertThat(vector).hasToString("[0, null, 3]");
+        }
+    }
+
     @ParameterizedTest
     @EnumSource(
             names = {
