@@ -3,6 +3,7 @@ package dev.merapi.spark;
 import dev.merapi.algorithm.DeviceVector;
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
+import dev.merapi.runtime.CommandQueue;
 import dev.merapi.runtime.Context;
 import java.util.HashMap;
 import java.util.Map;
@@ -10,21 +11,29 @@ import java.util.Objects;
 
 /** Some rows of one partition, as columns on the executor's device. It is valid during one call, on that thread. */
 public final class DeviceBatch {
-    private final Context context;
+    private final CommandQueue queue;
     private final Map<String, StagedColumn> staged;
     private final int size;
     private final Map<String, DeviceVector<?>> uploaded = new HashMap<>();
     private boolean open = true;
 
-    DeviceBatch(Context context, Map<String, StagedColumn> staged, int size) {
-        this.context = context;
+    DeviceBatch(CommandQueue queue, Map<String, StagedColumn> staged, int size) {
+        this.queue = queue;
         this.staged = staged;
         this.size = size;
     }
 
     /** {@return the executor's context} Its tasks share it, so do not close it. */
     public Context context() {
-        return context;
+        return queue.context();
+    }
+
+    /**
+     * {@return the queue of this batch's columns} No other task uses it meanwhile, so its faults are this batch's own. It is
+     * finished when the call for this batch ends. Do not close it.
+     */
+    public CommandQueue queue() {
+        return queue;
     }
 
     /** {@return the number of rows, which is at least 1} */
@@ -47,11 +56,13 @@ public final class DeviceBatch {
             throw new ComputeException(
                     ErrorCode.INVALID_VALUE, "there is no column '" + name + "' among " + staged.keySet());
         column.requireType(type);
-        return (DeviceVector<T>) uploaded.computeIfAbsent(name, _ -> column.upload(context, size));
+        return (DeviceVector<T>) uploaded.computeIfAbsent(name, _ -> column.upload(queue, size));
     }
 
+    /** Also throws the fault of work that the function has not waited for. */
     void close() {
         open = false;
         uploaded.values().forEach(DeviceVector::close);
+        queue.finish();
     }
 }

@@ -2,6 +2,7 @@ package dev.merapi.spark;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
+import dev.merapi.runtime.CommandQueue;
 import java.lang.foreign.Arena;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -28,6 +29,12 @@ import org.apache.spark.sql.types.StructField;
  * }
  */
 public final class DeviceDatasets {
+    /** A last step whose failure does not hide the function's. */
+    private interface Ending extends AutoCloseable {
+        @Override
+        void close();
+    }
+
     private DeviceDatasets() {}
 
     /**
@@ -72,12 +79,11 @@ public final class DeviceDatasets {
                 Row row = rows.next();
                 for (int i = 0; i < columns.size(); i++) columns.get(i).set(size, row.get(i));
             }
-            DeviceBatch batch =
-                    new DeviceBatch(ExecutorContexts.of(TaskContext.get().resourcesJMap()), byName, size);
-            try {
+            CommandQueue queue = ExecutorContexts.borrowQueue(TaskContext.get().resourcesJMap());
+            DeviceBatch batch = new DeviceBatch(queue, byName, size);
+            try (Ending _ = () -> ExecutorContexts.giveBack(queue);
+                    Ending _ = batch::close) {
                 return Objects.requireNonNull(function.apply(batch), "the batch function's result");
-            } finally {
-                batch.close();
             }
         }
     }

@@ -3,7 +3,8 @@ package dev.merapi.spark;
 import dev.merapi.algorithm.DeviceVector;
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
-import dev.merapi.runtime.Context;
+import dev.merapi.runtime.CommandQueue;
+import dev.merapi.runtime.MemoryKind;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -70,8 +71,8 @@ final class StagedColumn {
         }
     }
 
-    DeviceVector<?> upload(Context context, int rows) {
-        DeviceVector<?> vector = DeviceVector.allocate(context, layout.carrier(), rows);
+    DeviceVector<?> upload(CommandQueue queue, int rows) {
+        DeviceVector<?> vector = DeviceVector.allocate(queue, layout.carrier(), rows, MemoryKind.DEVICE);
         try {
             vector.copyFrom(values.asSlice(0, rows * layout.byteSize()));
             return vector;

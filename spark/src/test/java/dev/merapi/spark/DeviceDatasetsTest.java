@@ -111,6 +111,26 @@ class DeviceDatasetsTest {
     }
 
     @Test
+    void aFaultThatTheFunctionDoesNotWaitForFailsItsTask() {
+        Dataset<Long> sizes = DeviceDatasets.mapBatches(spark.range(0, 4, 1, 1), 4, Encoders.LONG(), batch -> {
+            var ids = batch.column("id", long.class);
+            ids.map(id -> 1 / id).copyTo(ids);
+            return List.of(batch.size());
+        });
+        assertThatThrownBy(sizes::collectAsList).hasMessageContaining("/ by zero");
+    }
+
+    @Test
+    void batchesThatRunTogetherHaveQueuesOfTheirOwnOnOneContext() {
+        var first = ExecutorContexts.borrowQueue(Map.of());
+        var second = ExecutorContexts.borrowQueue(Map.of());
+        assertThat(first.context()).isSameAs(second.context());
+        assertThat(List.of(first, second, first.context().queue())).doesNotHaveDuplicates();
+        ExecutorContexts.giveBack(first);
+        assertThat(ExecutorContexts.borrowQueue(Map.of())).isSameAs(first);
+    }
+
+    @Test
     void rowsKeepTheirOrderAndEmptyPartitionsMakeNoBatch() {
         Dataset<Long> squares = DeviceDatasets.mapBatches(
                 spark.range(0, 10, 1, 3).where("id > 4"),
