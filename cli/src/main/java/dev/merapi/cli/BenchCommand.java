@@ -15,6 +15,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 /** A first look at a device's speed. The comparison with CUB is in {@code benchmarks/}. */
@@ -43,7 +44,7 @@ final class BenchCommand implements Runnable {
 
     @Override
     public void run() {
-        if (size != null && size < 1) throw new Mistake("--size must be at least 1");
+        if (size != null && size < 1) throw new ParameterException(spec.commandLine(), "--size must be at least 1");
         Device device = option.device();
         long n = size != null ? size : 1L << (device.isGpu() ? 26 : device.id().startsWith("sim") ? 14 : 22);
         PrintWriter out = spec.commandLine().getOut();

@@ -23,6 +23,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
@@ -79,7 +80,8 @@ final class InspectCommand implements Callable<Integer> {
     private String translate(byte[] bytes, Set<String> names) {
         if (!SpirvProgram.recognizes(bytes)) throw new Mistake(file + " is PTX already");
         if (sm < OLDEST_SM)
-            throw new Mistake("--sm is " + sm + ", and the oldest that Merapi supports is " + OLDEST_SM);
+            throw new ParameterException(
+                    spec.commandLine(), "--sm is " + sm + ", and the oldest that Merapi supports is " + OLDEST_SM);
         if (names.size() > 1)
             throw new Mistake("each kernel is a PTX module of its own; choose one of " + names + " with --kernel");
         SpirvKernel kernel = Objects.requireNonNull(

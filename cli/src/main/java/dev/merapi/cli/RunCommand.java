@@ -1,8 +1,12 @@
 package dev.merapi.cli;
 
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -34,6 +38,11 @@ final class RunCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         Mistake.unlessFile(file);
+        try (InputStream source = Files.newInputStream(file)) {
+            if (Arrays.equals(source.readNBytes(3), "\uFEFF".getBytes(StandardCharsets.UTF_8)))
+                throw new Mistake(
+                        file + " starts with a byte-order mark, which Java's compiler refuses; save it without one");
+        }
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(JVM_OPTIONS);

@@ -75,6 +75,18 @@ class MerapiTest {
     }
 
     @Test
+    void aValueOutOfRangeIsAWrongCommandLine() {
+        assertThat(merapi("bench", "--size", "0").status()).isEqualTo(2);
+        assertThat(merapi("inspect", "--ptx", "--sm", "35", FILL).status()).isEqualTo(2);
+    }
+
+    @Test
+    void aProgramsByteOrderMarkIsNamed(@TempDir Path folder) throws IOException {
+        Path program = Files.writeString(folder.resolve("Marked.java"), "\uFEFFvoid main() {}");
+        assertOneLine(merapi("run", program.toString()), "byte-order mark");
+    }
+
+    @Test
     void noCommandIsAMistake() {
         assertOneLine(merapi(), "subcommand");
     }
