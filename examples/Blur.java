@@ -4,18 +4,23 @@ import dev.merapi.runtime.Context;
 import dev.merapi.runtime.Grid;
 import java.awt.Color;
 import java.awt.Graphics2D;
+import java.awt.color.ColorSpace;
 import java.awt.image.BufferedImage;
 import java.awt.image.DataBufferInt;
+import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.Locale;
 import java.util.stream.IntStream;
 import javax.imageio.ImageIO;
+import javax.imageio.ImageReader;
+import javax.imageio.stream.FileImageInputStream;
+import javax.imageio.stream.ImageInputStream;
 
 /**
  * Blurs a PNG or a JPEG with a Gaussian, in two passes of a 2-D kernel. It keeps no metadata, such as a rotation tag.
@@ -96,22 +101,50 @@ class Blur {
 
     BufferedImage read(String name) {
         if (!Files.isRegularFile(Path.of(name))) throw fail(name + " is not a file");
-        try {
-            BufferedImage image = ImageIO.read(new File(name));
-            if (image == null) throw fail(name + " is not a PNG or a JPEG");
-            return convert(image, BufferedImage.TYPE_INT_ARGB_PRE);
+        try (ImageInputStream in = new FileImageInputStream(new File(name))) {
+            Iterator<ImageReader> readers = ImageIO.getImageReaders(in);
+            if (!readers.hasNext()) throw fail(name + " is not a PNG or a JPEG");
+            ImageReader reader = readers.next();
+            reader.setInput(in, true, true);
+            // Of a JPEG that ends early, the reader only warns.
+            reader.addIIOReadWarningListener((_, warning) -> {
+                if (warning.startsWith("Truncated")) throw fail(name + " is damaged: " + warning);
+            });
+            BufferedImage image = reader.read(0);
+            int space = image.getColorModel().getColorSpace().getType();
+            if (space == ColorSpace.TYPE_CMYK) throw fail(name + " is in CMYK; convert it to RGB first");
+            boolean greyWithAlpha =
+                    space == ColorSpace.TYPE_GRAY && image.getColorModel().hasAlpha();
+            return convert(greyWithAlpha ? asRgba(image) : image, BufferedImage.TYPE_INT_ARGB_PRE);
         } catch (IOException | RuntimeException | OutOfMemoryError e) {
             throw fail(name + " is damaged or too large: " + e.getMessage());
         }
     }
 
+    /** The JDK would take such an image's greys for linear ones, and brighten them. */
+    BufferedImage asRgba(BufferedImage grey) {
+        BufferedImage result = new BufferedImage(grey.getWidth(), grey.getHeight(), BufferedImage.TYPE_INT_ARGB);
+        int excessBits = grey.getColorModel().getComponentSize(0) - 8;
+        for (int y = 0; y < grey.getHeight(); y++) {
+            for (int x = 0; x < grey.getWidth(); x++) {
+                int level = grey.getRaster().getSample(x, y, 0) >> excessBits;
+                int alpha = grey.getRaster().getSample(x, y, 1) >> excessBits;
+                result.setRGB(x, y, (alpha << 24) | (level * 0x010101));
+            }
+        }
+        return result;
+    }
+
+    /** Encodes first, so that an image that the format cannot hold leaves an existing file alone. */
     void write(BufferedImage image, String name) {
         boolean png = name.toLowerCase(Locale.ROOT).endsWith(".png");
-        try (OutputStream out = Files.newOutputStream(Path.of(name))) {
+        ByteArrayOutputStream encoded = new ByteArrayOutputStream();
+        try {
             ImageIO.write(
                     convert(image, png ? BufferedImage.TYPE_INT_ARGB : BufferedImage.TYPE_INT_RGB),
                     png ? "png" : "jpeg",
-                    out);
+                    encoded);
+            Files.write(Path.of(name), encoded.toByteArray());
         } catch (IOException e) {
             throw fail(name + " cannot be written: " + e);
         }

@@ -132,6 +132,10 @@ class GroupBy {
         if (vector == null)
             throw fail("there is no column '" + name + "' among "
                     + batch.getFieldVectors().stream().map(FieldVector::getName).toList());
+        if (batch.getFieldVectors().stream()
+                        .filter(other -> other.getName().equals(name))
+                        .count()
+                > 1) throw fail("several columns are named '" + name + "'");
         if (vector.getField().getDictionary() != null)
             throw fail("column '" + name + "' is dictionary-encoded; it must hold plain numbers");
         ArrowType type = vector.getField().getType();
@@ -147,9 +151,10 @@ class GroupBy {
             String start = new String(in.readNBytes(6), StandardCharsets.ISO_8859_1);
             if (start.equals("ARROW1"))
                 return new ArrowFileReader(FileChannel.open(file), allocator, CommonsCompressionFactory.INSTANCE);
-            if (start.startsWith("\377\377\377\377"))
-                return new ArrowStreamReader(FileChannel.open(file), allocator, CommonsCompressionFactory.INSTANCE);
-            throw fail(file + " is not an Arrow IPC file");
+            if (!start.startsWith("\377\377\377\377")) throw fail(file + " is not an Arrow IPC file");
+            // A stream's messages fill whole longs, and the reader takes a cut within a message's marker for the end.
+            if (Files.size(file) % Long.BYTES != 0) throw fail(file + " is damaged: it ends within a message");
+            return new ArrowStreamReader(FileChannel.open(file), allocator, CommonsCompressionFactory.INSTANCE);
         }
     }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.within;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.awt.image.BufferedImage;
+import java.awt.image.DataBuffer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -21,6 +22,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import javax.imageio.ImageIO;
+import javax.imageio.ImageTypeSpecifier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -91,6 +93,33 @@ class ExamplesTest {
         example("Blur", "cut.jpg", "out.png").assertOneLineError("cut.jpg is damaged");
         example("Blur", "absent.png", "out.png").assertOneLineError("absent.png");
         example("Blur", "grey.jpg", "out.gif").assertOneLineError(".png");
+    }
+
+    @Test
+    void blurKeepsTheGreysOfAPngWithAlpha() throws IOException {
+        BufferedImage image = ImageTypeSpecifier.createGrayscale(8, DataBuffer.TYPE_BYTE, false, false)
+                .createBufferedImage(3, 3);
+        for (int i = 0; i < 9; i++) image.getRaster().setPixel(i % 3, i / 3, new int[] {100, 255});
+        ImageIO.write(image, "png", folder.resolve("grey.png").toFile());
+        example("Blur", "grey.png", "out.png").output();
+        assertThat(ImageIO.read(folder.resolve("out.png").toFile()).getRGB(1, 1))
+                .isEqualTo(0xff646464);
+    }
+
+    @Test
+    void blurRefusesHalfAJpegAndKeepsAFileThatItCannotReplace() throws IOException {
+        BufferedImage noise = new BufferedImage(64, 64, BufferedImage.TYPE_INT_RGB);
+        noise.setRGB(0, 0, 64, 64, new SplittableRandom(1).ints(64 * 64).toArray(), 0, 64);
+        Path jpeg = folder.resolve("noise.jpg");
+        ImageIO.write(noise, "jpeg", jpeg.toFile());
+        byte[] whole = Files.readAllBytes(jpeg);
+        Files.write(folder.resolve("half.jpg"), Arrays.copyOf(whole, whole.length / 2));
+        example("Blur", "half.jpg", "out.png").assertOneLineError("half.jpg is damaged");
+
+        BufferedImage tooWideForJpeg = new BufferedImage(70_000, 1, BufferedImage.TYPE_INT_RGB);
+        ImageIO.write(tooWideForJpeg, "png", folder.resolve("wide.png").toFile());
+        example("Blur", "wide.png", "noise.jpg", 1).assertOneLineError("cannot be written");
+        assertThat(jpeg).hasBinaryContent(whole);
     }
 
     private Path fvecs(String name, List<float[]> vectors) throws IOException {

@@ -118,6 +118,14 @@ class GroupByTest {
     }
 
     @Test
+    void aStreamThatIsCutWithinAMarkerIsDamaged() throws IOException {
+        Path file = write(true, CodecType.NO_COMPRESSION, 2);
+        byte[] whole = Files.readAllBytes(file);
+        Files.write(file, Arrays.copyOf(whole, whole.length - 6));
+        Shell.in(folder).java("GroupBy", file, "store", "half").assertOneLineError("damaged");
+    }
+
+    @Test
     void aFileWithNoBatchHasNoGroupsAndMistakesAreNamed() throws IOException {
         Path file = write(false, CodecType.NO_COMPRESSION);
         Shell shell = Shell.in(folder);
