@@ -21,8 +21,10 @@ public final class VendorCompilers implements BeforeAllCallback {
     @Override
     public void beforeAll(ExtensionContext test) {
         if (!mode().equals("true") && !mode().equals("all")) return;
-        test.getRoot()
-                .getStore(ExtensionContext.Namespace.create(VendorCompilers.class))
+        // With several forks, each class is a run of its own, and only the session spans them.
+        test.getStore(
+                        ExtensionContext.StoreScope.LAUNCHER_SESSION,
+                        ExtensionContext.Namespace.create(VendorCompilers.class))
                 .computeIfAbsent(
                         Seen.class,
                         _ -> {
@@ -37,7 +39,7 @@ public final class VendorCompilers implements BeforeAllCallback {
         return System.getProperty("merapi.test.compilers", System.getenv().getOrDefault("CI", ""));
     }
 
-    /** The distinct texts so far. JUnit closes this when the run ends, and reports a failure as the run's. */
+    /** The distinct texts so far. JUnit closes this when the JVM's last test has run; a failure fails the build. */
     private static final class Seen implements AutoCloseable {
         private final Set<Source> ptx = ConcurrentHashMap.newKeySet();
         private final Set<Source> wideHip = ConcurrentHashMap.newKeySet();
