@@ -1,5 +1,8 @@
 package dev.merapi.kernel;
 
+import static dev.merapi.internal.kernel.Invocation.rankInBlock;
+import static dev.merapi.internal.kernel.Invocation.threadsInBlock;
+
 import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Space;
@@ -31,7 +34,7 @@ public final class Blocks {
 
     /** {@return the combination of the values of all earlier threads and this one} */
     public static <T> T inclusiveScan(KernelThread thread, T value, DeviceBinaryOperator<T> operator) {
-        int warp = rank(thread) / thread.warpSize();
+        int warp = rankInBlock(thread) / thread.warpSize();
         T inWarp = scanWarp(thread, value, operator);
         T earlierWarps = throughWarp(thread, inWarp, warp - 1, operator);
         return warp == 0 ? inWarp : operator.apply(earlierWarps, inWarp);
@@ -39,7 +42,7 @@ public final class Blocks {
 
     /** {@return the combination of {@code initial} and the values of all earlier threads} */
     public static <T> T exclusiveScan(KernelThread thread, T value, T initial, DeviceBinaryOperator<T> operator) {
-        int warp = rank(thread) / thread.warpSize();
+        int warp = rankInBlock(thread) / thread.warpSize();
         T inWarp = scanWarp(thread, value, operator);
         T earlierLanes = thread.warpSize() == 1 ? inWarp : thread.shuffleUp(inWarp, 1);
         T earlierWarps = throughWarp(thread, inWarp, warp - 1, operator);
@@ -60,9 +63,9 @@ public final class Blocks {
     /** The combination of warps 0 to {@code wanted}, given each warp's scan; {@code inWarp} if there are none. */
     private static <T> T throughWarp(KernelThread thread, T inWarp, int wanted, DeviceBinaryOperator<T> operator) {
         Pointer<T> slots = Pointer.reserve(Space.SHARED, Intrinsics.typeOfValue(inWarp), SLOTS);
-        int rank = rank(thread);
+        int rank = rankInBlock(thread);
         int warp = rank / thread.warpSize();
-        boolean endsWarp = lane(thread) == thread.warpSize() - 1 || rank == size(thread) - 1;
+        boolean endsWarp = lane(thread) == thread.warpSize() - 1 || rank == threadsInBlock(thread) - 1;
         T running = inWarp;
         T result = inWarp;
         for (int first = 0; first < warpCount(thread); first += SLOTS) {
@@ -82,20 +85,11 @@ public final class Blocks {
         return result;
     }
 
-    private static int rank(KernelThread thread) {
-        return (thread.threadIndexZ() * thread.blockSizeY() + thread.threadIndexY()) * thread.blockSize()
-                + thread.threadIndex();
-    }
-
     private static int lane(KernelThread thread) {
-        return rank(thread) & (thread.warpSize() - 1);
-    }
-
-    private static int size(KernelThread thread) {
-        return thread.blockSize() * thread.blockSizeY() * thread.blockSizeZ();
+        return rankInBlock(thread) & (thread.warpSize() - 1);
     }
 
     private static int warpCount(KernelThread thread) {
-        return (size(thread) + thread.warpSize() - 1) / thread.warpSize();
+        return (threadsInBlock(thread) + thread.warpSize() - 1) / thread.warpSize();
     }
 }

@@ -136,6 +136,16 @@ public record Invocation(
         return Intrinsics.warpSize();
     }
 
+    /** A thread's place in its block: x first, then y, then z. */
+    public static int rankInBlock(KernelThread thread) {
+        return (thread.threadIndexZ() * thread.blockSizeY() + thread.threadIndexY()) * thread.blockSize()
+                + thread.threadIndex();
+    }
+
+    public static int threadsInBlock(KernelThread thread) {
+        return thread.blockSize() * thread.blockSizeY() * thread.blockSizeZ();
+    }
+
     @Override
     public int lane() {
         return Intrinsics.lane();
@@ -173,9 +183,8 @@ public record Invocation(
 
     @Override
     public <T> T shuffleDown(T value, int delta) {
-        int thread = (threadIndexZ() * blockSizeY() + threadIndexY()) * blockSize() + threadIndex();
         // A block's last warp may be partly filled.
-        boolean present = delta < blockSize() * blockSizeY() * blockSizeZ() - thread;
+        boolean present = delta < threadsInBlock(this) - rankInBlock(this);
         return shuffleWithin(value, present ? lane() + delta : lane());
     }
 
