@@ -29,16 +29,15 @@ class FaultDeliveryTest {
                 .join();
     }
 
-    private static void fault(CommandQueue queue) {
+    private static void fault(Commands commands) {
         DevicePtr<Integer> none = DevicePtr.ofNull(int.class);
-        queue.launch(Grid.of(1), _ -> none.set(0, 1));
+        commands.launch(Grid.of(1), _ -> none.set(0, 1));
     }
 
     @OnEveryDevice
     void theLaunchingThreadGetsItsFaultOnceThoughAnotherWaitedFirst(Context context) {
         CommandQueue queue = context.queue();
-        DevicePtr<Integer> none = DevicePtr.ofNull(int.class);
-        try (Graph graph = context.record(commands -> commands.launch(Grid.of(1), _ -> none.set(0, 1)))) {
+        try (Graph graph = context.record(FaultDeliveryTest::fault)) {
             for (Runnable launch : new Runnable[] {() -> fault(queue), () -> queue.replay(graph)}) {
                 launch.run();
                 assertInstanceOf(IndexOutOfBoundsException.class, thrownOnOtherThreadBy(queue::finish));

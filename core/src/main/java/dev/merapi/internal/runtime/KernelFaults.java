@@ -27,10 +27,6 @@ final class KernelFaults {
                 Arrays.stream(blockAndThread).boxed().toList());
     }
 
-    static RuntimeException raise(Throwable fault) {
-        throw rethrow(forThisWait(fault));
-    }
-
     /** Throws what may be a kernel's exception, checked or not. */
     @SuppressWarnings("unchecked") // What the kernel threw is thrown as it is.
     static <E extends Throwable> RuntimeException rethrow(Throwable failure) throws E {

@@ -81,24 +81,26 @@ public final class RuntimeEvent extends Resource implements Event {
         Gate.Pass pass = context.gate.enter();
         Thread maker = Thread.currentThread();
         CompletableFuture<Void> future = new CompletableFuture<>();
-        Thread.startVirtualThread(() -> {
-            Throwable fault;
-            try (pass) {
-                try {
-                    reach();
-                    fault = future.isDone() ? null : queue.takeFault(maker, number);
-                    if (fault == null) then.run();
-                } finally {
-                    atLast.run();
-                }
-            } catch (RuntimeException | Error e) {
-                future.completeExceptionally(e instanceof ComputeException refusal ? context.loss.seen(refusal) : e);
-                return;
-            }
-            if (fault == null) future.complete(null);
-            else if (!future.completeExceptionally(KernelFaults.forThisWait(fault))) queue.putBack(fault);
-        });
+        Thread.startVirtualThread(() -> settle(future, maker, pass, then, atLast));
         return future;
+    }
+
+    private void settle(CompletableFuture<Void> future, Thread maker, Gate.Pass pass, Runnable then, Runnable atLast) {
+        Throwable fault;
+        try (pass) {
+            try {
+                reach();
+                fault = future.isDone() ? null : queue.takeFault(maker, number);
+                if (fault == null) then.run();
+            } finally {
+                atLast.run();
+            }
+        } catch (RuntimeException | Error e) {
+            future.completeExceptionally(e instanceof ComputeException refusal ? context.loss.seen(refusal) : e);
+            return;
+        }
+        if (fault == null) future.complete(null);
+        else if (!future.completeExceptionally(KernelFaults.forThisWait(fault))) queue.putBack(fault);
     }
 
     @Override

@@ -200,7 +200,7 @@ final class Sequencer {
 
     private void throwFault() {
         Throwable fault = faults.take(Thread.currentThread(), Long.MAX_VALUE);
-        if (fault != null) throw KernelFaults.raise(fault);
+        if (fault != null) throw KernelFaults.rethrow(KernelFaults.forThisWait(fault));
     }
 
     /** The same for a future of command {@code number}, which stands in for the thread that made it. */
