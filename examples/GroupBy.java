@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.arrow.compression.CommonsCompressionFactory;
@@ -128,14 +129,12 @@ class GroupBy {
     }
 
     FieldVector column(VectorSchemaRoot batch, String name, boolean mayBeReal) {
-        FieldVector vector = batch.getVector(name);
-        if (vector == null)
-            throw fail("there is no column '" + name + "' among "
-                    + batch.getFieldVectors().stream().map(FieldVector::getName).toList());
-        if (batch.getFieldVectors().stream()
-                        .filter(other -> other.getName().equals(name))
-                        .count()
-                > 1) throw fail("several columns are named '" + name + "'");
+        List<String> names =
+                batch.getFieldVectors().stream().map(FieldVector::getName).toList();
+        int index = names.indexOf(name);
+        if (index < 0) throw fail("there is no column '" + name + "' among " + names);
+        if (index != names.lastIndexOf(name)) throw fail("several columns are named '" + name + "'");
+        FieldVector vector = batch.getVector(index);
         if (vector.getField().getDictionary() != null)
             throw fail("column '" + name + "' is dictionary-encoded; it must hold plain numbers");
         ArrowType type = vector.getField().getType();
