@@ -5,7 +5,7 @@
 
   <groupId>dev.merapi</groupId>
   <artifactId>merapi-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
 
   <name>Merapi parent</name>
@@ -146,6 +146,45 @@
                 <stripVersion>true</stripVersion>
                 <silent>true</silent>
               </configuration>
+            </execution>
+          </executions>
+        </plugin>
+        <!-- A library names this plugin, and its jar is compared with the last release's API. -->
+        <plugin>
+          <groupId>com.github.siom79.japicmp</groupId>
+          <artifactId>japicmp-maven-plugin</artifactId>
+          <version>0.27.0</version>
+          <configuration>
+            <oldVersion>
+              <file>
+                <path>${project.basedir}/../api/${project.artifactId}.jar</path>
+              </file>
+            </oldVersion>
+            <parameter>
+              <excludes>
+                <exclude>dev.merapi.internal</exclude>
+              </excludes>
+              <onlyModified>true</onlyModified>
+              <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
+              <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+              <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+              <overrideCompatibilityChangeParameters>
+                <!-- Each public interface is sealed, or is functional, and then javac refuses a second method. -->
+                <overrideCompatibilityChangeParameter>
+                  <compatibilityChange>METHOD_ADDED_TO_INTERFACE</compatibilityChange>
+                  <binaryCompatible>true</binaryCompatible>
+                  <sourceCompatible>true</sourceCompatible>
+                  <semanticVersionLevel>MINOR</semanticVersionLevel>
+                </overrideCompatibilityChangeParameter>
+              </overrideCompatibilityChangeParameters>
+            </parameter>
+          </configuration>
+          <executions>
+            <execution>
+              <phase>verify</phase>
+              <goals>
+                <goal>cmp</goal>
+              </goals>
             </execution>
           </executions>
         </plugin>

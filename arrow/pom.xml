@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.merapi</groupId>
     <artifactId>merapi-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>merapi-arrow</artifactId>
 
@@ -43,6 +43,10 @@
 
   <build>
     <plugins>
+      <plugin>
+        <groupId>com.github.siom79.japicmp</groupId>
+        <artifactId>japicmp-maven-plugin</artifactId>
+      </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>

@@ -81,6 +81,24 @@ class CloneTest {
                 .containsPattern("In all modules: Tests run: [1-9]\\d*, Failures: 0, Errors: 0");
     }
 
+    @Test
+    void theChecksFailWhenAReleasedMemberIsGone() throws IOException {
+        Shell.in(folder).run("git", "clone", "--quiet", clone, "broken").output();
+        Path source = folder.resolve("broken/core/src/main/java/dev/merapi/runtime/Grid.java");
+        Files.writeString(
+                source, Files.readString(source).replace("Grid of(long x, long y)", "Grid plane(long x, long y)"));
+        Shell.Outcome outcome = user(folder.resolve("broken"))
+                .run(
+                        "./check",
+                        "--projects",
+                        "core",
+                        "-P!checks,!release",
+                        "-Dmaven.install.skip",
+                        "-Dmaven.test.skip");
+        assertThat(outcome.status()).isNotZero();
+        assertThat(outcome.out()).contains("dev.merapi.runtime.Grid.of(long,long):METHOD_REMOVED");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"lib/merapi.jar", "lib/merapi-arrow.jar", "merapi-cli.jar"})
     void anotherFolderBuildsTheSameJar(String jar) {
