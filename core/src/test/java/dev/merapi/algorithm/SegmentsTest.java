@@ -11,7 +11,7 @@ import dev.merapi.internal.primitive.Primitives;
 import dev.merapi.internal.primitive.portable.PortablePrimitives;
 import dev.merapi.internal.primitive.tuned.TunedPrimitives;
 import dev.merapi.internal.runtime.RuntimeQueue;
-import dev.merapi.internal.runtime.Workspace;
+import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.kernel.DeviceBinaryOperator;
 import dev.merapi.kernel.DeviceComparator;
 import dev.merapi.runtime.Context;

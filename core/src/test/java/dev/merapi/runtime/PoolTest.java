@@ -14,7 +14,7 @@ import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.runtime.PoolStatistics;
 import dev.merapi.internal.runtime.RuntimeQueue;
-import dev.merapi.internal.runtime.Workspace;
+import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.kernel.DevicePtr;
 import dev.merapi.testing.Features;
 import dev.merapi.testing.OnEveryDevice;

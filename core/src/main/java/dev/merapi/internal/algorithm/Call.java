@@ -11,7 +11,7 @@ import dev.merapi.internal.primitive.portable.Passes;
 import dev.merapi.internal.primitive.portable.PortablePrimitives;
 import dev.merapi.internal.primitive.tuned.TunedPrimitives;
 import dev.merapi.internal.runtime.RuntimeQueue;
-import dev.merapi.internal.runtime.Workspace;
+import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.runtime.CommandQueue;
 import java.util.ArrayList;
 import java.util.List;

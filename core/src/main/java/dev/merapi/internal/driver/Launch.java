@@ -26,6 +26,9 @@ public record Launch(
 
         boolean checksBounds();
 
+        /** Whether a kernel of the same operation has faulted. */
+        boolean hasFaulted();
+
         /** Hears of the launch's first fault, with the x, y and z of the block and then of the thread. */
         void fault(Throwable exception, int[] blockAndThread);
 

@@ -185,6 +185,9 @@ public sealed interface Op {
     /** Calls a function of its operands alone: it has no effect, cannot fault, and sees only its own variables. */
     record Call(Procedure callee) implements Pure {}
 
+    /** A BOOL: whether a kernel of the same operation has faulted. Lowered to a load before any emitter runs. */
+    record Faulted() implements Op {}
+
     /** Prints the text that the host makes of the operands' raw bits. Lowered to stores before any emitter runs. */
     record Print(Function<long[], String> text) implements Op {}
 }

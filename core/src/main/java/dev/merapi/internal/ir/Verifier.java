@@ -100,6 +100,7 @@ public final class Verifier {
             case Op.Shuffle _ -> type == Type.I32 && in.equals(List.of(type, type));
             case Op.Ballot _ -> type == Type.I64 && in.equals(List.of(Type.BOOL));
             case Op.Call(Procedure callee) -> type == callee.resultType() && in.equals(types(callee.parameters()));
+            case Op.Faulted _ -> type == Type.BOOL;
             case Op.Print _ -> type == Type.VOID;
         };
     }

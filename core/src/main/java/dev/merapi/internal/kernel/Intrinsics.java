@@ -18,6 +18,11 @@ public final class Intrinsics {
         return false;
     }
 
+    /** Whether an earlier kernel of the same operation has faulted. A fault of this kernel may or may not count. */
+    public static boolean hasFaulted() {
+        return current().hasFaulted();
+    }
+
     public static int coordinate(Coordinate coordinate, int axis) {
         return current().coordinate(coordinate, axis);
     }

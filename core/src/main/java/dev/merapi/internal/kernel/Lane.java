@@ -16,6 +16,9 @@ public interface Lane {
 
     boolean checksBounds();
 
+    /** See {@link Intrinsics#hasFaulted}. */
+    boolean hasFaulted();
+
     /** The address of this call site's memory, aligned to 16 bytes. */
     long reserve(Space space, long bytes);
 

@@ -1,7 +1,7 @@
 package dev.merapi.internal.primitive;
 
 import dev.merapi.internal.kernel.ElementType;
-import dev.merapi.internal.runtime.Workspace;
+import dev.merapi.internal.runtime.operation.Workspace;
 
 /** Pairs whose keys and values lie apart. */
 public record Columns<K, V>(Stored<K> keys, Stored<V> values, ElementType<Pair<K, V>> type)

@@ -1,7 +1,7 @@
 package dev.merapi.internal.primitive;
 
 import dev.merapi.internal.kernel.ElementType;
-import dev.merapi.internal.runtime.Workspace;
+import dev.merapi.internal.runtime.operation.Workspace;
 
 /** Memory that a primitive both reads and writes, such as the data of a sort. */
 public interface Storage<T> extends Source<T>, Sink<T> {

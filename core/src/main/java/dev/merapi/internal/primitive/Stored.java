@@ -5,7 +5,7 @@ import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Space;
 import dev.merapi.internal.kernel.Specialized;
-import dev.merapi.internal.runtime.Workspace;
+import dev.merapi.internal.runtime.operation.Workspace;
 
 /** Elements that lie one after another in memory. The host has checked that the size is within the bounds. */
 public record Stored<T>(Pointer<T> pointer, Alignment alignment) implements Storage<T> {

@@ -133,6 +133,11 @@ final class QueueStatus {
             }
 
             @Override
+            public boolean hasFaulted() {
+                return simulatedFault.get() != null;
+            }
+
+            @Override
             public void fault(Throwable exception, int[] blockAndThread) {
                 simulatedFault.compareAndSet(null, KernelFaults.ofSimulated(exception, blockAndThread));
                 unread = true;

@@ -6,6 +6,7 @@ import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Region;
+import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.kernel.KernelBody;
 import dev.merapi.runtime.Allocation;
 import java.lang.foreign.MemorySegment;
@@ -163,6 +164,11 @@ final class QueueWorkspace implements Workspace {
     @Override
     public void launch(long threads, KernelBody body) {
         queue.launch(GridShape.threads(1, threads, 1, 1), BlockShape.ANY, body);
+    }
+
+    @Override
+    public boolean mayFault() {
+        return true;
     }
 
     @Override

@@ -7,6 +7,7 @@ import dev.merapi.error.ComputeException;
 import dev.merapi.internal.driver.Placement;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.kernel.DevicePtr;
 import dev.merapi.runtime.Allocation;
 import dev.merapi.runtime.CommandQueue;

@@ -130,6 +130,11 @@ final class SimulatedThread implements Lane {
     }
 
     @Override
+    public boolean hasFaulted() {
+        return grid.simulation().hasFaulted();
+    }
+
+    @Override
     public long reserve(Space space, long bytes) {
         if (space == Space.SHARED) {
             return block.shared(grid.kernel().hasOneSharedVariableOf(bytes) ? bytes : CallSite.current(), bytes);

@@ -158,7 +158,7 @@ final class ProcedureWriter {
                 collectives.shuffle(expressions.name(value), in[0], in[1] + " & " + (symbols.warpSize() - 1));
             case Op.Ballot _ -> collectives.ballot(expressions.name(value), in[0]);
             case Op.Call(Procedure callee) -> assign(value, call(symbols.name(callee), in));
-            case Op.Const _, Op.Parameter _, Op.Print _ ->
+            case Op.Const _, Op.Parameter _, Op.Print _, Op.Faulted _ ->
                 throw new IllegalArgumentException("cannot emit " + value.op());
         };
     }

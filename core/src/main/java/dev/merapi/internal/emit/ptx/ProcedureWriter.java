@@ -234,7 +234,8 @@ final class ProcedureWriter {
                 out.op("cvt.u64.u32", out.register(value), lanes);
             }
             case Op.Call(Procedure callee) -> call(callee, value);
-            case Op.Parameter _, Op.Print _ -> throw new IllegalArgumentException("cannot emit " + value.op());
+            case Op.Parameter _, Op.Print _, Op.Faulted _ ->
+                throw new IllegalArgumentException("cannot emit " + value.op());
         }
     }
 

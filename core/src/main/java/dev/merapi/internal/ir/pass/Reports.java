@@ -43,10 +43,12 @@ public final class Reports {
         Value status = kernel.parameters().getFirst();
         Value tag = kernel.entry().addParameter(Type.I32);
         List<Block> faulting = new ArrayList<>();
+        Substitution answers = new Substitution();
         for (Block block : kernel.blocks()) {
-            Block last = reports.lowerPrints(block, status, tag);
+            Block last = reports.lowerBody(block, status, tag, answers);
             if (last.terminator() instanceof Terminator.Fault) faulting.add(last);
         }
+        answers.applyTo(kernel.blocks());
         if (!faulting.isEmpty()) {
             reports.lowerFaults(faulting, status, tag);
             WaitingLoops.guard(kernel, status);
@@ -129,7 +131,7 @@ public final class Reports {
     }
 
     /** Gives the block that now ends as this one did. */
-    private Block lowerPrints(Block block, Value status, Value tag) {
+    private Block lowerBody(Block block, Value status, Value tag, Substitution answers) {
         Terminator end = block.terminator();
         List<Value> body = List.copyOf(block.body());
         block.body().clear();
@@ -138,6 +140,8 @@ public final class Reports {
             if (value.op() instanceof Op.Print print) {
                 prints.add(new PrintSite(print.text(), value.operands().size()));
                 lowerPrint(out, value.operands(), status, tag);
+            } else if (value.op() instanceof Op.Faulted) {
+                answers.replace(value, isClaimed(out, status));
             } else {
                 out.block().body().add(value);
             }

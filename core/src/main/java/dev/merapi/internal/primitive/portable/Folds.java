@@ -6,7 +6,7 @@ import dev.merapi.internal.primitive.Sink;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.Stored;
 import dev.merapi.internal.primitive.portable.Passes.Chunks;
-import dev.merapi.internal.runtime.Workspace;
+import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.kernel.DeviceBinaryOperator;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;

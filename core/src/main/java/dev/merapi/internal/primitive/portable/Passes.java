@@ -7,7 +7,7 @@ import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.primitive.Sink;
 import dev.merapi.internal.primitive.Stored;
-import dev.merapi.internal.runtime.Workspace;
+import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.kernel.DeviceConsumer;
 import dev.merapi.kernel.KernelBody;
 import java.io.Serializable;

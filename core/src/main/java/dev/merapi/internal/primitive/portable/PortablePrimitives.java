@@ -8,7 +8,7 @@ import dev.merapi.internal.primitive.Sink;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.Storage;
 import dev.merapi.internal.primitive.Stored;
-import dev.merapi.internal.runtime.Workspace;
+import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.kernel.DeviceBinaryOperator;
 import dev.merapi.kernel.DeviceComparator;
 import dev.merapi.kernel.DeviceFunction;

@@ -5,7 +5,7 @@ import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.kernel.Space;
-import dev.merapi.internal.runtime.Workspace;
+import dev.merapi.internal.runtime.operation.Workspace;
 
 /**
  * The look-back of a radix pass, with a thread for each digit. A word holds the epoch, whether its count covers all

@@ -2,7 +2,7 @@ package dev.merapi.internal.primitive.tuned;
 
 import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.Pointer;
-import dev.merapi.internal.runtime.Workspace;
+import dev.merapi.internal.runtime.operation.Workspace;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -10,7 +10,7 @@ import dev.merapi.internal.kernel.Space;
 import dev.merapi.internal.primitive.Primitives;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.Storage;
-import dev.merapi.internal.runtime.Workspace;
+import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.kernel.DeviceFunction;
 import dev.merapi.kernel.KernelBody;
 import dev.merapi.kernel.KernelThread;

@@ -6,7 +6,7 @@ import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Specialized;
 import dev.merapi.internal.primitive.Storage;
-import dev.merapi.internal.runtime.Workspace;
+import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.kernel.DeviceFunction;
 import dev.merapi.kernel.KernelBody;
 import dev.merapi.kernel.KernelThread;

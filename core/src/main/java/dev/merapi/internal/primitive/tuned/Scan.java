@@ -4,7 +4,7 @@ import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.primitive.Sink;
 import dev.merapi.internal.primitive.Source;
-import dev.merapi.internal.runtime.Workspace;
+import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.kernel.KernelBody;
 import dev.merapi.kernel.KernelThread;
 import java.util.Objects;

@@ -7,7 +7,7 @@ import dev.merapi.internal.primitive.Bisection;
 import dev.merapi.internal.primitive.Offsets;
 import dev.merapi.internal.primitive.Sink;
 import dev.merapi.internal.primitive.Source;
-import dev.merapi.internal.runtime.Workspace;
+import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.kernel.KernelBody;
 import dev.merapi.kernel.KernelThread;
 import java.io.Serializable;

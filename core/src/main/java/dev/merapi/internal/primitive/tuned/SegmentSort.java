@@ -4,7 +4,7 @@ import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.primitive.Offsets;
 import dev.merapi.internal.primitive.Storage;
-import dev.merapi.internal.runtime.Workspace;
+import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.kernel.DeviceComparator;
 import dev.merapi.kernel.KernelBody;
 import dev.merapi.kernel.KernelThread;

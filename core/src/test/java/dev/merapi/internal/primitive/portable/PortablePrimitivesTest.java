@@ -17,7 +17,7 @@ import dev.merapi.internal.primitive.Stages;
 import dev.merapi.internal.primitive.Stored;
 import dev.merapi.internal.runtime.RuntimeContext;
 import dev.merapi.internal.runtime.RuntimeQueue;
-import dev.merapi.internal.runtime.Workspace;
+import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.runtime.Context;
 import dev.merapi.testing.OnEveryDevice;
 import java.util.ArrayList;

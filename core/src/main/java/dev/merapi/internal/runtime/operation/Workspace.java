@@ -1,4 +1,4 @@
-package dev.merapi.internal.runtime;
+package dev.merapi.internal.runtime.operation;
 
 import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.kernel.BlockShape;
@@ -24,6 +24,12 @@ public interface Workspace extends AutoCloseable {
 
     /** Queues a launch of exactly {@code threads} independent threads. */
     void launch(long threads, KernelBody body);
+
+    /**
+     * Whether a kernel that was launched since the last {@link #receive} has a place where it can fault. If one does
+     * fault, the later ones still run, and can ask {@code Intrinsics.hasFaulted}.
+     */
+    boolean mayFault();
 
     /** A place for one result, in memory that the host reads without a copy where the device has such memory. */
     <T> Pointer<T> mailbox(ElementType<T> type);

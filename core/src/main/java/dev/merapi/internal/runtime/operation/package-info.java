@@ -1,0 +1,5 @@
+/** One call of an algorithm: its scratch memory, its commands and their order. */
+@NullMarked
+package dev.merapi.internal.runtime.operation;
+
+import org.jspecify.annotations.NullMarked;
