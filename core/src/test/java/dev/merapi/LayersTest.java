@@ -1,5 +1,6 @@
 package dev.merapi;
 
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,6 +8,7 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import dev.merapi.error.ComputeException;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -46,6 +48,32 @@ class LayersTest {
                     .dependOnClassesThat()
                     .resideInAnyPackage(patterns(LAYERS.subList(0, layer)))
                     .allowEmptyShould(true)
+                    .check(CLASSES);
+        }
+    }
+
+    /** From the top down. */
+    private static final List<String> RUNTIME_PARTS = List.of(
+            "", ".operation", ".program", ".virtual", ".memory", ".queue", ".fault", ".heap", ".lifetime", ".device");
+
+    @Test
+    void noPartOfTheRuntimeUsesOneAboveIt() {
+        String[] parts = RUNTIME_PARTS.stream()
+                .map(part -> "dev.merapi.internal.runtime" + part)
+                .toArray(String[]::new);
+        classes()
+                .that()
+                .resideInAPackage("dev.merapi.internal.runtime..")
+                .should()
+                .resideInAnyPackage(parts)
+                .check(CLASSES);
+        for (int part = 1; part < parts.length; part++) {
+            noClasses()
+                    .that()
+                    .resideInAPackage(parts[part])
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(Arrays.copyOf(parts, part))
                     .check(CLASSES);
         }
     }

@@ -60,16 +60,13 @@ public final class Searches {
 
     /** {@return the length of the longest sorted prefix} It stops early. */
     public static <T> long sortedUntil(DeviceRange<T> range, DeviceComparator<? super T> order) {
-        Objects.requireNonNull(order, "order");
-        DeviceRange<Boolean> descents =
-                Ranges.adjacent(range, _ -> false, (previous, current) -> order.compare(previous, current) > 0);
-        long index = descents.indexOf(descent -> descent);
+        long index = firstDescent(range, order);
         return index < 0 ? range.size() : index;
     }
 
     /** {@return whether no element is greater than its successor} It stops early. */
     public static <T> boolean isSorted(DeviceRange<T> range, DeviceComparator<? super T> order) {
-        return sortedUntil(range, order) == range.size();
+        return firstDescent(range, order) < 0;
     }
 
     /** {@return the first index whose element fails a test, or the size, in a range that is partitioned by it} */
@@ -86,6 +83,13 @@ public final class Searches {
     public static <T> boolean isPartitioned(DeviceRange<T> range, DevicePredicate<? super T> test) {
         Objects.requireNonNull(test, "test");
         return isSorted(range.map(test::test), (Boolean a, Boolean b) -> Boolean.compare(b, a));
+    }
+
+    private static <T> long firstDescent(DeviceRange<T> range, DeviceComparator<? super T> order) {
+        Objects.requireNonNull(order, "order");
+        DeviceRange<Boolean> descents =
+                Ranges.adjacent(range, _ -> false, (previous, current) -> order.compare(previous, current) > 0);
+        return descents.indexOf(descent -> descent);
     }
 
     private static <T> DeviceRange<T> single(DeviceRange<T> beside, T value) {

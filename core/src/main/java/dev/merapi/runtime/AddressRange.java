@@ -1,7 +1,7 @@
 package dev.merapi.runtime;
 
 import dev.merapi.error.ComputeException;
-import dev.merapi.internal.runtime.MappedRange;
+import dev.merapi.internal.runtime.virtual.MappedRange;
 import dev.merapi.kernel.DevicePtr;
 
 /**

@@ -1,7 +1,7 @@
 package dev.merapi.runtime;
 
 import dev.merapi.error.ComputeException;
-import dev.merapi.internal.runtime.RuntimeAllocation;
+import dev.merapi.internal.runtime.memory.RuntimeAllocation;
 import dev.merapi.kernel.DevicePtr;
 import java.lang.foreign.MemorySegment;
 

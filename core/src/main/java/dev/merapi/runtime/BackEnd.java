@@ -1,7 +1,7 @@
 package dev.merapi.runtime;
 
-import dev.merapi.internal.runtime.Devices;
-import dev.merapi.internal.runtime.ProbedBackEnd;
+import dev.merapi.internal.runtime.device.Devices;
+import dev.merapi.internal.runtime.device.ProbedBackEnd;
 import java.util.List;
 import java.util.Optional;
 

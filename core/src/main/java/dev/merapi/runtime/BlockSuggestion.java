@@ -1,6 +1,6 @@
 package dev.merapi.runtime;
 
-import dev.merapi.internal.runtime.BestBlock;
+import dev.merapi.internal.runtime.program.BestBlock;
 
 /** The block size at which a kernel keeps the most threads running. Two are equal when their numbers are. */
 public sealed interface BlockSuggestion permits BestBlock {

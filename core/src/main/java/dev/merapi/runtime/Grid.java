@@ -1,6 +1,6 @@
 package dev.merapi.runtime;
 
-import dev.merapi.internal.runtime.GridShape;
+import dev.merapi.internal.runtime.program.GridShape;
 
 /**
  * The threads of a launch. A grid with no threads is fine, and runs nothing. A negative size, a block with no threads

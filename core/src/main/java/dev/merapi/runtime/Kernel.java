@@ -1,7 +1,7 @@
 package dev.merapi.runtime;
 
 import dev.merapi.error.ComputeException;
-import dev.merapi.internal.runtime.RuntimeKernel;
+import dev.merapi.internal.runtime.program.RuntimeKernel;
 import java.util.function.IntToLongFunction;
 
 /**

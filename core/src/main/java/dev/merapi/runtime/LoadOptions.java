@@ -1,7 +1,7 @@
 package dev.merapi.runtime;
 
 import dev.merapi.error.ComputeException;
-import dev.merapi.internal.runtime.ProgramOptions;
+import dev.merapi.internal.runtime.program.ProgramOptions;
 
 /** Immutable choices for loading SPIR-V. */
 public sealed interface LoadOptions permits ProgramOptions {

@@ -1,7 +1,7 @@
 package dev.merapi.runtime;
 
 import dev.merapi.error.ComputeException;
-import dev.merapi.internal.runtime.TaggedGroup;
+import dev.merapi.internal.runtime.virtual.TaggedGroup;
 
 /**
  * Allocations that together give their physical memory back, and later return at the same addresses. Pointers and

@@ -1,8 +1,8 @@
 package dev.merapi.runtime;
 
 import dev.merapi.error.ComputeException;
-import dev.merapi.internal.runtime.Pool;
-import dev.merapi.internal.runtime.PoolStatistics;
+import dev.merapi.internal.runtime.memory.Pool;
+import dev.merapi.internal.runtime.memory.PoolStatistics;
 
 /**
  * A context's cache of memory. What is closed comes back here at once, and its queue's next allocation may have it with

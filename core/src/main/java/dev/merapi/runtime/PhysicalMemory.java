@@ -1,6 +1,6 @@
 package dev.merapi.runtime;
 
-import dev.merapi.internal.runtime.Pages;
+import dev.merapi.internal.runtime.virtual.Pages;
 
 /** Device memory with no address of its own. {@link AddressRange#map} gives it one, or several. */
 public sealed interface PhysicalMemory extends AutoCloseable permits Pages {

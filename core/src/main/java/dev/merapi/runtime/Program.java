@@ -1,7 +1,7 @@
 package dev.merapi.runtime;
 
 import dev.merapi.error.ComputeException;
-import dev.merapi.internal.runtime.RuntimeProgram;
+import dev.merapi.internal.runtime.program.RuntimeProgram;
 import dev.merapi.kernel.DevicePtr;
 import java.util.List;
 

@@ -1,7 +1,7 @@
 package dev.merapi.runtime;
 
 import dev.merapi.error.ComputeException;
-import dev.merapi.internal.runtime.AddressSpace;
+import dev.merapi.internal.runtime.virtual.AddressSpace;
 
 /**
  * Device memory whose addresses and pages are managed apart. Sizes and offsets are in bytes, and are multiples of the

@@ -6,8 +6,8 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.merapi.internal.kernel.ElementType;
-import dev.merapi.internal.runtime.Counters;
 import dev.merapi.internal.runtime.RuntimeContext;
+import dev.merapi.internal.runtime.device.Counters;
 import dev.merapi.runtime.Context;
 import dev.merapi.testing.OnEveryDevice;
 import java.util.Map;

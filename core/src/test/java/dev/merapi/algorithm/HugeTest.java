@@ -7,8 +7,8 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.merapi.internal.driver.DeviceInfo;
-import dev.merapi.internal.runtime.Counters;
 import dev.merapi.internal.runtime.RuntimeContext;
+import dev.merapi.internal.runtime.device.Counters;
 import dev.merapi.kernel.DeviceComparator;
 import dev.merapi.runtime.Context;
 import dev.merapi.testing.OnEveryDevice;

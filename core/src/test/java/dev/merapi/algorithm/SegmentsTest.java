@@ -11,7 +11,6 @@ import dev.merapi.internal.primitive.Primitives;
 import dev.merapi.internal.primitive.portable.PortablePrimitives;
 import dev.merapi.internal.primitive.tuned.TunedPrimitives;
 import dev.merapi.internal.runtime.RuntimeQueue;
-import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.kernel.DeviceBinaryOperator;
 import dev.merapi.kernel.DeviceComparator;
 import dev.merapi.runtime.Context;
@@ -138,11 +137,11 @@ class SegmentsTest {
     }
 
     private static int longestShortSegment(Context context, Sample<?> sample) {
-        try (Workspace work = RuntimeQueue.of(context.queue()).workspace()) {
+        return RuntimeQueue.of(context.queue()).operate(work -> {
             Primitives portable = new PortablePrimitives(work);
             return (Cases.isTuned(context) ? new TunedPrimitives(work, portable) : portable)
                     .longestShortSegment(ElementType.of(sample.type()));
-        }
+        });
     }
 
     @OnEveryDevice

@@ -5,7 +5,7 @@ import dev.merapi.internal.driver.DriverContext;
 import dev.merapi.internal.driver.DriverDevice;
 import dev.merapi.internal.emit.VendorCompilers;
 import dev.merapi.internal.ir.KernelCode;
-import dev.merapi.internal.runtime.RuntimeDevice;
+import dev.merapi.internal.runtime.device.RuntimeDevice;
 import dev.merapi.runtime.Context;
 import dev.merapi.runtime.Device;
 import java.util.Set;

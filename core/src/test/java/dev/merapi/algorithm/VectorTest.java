@@ -10,8 +10,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.merapi.algorithm.Sample.Padded;
 import dev.merapi.error.ErrorCode;
-import dev.merapi.internal.runtime.Counters;
 import dev.merapi.internal.runtime.RuntimeContext;
+import dev.merapi.internal.runtime.device.Counters;
 import dev.merapi.kernel.DevicePtr;
 import dev.merapi.runtime.Allocation;
 import dev.merapi.runtime.CommandQueue;

@@ -1,5 +1,6 @@
 package dev.merapi.runtime;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -11,7 +12,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Runs the two acceptance programs, as a user would, on each device. */
+/** Runs the acceptance programs, as a user would, on each device. */
 class AcceptanceTest {
     private static final Path SOURCES = Path.of("src", "test", "resources", "acceptance");
 
@@ -21,7 +22,7 @@ class AcceptanceTest {
     @BeforeAll
     static void compile() throws Exception {
         Stream<String> options = Stream.of("-d", classes.toString(), "-cp", ChildJvm.locationOf(Context.class));
-        Stream<String> files = Stream.of("Check", "Pipeline", "RuntimeContract")
+        Stream<String> files = Stream.of("Check", "Pipeline", "RuntimeContract", "Trust")
                 .map(name -> SOURCES.resolve(name + ".java").toString());
         assertEquals(
                 0,
@@ -41,21 +42,24 @@ class AcceptanceTest {
                 program,
                 SOURCES.resolve("fill.spv").toString());
         assertEquals(0, child.status(), child::output);
-        assertTrue(
-                child.output().contains("on " + device.name()) && child.output().contains(" passed, 0 failed"),
-                child::output);
+        assertTrue(child.output().contains(" passed, 0 failed"), child::output);
         return child.output();
     }
 
     @OnEveryDevice
     void thePipelineProgramPasses(Device device) throws Exception {
-        run(device, "Pipeline");
+        assertThat(run(device, "Pipeline")).contains("on " + device.name());
+    }
+
+    @OnEveryDevice
+    void noWrongResultIsSilent(Device device) throws Exception {
+        assertThat(run(device, "Trust")).contains((device.id().startsWith("sim") ? 12 : 14) + " passed");
     }
 
     @OnEveryDevice
     void theRuntimeContractHoldsWithNothingSkippedThatTheDeviceHas(Device device) throws Exception {
-        assertEquals(
-                !device.supports(Feature.VIRTUAL_MEMORY),
-                run(device, "RuntimeContract").contains("skipped"));
+        String output = run(device, "RuntimeContract");
+        assertThat(output).contains("on " + device.name());
+        assertEquals(!device.supports(Feature.VIRTUAL_MEMORY), output.contains("skipped"));
     }
 }

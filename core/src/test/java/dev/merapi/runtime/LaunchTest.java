@@ -10,8 +10,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
-import dev.merapi.internal.runtime.Counters;
 import dev.merapi.internal.runtime.RuntimeContext;
+import dev.merapi.internal.runtime.device.Counters;
 import dev.merapi.kernel.Atomics;
 import dev.merapi.kernel.DevicePtr;
 import dev.merapi.kernel.KernelBody;

@@ -12,8 +12,8 @@ import dev.merapi.algorithm.DeviceVector;
 import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
-import dev.merapi.internal.runtime.PoolStatistics;
 import dev.merapi.internal.runtime.RuntimeQueue;
+import dev.merapi.internal.runtime.memory.PoolStatistics;
 import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.kernel.DevicePtr;
 import dev.merapi.testing.Features;
@@ -126,7 +126,7 @@ class PoolTest {
     }
 
     private static int smallCall(Context context, int value) {
-        try (Workspace work = RuntimeQueue.of(context.queue()).workspace()) {
+        return RuntimeQueue.of(context.queue()).operate(work -> {
             DevicePtr<Integer> scratch = work.scratch(ElementType.INT, 100);
             Workspace.Board board = work.board(10);
             DevicePtr<Long> words = board.words();
@@ -139,6 +139,6 @@ class PoolTest {
             });
             assertEquals(work.receive(mailbox), work.receive(mailbox));
             return work.receive(mailbox);
-        }
+        });
     }
 }

@@ -10,7 +10,7 @@ import dev.merapi.internal.driver.DriverDevice;
 import dev.merapi.internal.driver.DriverQueue;
 import dev.merapi.internal.driver.DriverVirtualMemory;
 import dev.merapi.internal.driver.Placement;
-import dev.merapi.internal.runtime.RuntimeDevice;
+import dev.merapi.internal.runtime.device.RuntimeDevice;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;

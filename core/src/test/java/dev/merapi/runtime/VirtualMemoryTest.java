@@ -11,7 +11,8 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
-import dev.merapi.internal.runtime.Growable;
+import dev.merapi.internal.runtime.RuntimeQueue;
+import dev.merapi.internal.runtime.virtual.Growable;
 import dev.merapi.kernel.Atomics;
 import dev.merapi.kernel.DevicePtr;
 import dev.merapi.testing.Features;
@@ -161,7 +162,7 @@ class VirtualMemoryTest {
     @OnEveryDevice
     void growableMemoryRoundsUpAndNeverMoves(Context context) {
         long perPage = memoryOf(context).granularity() / 4;
-        try (Growable<Integer> memory = Growable.reserve(context.queue(), ElementType.INT, 3 * perPage)) {
+        try (Growable<Integer> memory = RuntimeQueue.of(context.queue()).reserve(ElementType.INT, 3 * perPage)) {
             memory.growTo(1);
             Pointer<Integer> early = memory.pointer();
             assertEquals(perPage, early.length());

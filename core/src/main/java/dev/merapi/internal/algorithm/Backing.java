@@ -4,9 +4,9 @@ import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
-import dev.merapi.internal.runtime.Growable;
-import dev.merapi.internal.runtime.RuntimeAllocation;
 import dev.merapi.internal.runtime.RuntimeQueue;
+import dev.merapi.internal.runtime.memory.RuntimeAllocation;
+import dev.merapi.internal.runtime.virtual.Growable;
 import dev.merapi.runtime.CommandQueue;
 import dev.merapi.runtime.MemoryKind;
 

@@ -7,8 +7,10 @@ import dev.merapi.algorithm.DeviceVector;
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.primitive.Bisection;
+import dev.merapi.internal.runtime.queue.Access;
 import dev.merapi.kernel.DeviceComparator;
 import java.math.BigInteger;
 import java.util.Objects;
@@ -33,18 +35,21 @@ public final class Binning {
     }
 
     public static DeviceVector<Long> count(DeviceStream<Integer> numbers, int bins) {
-        return Results.filled(numbers.queue(), ElementType.LONG, bins, counts -> count(numbers, bins, counts));
+        return Call.get(
+                numbers.queue(),
+                call -> Results.filled(call, ElementType.LONG, bins, counts -> count(call, numbers, bins, counts)));
     }
 
     public static void count(DeviceStream<Integer> numbers, int bins, DeviceSpan<Long> counts) {
-        Operand<Integer> in = LazyStream.of(numbers).whole();
-        Target<Long> out = Target.of(counts).sized(bins).apartFrom(in);
-        try (Call call = Call.on(numbers.queue(), in, out)) {
-            if (in.size() == 0) call.work().zero(out.stored().pointer(), bins);
-            else
-                call.primitives()
-                        .histogram(in.source(), in.size(), bins, out.stored().pointer());
-        }
+        Call.run(numbers.queue(), call -> count(call, numbers, bins, counts));
+    }
+
+    private static void count(Call call, DeviceStream<Integer> numbers, int bins, DeviceSpan<Long> counts) {
+        Operand<Integer> in = call.reads(LazyStream.of(numbers).whole());
+        Pointer<Long> out = call.writes(Target.of(counts).sized(bins).apartFrom(in), Access.OVERWRITE)
+                .pointer();
+        if (in.size() == 0) call.work().zero(out, bins);
+        else call.primitives().histogram(in.source(), in.size(), bins, out);
     }
 
     public static <T> DeviceStream<Integer> between(

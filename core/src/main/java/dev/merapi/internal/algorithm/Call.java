@@ -11,48 +11,73 @@ import dev.merapi.internal.primitive.portable.Passes;
 import dev.merapi.internal.primitive.portable.PortablePrimitives;
 import dev.merapi.internal.primitive.tuned.TunedPrimitives;
 import dev.merapi.internal.runtime.RuntimeQueue;
-import dev.merapi.internal.runtime.operation.Workspace;
+import dev.merapi.internal.runtime.operation.Operation;
+import dev.merapi.internal.runtime.queue.Access;
 import dev.merapi.runtime.CommandQueue;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** One operation on a queue: its workspace, its primitives, and its order with the other queues that it touches. */
-final class Call implements AutoCloseable {
+/**
+ * One call of an algorithm: what it reads and writes, and its primitives. A call starts over if another thread changes
+ * one of its vectors too early, so it reads its ranges' sizes and pointers only inside {@link #get} or {@link #run}.
+ */
+final class Call {
     private final CommandQueue queue;
-    private final List<CommandQueue> others;
-    private final Workspace work;
+    private final Operation work;
 
-    private Call(CommandQueue queue, List<CommandQueue> others) {
+    private Call(CommandQueue queue, Operation work) {
         this.queue = queue;
-        this.others = others;
-        this.work = RuntimeQueue.of(queue).workspace();
+        this.work = work;
     }
 
-    static Call on(CommandQueue queue, Footprint.Holder... touched) {
-        List<CommandQueue> others = new ArrayList<>(0);
-        for (Footprint.Holder holder : touched) {
-            for (Footprint footprint : holder.footprints()) {
-                CommandQueue other = footprint.queue();
-                if (other.equals(queue) || others.contains(other)) continue;
-                if (!other.context().equals(queue.context())) {
-                    throw new ComputeException(
-                            ErrorCode.INVALID_ACCESS,
-                            "the ranges of a call belong to different contexts; copy between them with CommandQueue.copy");
-                }
-                others.add(other);
-                queue.waitFor(other.mark());
-            }
-        }
-        return new Call(queue, others);
+    static <R extends @Nullable Object> R get(CommandQueue queue, Function<Call, R> body) {
+        return RuntimeQueue.of(queue).operate(work -> body.apply(new Call(queue, work)));
     }
 
-    /** A part of this call, whose scratch returns when it closes. */
-    Call nested() {
-        return new Call(queue, List.of());
+    static void run(CommandQueue queue, Consumer<Call> body) {
+        RuntimeQueue.of(queue).operate(work -> {
+            body.accept(new Call(queue, work));
+            return work;
+        });
     }
 
-    Workspace work() {
+    CommandQueue queue() {
+        return queue;
+    }
+
+    Operation work() {
         return work;
+    }
+
+    /** Declares an input of the commands from here on. */
+    <T> Operand<T> reads(Operand<T> in) {
+        for (Footprint footprint : in.footprints()) declare(footprint, Access.READ);
+        return in;
+    }
+
+    /** Declares a target of the commands from here on. */
+    <T> Stored<T> writes(Target<T> out, Access access) {
+        declare(out.footprint(), access);
+        return out.stored();
+    }
+
+    private void declare(Footprint footprint, Access access) {
+        if (!footprint.queue().context().equals(queue.context())) {
+            throw new ComputeException(
+                    ErrorCode.INVALID_ACCESS,
+                    "the ranges of a call belong to different contexts; copy between them with CommandQueue.copy");
+        }
+        work.declare(
+                footprint.memory(), access, RuntimeQueue.of(footprint.queue()).sequencer(), footprint.moved());
+    }
+
+    /** Runs a part of this call, whose scratch the later parts get again. */
+    void part(Runnable part) {
+        work.scoped(() -> {
+            part.run();
+            return part;
+        });
     }
 
     Passes passes() {
@@ -68,6 +93,11 @@ final class Call implements AutoCloseable {
         return Stored.of(work.scratch(type, count), count);
     }
 
+    /** Scratch that other steps of the call can take as a range. */
+    <T> Span<T> temporary(ElementType<T> type, long count) {
+        return Span.fixed(queue, work.scratch(type, count));
+    }
+
     /** {@link Primitives#transform}, for a count that may be 0. */
     <T> void transform(Source<T> in, long count, Sink<T> out) {
         if (count > 0) primitives().transform(in, count, out);
@@ -76,11 +106,5 @@ final class Call implements AutoCloseable {
     /** {@link Primitives#compact}, for a count that may be 0. */
     <T> long compact(Source<T> in, long count, ElementType<T> type, Sink<T> out) {
         return count == 0 ? 0 : primitives().compact(in, count, type, out);
-    }
-
-    @Override
-    public void close() {
-        work.close();
-        for (CommandQueue other : others) other.waitFor(queue.mark());
     }
 }

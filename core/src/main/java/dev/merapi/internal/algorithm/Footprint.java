@@ -10,8 +10,9 @@ import java.util.List;
  * @param memory exactly the elements that may be touched
  * @param queue the queue of the span that they belong to
  * @param inStep whether element {@code i} is touched only for index {@code i} of the operation
+ * @param moved whether the user has moved the span to that queue, and so waived its order with the others
  */
-record Footprint(Pointer<?> memory, CommandQueue queue, boolean inStep) {
+record Footprint(Pointer<?> memory, CommandQueue queue, boolean inStep, boolean moved) {
     /** An input or a target of an operation. */
     interface Holder {
         List<Footprint> footprints();

@@ -14,6 +14,7 @@ import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.primitive.Pair;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.Stored;
+import dev.merapi.internal.runtime.queue.Access;
 import dev.merapi.kernel.DeviceBiFunction;
 import dev.merapi.kernel.DeviceBiPredicate;
 import dev.merapi.kernel.DeviceBinaryOperator;
@@ -26,6 +27,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The operations of every range. */
@@ -70,31 +72,39 @@ public abstract non-sealed class LazyRange<T> extends LazyStream<T> implements D
 
     @Override
     public final long count() {
-        return whole().size();
+        return Call.get(queue(), _ -> whole().size());
     }
 
     @Override
     public T get(long index) {
-        Operand<T> in = read(Objects.checkIndex(index, size()), 1);
-        Source<T> source = in.source();
-        ElementType<T> type = type();
-        try (Call call = Call.on(queue(), in)) {
-            Pointer<T> result = call.work().mailbox(type);
+        return at(_ -> index);
+    }
+
+    /** The element at an index that follows from the size, as both are at one moment. */
+    T at(LongUnaryOperator index) {
+        return Call.get(queue(), call -> {
+            long size = size();
+            Source<T> source = call.reads(read(Objects.checkIndex(index.applyAsLong(size), size), 1))
+                    .source();
+            Pointer<T> result = call.work().mailbox(type());
             call.work().launch(1, thread -> result.set(0, source.at(thread.globalIndex())));
             return call.work().receive(result);
-        }
+        });
     }
 
     @Override
     public final T first() {
-        if (size() == 0) throw new NoSuchElementException("the range is empty");
-        return get(0);
+        return at(size -> Math.min(0, lastOf(size)));
     }
 
     @Override
     public final T last() {
-        if (size() == 0) throw new NoSuchElementException("the range is empty");
-        return get(size() - 1);
+        return at(LazyRange::lastOf);
+    }
+
+    private static long lastOf(long size) {
+        if (size == 0) throw new NoSuchElementException("the range is empty");
+        return size - 1;
     }
 
     @Override
@@ -175,28 +185,36 @@ public abstract non-sealed class LazyRange<T> extends LazyStream<T> implements D
     }
 
     @Override
-    public final DeviceVector<T> toVector() {
-        return Results.filled(queue(), type(), size(), this::copyTo);
+    final DeviceVector<T> toVector(Call call) {
+        return Results.filled(call, type(), size(), target -> copyTo(call, target));
+    }
+
+    @Override
+    final Span<T> stored(Call call) {
+        Span<T> copy = call.temporary(type(), size());
+        copyTo(call, copy);
+        return copy;
     }
 
     @Override
     public final void copyTo(DeviceSpan<T> target) {
-        Operand<T> in = whole();
+        Call.run(queue(), call -> copyTo(call, target));
+    }
+
+    final void copyTo(Call call, DeviceSpan<T> target) {
+        Operand<T> in = call.reads(whole());
         Target<T> out = Target.of(target).sized(in.size()).inStepWith(in);
-        try (Call call = Call.on(queue(), in, out)) {
-            call.transform(in.source(), in.size(), out.stored());
-        }
+        call.transform(in.source(), in.size(), call.writes(out, Access.OVERWRITE));
     }
 
     @Override
     public final void copyTo(DeviceSpan<T> target, DeviceRange<Boolean> mask) {
-        Operand<T> in = Streams.masked(this, of(mask)).whole();
-        Target<T> out = Target.of(target).sized(in.size()).inStepWith(in);
-        try (Call call = Call.on(queue(), in, out)) {
+        Call.run(queue(), call -> {
+            Operand<T> in = call.reads(Streams.masked(this, of(mask)).whole());
             // Memory itself takes only whole tiles, and the mask leaves holes in them.
-            Stored<T> stored = out.stored();
+            Stored<T> stored = call.writes(Target.of(target).sized(in.size()).inStepWith(in), Access.WRITE);
             call.transform(in.source(), in.size(), (index, value) -> stored.put(index, value));
-        }
+        });
     }
 
     @Override
@@ -206,61 +224,62 @@ public abstract non-sealed class LazyRange<T> extends LazyStream<T> implements D
 
     @Override
     public final void scatter(DeviceRange<? extends Number> indices, DeviceSpan<T> target) {
-        scatter(pairedWith(ofIntegers(indices, "indices")).whole(), target);
+        scatter(pairedWith(ofIntegers(indices, "indices")), target);
     }
 
     @Override
     public final void scatter(DeviceRange<? extends Number> indices, DeviceSpan<T> target, DeviceRange<Boolean> mask) {
-        scatter(
-                Streams.masked(pairedWith(ofIntegers(indices, "indices")), of(mask))
-                        .whole(),
-                target);
+        scatter(Streams.masked(pairedWith(ofIntegers(indices, "indices")), of(mask)), target);
     }
 
-    private <I extends Number> void scatter(Operand<Pair<T, I>> in, DeviceSpan<T> target) {
-        Target<T> out = Target.of(target).apartFrom(in);
-        Stored<T> stored = out.stored();
-        try (Call call = Call.on(queue(), in, out)) {
+    private <I extends Number> void scatter(LazyStream<Pair<T, I>> moves, DeviceSpan<T> target) {
+        Call.run(queue(), call -> {
+            Operand<Pair<T, I>> in = call.reads(moves.whole());
+            Stored<T> stored = call.writes(Target.of(target).apartFrom(in), Access.WRITE);
             call.transform(
                     in.source(), in.size(), (_, move) -> stored.put(move.value().longValue(), move.key()));
-        }
+        });
     }
 
     @Override
     public final DeviceVector<T> inclusiveScan(DeviceBinaryOperator<T> op) {
-        return Results.filled(queue(), type(), size(), target -> inclusiveScan(op, target));
+        return scan(null, op);
     }
 
     @Override
     public final void inclusiveScan(DeviceBinaryOperator<T> op, DeviceSpan<T> target) {
-        scan(null, op, target);
+        Call.run(queue(), call -> scan(call, null, op, target));
     }
 
     @Override
     public final DeviceVector<T> exclusiveScan(T initial, DeviceBinaryOperator<T> op) {
-        return Results.filled(queue(), type(), size(), target -> exclusiveScan(initial, op, target));
+        return scan(Objects.requireNonNull(initial, "initial"), op);
     }
 
     @Override
     public final void exclusiveScan(T initial, DeviceBinaryOperator<T> op, DeviceSpan<T> target) {
-        scan(Objects.requireNonNull(initial, "initial"), op, target);
+        Objects.requireNonNull(initial, "initial");
+        Call.run(queue(), call -> scan(call, initial, op, target));
     }
 
-    private void scan(@Nullable T initial, DeviceBinaryOperator<T> op, DeviceSpan<T> target) {
+    private DeviceVector<T> scan(@Nullable T initial, DeviceBinaryOperator<T> op) {
+        return Call.get(
+                queue(), call -> Results.filled(call, type(), size(), target -> scan(call, initial, op, target)));
+    }
+
+    private void scan(Call call, @Nullable T initial, DeviceBinaryOperator<T> op, DeviceSpan<T> target) {
         Objects.requireNonNull(op, "op");
-        Operand<T> in = whole();
-        Target<T> out = Target.of(target).sized(in.size()).inStepWith(in);
+        Operand<T> in = call.reads(whole());
+        Stored<T> out = call.writes(Target.of(target).sized(in.size()).inStepWith(in), Access.OVERWRITE);
         if (in.size() == 0) return;
-        try (Call call = Call.on(queue(), in, out)) {
-            call.primitives()
-                    .scan(
-                            in.source(),
-                            in.size(),
-                            out.stored().type(),
-                            initial,
-                            (a, b) -> Objects.requireNonNull(op.apply(a, b)),
-                            out.stored());
-        }
+        call.primitives()
+                .scan(
+                        in.source(),
+                        in.size(),
+                        out.type(),
+                        initial,
+                        (a, b) -> Objects.requireNonNull(op.apply(a, b)),
+                        out);
     }
 
     @Override
@@ -291,7 +310,7 @@ public abstract non-sealed class LazyRange<T> extends LazyStream<T> implements D
     }
 
     final DeviceRange<Long> indices() {
-        return Ranges.counting(queue(), size());
+        return Ranges.indicesOf(this);
     }
 
     @Override
@@ -312,7 +331,7 @@ public abstract non-sealed class LazyRange<T> extends LazyStream<T> implements D
     }
 
     private long firstTrue(DeviceRange<Boolean> flags) {
-        return indices().where(flags).findFirst().orElse(-1L);
+        return Ranges.indicesOf(of(flags)).where(flags).findFirst().orElse(-1L);
     }
 
     @Override
@@ -322,11 +341,14 @@ public abstract non-sealed class LazyRange<T> extends LazyStream<T> implements D
 
     @Override
     public final DeviceVector<Long> argsort(DeviceComparator<? super T> order) {
-        return Sorts.argsort(this, order);
+        Objects.requireNonNull(order, "order");
+        return Call.get(queue(), call -> Sorts.argsort(call, this, order));
     }
 
     @Override
     public final DeviceVector<T> topK(long k, DeviceComparator<? super T> order) {
-        return Sorts.topK(this, Sizes.nonNegative(k, "k"), order);
+        Sizes.nonNegative(k, "k");
+        Objects.requireNonNull(order, "order");
+        return Call.get(queue(), call -> Sorts.topK(call, this, k, order));
     }
 }

@@ -9,6 +9,7 @@ import dev.merapi.internal.bytecode.ResultTypes;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.primitive.Source;
+import dev.merapi.internal.runtime.queue.Access;
 import dev.merapi.kernel.DeviceBinaryOperator;
 import dev.merapi.kernel.DeviceConsumer;
 import dev.merapi.kernel.DeviceFunction;
@@ -82,39 +83,54 @@ public abstract non-sealed class LazyStream<T> implements DeviceStream<T> {
         Objects.requireNonNull(initial, "initial");
         // A box tells the type, which saves asking the compiler.
         ElementType<T> type = initial instanceof Record ? type() : ElementType.ofValue(initial);
-        return Objects.requireNonNull(reduce(whole(), type, initial, op));
+        return Objects.requireNonNull(Call.<@Nullable T>get(queue(), call -> reduce(call, whole(), type, initial, op)));
     }
 
     @Override
     public final Optional<T> reduce(DeviceBinaryOperator<T> op) {
-        return Optional.ofNullable(reduce(whole(), type(), null, op));
+        return Call.get(queue(), call -> Optional.ofNullable(reduce(call, whole(), type(), null, op)));
     }
 
-    private @Nullable T reduce(Operand<T> in, ElementType<T> type, @Nullable T initial, DeviceBinaryOperator<T> op) {
+    private static <T> @Nullable T reduce(
+            Call call, Operand<T> in, ElementType<T> type, @Nullable T initial, DeviceBinaryOperator<T> op) {
         Objects.requireNonNull(op, "op");
         if (in.size() == 0) return initial;
-        try (Call call = Call.on(queue(), in)) {
-            return call.primitives()
-                    .reduce(in.source(), in.size(), type, initial, (a, b) -> Objects.requireNonNull(op.apply(a, b)));
-        }
+        return call.primitives()
+                .reduce(
+                        call.reads(in).source(),
+                        in.size(),
+                        type,
+                        initial,
+                        (a, b) -> Objects.requireNonNull(op.apply(a, b)));
     }
 
     @Override
     public long count() {
-        return map(_ -> 1L).reduce(0L, Long::sum);
+        return Call.get(queue(), this::count);
+    }
+
+    final long count(Call call) {
+        Operand<Long> ones = Streams.<T, Long>mapped(this, _ -> 1L).whole();
+        return call.work().scoped(() -> Objects.requireNonNull(reduce(call, ones, ElementType.LONG, 0L, Long::sum)));
     }
 
     @Override
     public final Optional<T> findFirst() {
-        long extent = whole().size();
-        ElementType<T> type = type();
-        for (long done = 0; done < extent; ) {
-            long window = Math.min(extent - done, Math.max(FIRST_WINDOW, Math.min(done, GROWS_UNTIL) * WINDOW_GROWTH));
-            T found = reduce(read(done, window), type, null, (first, _) -> first);
-            if (found != null) return Optional.of(found);
-            done += window;
-        }
-        return Optional.empty();
+        return Call.get(queue(), call -> {
+            // All of it counts as read, so that a fault does not depend on where the search stops.
+            long extent = call.reads(whole()).size();
+            ElementType<T> type = type();
+            for (long done = 0; done < extent; ) {
+                long window =
+                        Math.min(extent - done, Math.max(FIRST_WINDOW, Math.min(done, GROWS_UNTIL) * WINDOW_GROWTH));
+                Operand<T> part = read(done, window);
+                Optional<T> found = call.work()
+                        .scoped(() -> Optional.ofNullable(reduce(call, part, type, null, (first, _) -> first)));
+                if (found.isPresent()) return found;
+                done += window;
+            }
+            return Optional.empty();
+        });
     }
 
     @Override
@@ -135,28 +151,45 @@ public abstract non-sealed class LazyStream<T> implements DeviceStream<T> {
     @Override
     public final void forEach(DeviceConsumer<? super T> action) {
         Objects.requireNonNull(action, "action");
-        Operand<T> in = whole();
-        try (Call call = Call.on(queue(), in)) {
+        Call.run(queue(), call -> {
+            Operand<T> in = call.reads(whole());
             call.transform(in.source(), in.size(), (_, value) -> action.accept(value));
-        }
+        });
     }
 
     @Override
     public final long compactTo(DeviceSpan<T> target) {
-        Operand<T> in = whole();
+        return Call.get(queue(), call -> compactTo(call, target));
+    }
+
+    final long compactTo(Call call, DeviceSpan<T> target) {
+        Operand<T> in = call.reads(whole());
         Target<T> out = Target.of(target).apartFrom(in);
-        try (Call call = Call.on(queue(), in, out)) {
-            long count = call.compact(in.source(), in.size(), out.stored().type(), out.clippedFor(in.size()));
-            out.requireRoomFor(count);
-            return count;
-        }
+        long count = call.compact(
+                in.source(), in.size(), call.writes(out, Access.WRITE).type(), out.clippedFor(in.size()));
+        out.requireRoomFor(count);
+        return count;
     }
 
     @Override
-    public DeviceVector<T> toVector() {
+    public final DeviceVector<T> toVector() {
+        return Call.get(queue(), this::toVector);
+    }
+
+    DeviceVector<T> toVector(Call call) {
         ElementType<T> type = type();
-        return Results.packed(
-                queue(), type, Results.room(queue(), type.bytes(), extent(), this::count), this::compactTo);
+        return Results.packed(call, type, room(call, type), target -> compactTo(call, target));
+    }
+
+    /** The elements in scratch memory. */
+    Span<T> stored(Call call) {
+        ElementType<T> type = type();
+        Span<T> room = call.temporary(type, room(call, type));
+        return room.part(0, compactTo(call, room));
+    }
+
+    private long room(Call call, ElementType<T> type) {
+        return Results.room(call, type.bytes(), extent(), () -> count(call));
     }
 
     @Override

@@ -21,7 +21,8 @@ record Operand<T>(Source<T> source, long size, List<Footprint> footprints) imple
     /** Another source that reads this one at any index. */
     <R> Operand<R> rearranged(Source<R> other, long otherSize) {
         List<Footprint> scattered = new ArrayList<>(footprints.size());
-        for (Footprint each : footprints) scattered.add(new Footprint(each.memory(), each.queue(), false));
+        for (Footprint each : footprints)
+            scattered.add(new Footprint(each.memory(), each.queue(), false, each.moved()));
         return new Operand<>(other, otherSize, scattered);
     }
 

@@ -1,31 +1,34 @@
 package dev.merapi.internal.algorithm;
 
-import dev.merapi.algorithm.DeviceRange;
-import dev.merapi.algorithm.DeviceSpan;
 import dev.merapi.algorithm.DeviceStream;
 import dev.merapi.algorithm.DeviceVector;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
-import dev.merapi.internal.runtime.Growable;
-import dev.merapi.internal.runtime.Memory;
+import dev.merapi.internal.primitive.Stored;
+import dev.merapi.internal.runtime.RuntimeQueue;
+import dev.merapi.internal.runtime.memory.Fills;
+import dev.merapi.internal.runtime.memory.Memory;
+import dev.merapi.internal.runtime.memory.RuntimeAllocation;
+import dev.merapi.internal.runtime.queue.Access;
+import dev.merapi.internal.runtime.virtual.Growable;
 import dev.merapi.kernel.DevicePredicate;
 import dev.merapi.runtime.CommandQueue;
 import dev.merapi.runtime.MemoryKind;
 import java.util.Objects;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 
-/** A vector. Its lock orders changes of size; everything else reads {@code elements} once, and needs none. */
+/** A vector. It has no lock: a change of its size is an operation, which makes those that read the old one start over. */
 public final class OwnedSpan<T> extends Span<T> implements DeviceVector<T> {
     /** Removal packs a window at a time into scratch, since no primitive packs in place. */
     private static final int REMOVAL_WINDOWS = 64;
 
     private static final long MIN_REMOVAL_WINDOW = 1 << 16;
 
-    private final ReentrantLock lock = new ReentrantLock();
     private final MemoryKind kind;
-    private Backing<T> backing;
+    private volatile Backing<T> backing;
     private volatile Pointer<T> elements;
+    private volatile boolean closed;
 
     private OwnedSpan(CommandQueue queue, Backing<T> backing, long size) {
         super(queue);
@@ -39,13 +42,13 @@ public final class OwnedSpan<T> extends Span<T> implements DeviceVector<T> {
         return new OwnedSpan<>(queue, Backing.Pooled.of(queue, ElementType.of(type), size, kind, true), size);
     }
 
-    /** A vector of unspecified content, which the caller overwrites before a user sees it. */
-    static <T> OwnedSpan<T> unset(CommandQueue queue, ElementType<T> type, long size) {
-        return new OwnedSpan<>(queue, Backing.Pooled.of(queue, type, size, MemoryKind.DEVICE, false), size);
+    /** The first elements of some device memory. */
+    static <T> OwnedSpan<T> of(CommandQueue queue, RuntimeAllocation<T> memory, long size) {
+        return new OwnedSpan<>(queue, new Backing.Pooled<>(queue, memory, MemoryKind.DEVICE), size);
     }
 
     public static <T> DeviceVector<T> reserved(CommandQueue queue, Class<T> type, long maxSize) {
-        Growable<T> memory = Growable.reserve(queue, ElementType.of(type), maxSize);
+        Growable<T> memory = RuntimeQueue.of(queue).reserve(ElementType.of(type), maxSize);
         return new OwnedSpan<>(queue, new Backing.Reserved<>(memory, maxSize), 0);
     }
 
@@ -62,92 +65,95 @@ public final class OwnedSpan<T> extends Span<T> implements DeviceVector<T> {
     @Override
     public void resize(long size) {
         Sizes.nonNegative(size, "the size");
-        locked(() -> {
-            Memory.requireOpen(elements);
-            if (size <= size()) {
-                elements = elements.first(size);
-                return;
+        Call.run(queue(), call -> {
+            Pointer<T> before = elements;
+            if (size > before.length()) {
+                grow(call, before, size - before.length(), added -> added.clear(call));
+            } else {
+                call.work().reserve(before);
+                shrink(call, before, size);
             }
-            grow(size - size(), added -> {
-                try (Call call = Call.on(queue())) {
-                    call.work().zero(Pointer.of(added.pointer()), added.size());
-                }
-            });
         });
     }
 
     @Override
     public void append(T value) {
-        Objects.requireNonNull(value, "value");
-        locked(() -> grow(1, added -> added.fill(value)));
+        byte[] pattern = Fills.patternOf(type(), Objects.requireNonNull(value, "value"));
+        Call.run(queue(), call -> grow(call, elements, 1, added -> added.fill(call, pattern)));
     }
 
     @Override
     public void appendAll(DeviceStream<T> stream) {
-        if (stream instanceof DeviceRange<T> range) {
-            locked(() -> grow(range.size(), range::copyTo));
-            return;
-        }
-        try (DeviceVector<T> packed = stream.toVector()) {
-            appendAll(packed);
-        }
+        LazyStream<T> in = LazyStream.of(stream);
+        // A range's lambdas run on its own queue.
+        Call.run(in.queue(), call -> {
+            Pointer<T> before = elements;
+            LazyRange<T> range = in instanceof LazyRange<T> sized ? sized : in.stored(call);
+            grow(call, before, range.size(), added -> range.copyTo(call, added));
+        });
     }
 
     /** Adds elements that {@code writer} sets. Until it has, the vector is as it was, so the writer may read it. */
-    private void grow(long count, Consumer<DeviceSpan<T>> writer) {
-        Memory.requireOpen(elements);
-        long size = size();
+    private void grow(Call call, Pointer<T> before, long count, Consumer<Span<T>> writer) {
+        long size = before.length();
         Backing<T> old = backing;
+        Memory.requireOpen(before);
         Backing<T> next = old.withRoomFor(Sizes.sum(size, count));
+        Pointer<T> now = next.pointer().first(size + count);
         boolean moves = !next.equals(old);
-        try {
-            if (moves) queue().copy(elements, next.pointer(), size);
-            writer.accept(Span.over(queue(), next.pointer().plus(size), count));
-            backing = next;
-            elements = next.pointer().first(size + count);
-        } finally {
-            if (moves) (backing.equals(next) ? old : next).close();
+        AtomicReference<Backing<T>> unused = new AtomicReference<>(next);
+        if (moves) {
+            call.work().atEnd(() -> Objects.requireNonNull(unused.get()).close());
+            Stored<T> from = call.writes(Target.of(Span.fixed(queue(), before)), Access.MOVE);
+            Stored<T> to = call.writes(Target.of(Span.fixed(queue(), now.first(size))), Access.MOVE);
+            call.work().copy(from.pointer(), to.pointer(), size);
         }
+        writer.accept(Span.fixed(queue(), now.plus(size).first(count)));
+        call.work().reserve(before);
+        call.work().reshape(before, now, () -> {
+            backing = next;
+            elements = now;
+            unused.set(old);
+        });
+        // A close that came meanwhile may have found the old memory.
+        if (closed) call.work().atEnd(next::close);
+    }
+
+    private void shrink(Call call, Pointer<T> before, long size) {
+        Pointer<T> now = before.first(size);
+        call.work().reshape(before, now, () -> elements = now);
     }
 
     @Override
     public long removeIf(DevicePredicate<? super T> test) {
         DevicePredicate<T> keep = DevicePredicate.not(test);
-        lock.lock();
-        try {
-            long size = count();
+        return Call.get(queue(), call -> {
+            Pointer<T> before = elements;
+            Span<T> all = Span.fixed(queue(), before);
+            long size = all.count();
             long window = Math.ceilDiv(Math.max(1, size / REMOVAL_WINDOWS), MIN_REMOVAL_WINDOW) * MIN_REMOVAL_WINDOW;
             // A fault in a later window would leave the earlier ones packed over, so every element is tested first.
-            if (size > window && filter(keep).count() == size) return 0;
+            if (size > window && Streams.filtered(all, keep).count(call) == size) return 0L;
+            Span<T> packed = call.temporary(type(), Math.min(window, size));
             long kept = 0;
-            try (OwnedSpan<T> packed = unset(queue(), type(), Math.min(window, size))) {
-                for (long from = 0; from < size; from += window) {
-                    long count = slice(from, Math.min(size, from + window))
-                            .filter(keep)
-                            .compactTo(packed);
-                    queue().copy(packed.pointer(), elements.plus(kept), count);
-                    kept += count;
-                }
+            for (long from = 0; from < size; from += window) {
+                LazyStream<T> keepers = Streams.filtered(all.part(from, Math.min(size, from + window)), keep);
+                long count = call.work().scoped(() -> keepers.compactTo(call, packed));
+                if (count == size) return 0L;
+                if (from == 0) call.work().reserve(before);
+                Stored<T> data = call.writes(Target.of(all), Access.UPDATE);
+                call.work().copy(packed.pointer(), data.pointer().plus(kept), count);
+                kept += count;
             }
-            elements = elements.first(kept);
+            if (kept < size) shrink(call, before, kept);
             return size - kept;
-        } finally {
-            lock.unlock();
-        }
+        });
     }
 
     @Override
     public void close() {
-        locked(() -> backing.close());
-    }
-
-    private void locked(Runnable change) {
-        lock.lock();
-        try {
-            change.run();
-        } finally {
-            lock.unlock();
-        }
+        closed = true;
+        backing.close();
     }
 
     @Override

@@ -21,6 +21,9 @@ import java.util.function.Supplier;
 
 /** The lazy ranges. A slice is handed down to the memory under it, so that it too is read in wide accesses. */
 public final class Ranges {
+    private static final Reader<Long> COUNTING =
+            (from, count) -> new Operand<>(index -> from + index, count, List.of());
+
     private Ranges() {}
 
     /** Device code that looks a value up in the first {@code size} elements of a table. */
@@ -33,10 +36,10 @@ public final class Ranges {
         return (a, b) -> a.equals(b);
     }
 
-    public static DeviceRange<Long> counting(CommandQueue queue, long size) {
+    public static LazyRange<Long> counting(CommandQueue queue, long size) {
         Sizes.nonNegative(size, "the size");
-        Reader<Long> reader = (from, count) -> new Operand<>(index -> from + index, count, List.of());
-        return new Derived<>(queue, () -> size, reader, () -> ElementType.LONG);
+
+        return new Derived<>(queue, () -> size, COUNTING, () -> ElementType.LONG);
     }
 
     static <T, R> LazyRange<R> mapped(LazyRange<T> in, DeviceFunction<? super T, ? extends R> function) {
@@ -64,8 +67,21 @@ public final class Ranges {
 
     /** The size of two ranges, which is checked now and at each use. */
     static LongSupplier commonSize(LazyRange<?> first, LazyRange<?> second) {
-        Sizes.same(first.size(), second.size());
-        return () -> Sizes.same(first.size(), second.size());
+        LongSupplier size = () -> {
+            while (true) {
+                long a = first.size();
+                long b = second.size();
+                // Both may follow one vector, which another thread may resize between the two looks.
+                if (a == b || (first.size() == a && second.size() == b)) return Sizes.same(a, b);
+            }
+        };
+        long _ = size.getAsLong();
+        return size;
+    }
+
+    /** The index of each element of a range, whose size it follows. */
+    static LazyRange<Long> indicesOf(LazyRange<?> in) {
+        return new Derived<>(in.queue(), in::size, COUNTING, () -> ElementType.LONG);
     }
 
     static <T> LazyRange<T> slice(LazyRange<T> in, long start, long end) {
@@ -81,7 +97,8 @@ public final class Ranges {
         Reader<T> reader = (from, count) -> {
             Operand<T> operand = in.read(from, count);
             List<Footprint> moved = new ArrayList<>();
-            for (Footprint each : operand.footprints()) moved.add(new Footprint(each.memory(), queue, each.inStep()));
+            for (Footprint each : operand.footprints())
+                moved.add(new Footprint(each.memory(), queue, each.inStep(), true));
             return new Operand<>(operand.source(), count, moved);
         };
         return new Derived<>(in.sibling(queue), in::size, reader, in::type, in);

@@ -12,10 +12,10 @@ import dev.merapi.internal.primitive.Pair;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.Stages;
 import dev.merapi.internal.primitive.Stored;
+import dev.merapi.internal.runtime.queue.Access;
 import dev.merapi.kernel.DeviceBinaryOperator;
 import dev.merapi.kernel.DeviceComparator;
 import dev.merapi.kernel.DeviceFunction;
-import dev.merapi.runtime.CommandQueue;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 
@@ -30,14 +30,26 @@ public final class Segmentation {
 
     public static <T> DeviceVector<T> reduce(
             DeviceRange<T> values, DeviceRange<? extends Number> offsets, T initial, DeviceBinaryOperator<T> op) {
-        return Results.filled(
+        return Call.get(
                 values.queue(),
-                LazyRange.of(values).type(),
-                segmentsOf(offsets),
-                target -> reduce(values, offsets, initial, op, target));
+                call -> Results.filled(
+                        call,
+                        LazyRange.of(values).type(),
+                        segmentsOf(offsets),
+                        target -> reduce(call, values, offsets, initial, op, target)));
     }
 
     public static <T> void reduce(
+            DeviceRange<T> values,
+            DeviceRange<? extends Number> offsets,
+            T initial,
+            DeviceBinaryOperator<T> op,
+            DeviceSpan<T> target) {
+        Call.run(values.queue(), call -> reduce(call, values, offsets, initial, op, target));
+    }
+
+    private static <T> void reduce(
+            Call call,
             DeviceRange<T> values,
             DeviceRange<? extends Number> offsets,
             T initial,
@@ -51,42 +63,38 @@ public final class Segmentation {
                 .sized(segments)
                 .apartFrom(in)
                 .apartFrom(LazyRange.of(offsets).whole());
-        try (Call call = Call.on(values.queue(), in, out)) {
-            Offsets checked = check(call, values.queue(), offsets, segments, in.size());
-            if (segments > 0) call.primitives().reduceSegments(in.source(), checked, initial, op, out.stored());
-        }
+        Offsets checked = check(call, offsets, segments, in.size());
+        Source<T> source = call.reads(in).source();
+        Stored<T> results = call.writes(out, Access.OVERWRITE);
+        if (segments > 0) call.primitives().reduceSegments(source, checked, initial, op, results);
     }
 
     public static <T> void sort(
             DeviceSpan<T> values, DeviceRange<? extends Number> offsets, DeviceComparator<? super T> order) {
+        Call.run(values.queue(), call -> sort(call, values, offsets, order));
+    }
+
+    private static <T> void sort(
+            Call call, DeviceSpan<T> values, DeviceRange<? extends Number> offsets, DeviceComparator<? super T> order) {
         Target<T> target = Target.of(values).apartFrom(LazyRange.of(offsets).whole());
-        Stored<T> data = target.stored();
-        Ordering<T> ordering = Ordering.of(order, data.type());
+        Ordering<T> ordering = Ordering.of(order, target.stored().type());
         long segments = segmentsOf(offsets);
-        CommandQueue queue = values.queue();
-        long[] bounds;
-        try (Call call = Call.on(queue)) {
-            Offsets checked = check(call, queue, offsets, segments, target.size());
-            if (checked.longest() < 2) return;
-            if (checked.longest() <= call.primitives().longestShortSegment(data.type())) {
-                call.primitives().sortSegments(data, checked, order);
-                return;
+        Offsets checked = check(call, offsets, segments, target.size());
+        if (checked.longest() < 2) return;
+        Stored<T> data = call.writes(target, Access.UPDATE);
+        if (checked.longest() <= call.primitives().longestShortSegment(data.type())) {
+            call.primitives().sortSegments(data, checked, order);
+        } else if (segments <= Math.max(FEW_SEGMENTS, target.size() / LONG_SEGMENT)) {
+            long[] bounds = new long[(int) segments + 1];
+            call.work().receive(checked.starts().pointer(), MemorySegment.ofArray(bounds));
+            for (int i = 0; i < segments; i++) {
+                Stored<T> segment = Stored.of(data.pointer().plus(bounds[i]), bounds[i + 1] - bounds[i]);
+                call.part(() -> ordering.sort(call, segment, segment.pointer().length()));
             }
-            if (segments > Math.max(FEW_SEGMENTS, target.size() / LONG_SEGMENT)) {
-                if (segments <= Integer.MAX_VALUE)
-                    sortTagged(call, data, checked, ordering, ElementType.INT, Long::intValue);
-                else sortTagged(call, data, checked, ordering, ElementType.LONG, tag -> tag);
-                return;
-            }
-            bounds = new long[(int) segments + 1];
-            queue.copy(checked.starts().pointer(), MemorySegment.ofArray(bounds));
-        }
-        // A call for each, so that each sort returns its scratch before the next takes some.
-        for (int i = 0; i < segments; i++) {
-            long length = bounds[i + 1] - bounds[i];
-            try (Call call = Call.on(queue)) {
-                ordering.sort(call, Stored.of(data.pointer().plus(bounds[i]), length), length);
-            }
+        } else if (segments <= Integer.MAX_VALUE) {
+            sortTagged(call, data, checked, ordering, ElementType.INT, Long::intValue);
+        } else {
+            sortTagged(call, data, checked, ordering, ElementType.LONG, tag -> tag);
         }
     }
 
@@ -99,17 +107,15 @@ public final class Segmentation {
             ElementType<I> tagType,
             DeviceFunction<Long, I> narrow) {
         long segments = offsets.segments();
-        long first = offsets.starts().pointer().get(0);
-        long count = offsets.starts().pointer().get(segments) - first;
+        long first = call.work().receive(offsets.starts().pointer());
+        long count = call.work().receive(offsets.starts().pointer().plus(segments)) - first;
         Stored<I> tags = call.scratch(tagType, count);
         call.passes()
                 .forEach(
                         count,
                         index -> tags.put(index, narrow.apply(offsets.startsUpTo(first + index, 1, segments) - 1)));
         Columns<I, T> tagged = Columns.of(tags, Stored.of(all.pointer().plus(first), count));
-        try (Call nested = call.nested()) {
-            ordering.<Pair<I, T>>by(Pair::value).sort(nested, tagged, count);
-        }
+        call.part(() -> ordering.<Pair<I, T>>by(Pair::value).sort(call, tagged, count));
         int tagBytes = Math.ceilDiv(Long.SIZE - Long.numberOfLeadingZeros(segments - 1), Byte.SIZE);
         call.primitives().radixSort(tagged, count, pair -> pair.key().longValue(), tagBytes);
     }
@@ -120,10 +126,9 @@ public final class Segmentation {
         return size - 1;
     }
 
-    private static <N extends Number> Offsets check(
-            Call outer, CommandQueue queue, DeviceRange<N> offsets, long segments, long size) {
-        Operand<N> in = LazyRange.ofIntegers(offsets, "offsets").read(0, segments + 1);
-        Stored<Long> copy = outer.scratch(ElementType.LONG, segments + 1);
+    private static <N extends Number> Offsets check(Call call, DeviceRange<N> offsets, long segments, long size) {
+        Operand<N> in = call.reads(LazyRange.ofIntegers(offsets, "offsets").read(0, segments + 1));
+        Stored<Long> copy = call.scratch(ElementType.LONG, segments + 1);
         // The longest segment and the first bad offset come from one maximum: a bad offset at i counts as -1 - i,
         // unsigned.
         Source<Long> lengths = index -> {
@@ -131,20 +136,19 @@ public final class Segmentation {
             long previous = index == 0 ? offset : copy.get(index - 1);
             return offset < 0 || offset > size || offset < previous ? ~index : offset - previous;
         };
-        try (Call call = Call.on(queue, in)) {
-            call.transform(Stages.mapped(in.source(), offset -> offset.longValue()), segments + 1, copy);
-            long worst = Objects.requireNonNull(call.primitives()
-                    .reduce(
-                            lengths,
-                            segments + 1,
-                            ElementType.LONG,
-                            0L,
-                            (a, b) -> Long.compareUnsigned(a, b) >= 0 ? a : b));
-            if (worst >= 0) return new Offsets(copy, segments, size, worst);
-            throw new ComputeException(
-                    ErrorCode.INVALID_VALUE,
-                    "offset " + ~worst + " is " + copy.pointer().get(~worst) + ", and offsets must ascend within 0 to "
-                            + size);
-        }
+
+        call.transform(Stages.mapped(in.source(), offset -> offset.longValue()), segments + 1, copy);
+        long worst = Objects.requireNonNull(call.primitives()
+                .reduce(
+                        lengths,
+                        segments + 1,
+                        ElementType.LONG,
+                        0L,
+                        (a, b) -> Long.compareUnsigned(a, b) >= 0 ? a : b));
+        if (worst >= 0) return new Offsets(copy, segments, size, worst);
+        throw new ComputeException(
+                ErrorCode.INVALID_VALUE,
+                "offset " + ~worst + " is " + call.work().receive(copy.pointer().plus(~worst))
+                        + ", and offsets must ascend within 0 to " + size);
     }
 }

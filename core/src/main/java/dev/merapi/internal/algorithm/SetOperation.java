@@ -15,8 +15,8 @@ import dev.merapi.internal.primitive.Storage;
 import dev.merapi.internal.primitive.Stored;
 import dev.merapi.internal.primitive.portable.MergePath;
 import dev.merapi.internal.primitive.portable.MergePath.Run;
+import dev.merapi.internal.runtime.queue.Access;
 import dev.merapi.kernel.DeviceComparator;
-import dev.merapi.runtime.CommandQueue;
 import java.util.Objects;
 
 /**
@@ -42,13 +42,14 @@ public enum SetOperation {
 
     /** The keys that decide, and the elements that go into the result. */
     private record Side<K, E>(Operand<K> keys, Operand<E> elements) {
-        static <K> Side<K, K> of(DeviceRange<K> range) {
-            Operand<K> keys = LazyRange.of(range).whole();
+        static <K> Side<K, K> of(Call call, DeviceRange<K> range) {
+            Operand<K> keys = call.reads(LazyRange.of(range).whole());
             return new Side<>(keys, keys);
         }
 
-        static <K, V> Side<K, Pair<K, V>> of(DeviceRange<K> keys, DeviceRange<V> values) {
-            Operand<Pair<K, V>> pairs = LazyRange.of(keys).pairedWith(values).whole();
+        static <K, V> Side<K, Pair<K, V>> of(Call call, DeviceRange<K> keys, DeviceRange<V> values) {
+            Operand<Pair<K, V>> pairs =
+                    call.reads(LazyRange.of(keys).pairedWith(values).whole());
             return new Side<>(LazyRange.of(keys).read(0, pairs.size()), pairs);
         }
 
@@ -67,29 +68,30 @@ public enum SetOperation {
 
     public <T> DeviceVector<T> of(DeviceRange<T> left, DeviceRange<T> right, DeviceComparator<? super T> order) {
         Objects.requireNonNull(order, "order");
-        Side<T, T> a = Side.of(left);
-        Side<T, T> b = Side.of(right);
-        return Results.packed(
-                left.queue(),
-                LazyRange.of(left).type(),
-                room(a, b),
-                target ->
-                        run(left.queue(), a, b, order, order, Target.of(target).stored()));
+        return Call.get(left.queue(), call -> {
+            Side<T, T> a = Side.of(call, left);
+            Side<T, T> b = Side.of(call, right);
+            return Results.packed(call, LazyRange.of(left).type(), room(a, b), target -> {
+                Stored<T> out = Target.of(target).stored();
+                return run(call, a, b, order, order, out, out);
+            });
+        });
     }
 
     /** Writes to the front of a target, which for a merge must have exactly the result's size. */
     public <T> long into(
             DeviceRange<T> left, DeviceRange<T> right, DeviceComparator<? super T> order, DeviceSpan<T> target) {
         Objects.requireNonNull(order, "order");
-        Side<T, T> a = Side.of(left);
-        Side<T, T> b = Side.of(right);
-        Target<T> out = Target.of(target).apartFrom(a.keys()).apartFrom(b.keys());
-        if (this == MERGE) out.sized(room(a, b));
-        try (Call call = Call.on(left.queue(), a.keys(), b.keys(), out)) {
-            long size = run(call, a, b, order, order, out.stored(), out.clippedFor(room(a, b)));
+        return Call.get(left.queue(), call -> {
+            Side<T, T> a = Side.of(call, left);
+            Side<T, T> b = Side.of(call, right);
+            Target<T> out = Target.of(target).apartFrom(a.keys()).apartFrom(b.keys());
+            if (this == MERGE) out.sized(room(a, b));
+            Stored<T> stored = call.writes(out, this == MERGE ? Access.OVERWRITE : Access.WRITE);
+            long size = run(call, a, b, order, order, stored, out.clippedFor(room(a, b)));
             out.requireRoomFor(size);
             return size;
-        }
+        });
     }
 
     public <K, V> Keyed.Pairs<K, V> byKey(
@@ -98,7 +100,9 @@ public enum SetOperation {
             DeviceRange<K> rightKeys,
             DeviceRange<V> rightValues,
             DeviceComparator<? super K> order) {
-        return byKey(leftKeys, leftValues, Side.of(rightKeys, rightValues), order);
+        return Call.get(
+                leftKeys.queue(),
+                call -> byKey(call, leftKeys, leftValues, Side.of(call, rightKeys, rightValues), order));
     }
 
     /** For the operations that take no share of the right, and so never read its elements. */
@@ -107,46 +111,30 @@ public enum SetOperation {
             DeviceRange<V> leftValues,
             DeviceRange<K> rightKeys,
             DeviceComparator<? super K> order) {
-        Operand<K> keys = LazyRange.of(rightKeys).whole();
-        return byKey(leftKeys, leftValues, new Side<K, Pair<K, V>>(keys, keys.with(_ -> null)), order);
+        return Call.get(leftKeys.queue(), call -> {
+            Operand<K> keys = call.reads(LazyRange.of(rightKeys).whole());
+            return byKey(call, leftKeys, leftValues, new Side<K, Pair<K, V>>(keys, keys.with(_ -> null)), order);
+        });
     }
 
     private <K, V> Keyed.Pairs<K, V> byKey(
+            Call call,
             DeviceRange<K> leftKeys,
             DeviceRange<V> leftValues,
             Side<K, Pair<K, V>> b,
             DeviceComparator<? super K> order) {
         DeviceComparator<Pair<K, V>> pairOrder = DeviceComparator.<Pair<K, V>, K>comparing(Pair::key, order);
-        Side<K, Pair<K, V>> a = Side.of(leftKeys, leftValues);
-        CommandQueue queue = leftKeys.queue();
+        Side<K, Pair<K, V>> a = Side.of(call, leftKeys, leftValues);
         return Results.packedPairs(
-                queue,
-                LazyRange.of(leftKeys).type(),
-                LazyRange.of(leftValues).type(),
-                room(a, b),
-                (keys, values) -> run(
-                        queue,
-                        a,
-                        b,
-                        order,
-                        pairOrder,
-                        Columns.of(Target.of(keys).stored(), Target.of(values).stored())));
+                call, LazyRange.of(leftKeys).type(), LazyRange.of(leftValues).type(), room(a, b), (keys, values) -> {
+                    Columns<K, V> out = Columns.of(
+                            Target.of(keys).stored(), Target.of(values).stored());
+                    return run(call, a, b, order, pairOrder, out, out);
+                });
     }
 
     private long room(Side<?, ?> left, Side<?, ?> right) {
         return rightShare == Share.NONE ? left.size() : Sizes.sum(left.size(), right.size());
-    }
-
-    private <K, E> long run(
-            CommandQueue queue,
-            Side<K, E> left,
-            Side<K, E> right,
-            DeviceComparator<? super K> keyOrder,
-            DeviceComparator<? super E> order,
-            Storage<E> out) {
-        try (Call call = Call.on(queue, left.elements(), right.elements())) {
-            return run(call, left, right, keyOrder, order, out, out);
-        }
     }
 
     private <K, E> long run(

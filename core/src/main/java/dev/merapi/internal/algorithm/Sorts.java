@@ -6,8 +6,8 @@ import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.primitive.Columns;
 import dev.merapi.internal.primitive.Pair;
+import dev.merapi.internal.runtime.queue.Access;
 import dev.merapi.kernel.DeviceComparator;
-import java.util.Objects;
 
 /** Sorting, and what is composed from it. */
 public final class Sorts {
@@ -23,59 +23,58 @@ public final class Sorts {
 
     private Sorts() {}
 
-    static <T> void sort(DeviceSpan<T> span, DeviceComparator<? super T> order) {
+    static <T> void sort(Call call, DeviceSpan<T> span, DeviceComparator<? super T> order) {
         Target<T> data = Target.of(span);
         Ordering<T> ordering = Ordering.of(order, data.stored().type());
-        try (Call call = Call.on(span.queue())) {
-            ordering.sort(call, data.stored(), data.size());
-        }
+        call.part(() -> ordering.sort(call, call.writes(data, Access.UPDATE), data.size()));
     }
 
     public static <K, V> void sort(DeviceSpan<K> keySpan, DeviceSpan<V> valueSpan, DeviceComparator<? super K> order) {
+        Call.run(keySpan.queue(), call -> sort(call, keySpan, valueSpan, order));
+    }
+
+    private static <K, V> void sort(
+            Call call, DeviceSpan<K> keySpan, DeviceSpan<V> valueSpan, DeviceComparator<? super K> order) {
         Target<K> keys = Target.of(keySpan);
         Target<V> values = Target.of(valueSpan).apartFrom(keys);
         long size = Sizes.same(keys.size(), values.size());
         Ordering<Pair<K, V>> ordering =
                 Ordering.<K>of(order, keys.stored().type()).by(Pair::key);
-        try (Call call = Call.on(keySpan.queue(), values)) {
-            ordering.sort(call, Columns.of(keys.stored(), values.stored()), size);
-        }
+        ordering.sort(call, Columns.of(call.writes(keys, Access.UPDATE), call.writes(values, Access.UPDATE)), size);
     }
 
-    static <T> DeviceVector<Long> argsort(LazyRange<T> range, DeviceComparator<? super T> order) {
-        Objects.requireNonNull(order, "order");
-        try (DeviceVector<T> keys = range.toVector()) {
-            return Results.filled(range.queue(), ElementType.LONG, keys.size(), indices -> {
-                Ranges.counting(range.queue(), keys.size()).copyTo(indices);
-                sort(keys, indices, order);
-            });
-        }
+    static <T> DeviceVector<Long> argsort(Call call, LazyRange<T> range, DeviceComparator<? super T> order) {
+        Span<T> keys = range.stored(call);
+        return Results.filled(call, ElementType.LONG, keys.size(), indices -> {
+            Ranges.counting(range.queue(), keys.size()).copyTo(call, indices);
+            sort(call, keys, indices, order);
+        });
     }
 
     /**
      * Keeps the best {@code k} so far in order. Of each window, only elements before the worst of those are candidates;
      * equal ones are not, since they come later.
      */
-    static <T> DeviceVector<T> topK(LazyRange<T> range, long k, DeviceComparator<? super T> order) {
-        Objects.requireNonNull(order, "order");
+    static <T> DeviceVector<T> topK(Call call, LazyRange<T> range, long k, DeviceComparator<? super T> order) {
         long size = range.count();
         long kept = Math.min(k, size);
-        if (kept == 0) return range.slice(0, 0).toVector();
+        if (kept == 0) return Ranges.slice(range, 0, 0).toVector(call);
         long widest = Math.min(size - kept, Math.max(Math.max(WIDE_WINDOW, kept), size / WIDEST_WINDOW_DIVISOR));
-        try (OwnedSpan<T> best = OwnedSpan.unset(range.queue(), range.type(), kept + widest)) {
-            long done = Math.min(best.size(), Math.ceilDiv(kept, FIRST_WINDOW) * FIRST_WINDOW);
-            range.slice(0, done).copyTo(best.slice(0, done));
-            best.slice(0, done).sort(order);
-            Pointer<T> worst = best.pointer().plus(kept - 1).first(1);
-            while (done < size) {
-                long window = Math.min(size - done, done > widest / WINDOW_GROWTH ? widest : done * WINDOW_GROWTH);
-                long candidates = range.slice(done, done + window)
-                        .filter(element -> order.compare(element, worst.getUnchecked(0)) < 0)
-                        .compactTo(best.slice(kept, best.size()));
-                if (candidates > 0) best.slice(0, kept + candidates).sort(order);
-                done += window;
-            }
-            return best.slice(0, kept).toVector();
+        Span<T> best = call.temporary(range.type(), kept + widest);
+        long done = Math.min(best.size(), Math.ceilDiv(kept, FIRST_WINDOW) * FIRST_WINDOW);
+        call.reads(range.whole());
+        Ranges.slice(range, 0, done).copyTo(call, best.part(0, done));
+        sort(call, best.part(0, done), order);
+        Pointer<T> worst = best.pointer().plus(kept - 1).first(1);
+        while (done < size) {
+            long window = Math.min(size - done, done > widest / WINDOW_GROWTH ? widest : done * WINDOW_GROWTH);
+            LazyStream<T> better = Streams.filtered(
+                    Ranges.slice(range, done, done + window),
+                    element -> order.compare(element, worst.getUnchecked(0)) < 0);
+            long candidates = call.work().scoped(() -> better.compactTo(call, best.part(kept, best.size())));
+            if (candidates > 0) sort(call, best.part(0, kept + candidates), order);
+            done += window;
         }
+        return best.part(0, kept).toVector(call);
     }
 }

@@ -1,13 +1,15 @@
 package dev.merapi.internal.algorithm;
 
 import dev.merapi.algorithm.DeviceSpan;
-import dev.merapi.algorithm.DeviceVector;
 import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.NaturalOrder;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.primitive.Stages;
 import dev.merapi.internal.primitive.Stored;
-import dev.merapi.internal.runtime.Memory;
+import dev.merapi.internal.runtime.memory.Fills;
+import dev.merapi.internal.runtime.memory.Memory;
+import dev.merapi.internal.runtime.queue.Access;
 import dev.merapi.kernel.DeviceComparator;
 import dev.merapi.kernel.DeviceFunction;
 import dev.merapi.kernel.DevicePredicate;
@@ -16,6 +18,7 @@ import dev.merapi.runtime.CommandQueue;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.LongUnaryOperator;
 
 /**
  * The operations of every span. {@link #get}, {@link #set}, {@link #size} and {@link #pointer} are also device code, so
@@ -35,7 +38,17 @@ public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceS
                     "the size is " + size + ", and the pointer has " + pointer.remaining() + " elements left");
         }
         Memory.requireOpen(pointer);
-        return new Fixed<>(queue, pointer.first(size));
+        return fixed(queue, pointer.first(size));
+    }
+
+    /** All the elements at a pointer that is at the start of its bounds. */
+    static <T> Span<T> fixed(CommandQueue queue, Pointer<T> elements) {
+        return new Fixed<>(queue, elements);
+    }
+
+    /** Whether {@link #on} has waived its order with other queues. */
+    boolean isMoved() {
+        return false;
     }
 
     /** A pointer at the start of its bounds, which are the elements. */
@@ -54,12 +67,18 @@ public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceS
 
     @Override
     public final T get(long index) {
-        return pointer().get(index);
+        return Intrinsics.onHost() ? super.get(index) : pointer().get(index);
+    }
+
+    @Override
+    final T at(LongUnaryOperator index) {
+        return Transfers.get(this, index);
     }
 
     @Override
     public final void set(long index, T value) {
-        pointer().set(index, value);
+        if (Intrinsics.onHost()) Transfers.set(this, index, value);
+        else pointer().set(index, value);
     }
 
     @Override
@@ -70,23 +89,27 @@ public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceS
     @Override
     final Operand<T> read(long from, long count) {
         Pointer<T> all = pointer();
-        Memory.requireOpen(all);
-        Stored<T> stored = Stored.of(all.plus(Objects.checkFromIndexSize(from, count, all.length())), count);
-        return new Operand<>(stored, count, List.of(new Footprint(stored.pointer(), queue, true)));
+        Pointer<T> elements = Memory.operand(all.plus(Objects.checkFromIndexSize(from, count, all.length())), count);
+        return new Operand<>(
+                Stored.of(elements, count), count, List.of(new Footprint(elements, queue, true, isMoved())));
     }
 
     @Override
     public final DeviceSpan<T> slice(long from, long to) {
+        return part(from, to);
+    }
+
+    final Span<T> part(long from, long to) {
         Objects.checkFromToIndex(from, to, size());
         return this instanceof Part<T> part
-                ? new Part<>(queue, part.whole, part.from + from, part.from + to)
-                : new Part<>(queue, root(), from, to);
+                ? new Part<>(queue, part.whole, part.from + from, part.from + to, part.moved)
+                : new Part<>(queue, root(), from, to, isMoved());
     }
 
     @Override
     public final DeviceSpan<T> on(CommandQueue other) {
         return this instanceof Part<T> part
-                ? new Part<>(sibling(other), part.whole, part.from, part.to)
+                ? new Part<>(sibling(other), part.whole, part.from, part.to, true)
                 : new Elsewhere<>(sibling(other), root());
     }
 
@@ -97,7 +120,7 @@ public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceS
 
     @Override
     public final void copyFrom(MemorySegment source) {
-        Transfers.upload(source, this);
+        Call.run(queue, call -> Transfers.upload(call, source, this));
     }
 
     @Override
@@ -107,8 +130,16 @@ public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceS
 
     @Override
     public final void fill(T value) {
-        Pointer<T> all = pointer();
-        queue.fill(all, value, all.length());
+        byte[] pattern = Fills.patternOf(type(), value);
+        Call.run(queue, call -> fill(call, pattern));
+    }
+
+    final void fill(Call call, byte[] pattern) {
+        call.work().fill(call.writes(Target.of(this), Access.OVERWRITE).pointer(), pattern);
+    }
+
+    final void clear(Call call) {
+        fill(call, new byte[1]);
     }
 
     @Override
@@ -120,49 +151,48 @@ public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceS
 
     @Override
     public final void swap(DeviceSpan<T> other) {
-        Target<T> first = Target.of(this);
-        Target<T> second = Target.of(other).inStepWith(first);
-        long size = Sizes.same(first.size(), second.size());
-        Stored<T> a = first.stored();
-        Stored<T> b = second.stored();
-        try (Call call = Call.on(queue, first, second)) {
+        Call.run(queue, call -> {
+            Target<T> first = Target.of(this);
+            Target<T> second = Target.of(other).inStepWith(first);
+            long size = Sizes.same(first.size(), second.size());
+            Stored<T> a = call.writes(first, Access.UPDATE);
+            Stored<T> b = call.writes(second, Access.UPDATE);
             call.transform(Stages.paired(a, b), size, (index, pair) -> {
                 a.put(index, pair.value());
                 b.put(index, pair.key());
             });
-        }
+        });
     }
 
     @Override
     public final void reverse() {
-        Stored<T> data = Target.of(this).stored();
-        long last = data.pointer().length() - 1;
-        try (Call call = Call.on(queue)) {
+        Call.run(queue, call -> {
+            Stored<T> data = call.writes(Target.of(this), Access.UPDATE);
+            long last = data.pointer().length() - 1;
             call.transform(data, (last + 1) / 2, (index, value) -> {
                 data.put(index, data.get(last - index));
                 data.put(last - index, value);
             });
-        }
+        });
     }
 
     @Override
     public final void shuffle(long seed) {
-        try (DeviceVector<T> shuffled = shuffled(seed).toVector()) {
-            shuffled.copyTo(this);
-        }
+        Call.run(queue, call -> Ranges.shuffled(this, seed).stored(call).copyTo(call, this));
     }
 
     @Override
     public final long partition(DevicePredicate<? super T> test) {
         Objects.requireNonNull(test, "test");
-        long size = count();
-        // Nothing is written here until both passes are done, so a fault loses no element.
-        try (OwnedSpan<T> parted = OwnedSpan.unset(queue, type(), size)) {
-            long passed = filter(test).compactTo(parted);
-            filter(test.negate()).compactTo(parted.slice(passed, size));
-            parted.copyTo(this);
+        return Call.get(queue, call -> {
+            long size = count();
+            // Nothing is written here until both passes are done, so a fault loses no element.
+            Span<T> parted = call.temporary(type(), size);
+            long passed = call.work().scoped(() -> Streams.filtered(this, test).compactTo(call, parted));
+            long _ = Streams.filtered(this, test.negate()).compactTo(call, parted.part(passed, size));
+            parted.copyTo(call, this);
             return passed;
-        }
+        });
     }
 
     @Override
@@ -172,7 +202,7 @@ public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceS
 
     @Override
     public final void sort(DeviceComparator<? super T> order) {
-        Sorts.sort(this, order);
+        Call.run(queue, call -> Sorts.sort(call, this, order));
     }
 
     @Override
@@ -198,12 +228,19 @@ public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceS
         private final Span<T> whole;
         private final long from;
         private final long to;
+        private final boolean moved;
 
-        Part(CommandQueue queue, Span<T> whole, long from, long to) {
+        Part(CommandQueue queue, Span<T> whole, long from, long to, boolean moved) {
             super(queue);
             this.whole = whole;
             this.from = from;
             this.to = to;
+            this.moved = moved;
+        }
+
+        @Override
+        boolean isMoved() {
+            return moved;
         }
 
         @Override
@@ -221,6 +258,11 @@ public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceS
         Elsewhere(CommandQueue queue, Span<T> span) {
             super(queue);
             this.span = span;
+        }
+
+        @Override
+        boolean isMoved() {
+            return true;
         }
 
         @Override

@@ -6,16 +6,18 @@ import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.primitive.Sink;
 import dev.merapi.internal.primitive.Stored;
-import dev.merapi.internal.runtime.Memory;
+import dev.merapi.internal.runtime.memory.Memory;
 import java.util.List;
 import java.util.Objects;
 
 /** A span as it is at one moment, about to be written. */
 record Target<T>(Stored<T> stored, Footprint footprint) implements Footprint.Holder {
     static <T> Target<T> of(DeviceSpan<T> span) {
-        Pointer<T> pointer = Pointer.of(Objects.requireNonNull(span, "target").pointer());
-        Memory.requireOpen(pointer);
-        return new Target<>(Stored.of(pointer, pointer.length()), new Footprint(pointer, span.queue(), true));
+        Span<T> own = (Span<T>) Objects.requireNonNull(span, "target");
+        Pointer<T> all = own.pointer();
+        Pointer<T> pointer = Memory.operand(all, all.length());
+        return new Target<>(
+                Stored.of(pointer, pointer.length()), new Footprint(pointer, own.queue(), true, own.isMoved()));
     }
 
     long size() {

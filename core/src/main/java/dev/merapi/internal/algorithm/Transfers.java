@@ -6,61 +6,69 @@ import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Scalar;
-import dev.merapi.internal.runtime.Memory;
+import dev.merapi.internal.runtime.RuntimeQueue;
+import dev.merapi.internal.runtime.memory.Fills;
+import dev.merapi.internal.runtime.memory.Memory;
+import dev.merapi.internal.runtime.queue.Attempt;
 import dev.merapi.runtime.CommandQueue;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.function.LongUnaryOperator;
 
-/** Copies between ranges and the host's arrays, lists and segments. */
+/** Copies between ranges and the host's arrays, lists and segments. Each is one transfer, so that it sees one state. */
 public final class Transfers {
     /** The JDK's own soft limit. */
     private static final int MAX_ARRAY_LENGTH = Integer.MAX_VALUE - 8;
 
-    /** A list crosses in pieces of this size, so its elements are never all held twice. */
-    private static final int PIECE_BYTES = 4 << 20;
+    /** The bytes of a longer list lie outside the heap. */
+    private static final int MOST_HEAP_BYTES = 4 << 20;
 
     private Transfers() {}
 
     public static <T> DeviceVector<T> upload(CommandQueue queue, Class<T> javaClass, MemorySegment elements) {
         ElementType<T> type = ElementType.of(javaClass);
-        return Results.filled(queue, type, elements.byteSize() / type.bytes(), target -> target.copyFrom(elements));
+        long size = elements.byteSize() / type.bytes();
+        return Call.get(queue, call -> Results.filled(call, type, size, target -> upload(call, elements, target)));
     }
 
     public static <T> DeviceVector<T> upload(CommandQueue queue, Class<T> javaClass, List<? extends T> elements) {
-        return Results.filled(queue, ElementType.of(javaClass), elements.size(), target -> target.copyFrom(elements));
-    }
-
-    static void upload(MemorySegment source, Span<?> target) {
-        Pointer<?> pointer = target.pointer();
-        requireSameBytes(source, pointer.type(), pointer.length());
-        target.queue().copy(source, pointer);
-    }
-
-    static <T> void upload(List<? extends T> source, Span<T> target) {
-        Pointer<T> pointer = target.pointer();
-        Memory.requireOpen(pointer);
-        long size = Sizes.same(source.size(), pointer.length());
-        ElementType<T> type = pointer.type();
-        MemorySegment piece = pieceFor(type, size);
-        Iterator<? extends T> elements = source.iterator();
-        for (long done = 0; done < size; ) {
-            long count = Math.min(size - done, piece.byteSize() / type.bytes());
-            for (long i = 0; i < count; i++) type.write(piece, i * type.bytes(), elements.next());
-            target.queue().copy(piece.asSlice(0, count * type.bytes()), pointer.plus(done));
-            done += count;
+        try (Arena arena = Arena.ofConfined()) {
+            return upload(queue, javaClass, bytesOf(elements, ElementType.of(javaClass), arena));
         }
     }
 
+    static void upload(Call call, MemorySegment source, Span<?> target) {
+        Pointer<?> pointer = target.pointer();
+        requireSameBytes(source, pointer.type(), pointer.length());
+        call.work().upload(source, pointer, target.isMoved());
+    }
+
+    static <T> void upload(List<? extends T> source, Span<T> target) {
+        Sizes.same(source.size(), target.count());
+        try (Arena arena = Arena.ofConfined()) {
+            target.copyFrom(bytesOf(source, target.type(), arena));
+        }
+    }
+
+    private static <T> MemorySegment bytesOf(List<? extends T> elements, ElementType<T> type, Arena arena) {
+        long size = elements.size();
+        MemorySegment bytes = segmentFor(type, size, arena);
+        Iterator<? extends T> each = elements.iterator();
+        for (long i = 0; i < size; i++) type.write(bytes, i * type.bytes(), each.next());
+        return bytes;
+    }
+
     static <T> void download(LazyRange<T> range, MemorySegment target) {
-        requireSameBytes(target, range.type(), range.size());
-        stored(range, pointer -> {
-            range.queue().copy(pointer, target);
-            return target;
+        Call.run(range.queue(), call -> {
+            requireSameBytes(target, range.type(), range.size());
+            call.work().download(inMemory(call, range), target);
         });
     }
 
@@ -73,27 +81,58 @@ public final class Transfers {
                     "elements of type " + type + " do not go into an array of " + scalar.primitive()
                             + "; convert them with map first");
         }
-        if (stream instanceof LazyRange<T> range) arrayLength(range.size());
-        return stored(stream, pointer -> {
+        return download(stream, newArray, asSegment);
+    }
+
+    static <T> List<T> toList(LazyStream<T> stream) {
+        ElementType<T> type = stream.type();
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment bytes = download(stream, size -> segmentFor(type, size, arena), same -> same);
+            List<T> list = new ArrayList<>((int) (bytes.byteSize() / type.bytes()));
+            for (long at = 0; at < bytes.byteSize(); at += type.bytes()) list.add(type.read(bytes, at));
+            return Collections.unmodifiableList(list);
+        }
+    }
+
+    private static <T, A> A download(
+            LazyStream<T> stream, IntFunction<A> newArray, Function<A, MemorySegment> asSegment) {
+        return Call.get(stream.queue(), call -> {
+            if (stream instanceof LazyRange<T> range) arrayLength(range.size());
+            Pointer<T> pointer = inMemory(call, stream);
             A array = newArray.apply(arrayLength(pointer.length()));
-            stream.queue().copy(pointer, asSegment.apply(array));
+            call.work().download(pointer, asSegment.apply(array));
             return array;
         });
     }
 
-    static <T> List<T> toList(LazyStream<T> stream) {
-        if (stream instanceof LazyRange<T> range) arrayLength(range.size());
-        return stored(stream, pointer -> {
-            int size = arrayLength(pointer.length());
-            ElementType<T> type = pointer.type();
-            MemorySegment piece = pieceFor(type, size);
-            List<T> list = new ArrayList<>(size);
-            do {
-                long count = Math.min(size - list.size(), piece.byteSize() / type.bytes());
-                stream.queue().copy(pointer.plus(list.size()), piece.asSlice(0, count * type.bytes()));
-                for (long i = 0; i < count; i++) list.add(type.read(piece, i * type.bytes()));
-            } while (list.size() < size);
-            return Collections.unmodifiableList(list);
+    /** The elements in memory: their own if they have some, else a copy that is under way. */
+    private static <T> Pointer<T> inMemory(Call call, LazyStream<T> stream) {
+        return (stream instanceof Span<T> span ? span : stream.stored(call)).pointer();
+    }
+
+    /** One element of a span, as the host reads it. */
+    static <T> T get(Span<T> span, LongUnaryOperator index) {
+        ElementType<T> type = span.type();
+        MemorySegment bytes = MemorySegment.ofArray(new byte[type.bytes()]);
+        atElement(span, index, (memory, address, attempt) -> memory.read(address, bytes, attempt));
+        return type.read(bytes, 0);
+    }
+
+    static <T> void set(Span<T> span, long index, T value) {
+        MemorySegment bytes = MemorySegment.ofArray(Fills.patternOf(span.type(), value));
+        atElement(span, _ -> index, (memory, address, attempt) -> memory.write(address, bytes, attempt));
+    }
+
+    private interface ElementAccess {
+        MemorySegment at(Memory memory, long address, Attempt attempt);
+    }
+
+    /** The address is worked out inside the attempt, since the vector may move. */
+    private static void atElement(Span<?> span, LongUnaryOperator index, ElementAccess access) {
+        RuntimeQueue.of(span.queue()).context().onHost(attempt -> {
+            Pointer<?> all = span.pointer();
+            long address = all.addressOf(Objects.checkIndex(index.applyAsLong(all.length()), all.length()));
+            return access.at(Objects.requireNonNull(Memory.behind(all)), address, attempt);
         });
     }
 
@@ -110,16 +149,9 @@ public final class Transfers {
         return flags;
     }
 
-    /** Applies a function to the elements in memory: their own if they have some, else a copy. */
-    private static <T, R> R stored(LazyStream<T> stream, Function<Pointer<T>, R> reader) {
-        if (stream instanceof Span<T> span) return reader.apply(span.pointer());
-        try (DeviceVector<T> copy = stream.toVector()) {
-            return reader.apply(Pointer.of(copy.pointer()));
-        }
-    }
-
-    private static MemorySegment pieceFor(ElementType<?> type, long size) {
-        return MemorySegment.ofArray(new byte[(int) Math.min(size * type.bytes(), PIECE_BYTES)]);
+    private static MemorySegment segmentFor(ElementType<?> type, long size, Arena arena) {
+        long bytes = size * type.bytes();
+        return bytes <= MOST_HEAP_BYTES ? MemorySegment.ofArray(new byte[(int) bytes]) : arena.allocate(bytes);
     }
 
     private static int arrayLength(long size) {

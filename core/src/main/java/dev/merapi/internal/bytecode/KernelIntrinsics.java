@@ -48,6 +48,7 @@ final class KernelIntrinsics {
             case "compiled" -> new Primitive(out.i32(1));
             case "hasFaulted" ->
                 new Primitive(out.select(out.emit(new Op.Faulted(), Type.BOOL), out.i32(1), out.i32(0)));
+            case "onHost" -> new Primitive(out.i32(0));
             case "warpSize" -> new Primitive(out.i32(compilation.settings.warpSize()));
             case "lane" -> new Primitive(out.emit(new Op.LaneIndex(), Type.I32));
             case "coordinate" ->

@@ -12,19 +12,27 @@ import java.util.Set;
 
 /** What a kernel does that its launch must allow for. Make it before faults and printing are lowered. */
 public final class Effects {
-    private final BitSet written = new BitSet();
+    private final BitSet read;
+    private final BitSet written;
+    private final BitSet stored;
     private boolean barriers;
     private boolean warps;
 
     public Effects(Procedure kernel) {
         Map<Value, List<Value>> sources = new HashMap<>();
-        Deque<Value> addresses = new ArrayDeque<>();
+        Deque<Value> loads = new ArrayDeque<>();
+        Deque<Value> stores = new ArrayDeque<>();
+        Deque<Value> data = new ArrayDeque<>();
         for (Block block : kernel.blocks()) {
             for (Value value : block.body()) {
                 Op op = value.op();
                 barriers |= op instanceof Op.Barrier;
                 warps |= op instanceof Op.Collective && !(op instanceof Op.Barrier);
-                if (writes(op) && value.operand(0).type() == Type.I64) addresses.add(value.operand(0));
+                if (reads(op) && value.operand(0).type() == Type.I64) loads.add(value.operand(0));
+                if (writes(op)) {
+                    if (value.operand(0).type() == Type.I64) stores.add(value.operand(0));
+                    data.add(value.operands().getLast());
+                }
                 if (op.isPure() || op instanceof Op.Shuffle) sources.put(value, value.operands());
             }
             for (Edge edge : block.terminator().edges()) {
@@ -34,14 +42,29 @@ public final class Effects {
                 }
             }
         }
+        read = wordsBehind(loads, sources, kernel);
+        written = wordsBehind(stores, sources, kernel);
+        stored = wordsBehind(data, sources, kernel);
+    }
+
+    private static BitSet wordsBehind(Deque<Value> open, Map<Value, List<Value>> sources, Procedure kernel) {
         Set<Value> reached = new HashSet<>();
-        while (!addresses.isEmpty()) {
-            Value value = addresses.pop();
-            if (reached.add(value)) addresses.addAll(sources.getOrDefault(value, List.of()));
+        while (!open.isEmpty()) {
+            Value value = open.pop();
+            if (reached.add(value)) open.addAll(sources.getOrDefault(value, List.of()));
         }
+        BitSet words = new BitSet();
         for (int word = 0; word < kernel.parameters().size(); word++) {
-            written.set(word, reached.contains(kernel.parameters().get(word)));
+            words.set(word, reached.contains(kernel.parameters().get(word)));
         }
+        return words;
+    }
+
+    private static boolean reads(Op op) {
+        return op instanceof Op.Load
+                || op instanceof Op.AtomicLoad
+                || op instanceof Op.Atomic
+                || op instanceof Op.CompareAndExchange;
     }
 
     private static boolean writes(Op op) {
@@ -54,6 +77,16 @@ public final class Effects {
     /** Whether an address that the kernel writes to may be computed from this argument, without passing through memory. */
     public boolean mayWriteThrough(int word) {
         return written.get(word);
+    }
+
+    /** The same for an address that it reads. */
+    public boolean mayReadThrough(int word) {
+        return read.get(word);
+    }
+
+    /** Whether this argument may go into memory, from where it could come back as an address. */
+    public boolean mayStore(int word) {
+        return stored.get(word);
     }
 
     public boolean usesBarriers() {

@@ -18,6 +18,11 @@ public final class Intrinsics {
         return false;
     }
 
+    /** Whether this is no kernel's thread, real or simulated. A constant in compiled code. */
+    public static boolean onHost() {
+        return !Lane.CURRENT.isBound();
+    }
+
     /** Whether an earlier kernel of the same operation has faulted. A fault of this kernel may or may not count. */
     public static boolean hasFaulted() {
         return current().hasFaulted();

@@ -1,6 +1,5 @@
 package dev.merapi.internal.runtime;
 
-import static dev.merapi.error.ErrorCode.INVALID_ACCESS;
 import static dev.merapi.error.ErrorCode.INVALID_VALUE;
 
 import dev.merapi.error.ComputeException;
@@ -10,6 +9,24 @@ import dev.merapi.internal.driver.DriverContext;
 import dev.merapi.internal.driver.Placement;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.runtime.device.Counters;
+import dev.merapi.internal.runtime.device.RuntimeDevice;
+import dev.merapi.internal.runtime.heap.Heap;
+import dev.merapi.internal.runtime.lifetime.Closing;
+import dev.merapi.internal.runtime.lifetime.ContextCore;
+import dev.merapi.internal.runtime.lifetime.Lifetime;
+import dev.merapi.internal.runtime.lifetime.Waits;
+import dev.merapi.internal.runtime.memory.Extents;
+import dev.merapi.internal.runtime.memory.Memories;
+import dev.merapi.internal.runtime.memory.Memory;
+import dev.merapi.internal.runtime.program.KernelLoader;
+import dev.merapi.internal.runtime.program.LambdaKernel;
+import dev.merapi.internal.runtime.program.ProgramOptions;
+import dev.merapi.internal.runtime.program.RuntimeProgram;
+import dev.merapi.internal.runtime.queue.Attempt;
+import dev.merapi.internal.runtime.queue.Queues;
+import dev.merapi.internal.runtime.queue.Use;
+import dev.merapi.internal.runtime.virtual.AddressSpace;
 import dev.merapi.kernel.DevicePtr;
 import dev.merapi.kernel.KernelBody;
 import dev.merapi.runtime.Allocation;
@@ -24,58 +41,51 @@ import dev.merapi.runtime.MemoryKind;
 import dev.merapi.runtime.MemoryPool;
 import dev.merapi.runtime.Program;
 import dev.merapi.runtime.Recorder;
-import java.lang.foreign.MemorySegment;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.Set;
+import java.util.WeakHashMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** An open device: the parts that serve it, and the order in which they close. */
 public final class RuntimeContext implements Context {
-    final Gate gate = new Gate();
-    final Loss loss = new Loss();
-    final Lifetimes lifetimes = new Lifetimes();
-    final Counters.Tally tally = new Counters.Tally();
-    final DriverContext driver;
-    final Heap heap;
-    final Pool pool;
-    final Staging staging;
-    final WrappedMemory wrapped;
+    final ContextCore core;
+    final Memories memories;
     final KernelLoader kernels;
 
-    /** Owns nothing and checks nothing: it stands behind the null pointer, and the addresses that the runtime guards itself. */
-    final Memory bare;
+    /** The queues whose handles have gone to native libraries, and which therefore stay until they are closed. */
+    final Set<RuntimeQueue> lentQueues = ConcurrentHashMap.newKeySet();
+
+    /** The classes of the recordings that have been warned of an algorithm. */
+    final Set<Class<?>> warned = Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+
+    volatile boolean hasRecorded;
 
     private final RuntimeDevice device;
-    private final List<Sequencer> queues = new CopyOnWriteArrayList<>();
-    private final List<Sequencer> opaqueQueues = new CopyOnWriteArrayList<>();
-    private final Sequencer transfers;
     private final RuntimeQueue defaultQueue;
     private @Nullable AddressSpace addressSpace;
 
     private RuntimeContext(RuntimeDevice device, DriverContext driver, boolean boundsChecks) {
         this.device = device;
-        this.driver = driver;
-        this.heap = new Heap(this);
-        this.pool = new Pool(this);
-        this.staging = new Staging(this);
-        this.wrapped = new WrappedMemory(this);
-        this.bare = new Memory(this, Placement.DEVICE, "context", _ -> {});
-        this.kernels = new KernelLoader(this, boundsChecks);
-        this.transfers = new Sequencer(this, null);
-        this.defaultQueue = new RuntimeQueue(this, newSequencer(), true);
+        this.core = new ContextCore(device, driver);
+        Heap heap = new Heap(core);
+        this.memories = new Memories(heap, new Queues(heap));
+        this.kernels = new KernelLoader(memories, boundsChecks);
+        this.defaultQueue = new RuntimeQueue(this, true);
+        heap.join(() -> memories.pool.evictTo(0));
     }
 
     public static RuntimeContext open(Device chosen) {
         RuntimeDevice device = (RuntimeDevice) Objects.requireNonNull(chosen, "device");
         boolean boundsChecks = boundsChecksSetting();
-        DriverContext driver = Waits.blocking(device.driver::open);
+        DriverContext driver = Waits.blocking(device.driver()::open);
         try {
-            RuntimeContext context = new RuntimeContext(device, driver, boundsChecks);
-            device.contexts.add(context);
-            return context;
+            return new RuntimeContext(device, driver, boundsChecks);
         } catch (RuntimeException e) {
             driver.close();
             throw e;
@@ -99,11 +109,11 @@ public final class RuntimeContext implements Context {
     }
 
     public DeviceInfo info() {
-        return device.info;
+        return device.info();
     }
 
     public Counters counters() {
-        return tally.read();
+        return core.tally.read();
     }
 
     @Override
@@ -113,76 +123,29 @@ public final class RuntimeContext implements Context {
 
     @Override
     public RuntimeQueue queue() {
-        requireOpen();
+        core.gate.requireOpen();
         return defaultQueue;
     }
 
     @Override
     public RuntimeQueue newQueue() {
-        try (var _ = gate.enter()) {
-            return new RuntimeQueue(this, newSequencer(), false);
+        try (var _ = core.gate.enter()) {
+            return new RuntimeQueue(this, false);
         }
     }
 
-    private Sequencer newSequencer() {
-        Sequencer queue = new Sequencer(this, new QueueStatus(this));
-        queues.add(queue);
-        return queue;
+    /** Runs an access by the host, which starts over if a vector of it is resized too early. */
+    public <R> R onHost(Function<Attempt, R> access) {
+        return memories.queues.ordered(access);
     }
 
-    /** The queue of the runtime's own copies and fills, which therefore wait for no user's work. */
-    Sequencer transfers() {
-        return transfers;
+    void noteAlgorithm() {
+        if (hasRecorded) GraphRecorder.noteAlgorithm(this);
     }
 
-    /** Writes memory that no queued work uses. Every queue's later commands see the bytes. */
-    void uploadNow(MemorySegment source, Use target) {
-        staging.upload(transfers, source, target);
-        transfers.await(transfers.last());
-    }
-
-    void zeroNow(Use target) {
-        transfers.await(transfers.submit(Command.zero(target)));
-    }
-
-    void noteOpaque(Sequencer queue) {
-        opaqueQueues.add(queue);
-    }
-
-    void forget(Sequencer closed) {
-        queues.remove(closed);
-        opaqueQueues.removeIf(closed::equals);
-    }
-
-    /** Adds the queues that may use any memory without the runtime's knowledge. */
-    void addHiddenUses(LastUses uses) {
-        if (opaqueQueues.isEmpty()) return;
-        for (Sequencer queue : opaqueQueues) uses.add(queue, queue.last());
-    }
-
-    void addEveryQueue(LastUses uses) {
-        for (Sequencer queue : queues) uses.add(queue, queue.last());
-    }
-
-    void requireOpen() {
-        gate.enter().close();
-    }
-
-    /** Refuses a kernel, a graph or the like of another context. */
-    void requireOwn(RuntimeContext owner, String noun) {
-        if (owner.equals(this)) return;
-        owner.requireOpen();
-        throw new ComputeException(INVALID_VALUE, "the " + noun + " belongs to another context");
-    }
-
-    /** The memory behind a pointer that this context's commands are to use. */
-    Memory memoryOf(Pointer<?> pointer) {
-        if (!(pointer.region() instanceof Memory memory)) return bare;
-        if (memory.context.equals(this)) return memory;
-        memory.lifetime.requireOpen();
-        throw new ComputeException(
-                INVALID_ACCESS,
-                pointer + " belongs to another context, on " + memory.context.device + "; copy the data to this one");
+    /** How many Java kernels the driver holds, for tests to compare. */
+    public int loadedKernels() {
+        return kernels.size();
     }
 
     @Override
@@ -192,28 +155,28 @@ public final class RuntimeContext implements Context {
 
     @Override
     public <T> Allocation<T> allocate(Class<T> type, long count, MemoryKind kind, long alignment) {
-        try (var _ = gate.enter()) {
+        try (var _ = core.gate.enter()) {
             ElementType<T> element = ElementType.of(type);
             Placement placement = device.placementOf(kind);
             Memory.requirePositive(count);
-            tally.allocations.increment();
-            return heap.allocate(element, count, placement, alignment);
+            core.tally.allocations.increment();
+            return memories.allocate(element, count, placement, alignment, true);
         }
     }
 
     @Override
     public <T> DevicePtr<T> wrap(long address, Class<T> type, long count) {
-        requireOpen();
-        return wrapped.wrap(address, ElementType.of(type), count);
+        core.gate.requireOpen();
+        return memories.wrap(address, ElementType.of(type), count);
     }
 
     @Override
     public void advise(DevicePtr<?> memory, long count, MemoryAdvice advice) {
         DriverContext.Hint hint = DriverContext.Hint.valueOf(advice.name());
-        try (var _ = gate.enter()) {
-            Use part = Extents.managed(this, Pointer.of(memory), count);
-            part.holding(() -> {
-                if (count > 0) driver.advise(part.address(), part.bytes(), hint);
+        try (var _ = core.gate.enter()) {
+            Use part = Extents.managed(memories, Pointer.of(memory), count);
+            part.pinned(() -> {
+                if (count > 0) core.driver.advise(part.address(), part.bytes(), hint);
                 return part;
             });
         }
@@ -221,31 +184,29 @@ public final class RuntimeContext implements Context {
 
     @Override
     public long freeBytes() {
-        try (var _ = gate.enter()) {
-            return driver.freeBytes();
+        try (var _ = core.gate.enter()) {
+            return core.driver.freeBytes();
         }
     }
 
     @Override
     public MemoryPool pool() {
-        requireOpen();
-        return pool;
+        core.gate.requireOpen();
+        return memories.pool;
     }
 
     @Override
     public synchronized AddressSpace virtualMemory() {
-        try (var _ = gate.enter()) {
+        try (var _ = core.gate.enter()) {
             device.require(Feature.VIRTUAL_MEMORY);
-            if (addressSpace == null) addressSpace = new AddressSpace(this, driver.virtualMemory());
+            if (addressSpace == null) addressSpace = new AddressSpace(memories, core.driver.virtualMemory());
             return addressSpace;
         }
     }
 
     @Override
     public Kernel compile(KernelBody body) {
-        try (var _ = gate.enter()) {
-            return new LambdaKernel(this, Objects.requireNonNull(body, "body"));
-        }
+        return new LambdaKernel(kernels, Objects.requireNonNull(body, "body"));
     }
 
     @Override
@@ -255,44 +216,43 @@ public final class RuntimeContext implements Context {
 
     @Override
     public Program loadProgram(byte[] bytes, LoadOptions options) {
-        try (var _ = gate.enter()) {
-            return RuntimeProgram.load(this, bytes.clone(), ProgramOptions.of(options));
+        try (var _ = core.gate.enter()) {
+            return RuntimeProgram.load(memories, bytes.clone(), ProgramOptions.of(options));
         }
     }
 
     @Override
     public Program linkProgram(List<byte[]> modules, LoadOptions options) {
-        try (var _ = gate.enter()) {
-            return RuntimeProgram.link(this, modules.stream().map(byte[]::clone).toList(), ProgramOptions.of(options));
+        try (var _ = core.gate.enter()) {
+            return RuntimeProgram.link(
+                    memories, modules.stream().map(byte[]::clone).toList(), ProgramOptions.of(options));
         }
     }
 
     @Override
     public Program buildProgram(String source, String... options) {
-        try (var _ = gate.enter()) {
-            return RuntimeProgram.build(this, Objects.requireNonNull(source, "source"), List.of(options));
+        try (var _ = core.gate.enter()) {
+            return RuntimeProgram.build(memories, Objects.requireNonNull(source, "source"), List.of(options));
         }
     }
 
     @Override
     public Graph record(Consumer<? super Recorder> recording) {
-        requireOpen();
+        core.gate.requireOpen();
         return GraphRecorder.record(this, Objects.requireNonNull(recording, "recording"));
     }
 
     @Override
     public void close() {
-        gate.shut(() -> {
-            Closing steps = new Closing(loss);
-            for (Sequencer queue : queues) steps.run(queue::close);
-            steps.run(transfers::close);
-            for (Lifetime lifetime : lifetimes.newestFirst()) steps.run(lifetime::close);
-            steps.run(() -> pool.evictTo(0));
-            kernels.unloadAll(steps);
-            steps.run(() -> Waits.blockingRun(driver::close));
-            device.contexts.remove(this);
+        core.gate.shut(() -> {
+            Closing steps = new Closing(core.loss);
+            memories.queues.closeAll(steps);
+            for (Lifetime lifetime : core.lifetimes.newestFirst()) steps.run(lifetime::close);
+            steps.run(() -> memories.pool.evictTo(0));
+            steps.run(() -> Waits.blockingRun(core.driver::close));
+            memories.heap.leave();
             steps.throwFirstFailure();
-            loss.throwIfUnreported();
+            core.loss.throwIfUnreported();
         });
     }
 

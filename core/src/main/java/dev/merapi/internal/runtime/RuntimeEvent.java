@@ -1,40 +1,49 @@
 package dev.merapi.internal.runtime;
 
 import dev.merapi.error.ComputeException;
-import dev.merapi.internal.driver.DriverEvent;
+import dev.merapi.internal.runtime.fault.Fault;
+import dev.merapi.internal.runtime.fault.Outcome;
+import dev.merapi.internal.runtime.lifetime.Gate;
+import dev.merapi.internal.runtime.lifetime.Waits;
+import dev.merapi.internal.runtime.queue.Queues;
+import dev.merapi.internal.runtime.queue.Resource;
+import dev.merapi.internal.runtime.queue.Sequencer;
+import dev.merapi.internal.runtime.queue.Use;
+import dev.merapi.internal.runtime.queue.Verdicts;
 import dev.merapi.runtime.Event;
 import java.lang.ref.Reference;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** A timed driver event, which is released when it is unreachable. */
+/** A timed driver event, which is released when it is unreachable. It keeps its queue reachable. */
 public final class RuntimeEvent extends Resource implements Event {
+    private final RuntimeQueue owner;
     private final Sequencer queue;
-    private final DriverEvent event;
-    private final long number;
+    private final Sequencer.Mark mark;
 
-    RuntimeEvent(RuntimeContext context, Sequencer queue, Sequencer.Mark mark) {
-        super(context, "event", _ -> mark.event().close());
-        this.queue = queue;
-        this.event = mark.event();
-        this.number = mark.number();
+    RuntimeEvent(RuntimeQueue owner, Sequencer.Mark mark) {
+        super(owner.context.core, "event", _ -> mark.event().close(), false);
+        this.owner = owner;
+        this.queue = mark.queue();
+        this.mark = mark;
     }
 
-    Command asBarrier() {
-        return Command.of(
-                null,
-                waiter -> Use.of(this).holding(() -> {
-                    waiter.waitFor(event);
-                    return this;
-                }));
+    /** Makes a queue of the same context wait for this. */
+    void holdUp(Sequencer waiter) {
+        Use.of(this).pinned(() -> {
+            waiter.waitFor(mark);
+            return this;
+        });
     }
 
     @Override
     public boolean isDone() {
-        try (var _ = context.gate.enter()) {
-            if (!queue.hasPassed(number) && event.isDone()) queue.notePassed(number);
-            return queue.hasPassed(number);
+        try (var _ = core.gate.enter()) {
+            if (!queue.hasPassed(mark.number()) && mark.event().isDone()) queue.notePassed(mark.number());
+            return queue.hasPassed(mark.number());
         } finally {
             Reference.reachabilityFence(this);
         }
@@ -42,24 +51,24 @@ public final class RuntimeEvent extends Resource implements Event {
 
     @Override
     public void await() {
-        try (var _ = context.gate.enter()) {
-            awaitInGate();
+        Fault fault;
+        try (var _ = core.gate.enter()) {
+            reach();
+            fault = verdicts().settle(queue, Thread.currentThread(), mark.number());
+        } catch (ComputeException e) {
+            throw core.loss.seen(e);
         }
+        Queues.throwIfAny(fault);
     }
 
-    private void awaitInGate() {
-        try {
-            reach();
-            queue.reportFaults();
-        } catch (ComputeException e) {
-            throw context.loss.seen(e);
-        }
+    private Verdicts verdicts() {
+        return owner.memories.queues.verdicts;
     }
 
     private void reach() {
         try {
-            if (!queue.hasPassed(number)) Waits.on(event);
-            queue.notePassed(number);
+            if (!queue.hasPassed(mark.number())) Waits.on(mark.event());
+            queue.notePassed(mark.number());
         } finally {
             Reference.reachabilityFence(this);
         }
@@ -67,50 +76,58 @@ public final class RuntimeEvent extends Resource implements Event {
 
     @Override
     public CompletableFuture<Void> future() {
-        return thenInGate(() -> {}, () -> {});
+        return then(maker -> verdicts().settle(queue, maker, mark.number()), () -> {}, () -> {});
     }
 
     /**
-     * The context stays open until both steps have run, but not for the future's dependents, which may close it. A future
-     * that was cancelled or has timed out stops neither step, and leaves a fault to the next wait.
+     * A future that gives the host the value of a command before this event.
      *
-     * @param then runs unless the wait fails
+     * @param give runs unless there is a fault
      * @param atLast runs in any case
      */
-    CompletableFuture<Void> thenInGate(Runnable then, Runnable atLast) {
-        Gate.Pass pass = context.gate.enter();
-        Thread maker = Thread.currentThread();
-        CompletableFuture<Void> future = new CompletableFuture<>();
-        Thread.startVirtualThread(() -> settle(future, maker, pass, then, atLast));
-        return future;
+    CompletableFuture<Void> futureOf(@Nullable Outcome value, Runnable give, Runnable atLast) {
+        return then(maker -> verdicts().take(queue, maker, mark.number(), value), give, atLast);
     }
 
-    private void settle(CompletableFuture<Void> future, Thread maker, Gate.Pass pass, Runnable then, Runnable atLast) {
-        Throwable fault;
-        try (pass) {
+    /**
+     * The future stands in for the thread that makes it. The context stays open until both steps have run, but not for the
+     * future's dependents, which may close it. A future that was cancelled or has timed out stops neither step, and leaves a
+     * fault to the next wait.
+     */
+    private CompletableFuture<Void> then(Function<Thread, @Nullable Fault> takeFault, Runnable give, Runnable atLast) {
+        Gate.Pass pass = core.gate.enter();
+        Thread maker = Thread.currentThread();
+        CompletableFuture<Void> future = new CompletableFuture<>();
+        Thread.startVirtualThread(() -> {
             try {
-                reach();
-                fault = future.isDone() ? null : queue.takeFault(maker, number);
-                if (fault == null) then.run();
-            } finally {
-                atLast.run();
+                Fault fault;
+                try (pass) {
+                    try {
+                        reach();
+                        fault = future.isDone() ? null : takeFault.apply(maker);
+                        if (fault == null) give.run();
+                    } finally {
+                        atLast.run();
+                    }
+                }
+                if (fault == null) future.complete(null);
+                else if (!future.completeExceptionally(fault.exception()))
+                    verdicts().putBack(queue, maker, mark.number(), fault);
+            } catch (RuntimeException | Error e) {
+                future.completeExceptionally(e instanceof ComputeException refusal ? core.loss.seen(refusal) : e);
             }
-        } catch (RuntimeException | Error e) {
-            future.completeExceptionally(e instanceof ComputeException refusal ? context.loss.seen(refusal) : e);
-            return;
-        }
-        if (fault == null) future.complete(null);
-        else if (!future.completeExceptionally(KernelFaults.forThisWait(fault))) queue.putBack(fault);
+        });
+        return future;
     }
 
     @Override
     public Duration since(Event start) {
         RuntimeEvent earlier = (RuntimeEvent) Objects.requireNonNull(start, "start");
-        try (var _ = context.gate.enter()) {
-            context.requireOwn(earlier.context, "event");
-            earlier.awaitInGate();
-            awaitInGate();
-            return Duration.ofNanos(event.nanosSince(earlier.event));
+        try (var _ = core.gate.enter()) {
+            core.requireOwn(earlier.core, "event");
+            earlier.await();
+            await();
+            return Duration.ofNanos(mark.event().nanosSince(earlier.mark.event()));
         } finally {
             Reference.reachabilityFence(this);
             Reference.reachabilityFence(earlier);

@@ -4,6 +4,15 @@ import dev.merapi.internal.driver.DriverGraph;
 import dev.merapi.internal.driver.DriverQueue;
 import dev.merapi.internal.profile.Activity;
 import dev.merapi.internal.profile.KernelLabel;
+import dev.merapi.internal.runtime.lifetime.ContextCore;
+import dev.merapi.internal.runtime.lifetime.Lifetime;
+import dev.merapi.internal.runtime.queue.Batch;
+import dev.merapi.internal.runtime.queue.Command;
+import dev.merapi.internal.runtime.queue.Reporter;
+import dev.merapi.internal.runtime.queue.Resource;
+import dev.merapi.internal.runtime.queue.Sequencer;
+import dev.merapi.internal.runtime.queue.Speaker;
+import dev.merapi.internal.runtime.queue.Use;
 import dev.merapi.runtime.Graph;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -12,37 +21,34 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** Recorded commands. Kernels report to their queue's status block, so each queue gets a driver's graph of its own. */
 public final class RuntimeGraph extends Resource implements Graph {
-    private final List<Command> commands;
+    private final Batch commands;
     private final List<Resource> snapshots;
     private final Map<Sequencer, DriverGraph> instances;
     private final Use[] uses;
-    private final boolean launches;
+
+    /** Stands for this graph, without keeping it reachable. */
+    private final Object identity = new Object();
 
     private RuntimeGraph(
-            RuntimeContext context,
-            List<Command> commands,
-            List<Resource> snapshots,
-            Map<Sequencer, DriverGraph> instances) {
-        super(
-                context,
-                "graph",
-                Lifetime.Release.afterUse(() -> instances.values().forEach(DriverGraph::close)));
+            ContextCore core, Batch commands, List<Resource> snapshots, Map<Sequencer, DriverGraph> instances) {
+        super(core, "graph", Lifetime.Release.afterUse(() -> instances.values().forEach(DriverGraph::close)), false);
         this.commands = commands;
         this.snapshots = snapshots;
         this.instances = instances;
         Set<Use> distinct = new LinkedHashSet<>(List.of(Use.of(this)));
-        for (Command command : commands) Collections.addAll(distinct, command.uses());
+        Collections.addAll(distinct, commands.uses());
         this.uses = distinct.toArray(Use.NONE);
-        this.launches = commands.stream().anyMatch(KernelLaunch.class::isInstance);
     }
 
-    static RuntimeGraph of(RuntimeContext context, List<Command> commands, List<Resource> snapshots) {
-        return new RuntimeGraph(context, List.copyOf(commands), List.copyOf(snapshots), new ConcurrentHashMap<>());
+    static RuntimeGraph of(ContextCore core, List<Command> commands, List<Resource> snapshots) {
+        return new RuntimeGraph(
+                core,
+                new Batch(List.copyOf(commands), List.of(), true),
+                List.copyOf(snapshots),
+                new ConcurrentHashMap<>());
     }
 
     Command replay() {
@@ -53,37 +59,44 @@ public final class RuntimeGraph extends Resource implements Graph {
             }
 
             @Override
-            public void issue(DriverQueue queue, Sequencer owner) {
-                if (commands.isEmpty()) return;
-                if (launches) {
-                    owner.status().expectNews();
-                    owner.noteLaunch();
-                }
-                // Only now are the program and the memory of every command sure to exist.
-                DriverGraph instance = instances.get(owner);
-                (instance != null ? instance : instantiate(owner)).replay(queue);
+            public Speaker[] speakers() {
+                return commands.speakers();
             }
 
             @Override
-            public @Nullable Activity activity() {
+            public boolean polls() {
+                return commands.polls();
+            }
+
+            @Override
+            public Object graph() {
+                return identity;
+            }
+
+            @Override
+            public void issue(DriverQueue queue, Reporter reporter) {
+                if (commands.size() == 0) return;
+                // Only now are the program and the memory of every command sure to exist.
+                DriverGraph instance = instances.get(reporter.queue());
+                (instance != null ? instance : instantiate(reporter)).replay(queue);
+            }
+
+            @Override
+            public Activity activity() {
                 return new Activity.Launch(new KernelLabel("graph of " + commands.size() + " commands", ""), 0);
             }
         };
     }
 
-    private synchronized DriverGraph instantiate(Sequencer owner) {
+    private synchronized DriverGraph instantiate(Reporter reporter) {
         for (Sequencer queue : List.copyOf(instances.keySet())) {
             if (queue.isClosed())
                 Objects.requireNonNull(instances.remove(queue)).close();
         }
         // The recording must not refer to this graph, which its release could then never find unreachable.
-        DriverGraph instance = context.driver.record(recording(commands, owner));
-        instances.put(owner, instance);
+        DriverGraph instance = core.driver.record(reporter.recordingOf(commands));
+        instances.put(reporter.queue(), instance);
         return instance;
-    }
-
-    private static Consumer<DriverQueue> recording(List<Command> commands, Sequencer owner) {
-        return queue -> commands.forEach(command -> command.issue(queue, owner));
     }
 
     @Override

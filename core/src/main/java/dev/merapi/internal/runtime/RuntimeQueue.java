@@ -7,56 +7,149 @@ import dev.merapi.error.ComputeException;
 import dev.merapi.internal.driver.Placement;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
-import dev.merapi.internal.runtime.operation.Workspace;
+import dev.merapi.internal.runtime.fault.Fault;
+import dev.merapi.internal.runtime.lifetime.Closing;
+import dev.merapi.internal.runtime.lifetime.ContextCore;
+import dev.merapi.internal.runtime.lifetime.Gate;
+import dev.merapi.internal.runtime.lifetime.Lifetime;
+import dev.merapi.internal.runtime.memory.Copies;
+import dev.merapi.internal.runtime.memory.Extents;
+import dev.merapi.internal.runtime.memory.HostCopies;
+import dev.merapi.internal.runtime.memory.Memory;
+import dev.merapi.internal.runtime.memory.Pool;
+import dev.merapi.internal.runtime.memory.RuntimeAllocation;
+import dev.merapi.internal.runtime.memory.Staging;
+import dev.merapi.internal.runtime.operation.Operation;
+import dev.merapi.internal.runtime.operation.Operations;
+import dev.merapi.internal.runtime.queue.Access;
+import dev.merapi.internal.runtime.queue.Attempt;
+import dev.merapi.internal.runtime.queue.Command;
+import dev.merapi.internal.runtime.queue.Encoder;
+import dev.merapi.internal.runtime.queue.Queues;
+import dev.merapi.internal.runtime.queue.Sequencer;
+import dev.merapi.internal.runtime.queue.Use;
+import dev.merapi.internal.runtime.virtual.Growable;
 import dev.merapi.kernel.DevicePtr;
 import dev.merapi.runtime.Allocation;
 import dev.merapi.runtime.CommandQueue;
 import dev.merapi.runtime.Event;
 import dev.merapi.runtime.Graph;
 import dev.merapi.runtime.MemoryKind;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** A user's queue, and the algorithms' way into the runtime. */
+/** A user's queue, and the algorithms' way into the runtime. It is closed once it is unreachable. */
 public final class RuntimeQueue extends CommandSink implements CommandQueue {
-    private static final long RELAY_BYTES = 32 << 20;
+    private final ContextCore core;
+    private final Queues queues;
+    private final Sequencer sequencer;
+    private final HostCopies copies;
+    private final Operations operations;
 
-    final Sequencer sequencer;
+    /** Null for the default queue, which closes with its context. */
+    private final @Nullable Lifetime lifetime;
 
-    private final boolean isDefault;
-    private final QueueWorkspace.Shared workspaces;
-
-    RuntimeQueue(RuntimeContext context, Sequencer sequencer, boolean isDefault) {
+    RuntimeQueue(RuntimeContext context, boolean isDefault) {
         super(context);
-        this.sequencer = sequencer;
-        this.isDefault = isDefault;
-        this.workspaces = new QueueWorkspace.Shared(context);
+        this.core = context.core;
+        this.queues = memories.queues;
+        this.sequencer = queues.open();
+        this.copies = new HostCopies(memories, sequencer);
+        this.operations = new Operations(context.kernels, sequencer, context::noteAlgorithm);
+        this.lifetime = isDefault ? null : Lifetime.of(this, core, "queue", release(queues, sequencer, operations));
+    }
+
+    private static Lifetime.Release release(Queues queues, Sequencer sequencer, Operations operations) {
+        return _ -> {
+            try {
+                queues.abandon(sequencer);
+            } finally {
+                operations.close();
+            }
+        };
     }
 
     public static RuntimeQueue of(CommandQueue queue) {
         return (RuntimeQueue) Objects.requireNonNull(queue, "queue");
     }
 
-    /** Waits until no other thread has a workspace on this queue. */
-    public Workspace workspace() {
-        requireOpen();
-        return new QueueWorkspace(this, workspaces);
+    public Sequencer sequencer() {
+        return sequencer;
+    }
+
+    /** Runs one call of an algorithm, as {@link Operations#run} does. */
+    public <R extends @Nullable Object> R operate(Function<Operation, R> call) {
+        try {
+            return operations.run(call);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /** Runs a call inside the gate, for the length of which this queue is reachable. */
+    private <R extends @Nullable Object> R inGate(Supplier<R> call) {
+        try (var _ = core.gate.enter()) {
+            sequencer.requireOpen();
+            return call.get();
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /** The same for a command that the user orders. */
+    private void command(Consumer<Attempt> call) {
+        queues.direct(attempt -> inGate(() -> {
+            call.accept(attempt);
+            return attempt;
+        }));
+    }
+
+    @Override
+    void encode(Consumer<Encoder> commands) {
+        try {
+            queues.direct(attempt -> {
+                core.gate.requireOpen();
+                sequencer.requireOpen();
+                commands.accept(new Direct(attempt));
+                return attempt;
+            });
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /** Queues each command at once. */
+    private final class Direct implements Encoder {
+        private final Attempt attempt;
+
+        Direct(Attempt attempt) {
+            this.attempt = attempt;
+        }
+
+        @Override
+        public void submit(Command command) {
+            try (var _ = core.gate.enter()) {
+                sequencer.submit(command, attempt);
+            }
+        }
+
+        @Override
+        public Use snapshot(MemorySegment bytes) {
+            return memories.snapshot(sequencer, bytes, attempt);
+        }
     }
 
     /** Pooled memory, which is freed in queue order. The count may be 0. */
     public <T> RuntimeAllocation<T> allocate(ElementType<T> type, long count, MemoryKind kind, boolean zeroed) {
-        RuntimeAllocation<T> allocation = borrow(type, count, context.device().placementOf(kind), zeroed);
-        context.memoryOf(allocation.pointer()).lifetime.madeOn = sequencer;
-        context.tally.allocations.increment();
-        return allocation;
-    }
-
-    <T> RuntimeAllocation<T> borrow(ElementType<T> type, long count, Placement placement, boolean zeroed) {
-        try (var _ = context.gate.enter()) {
-            return context.pool.allocate(sequencer, type, count, placement, zeroed);
-        }
+        Placement placement = core.device.placementOf(kind);
+        return inGate(() -> memories.allocateOn(
+                sequencer, type, count, placement, zeroed ? Pool.Purpose.ZEROS : Pool.Purpose.RESULT));
     }
 
     @Override
@@ -66,11 +159,16 @@ public final class RuntimeQueue extends CommandSink implements CommandQueue {
         return allocate(element, count, kind, true);
     }
 
+    /** Addresses for {@code maxCount} elements, and no memory yet. Needs {@link Feature#VIRTUAL_MEMORY}. */
+    public <T> Growable<T> reserve(ElementType<T> type, long maxCount) {
+        return Growable.reserve(context.virtualMemory(), sequencer, type, maxCount);
+    }
+
     @Override
     public void closeAllocations() {
-        Closing steps = new Closing(context.loss);
-        for (Lifetime lifetime : context.lifetimes.newestFirst()) {
-            if (sequencer.equals(lifetime.madeOn)) steps.run(lifetime::close);
+        Closing steps = new Closing(core.loss);
+        for (Lifetime made : core.lifetimes.newestFirst()) {
+            if (made.wasMadeOn(sequencer)) steps.run(made::close);
         }
         steps.throwFirstFailure();
     }
@@ -81,128 +179,62 @@ public final class RuntimeQueue extends CommandSink implements CommandQueue {
     }
 
     @Override
-    void submit(Command command) {
-        sequencer.submit(command);
-    }
-
-    @Override
-    void requireOpen() {
-        sequencer.requireOpen();
-    }
-
-    @Override
-    Use snapshot(MemorySegment bytes) {
-        Pointer<Byte> copy = borrow(ElementType.BYTE, bytes.byteSize(), Placement.DEVICE, false)
-                .pointer();
-        Use whole = Extents.ofBounds(context, copy, true);
-        if (whole.bytes() > 0) context.staging.upload(sequencer, bytes, whole);
-        return whole;
-    }
-
-    @Override
-    void release(Use snapshot) {
-        snapshot.resource().close();
-    }
-
-    @Override
     public <T> void copy(DevicePtr<T> source, DevicePtr<T> target, long count) {
-        RuntimeContext from = contextOf(source);
-        RuntimeContext to = contextOf(target);
-        if (from.equals(context) && to.equals(context)) {
+        if (copies.ownerOf(Pointer.of(source)).equals(memories)
+                && copies.ownerOf(Pointer.of(target)).equals(memories)) {
             super.copy(source, target, count);
             return;
         }
-        requireSameType(Pointer.of(source), Pointer.of(target));
-        relay(Extents.of(from, Pointer.of(source), count, false), Extents.of(to, Pointer.of(target), count, true));
-    }
-
-    private RuntimeContext contextOf(DevicePtr<?> pointer) {
-        return Pointer.of(pointer).region() instanceof Memory memory ? memory.context : context;
-    }
-
-    /** Contexts share no queue and perhaps no driver, so their copies pass through the host. */
-    private void relay(Use source, Use target) {
-        if (source.resource().context.equals(target.resource().context) && Extents.overlap(source, target)) {
-            throw new ComputeException(INVALID_VALUE, "the copy's source and its target overlap");
-        }
-        source.verify();
-        target.verify();
-        finish();
-        try (Arena arena = Arena.ofConfined()) {
-            MemorySegment buffer = arena.allocate(Math.min(source.bytes(), RELAY_BYTES));
-            for (long at = 0; at < source.bytes(); at += RELAY_BYTES) {
-                MemorySegment part = buffer.asSlice(0, Math.min(RELAY_BYTES, source.bytes() - at));
-                source.memory().read(source.address() + at, part);
-                target.memory().write(target.address() + at, part);
-            }
-        }
+        inGate(() -> {
+            copies.relay(Pointer.of(source), Pointer.of(target), count);
+            return this;
+        });
     }
 
     @Override
     public void copy(MemorySegment source, DevicePtr<?> target) {
-        try (var _ = context.gate.enter()) {
-            Use to = transferred(source, target, true);
-            if (to.bytes() > 0) context.staging.upload(sequencer, source, to);
-        }
+        command(attempt ->
+                copies.upload(source, copies.extentOf(source, Pointer.of(target), Access.OVERWRITE), attempt));
     }
 
     @Override
     public void copy(DevicePtr<?> source, MemorySegment target) {
-        try (var _ = context.gate.enter()) {
-            Use from = transferred(target, source, false);
-            sequencer.finish();
-            from.memory().settle();
-            if (from.bytes() > 0) context.staging.download(sequencer, from, target);
-        }
-    }
-
-    private Use transferred(MemorySegment host, DevicePtr<?> pointer, boolean toDevice) {
-        requireOpen();
-        Staging.requireUsable(host, !toDevice);
-        Use use = Extents.ofBytes(context, Pointer.of(pointer), host.byteSize(), toDevice);
-        use.verify();
-        // Chunks are copied in parallel, so an overlap would mix old and new bytes.
-        boolean sharesAddresses = use.memory().isDirect() || use.memory().placement != Placement.DEVICE;
-        if (host.isNative()
-                && sharesAddresses
-                && Extents.overlap(use, new Use(use.memory(), host.address(), host.byteSize(), !toDevice))) {
-            throw new ComputeException(INVALID_VALUE, "the segment overlaps the memory at " + pointer);
-        }
-        return use;
+        operate(operation -> {
+            operation.download(Pointer.of(source), target);
+            return target;
+        });
     }
 
     @Override
     public void copyAsync(MemorySegment source, DevicePtr<?> target) {
-        try (var _ = context.gate.enter()) {
-            Use to = transferred(source, target, true);
-            if (to.bytes() == 0) return;
-            try (RuntimeAllocation<Byte> held =
-                    context.pool.allocate(context.transfers(), ElementType.BYTE, to.bytes(), Placement.DEVICE, false)) {
-                context.uploadNow(source, Extents.ofBounds(context, held.pointer(), true));
-                submit(Command.copy(Extents.ofBounds(context, held.pointer(), false), to));
-            }
-        }
+        command(attempt ->
+                copies.uploadAsync(source, copies.extentOf(source, Pointer.of(target), Access.OVERWRITE), attempt));
     }
 
     @Override
     public CompletableFuture<Void> copyAsync(DevicePtr<?> source, MemorySegment target) {
-        try (var _ = context.gate.enter()) {
-            Use from = transferred(target, source, false);
+        return queues.direct(attempt -> inGate(() -> {
+            Use from = copies.extentOf(target, Pointer.of(source), Access.READ);
             if (Staging.isConfined(target)) {
                 throw new ComputeException(
                         INVALID_ACCESS,
                         "another thread fills the segment, so it must not be confined; use Arena.ofShared()");
             }
-            if (from.bytes() == 0) return mark().future();
+            if (from.bytes() == 0) return mark().futureOf(null, () -> {}, () -> {});
             // The host can only be handed chunks, and later commands must not change the source meanwhile.
-            Pointer<Byte> held = borrow(ElementType.BYTE, from.bytes(), Placement.DEVICE, false)
-                    .pointer();
-            Use snapshot = Extents.ofBounds(context, held, true);
-            submit(Command.copy(from, snapshot));
-            return mark().thenInGate(
-                            () -> context.staging.download(context.transfers(), snapshot, target),
-                            () -> release(snapshot));
-        }
+            Use held = memories.borrow(sequencer, from.bytes());
+            try {
+                sequencer.submit(Copies.bytes(from, held), attempt);
+                attempt.commit();
+                return mark().futureOf(
+                                attempt.outcome(),
+                                () -> memories.staging.readSettled(held, target),
+                                held.resource()::close);
+            } catch (RuntimeException e) {
+                held.resource().close();
+                throw e;
+            }
+        }));
     }
 
     @Override
@@ -212,71 +244,76 @@ public final class RuntimeQueue extends CommandSink implements CommandQueue {
             case HOST -> false;
             case MANAGED -> throw new ComputeException(INVALID_VALUE, "memory is prefetched to DEVICE or to HOST");
         };
-        try (var _ = context.gate.enter()) {
-            requireOpen();
-            Use part = Extents.managed(context, Pointer.of(memory), count);
+        encode(out -> {
+            Use part = Extents.managed(memories, Pointer.of(memory), count);
             if (count > 0)
-                submit(Command.of(null, queue -> queue.prefetch(part.address(), part.bytes(), toDevice), part));
-        }
+                out.submit(
+                        Command.of(null, (queue, _) -> queue.prefetch(part.address(), part.bytes(), toDevice), part));
+        });
     }
 
     @Override
     public void replay(Graph graph) {
         RuntimeGraph own = (RuntimeGraph) Objects.requireNonNull(graph, "graph");
-        try (var _ = context.gate.enter()) {
-            requireOpen();
-            context.requireOwn(own.context, "graph");
-            submit(own.replay());
-        }
+        encode(out -> {
+            core.requireOwn(own.core, "graph");
+            out.submit(own.replay());
+        });
     }
 
     @Override
     public RuntimeEvent mark() {
-        try (var _ = context.gate.enter()) {
-            return new RuntimeEvent(context, sequencer, sequencer.mark(true));
-        }
+        return inGate(() -> new RuntimeEvent(this, sequencer.mark(true)));
     }
 
     @Override
     public void waitFor(Event event) {
         RuntimeEvent own = (RuntimeEvent) Objects.requireNonNull(event, "event");
-        try (var _ = context.gate.enter()) {
-            requireOpen();
-            if (own.context.equals(context)) submit(own.asBarrier());
+        inGate(() -> {
+            if (own.core.equals(core)) own.holdUp(sequencer);
             else own.await();
-        }
+            return own;
+        });
     }
 
     @Override
     public void finish() {
-        try (var _ = context.gate.enter()) {
-            requireOpen();
-            sequencer.finish();
+        Fault fault;
+        try (var _ = core.gate.enter()) {
+            sequencer.requireOpen();
+            fault = queues.finish(sequencer);
+        } finally {
+            Reference.reachabilityFence(this);
         }
+        Queues.throwIfAny(fault);
     }
 
     @Override
     public long nativeHandle() {
-        try (var _ = context.gate.enter()) {
+        return inGate(() -> {
+            // A native library may go on using the stream when the user has dropped this object.
+            context.lentQueues.add(this);
             return sequencer.nativeHandle();
-        }
+        });
     }
 
     @Override
     public void close() {
-        try (Gate.Pass pass = context.gate.tryEnter()) {
+        try (Gate.Pass pass = core.gate.tryEnter()) {
             if (pass == null) return;
-            Closing steps = new Closing(context.loss);
-            if (isDefault) {
-                steps.run(() -> sequencer.await(sequencer.last()));
-                steps.run(sequencer::reportFaults);
+            Closing steps = new Closing(core.loss);
+            if (lifetime == null) {
+                steps.run(() -> {
+                    sequencer.await(sequencer.last());
+                    Queues.throwIfAny(queues.verdicts.settle(sequencer, Thread.currentThread(), Long.MAX_VALUE));
+                });
             } else {
-                steps.run(sequencer::close);
-                steps.run(workspaces::close);
-                context.forget(sequencer);
+                queues.close(sequencer, steps);
+                steps.run(lifetime::close);
+                context.lentQueues.remove(this);
             }
             steps.throwFirstFailure();
-            context.loss.throwIfUnreported();
+            core.loss.throwIfUnreported();
         }
     }
 }

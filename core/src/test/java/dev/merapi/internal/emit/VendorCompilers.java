@@ -4,7 +4,7 @@ import dev.merapi.internal.emit.c.CEmitter;
 import dev.merapi.internal.emit.c.Dialect;
 import dev.merapi.internal.emit.ptx.PtxEmitter;
 import dev.merapi.internal.ir.KernelCode;
-import dev.merapi.internal.runtime.CompiledCode;
+import dev.merapi.internal.runtime.program.CompiledCode;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Set;

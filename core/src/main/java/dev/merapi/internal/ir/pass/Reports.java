@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Lowers a kernel's faults and printing to stores into the {@link StatusBlock}, and remembers what each site means.
- * The kernel gains a last argument, its tag, by which the host finds this object again.
+ * The kernel gains a last argument, its tag, which names its slot and by which the host finds this object again.
  */
 public final class Reports {
     record FaultSite(
@@ -34,6 +34,8 @@ public final class Reports {
 
     private final List<FaultSite> faults = new ArrayList<>();
     private final List<PrintSite> prints = new ArrayList<>();
+
+    private boolean polls;
 
     private Reports() {}
 
@@ -49,10 +51,8 @@ public final class Reports {
             if (last.terminator() instanceof Terminator.Fault) faulting.add(last);
         }
         answers.applyTo(kernel.blocks());
-        if (!faulting.isEmpty()) {
-            reports.lowerFaults(faulting, status, tag);
-            WaitingLoops.guard(kernel, status);
-        }
+        if (!faulting.isEmpty()) reports.lowerFaults(faulting, status, tag);
+        reports.polls = WaitingLoops.guard(kernel, !faulting.isEmpty(), out -> isClaimed(out, status, tag));
         return reports;
     }
 
@@ -64,12 +64,36 @@ public final class Reports {
         return all;
     }
 
-    FaultSite fault(int site) {
-        return faults.get(site - 1);
+    public boolean mayFault() {
+        return !faults.isEmpty();
     }
 
-    PrintSite print(int site) {
-        return prints.get(site - 1);
+    public boolean prints() {
+        return !prints.isEmpty();
+    }
+
+    /** Whether the kernel may spin until memory changes, which could be up to the host or to another kernel. */
+    public boolean polls() {
+        return polls;
+    }
+
+    /** Makes a fault's exception, which runs the user's code. */
+    public Throwable exception(StatusBlock.Thrown thrown, Object[] hostValues) {
+        FaultSite site = faults.get(thrown.site() - 1);
+        return site.exception().apply(Arrays.copyOf(thrown.values(), site.values()));
+    }
+
+    public @Nullable Location location(StatusBlock.Thrown thrown) {
+        return faults.get(thrown.site() - 1).location();
+    }
+
+    /** Makes a printed text, which may run the user's code. */
+    public String text(StatusBlock.Printed printed, Object[] hostValues) {
+        return prints.get(printed.site() - 1).text().apply(printed.values());
+    }
+
+    int printedValues(int site) {
+        return prints.get(site - 1).values();
     }
 
     /** All sites jump to one block that writes the report, so each costs only a few moves. */
@@ -101,33 +125,51 @@ public final class Reports {
         end.terminate(new Terminator.Abort());
         Value site = start.addParameter(Type.I32);
         Builder out = new Builder(start);
-        out.branch(isClaimed(out, status), end, claim);
+        Value slot = slot(out, status, tag);
+        Value flag = claim(out, status, slot);
+        out.branch(isSet(out, flag), end, claim);
         out.moveTo(claim);
-        Value before = out.emit(
-                new Op.Atomic(Space.GLOBAL, AtomicKind.EXCHANGE),
-                Type.I32,
-                out.offset(status, StatusBlock.CLAIM),
-                out.i32(1));
+        Value before = out.emit(new Op.Atomic(Space.GLOBAL, AtomicKind.EXCHANGE), Type.I32, flag, out.i32(1));
         out.branch(out.compare(Op.Compare.EQUAL, before, out.i32(0)), write, end);
         out.moveTo(write);
         Value report = report(out, status);
-        putSite(out, out.offset(report, StatusBlock.SITE), site, tag);
+        Value record = out.offset(indexed(out, report, slot, StatusBlock.RECORD_BYTES), StatusBlock.RECORDS);
+        putSite(out, record, site, tag);
         for (int i = 0; i < 6; i++) {
             Value index = out.emit(
                     new Op.Position(i < 3 ? Coordinate.BLOCK_INDEX : Coordinate.THREAD_INDEX, i % 3), Type.I32);
-            put(out, report, StatusBlock.PLACE + Integer.BYTES * i, index);
+            put(out, record, StatusBlock.PLACE + Integer.BYTES * i, index);
         }
         for (int i = 0; i < values; i++)
-            put(out, report, StatusBlock.VALUES + Long.BYTES * i, start.addParameter(Type.I64));
-        put(out, report, StatusBlock.FAULTED, out.i32(1));
+            put(out, record, StatusBlock.VALUES + Long.BYTES * i, start.addParameter(Type.I64));
+        put(out, indexed(out, report, slot, Integer.BYTES), StatusBlock.FAULTED, out.i32(1));
         out.jump(end);
         return start;
     }
 
-    /** Whether some thread has faulted. */
-    static Value isClaimed(Builder out, Value status) {
-        Value claim = out.emit(new Op.AtomicLoad(Space.GLOBAL), Type.I32, out.offset(status, StatusBlock.CLAIM));
-        return out.compare(Op.Compare.NOT_EQUAL, claim, out.i32(0));
+    /** Whether some thread of the operation has faulted. */
+    private static Value isClaimed(Builder out, Value status, Value tag) {
+        return isSet(out, claim(out, status, slot(out, status, tag)));
+    }
+
+    private static Value isSet(Builder out, Value address) {
+        return out.compare(
+                Op.Compare.NOT_EQUAL, out.emit(new Op.AtomicLoad(Space.GLOBAL), Type.I32, address), out.i32(0));
+    }
+
+    private static Value slot(Builder out, Value status, Value tag) {
+        Value named = out.binary(Op.Binary.AND, tag, out.i32(StatusBlock.SLOT_MASK));
+        Value replayed = out.load(Space.GLOBAL, Scalar.INT, out.offset(status, StatusBlock.REPLAY_SLOT));
+        return out.select(out.compare(Op.Compare.EQUAL, named, out.i32(StatusBlock.REPLAYED)), replayed, named);
+    }
+
+    private static Value claim(Builder out, Value status, Value slot) {
+        return out.offset(indexed(out, status, slot, Integer.BYTES), StatusBlock.CLAIMS);
+    }
+
+    private static Value indexed(Builder out, Value base, Value index, int bytes) {
+        return out.binary(
+                Op.Binary.ADD, base, out.cast(Type.I64, out.binary(Op.Binary.MULTIPLY, index, out.i32(bytes))));
     }
 
     /** Gives the block that now ends as this one did. */
@@ -141,7 +183,7 @@ public final class Reports {
                 prints.add(new PrintSite(print.text(), value.operands().size()));
                 lowerPrint(out, value.operands(), status, tag);
             } else if (value.op() instanceof Op.Faulted) {
-                answers.replace(value, isClaimed(out, status));
+                answers.replace(value, isClaimed(out, status, tag));
             } else {
                 out.block().body().add(value);
             }
@@ -156,7 +198,7 @@ public final class Reports {
         Block full = new Block();
         Block next = new Block();
         int bytes = Long.BYTES * (1 + values.size());
-        Value lastStart = out.i32(StatusBlock.REPORT_BYTES - StatusBlock.HEAD_BYTES - bytes);
+        Value lastStart = out.i32(StatusBlock.OUTPUT_BYTES - bytes);
         Value report = report(out, status);
         Value cursor = out.offset(status, StatusBlock.CURSOR);
         // Looking first keeps the cursor from growing until it wraps.
@@ -168,7 +210,9 @@ public final class Reports {
         out.branch(out.compare(Op.Compare.UNSIGNED_LESS_OR_EQUAL, start, lastStart), write, full);
         out.moveTo(write);
         Value entry = out.offset(out.binary(Op.Binary.ADD, report, out.cast(Type.I64, start)), StatusBlock.HEAD_BYTES);
-        putSite(out, entry, out.i32(prints.size()), tag);
+        // Printing outlasts its launch, so it names the slot that a replay really had.
+        Value speaker = out.binary(Op.Binary.AND, tag, out.i32(~StatusBlock.SLOT_MASK));
+        putSite(out, entry, out.i32(prints.size()), out.binary(Op.Binary.OR, speaker, slot(out, status, tag)));
         for (int i = 0; i < values.size(); i++) put(out, entry, Long.BYTES * (1 + i), word(out, values.get(i)));
         out.jump(next);
         out.moveTo(full);

@@ -1,84 +1,154 @@
 package dev.merapi.internal.ir.pass;
 
-import dev.merapi.internal.ir.Location;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
-import org.jspecify.annotations.Nullable;
 
 /**
- * The memory through which kernels report to the host. The status block, in device memory, holds what threads contend
- * for, and the address of the report. The report is only stored to, so it may be host memory. It starts as zeros.
+ * The memory through which one queue's kernels report to the host. The status block, in device memory, holds what
+ * threads contend for, and the address of the report. The report is only stored to, so it may be host memory. Both start
+ * as zeros.
+ *
+ * <p>Each operation in flight has a <i>slot</i> for its first fault. A launch's <i>tag</i> names the slot, and which of
+ * the operation's kernels it is.
  */
 public final class StatusBlock {
-    /** The size of the status block. Its first long must be zero again after a report has been read. */
-    public static final int BYTES = 16;
+    /** The slot in the tags of a graph's kernels, which cannot change. They use the one at {@link #REPLAY_SLOT}. */
+    public static final int REPLAYED = 0;
 
-    /** Where the status block holds the report's address. */
+    /** How many slots from 1 on take turns. */
+    public static final int RING_SLOTS = 2048;
+
+    /** The slot of operations that cannot fault. */
+    public static final int QUIET = RING_SLOTS + 1;
+
+    public static final int SLOTS = QUIET + 1;
+
+    static final int SLOT_BITS = 12;
+    static final int SLOT_MASK = (1 << SLOT_BITS) - 1;
+
+    /** The most kernels that may fault or print in one operation. */
+    public static final int MOST_SPEAKERS = 1 << (Integer.SIZE - SLOT_BITS);
+
+    /** In the status block: the bytes of printing that have been handed out, as an int. */
+    public static final int CURSOR = 0;
+
+    /** In the status block: an int. */
+    public static final int REPLAY_SLOT = 4;
+
+    /** In the status block: a long. */
     public static final int REPORT_ADDRESS = 8;
 
-    /** The size of the report's head, whose first long is zero unless there is something to {@link #read}. */
-    public static final int HEAD_BYTES = 256;
+    /** In the status block: for each slot, an int that the first fault sets. */
+    static final int CLAIMS = 16;
 
-    /** The size of the whole report. Printed text that does not fit is dropped, with a line that says so. */
-    public static final int REPORT_BYTES = HEAD_BYTES + (256 << 10);
+    /** The size of the status block. */
+    public static final int BYTES = CLAIMS + Integer.BYTES * SLOTS;
 
-    // In the status block: the int that the first fault sets, and the bytes of printing that have been handed out.
-    static final int CLAIM = 0;
-    static final int CURSOR = 4;
+    // The report's head: ints that tell of printing, and of a fault in each slot.
+    static final int PRINTED = 0;
+    static final int OVERFLOWED = 4;
+    static final int FAULTED = 8;
 
-    // In the report. A site is a long: the kernel's tag above the site's number, which starts at 1.
-    static final int FAULTED = 0;
-    static final int PRINTED = 4;
-    static final int OVERFLOWED = 8;
-    static final int SITE = 16;
-    static final int PLACE = 24;
-    static final int VALUES = 48;
-    static final int MAX_FAULT_VALUES = (HEAD_BYTES - VALUES) / Long.BYTES;
+    /** The size of the report's head, which is zero unless there is something to read. */
+    public static final int HEAD_BYTES = FAULTED + Integer.BYTES * SLOTS;
+
+    // Then the printing, and a record for each slot. Both start with a site: its number from 1, and then the tag.
+    static final int OUTPUT_BYTES = 256 << 10;
+
+    /** Where the records start. All before them must be zero before kernels use the report. */
+    public static final int RECORDS = HEAD_BYTES + OUTPUT_BYTES;
+
+    static final int PLACE = 8;
+    static final int VALUES = 32;
+    static final int MAX_FAULT_VALUES = 26;
+    static final int RECORD_BYTES = VALUES + Long.BYTES * MAX_FAULT_VALUES;
+
+    /** The size of the whole report. */
+    public static final int REPORT_BYTES = RECORDS + RECORD_BYTES * SLOTS;
 
     /**
-     * A launch's first fault.
+     * An operation's first fault, as raw numbers.
      *
      * @param blockAndThread the x, y and z of the block, and then of the thread
      */
-    public record Fault(Throwable exception, @Nullable Location location, List<Integer> blockAndThread) {}
+    @SuppressWarnings("ArrayRecordComponent") // never changed and never compared
+    public record Thrown(int tag, int site, long[] values, List<Integer> blockAndThread) {}
+
+    /** One call of {@code printf}, as raw numbers. */
+    @SuppressWarnings("ArrayRecordComponent") // never changed and never compared
+    public record Printed(int tag, int site, long[] values) {}
 
     private StatusBlock() {}
 
+    public static int tag(int slot, int speaker) {
+        return speaker << SLOT_BITS | slot;
+    }
+
+    public static int slotOf(int tag) {
+        return tag & SLOT_MASK;
+    }
+
+    public static int speakerOf(int tag) {
+        return tag >>> SLOT_BITS;
+    }
+
+    /** Where the status block has the int that must be zero again before a slot's next operation. */
+    public static long claimOf(int slot) {
+        return CLAIMS + (long) Integer.BYTES * slot;
+    }
+
+    /** Where the report has the int that tells of a slot's fault. */
+    public static long flagOf(int slot) {
+        return FAULTED + (long) Integer.BYTES * slot;
+    }
+
+    public static boolean hasFault(MemorySegment report, int slot) {
+        return intAt(report, flagOf(slot)) != 0;
+    }
+
+    /** Reads and clears the fault of a slot whose operation has ended. */
+    public static Thrown takeFault(MemorySegment report, int slot) {
+        report.set(ValueLayout.JAVA_INT_UNALIGNED, flagOf(slot), 0);
+        long at = RECORDS + (long) RECORD_BYTES * slot;
+        int[] place = report.asSlice(at + PLACE, VALUES - PLACE).toArray(ValueLayout.JAVA_INT_UNALIGNED);
+        return new Thrown(
+                intAt(report, at + Integer.BYTES),
+                intAt(report, at),
+                values(report, at + VALUES, MAX_FAULT_VALUES),
+                Arrays.stream(place).boxed().toList());
+    }
+
+    public static boolean hasOutput(MemorySegment report) {
+        return intAt(report, PRINTED) != 0;
+    }
+
     /**
-     * Passes on what was printed, clears the report, and gives its fault if it has one. No kernel may be running.
+     * Passes on what was printed, clears it, and tells whether more did not fit. No kernel may be running.
      *
      * @param kernels finds a kernel's reports by its tag
      */
-    public static @Nullable Fault read(MemorySegment report, IntFunction<Reports> kernels, Consumer<String> output) {
-        long end = HEAD_BYTES;
+    public static boolean takeOutput(MemorySegment report, IntFunction<Reports> kernels, Consumer<Printed> output) {
         try {
-            while (end < REPORT_BYTES && report.get(ValueLayout.JAVA_LONG_UNALIGNED, end) != 0) {
-                long site = report.get(ValueLayout.JAVA_LONG_UNALIGNED, end);
-                Reports.PrintSite print = kernels.apply((int) (site >> 32)).print((int) site);
-                output.accept(print.text().apply(values(report, end + Long.BYTES, print.values())));
-                end += Long.BYTES * (1L + print.values());
+            for (long at = HEAD_BYTES; at < RECORDS && intAt(report, at) != 0; ) {
+                int site = intAt(report, at);
+                int tag = intAt(report, at + Integer.BYTES);
+                int count = kernels.apply(tag).printedValues(site);
+                output.accept(new Printed(tag, site, values(report, at + Long.BYTES, count)));
+                at += Long.BYTES * (1L + count);
             }
-            if (report.get(ValueLayout.JAVA_INT_UNALIGNED, OVERFLOWED) != 0) {
-                output.accept("[printf: the buffer is full; later output was dropped]" + System.lineSeparator());
-            }
-            return report.get(ValueLayout.JAVA_INT_UNALIGNED, FAULTED) == 0 ? null : fault(report, kernels);
+            return intAt(report, OVERFLOWED) != 0;
         } finally {
-            report.asSlice(0, REPORT_BYTES).fill((byte) 0);
+            report.asSlice(0, FAULTED).fill((byte) 0);
+            report.asSlice(HEAD_BYTES, OUTPUT_BYTES).fill((byte) 0);
         }
     }
 
-    private static Fault fault(MemorySegment report, IntFunction<Reports> kernels) {
-        long site = report.get(ValueLayout.JAVA_LONG_UNALIGNED, SITE);
-        Reports.FaultSite fault = kernels.apply((int) (site >> 32)).fault((int) site);
-        int[] place = report.asSlice(PLACE, VALUES - PLACE).toArray(ValueLayout.JAVA_INT_UNALIGNED);
-        return new Fault(
-                fault.exception().apply(values(report, VALUES, fault.values())),
-                fault.location(),
-                Arrays.stream(place).boxed().toList());
+    private static int intAt(MemorySegment report, long offset) {
+        return report.get(ValueLayout.JAVA_INT_UNALIGNED, offset);
     }
 
     private static long[] values(MemorySegment report, long offset, int count) {

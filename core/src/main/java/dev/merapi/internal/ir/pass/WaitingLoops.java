@@ -20,10 +20,11 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /**
- * Makes each loop in which a thread may wait for another look now and then whether the launch has faulted, since the
+ * Makes each loop in which a thread may wait for another look now and then whether its operation has faulted, since the
  * other thread may be gone.
  */
 final class WaitingLoops {
@@ -31,7 +32,11 @@ final class WaitingLoops {
 
     private WaitingLoops() {}
 
-    static void guard(Procedure kernel, Value status) {
+    /**
+     * Guards the loops, and tells whether one of them polls memory. In a kernel that cannot fault itself only those need
+     * a guard, against a fault of the work that was to end them.
+     */
+    static boolean guard(Procedure kernel, boolean mayFault, Function<Builder, Value> hasFaulted) {
         Set<Value> used = new HashSet<>();
         Dominators graph = new Dominators(kernel);
         for (Block block : graph.blocks()) {
@@ -40,14 +45,19 @@ final class WaitingLoops {
         }
         Set<Block> returning =
                 Reachability.reaching(graph.blocks(), block -> block.terminator() instanceof Terminator.Return);
+        boolean anyPolls = false;
         List<Loops.Loop> waiting = new ArrayList<>();
         for (Loops.Loop loop : new Loops(graph).all()) {
-            if (waits(loop, used) && !isCounted(loop, graph, returning)) waiting.add(loop);
+            if (!waits(loop, used) || isCounted(loop, graph, returning)) continue;
+            boolean polls = polls(loop, used);
+            anyPolls |= polls;
+            if (mayFault || polls) waiting.add(loop);
         }
         // Guarding moves a header's code to a new block, so all edges get their counts before any block is split.
         Map<Block, Value> counts = new LinkedHashMap<>();
         for (Loops.Loop loop : waiting) counts.put(loop.header(), countTrips(loop, graph));
-        counts.forEach((header, count) -> look(header, count, status));
+        counts.forEach((header, count) -> look(header, count, hasFaulted));
+        return anyPolls;
     }
 
     private static boolean waits(Loops.Loop loop, Set<Value> used) {
@@ -60,6 +70,27 @@ final class WaitingLoops {
             }
         }
         return false;
+    }
+
+    /** A loop that retries an exchange with the value that it last saw ends by itself. One that wants a fixed value may not. */
+    private static boolean polls(Loops.Loop loop, Set<Value> used) {
+        for (Block block : loop.blocks()) {
+            for (Value value : block.body()) {
+                Op op = value.op();
+                boolean looks = op instanceof Op.AtomicLoad
+                        || op instanceof Op.Atomic
+                        || (op instanceof Op.CompareAndExchange && isFixedIn(loop, value.operand(1)));
+                if (looks && used.contains(value)) return true;
+            }
+        }
+        return false;
+    }
+
+    private static boolean isFixedIn(Loops.Loop loop, Value value) {
+        return value.isConstant()
+                || loop.blocks().stream()
+                        .noneMatch(block -> block.parameters().contains(value)
+                                || block.body().contains(value));
     }
 
     /** Whether every trip passes all of the loop's exits, and nothing that is read in the loop decides one. */
@@ -107,7 +138,7 @@ final class WaitingLoops {
         return count;
     }
 
-    private static void look(Block header, Value count, Value status) {
+    private static void look(Block header, Value count, Function<Builder, Value> hasFaulted) {
         Block body = new Block();
         body.body().addAll(header.body());
         body.terminate(header.terminator());
@@ -119,6 +150,6 @@ final class WaitingLoops {
         Value phase = out.binary(Op.Binary.AND, count, out.i32(TRIPS_BETWEEN_LOOKS - 1));
         out.branch(out.compare(Op.Compare.NOT_EQUAL, phase, out.i32(0)), body, poll);
         out.moveTo(poll);
-        out.branch(Reports.isClaimed(out, status), abort, body);
+        out.branch(hasFaulted.apply(out), abort, body);
     }
 }

@@ -7,13 +7,13 @@ import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.kernel.KernelBody;
 
 /**
- * What one algorithm call needs of the runtime, on one queue. It is confined to one thread, and workspaces of one queue
- * exclude each other, though one thread may nest them. Nothing here calls the driver unless it must.
+ * What a primitive needs of the runtime, for one call on one thread. Commands reach the queue together, at the next
+ * {@link #receive} or at the call's end, so the host reads the device's memory in no other way.
  */
-public interface Workspace extends AutoCloseable {
+public interface Workspace {
     DeviceInfo device();
 
-    /** Pooled memory of unspecified content, aligned to 256 bytes, that returns in queue order on {@link #close}. */
+    /** Pooled memory of unspecified content, aligned to 256 bytes, that lasts until the call or its part ends. */
     <T> Pointer<T> scratch(ElementType<T> type, long count);
 
     /** Queues a fill of the next {@code count} elements with zero bytes. */
@@ -34,7 +34,7 @@ public interface Workspace extends AutoCloseable {
     /** A place for one result, in memory that the host reads without a copy where the device has such memory. */
     <T> Pointer<T> mailbox(ElementType<T> type);
 
-    /** Waits for the queue, throws its fault if it has one, and reads a mailbox. A second read does not wait again. */
+    /** Waits for the commands so far, throws their fault, and reads a mailbox or other scratch. A second read does not wait again. */
     <T> T receive(Pointer<T> mailbox);
 
     /**
@@ -45,7 +45,4 @@ public interface Workspace extends AutoCloseable {
 
     /** Epoch-tagged words. The epoch is above 0 and below 2^30. */
     record Board(Pointer<Long> words, int epoch) {}
-
-    @Override
-    void close();
 }

@@ -1,4 +1,4 @@
-/** One call of an algorithm: its scratch memory, its commands and their order. */
+/** One call of an algorithm, which reaches its queue as a whole. May use {@code program} and below. */
 @NullMarked
 package dev.merapi.internal.runtime.operation;
 

@@ -13,13 +13,16 @@ import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.primitive.Columns;
 import dev.merapi.internal.primitive.Offsets;
 import dev.merapi.internal.primitive.Pair;
+import dev.merapi.internal.primitive.Primitives;
 import dev.merapi.internal.primitive.Stages;
 import dev.merapi.internal.primitive.Stored;
 import dev.merapi.internal.runtime.RuntimeContext;
 import dev.merapi.internal.runtime.RuntimeQueue;
-import dev.merapi.internal.runtime.operation.Workspace;
+import dev.merapi.internal.runtime.lifetime.Waits;
 import dev.merapi.runtime.Context;
 import dev.merapi.testing.OnEveryDevice;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -33,12 +36,20 @@ import java.util.stream.LongStream;
 class PortablePrimitivesTest {
     private static final Tuning TINY_PROCESSOR = new Tuning(true, 4, 64, 5, 512, 256, 4, 2, 2, 3);
 
-    private static void with(Context context, Tuning tuning, Consumer<PortablePrimitives> test) {
+    private static void with(Context context, Tuning tuning, Consumer<Primitives> test) {
         assumeFalse(
                 RuntimeContext.of(context).info().has(DeviceInfo.Trait.SIMULATED), "the simulator runs the tuned form");
-        try (Workspace work = RuntimeQueue.of(context.queue()).workspace()) {
-            test.accept(new PortablePrimitives(new Passes(work, tuning)));
-        }
+        // Each primitive is an operation of its own, so that the test can read what it has written.
+        InvocationHandler eachAlone =
+                (_, method, arguments) -> RuntimeQueue.of(context.queue()).operate(work -> {
+                    try {
+                        return method.invoke(new PortablePrimitives(new Passes(work, tuning)), arguments);
+                    } catch (ReflectiveOperationException e) {
+                        throw Waits.rethrow(e.getCause());
+                    }
+                });
+        test.accept((Primitives) Proxy.newProxyInstance(
+                Primitives.class.getClassLoader(), new Class<?>[] {Primitives.class}, eachAlone));
     }
 
     private static <T> Stored<T> stored(DeviceVector<T> vector) {

@@ -1,0 +1,146 @@
+package dev.merapi.internal.runtime.heap;
+
+import static dev.merapi.error.ErrorCode.OUT_OF_MEMORY;
+
+import dev.merapi.error.ComputeException;
+import dev.merapi.internal.driver.Placement;
+import dev.merapi.internal.profile.Activity;
+import dev.merapi.internal.profile.Profiler;
+import dev.merapi.internal.runtime.lifetime.ContextCore;
+import dev.merapi.internal.runtime.lifetime.Gate;
+import java.lang.ref.WeakReference;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** The driver's allocator, which finds unused and unreachable memory before it gives up. */
+public final class Heap {
+    public static final long ALIGNMENT = 256;
+
+    public final ContextCore core;
+    private final Rivals rivals;
+    private volatile Runnable emptyCache = () -> {};
+
+    private final AtomicLong hostBytes = new AtomicLong();
+    private volatile long collectAbove;
+    private volatile boolean collectorIgnoresUs;
+
+    /** The heaps of a device's open contexts, which compete for its memory. */
+    private static final class Rivals {
+        final List<Heap> heaps = new CopyOnWriteArrayList<>();
+    }
+
+    public Heap(ContextCore core) {
+        this.core = core;
+        this.rivals = core.device.shared(Rivals.class, Rivals::new);
+        this.collectAbove = core.info().totalBytes() / 4;
+    }
+
+    /** From now until {@link #leave}, a context of the device that is short of memory has this cache emptied. */
+    public void join(Runnable emptyCache) {
+        this.emptyCache = emptyCache;
+        rivals.heaps.add(this);
+    }
+
+    public void leave() {
+        rivals.heaps.remove(this);
+    }
+
+    public long allocate(Placement placement, long bytes) {
+        return withReclaim(placement, bytes, () -> tryAllocate(placement, bytes));
+    }
+
+    public long tryAllocate(Placement placement, long bytes) {
+        // More managed memory than the card has free can hang it.
+        if (placement == Placement.MANAGED && bytes > core.driver.freeBytes()) {
+            throw new ComputeException(OUT_OF_MEMORY, "managed memory must fit in the device's free memory");
+        }
+        long start = System.nanoTime();
+        long address = core.driver.allocate(placement, bytes);
+        if (isOnHost(placement)) hostBytes.addAndGet(bytes);
+        core.tally.driverAllocations.increment();
+        if (Profiler.isOn())
+            Profiler.onHost(core.device.name(), new Activity.Allocation(placement.name(), bytes), start);
+        return address;
+    }
+
+    public void free(Placement placement, long address, long bytes) {
+        if (isOnHost(placement)) hostBytes.addAndGet(-bytes);
+        core.driver.free(placement, address);
+    }
+
+    private boolean isOnHost(Placement placement) {
+        return placement == Placement.HOST || !core.device.isGpu();
+    }
+
+    /** Makes an attempt that takes so much memory. */
+    public long withReclaim(Placement placement, long bytes, LongSupplier attempt) {
+        if (bytes > core.info().totalBytes() && (placement != Placement.HOST || !core.device.isGpu())) {
+            throw outOfMemory(placement, bytes, null);
+        }
+        // The operating system ends a process rather than refuse it memory, and the JVM feels no pressure from it.
+        if (isOnHost(placement) && hostBytes.get() + bytes > collectAbove) {
+            makeRoom(true);
+            collectAbove = Math.max(core.info().totalBytes() / 4, 3 * (hostBytes.get() + bytes) / 2);
+        }
+        return retrying(attempt, cause -> outOfMemory(placement, bytes, cause));
+    }
+
+    /** Tries; then again with the pools emptied; then again with unreachable memory freed. */
+    public long retrying(LongSupplier attempt, UnaryOperator<ComputeException> explain) {
+        for (int failures = 0; ; failures++) {
+            try {
+                return attempt.getAsLong();
+            } catch (ComputeException e) {
+                if (e.code() != OUT_OF_MEMORY) throw core.loss.seen(e);
+                if (failures == 2) throw withCollectorsPart(explain.apply(e));
+            }
+            makeRoom(failures == 1);
+        }
+    }
+
+    private ComputeException withCollectorsPart(ComputeException failure) {
+        if (!collectorIgnoresUs) return failure;
+        return new ComputeException(
+                OUT_OF_MEMORY,
+                failure.getMessage()
+                        + ". Vectors and allocations that were never closed could not be reclaimed, since this JVM ignores"
+                        + " System.gc(), as with -XX:+DisableExplicitGC; close them, or use"
+                        + " -XX:+ExplicitGCInvokesConcurrent instead",
+                failure.getCause());
+    }
+
+    private void makeRoom(boolean collect) {
+        if (collect) {
+            WeakReference<Object> witness = new WeakReference<>(new Object());
+            System.gc();
+            collectorIgnoresUs = !witness.refersTo(null);
+        }
+        for (Heap rival : rivals.heaps) {
+            try (Gate.Pass pass = rival.core.gate.tryEnter()) {
+                if (pass == null) continue;
+                if (collect) rival.core.lifetimes.reclaim();
+                rival.emptyCache.run();
+            } catch (ComputeException e) {
+                rival.core.loss.deferOrThrow(e);
+            }
+        }
+    }
+
+    private ComputeException outOfMemory(Placement placement, long bytes, @Nullable ComputeException cause) {
+        return new ComputeException(
+                OUT_OF_MEMORY,
+                "cannot allocate %d bytes of %s memory: %s has %d of %d bytes free%s"
+                        .formatted(
+                                bytes,
+                                placement,
+                                core.device,
+                                core.driver.freeBytes(),
+                                core.info().totalBytes(),
+                                cause == null ? "" : " (" + cause.getMessage() + ")"),
+                cause);
+    }
+}

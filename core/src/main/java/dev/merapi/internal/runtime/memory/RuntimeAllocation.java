@@ -1,0 +1,50 @@
+package dev.merapi.internal.runtime.memory;
+
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.runtime.Allocation;
+import dev.merapi.runtime.MemoryKind;
+import java.lang.foreign.MemorySegment;
+
+/** An allocation of any origin: the driver, the pool or a group. */
+public final class RuntimeAllocation<T> implements Allocation<T> {
+    private final Memory memory;
+    private final Pointer<T> pointer;
+
+    public RuntimeAllocation(Memory memory, ElementType<T> type, long address, long count) {
+        this.memory = memory;
+        this.pointer = Pointer.global(type, memory, address, count);
+    }
+
+    @Override
+    public Pointer<T> pointer() {
+        memory.lifetime.requireOpen();
+        return pointer;
+    }
+
+    @Override
+    public long size() {
+        return pointer.length();
+    }
+
+    @Override
+    public MemoryKind kind() {
+        return MemoryKind.valueOf(memory.placement.name());
+    }
+
+    @Override
+    public MemorySegment segment() {
+        memory.lifetime.requireOpen();
+        return memory.segment(pointer.base(), size() * pointer.type().bytes());
+    }
+
+    @Override
+    public void close() {
+        memory.close();
+    }
+
+    @Override
+    public String toString() {
+        return "Allocation[" + size() + " x " + pointer.type() + ", " + kind() + "]";
+    }
+}

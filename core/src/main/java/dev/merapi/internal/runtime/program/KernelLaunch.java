@@ -1,0 +1,93 @@
+package dev.merapi.internal.runtime.program;
+
+import dev.merapi.internal.driver.DriverQueue;
+import dev.merapi.internal.driver.Launch;
+import dev.merapi.internal.ir.pass.Reports;
+import dev.merapi.internal.kernel.Invocation;
+import dev.merapi.internal.profile.Activity;
+import dev.merapi.internal.runtime.lifetime.ContextCore;
+import dev.merapi.internal.runtime.queue.Command;
+import dev.merapi.internal.runtime.queue.Encoder;
+import dev.merapi.internal.runtime.queue.Reporter;
+import dev.merapi.internal.runtime.queue.Speaker;
+import dev.merapi.internal.runtime.queue.Use;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A launch whose grid has its block.
+ *
+ * @param code null for a vendor's own kernel
+ * @param words the arguments. Word 0 of a kernel that was made of IR is left for the status block's address
+ * @param pointerWords for each of the first uses, the word that holds its address
+ * @param simulated what runs in place of the code, on a simulated device
+ */
+@SuppressWarnings("ArrayRecordComponent") // made for every launch, and never compared
+record KernelLaunch(
+        LoadedKernel kernel,
+        @Nullable CompiledCode code,
+        GridShape grid,
+        long[] words,
+        int[] pointerWords,
+        Use[] uses,
+        Speaker[] speakers,
+        @Nullable Simulated simulated)
+        implements Command {
+    static final Object[] NO_HOST_VALUES = {};
+
+    record Simulated(Invocation invocation, boolean boundsChecks) {}
+
+    void submitTo(Encoder out, ContextCore core) {
+        if (grid.isEmpty()) {
+            for (Use use : uses) use.verify();
+            return;
+        }
+        out.submit(this);
+        core.tally.launches.increment();
+    }
+
+    @Override
+    public boolean polls() {
+        return code != null && code.reports.polls();
+    }
+
+    @Override
+    public Command relocated(UnaryOperator<Use> places) {
+        long[] newWords = words.clone();
+        Use[] newUses = uses.clone();
+        for (int i = 0; i < pointerWords.length; i++) {
+            newUses[i] = places.apply(uses[i]);
+            newWords[pointerWords[i]] = newUses[i].address();
+        }
+        return new KernelLaunch(kernel, code, grid, newWords, pointerWords, newUses, speakers, null);
+    }
+
+    @Override
+    public void issue(DriverQueue queue, Reporter reporter) {
+        queue.launch(
+                kernel.driver,
+                new Launch(
+                        blocks(grid.x(), grid.blockX()),
+                        blocks(grid.y(), grid.blockY()),
+                        blocks(grid.z(), grid.blockZ()),
+                        grid.blockX(),
+                        grid.blockY(),
+                        grid.blockZ(),
+                        grid.sharedBytes(),
+                        code == null
+                                ? words
+                                : Reports.arguments(words, reporter.status(), reporter.nextTag(speakers.length > 0)),
+                        simulated == null
+                                ? null
+                                : reporter.simulation(simulated.invocation(), simulated.boundsChecks())));
+    }
+
+    private static int blocks(long threads, int blockSize) {
+        return threads <= blockSize ? 1 : (int) Math.ceilDiv(threads, blockSize);
+    }
+
+    @Override
+    public Activity activity() {
+        return new Activity.Launch(kernel.label, grid.x() * grid.y() * grid.z());
+    }
+}

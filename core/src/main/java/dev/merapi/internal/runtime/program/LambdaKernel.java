@@ -1,0 +1,122 @@
+package dev.merapi.internal.runtime.program;
+
+import dev.merapi.internal.bytecode.Bound;
+import dev.merapi.internal.kernel.BlockShape;
+import dev.merapi.internal.kernel.Invocation;
+import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.runtime.memory.Extents;
+import dev.merapi.internal.runtime.queue.Encoder;
+import dev.merapi.internal.runtime.queue.Speaker;
+import dev.merapi.internal.runtime.queue.Use;
+import dev.merapi.kernel.KernelBody;
+import dev.merapi.runtime.Kernel;
+import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
+import java.util.Objects;
+import java.util.function.Function;
+
+/** A lambda as a kernel, and the launch of any lambda. */
+public final class LambdaKernel extends RuntimeKernel {
+    private final KernelLoader loader;
+    private final KernelBody body;
+    private final CompiledCode code;
+    private final String name;
+
+    public LambdaKernel(KernelLoader loader, KernelBody body) {
+        super(loader.core);
+        this.loader = loader;
+        this.body = body;
+        this.code =
+                loader.bind(new Invocation(body, BlockShape.ANY, 1, 1, 1, 0)).kernel();
+        try (var _ = core.gate.enter()) {
+            this.name = loader.load(code).kernel.label.name();
+        }
+    }
+
+    /** The caller holds no lock and is outside the gate, since compiling may run the user's code. */
+    public static void launch(KernelLoader loader, Encoder out, GridShape grid, BlockShape shape, KernelBody body) {
+        Invocation invocation = new Invocation(body, shape, grid.x(), grid.y(), grid.z(), grid.sharedBytes());
+        Bound<CompiledCode> bound = loader.bind(invocation);
+        CompiledCode code = bound.kernel();
+        if (!grid.hasBlocks()) code.requireIndependentThreads();
+        // The lambda itself would read its captured objects at each replay, so a graph runs its compiled code.
+        KernelLaunch.Simulated simulated =
+                loader.simulated && out.runsOnce() ? new KernelLaunch.Simulated(invocation, loader.boundsChecks) : null;
+        try (var _ = loader.core.gate.enter()) {
+            KernelLoader.Loaded loaded = loader.load(code);
+            if (!out.runsOnce()) loaded.recorded = true;
+            GridShape fitted = loaded.kernel.fit(grid, false);
+            Pointer<?>[] pointers = bound.pointers();
+            Object[] arrays = bound.arrays();
+            Use[] uses = new Use[pointers.length + arrays.length + 1];
+            for (int i = 0; i < pointers.length; i++) {
+                uses[i] = Extents.ofBounds(loader.memories, pointers[i], code.accessThrough(bound.pointerWords()[i]));
+            }
+            for (int i = 0; i < arrays.length; i++) {
+                Use copy = out.snapshot(bytesOf(arrays[i]));
+                uses[pointers.length + i] = copy;
+                bound.words()[bound.arrayWords()[i]] = copy.address();
+            }
+            uses[uses.length - 1] = loaded.use;
+            Speaker[] speakers = code.speakers(KernelLaunch.NO_HOST_VALUES, simulated != null);
+            new KernelLaunch(
+                            loaded.kernel, code, fitted, bound.words(), bound.pointerWords(), uses, speakers, simulated)
+                    .submitTo(out, loader.core);
+        }
+    }
+
+    private static MemorySegment bytesOf(Object array) {
+        return switch (array) {
+            case byte[] values -> MemorySegment.ofArray(values);
+            case short[] values -> MemorySegment.ofArray(values);
+            case char[] values -> MemorySegment.ofArray(values);
+            case int[] values -> MemorySegment.ofArray(values);
+            case long[] values -> MemorySegment.ofArray(values);
+            case float[] values -> MemorySegment.ofArray(values);
+            case double[] values -> MemorySegment.ofArray(values);
+            default -> {
+                boolean[] values = (boolean[]) array;
+                byte[] bytes = new byte[values.length];
+                for (int i = 0; i < bytes.length; i++) bytes[i] = (byte) (values[i] ? 1 : 0);
+                yield MemorySegment.ofArray(bytes);
+            }
+        };
+    }
+
+    @Override
+    public void launch(Encoder out, GridShape grid) {
+        launch(loader, out, grid, BlockShape.ANY, body);
+    }
+
+    @Override
+    <T> T ask(Function<LoadedKernel, T> question) {
+        try (var _ = core.gate.enter()) {
+            KernelLoader.Loaded loaded = loader.load(code);
+            return loaded.use.pinned(() -> question.apply(loaded.kernel));
+        } finally {
+            Reference.reachabilityFence(code);
+        }
+    }
+
+    @Override
+    public String name() {
+        return name;
+    }
+
+    @Override
+    public int argumentCount() {
+        return 0;
+    }
+
+    @Override
+    public Kernel withArgument(int index, Object value) {
+        Objects.requireNonNull(value, "value");
+        requireIndex(index);
+        return this;
+    }
+
+    @Override
+    public Kernel withSharedArgument(int index, int bytes) {
+        return withArgument(index, bytes);
+    }
+}

@@ -1,0 +1,77 @@
+package dev.merapi.internal.runtime.queue;
+
+import static dev.merapi.error.ErrorCode.INVALID_SIZE;
+
+import dev.merapi.error.ComputeException;
+import dev.merapi.internal.driver.DriverQueue;
+import dev.merapi.internal.ir.pass.StatusBlock;
+import java.util.List;
+
+/** Several commands as one. */
+public final class Batch implements Command {
+    private final List<Command> parts;
+    private final Use[] uses;
+    private final Speaker[] speakers;
+    private final boolean polls;
+
+    /**
+     * Takes over a list.
+     *
+     * @param declared what the whole does, beside its parts' own uses
+     * @param mayPoll false if the parts are known to wait only for each other
+     */
+    public Batch(List<Command> parts, List<Use> declared, boolean mayPoll) {
+        int useCount = declared.size();
+        int speakerCount = 0;
+        boolean anyPolls = false;
+        for (Command part : parts) {
+            useCount += part.uses().length;
+            speakerCount += part.speakers().length;
+            anyPolls |= part.polls();
+        }
+        if (speakerCount > StatusBlock.MOST_SPEAKERS) {
+            throw new ComputeException(
+                    INVALID_SIZE,
+                    "one graph or call has at most " + StatusBlock.MOST_SPEAKERS + " launches that may fault or print");
+        }
+        this.parts = parts;
+        this.polls = mayPoll && anyPolls;
+        this.uses = declared.toArray(new Use[useCount]);
+        this.speakers = speakerCount == 0 ? Speaker.NONE : new Speaker[speakerCount];
+        useCount = declared.size();
+        speakerCount = 0;
+        for (Command part : parts) {
+            for (Use use : part.uses()) uses[useCount++] = use;
+            for (Speaker speaker : part.speakers()) speakers[speakerCount++] = speaker;
+        }
+    }
+
+    /** A command that does nothing but take its place in the order. */
+    public static Batch declaring(Use use) {
+        return new Batch(List.of(), List.of(use), false);
+    }
+
+    public int size() {
+        return parts.size();
+    }
+
+    @Override
+    public Use[] uses() {
+        return uses;
+    }
+
+    @Override
+    public Speaker[] speakers() {
+        return speakers;
+    }
+
+    @Override
+    public boolean polls() {
+        return polls;
+    }
+
+    @Override
+    public void issue(DriverQueue queue, Reporter reporter) {
+        for (int i = 0; i < parts.size(); i++) reporter.issue(parts.get(i), queue);
+    }
+}

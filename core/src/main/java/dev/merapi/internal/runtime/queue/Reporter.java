@@ -1,0 +1,96 @@
+package dev.merapi.internal.runtime.queue;
+
+import dev.merapi.internal.driver.DriverQueue;
+import dev.merapi.internal.driver.Launch;
+import dev.merapi.internal.ir.pass.StatusBlock;
+import dev.merapi.internal.kernel.Invocation;
+import dev.merapi.internal.profile.Activity;
+import dev.merapi.internal.profile.Profiler;
+import dev.merapi.internal.runtime.fault.Fault;
+import dev.merapi.internal.runtime.fault.KernelFaults;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Tells the kernels of one command where to report, while it is issued. */
+public final class Reporter {
+    private final Reporting reporting;
+    private final int slot;
+    private final boolean recording;
+    private int speakers;
+
+    /** The fault of a simulated kernel. */
+    volatile @Nullable Fault simulated;
+
+    // What the queue and the status block need before the command's kernels run.
+    boolean wantsCheckpoint;
+    boolean clearsClaim;
+    boolean setsReplaySlot;
+
+    Reporter(Reporting reporting, int slot, boolean recording) {
+        this.reporting = reporting;
+        this.slot = slot;
+        this.recording = recording;
+    }
+
+    int slot() {
+        return slot;
+    }
+
+    /** The address of the queue's status block. */
+    public long status() {
+        return reporting.status().address();
+    }
+
+    /** The tag of the next launch. */
+    public int nextTag(boolean speaks) {
+        return StatusBlock.tag(slot, speaks ? speakers++ : 0);
+    }
+
+    /** What issues a graph's commands, so that they can be replayed on this queue any number of times. */
+    public Consumer<DriverQueue> recordingOf(Command commands) {
+        Reporting owner = reporting;
+        return queue -> commands.issue(queue, new Reporter(owner, StatusBlock.REPLAYED, true));
+    }
+
+    /** The queue that the command is on. */
+    public Sequencer queue() {
+        return reporting.queue;
+    }
+
+    /** Issues a command or a part of one, and times it if a profile is being taken. */
+    void issue(Command command, DriverQueue queue) {
+        Activity activity = Profiler.isOn() && !recording ? command.activity() : null;
+        if (activity == null) command.issue(queue, this);
+        else reporting.queue.profile.time(activity, () -> command.issue(queue, this));
+    }
+
+    /** What a simulated device runs in place of a kernel's code. */
+    public Launch.Simulation simulation(Invocation invocation, boolean boundsChecks) {
+        return new Launch.Simulation() {
+            @Override
+            public void run() {
+                invocation.run();
+            }
+
+            @Override
+            public boolean checksBounds() {
+                return boundsChecks;
+            }
+
+            @Override
+            public boolean hasFaulted() {
+                return simulated != null || reporting.status().isClaimedOnHost(slot);
+            }
+
+            @Override
+            public void fault(Throwable exception, int[] blockAndThread) {
+                if (simulated == null) simulated = KernelFaults.ofSimulated(exception, blockAndThread);
+            }
+
+            @Override
+            public void print(String text) {
+                reporting.printout.addSimulated(text);
+            }
+        };
+    }
+}
