@@ -80,7 +80,7 @@ class HistogramTest {
     }
 
     @OnEveryDevice
-    void floatsFollowTheDocumentedFormula(Context context) {
+    void floatsCountBetweenTheLimitsAndNansDoNot(Context context) {
         List<Float> samples = new ArrayList<>(List.of(
                 Float.NaN, Float.POSITIVE_INFINITY, -0f, 0.7f, Math.nextDown(0.7f), -0.3f, Math.nextDown(-0.3f)));
         new SplittableRandom(1).doubles(Cases.large(context), -0.5, 1).forEach(x -> samples.add((float) x));
@@ -92,7 +92,9 @@ class HistogramTest {
                     tally(
                             samples.stream()
                                     .filter(x -> x >= -0.3f && x < 0.7f)
-                                    .mapToInt(x -> Math.min((int) ((x + 0.3f) * (10 / (0.7f + 0.3f))), 9)),
+                                    .mapToInt(x -> (int) IntStream.range(1, 10)
+                                            .filter(k -> (float) (((10.0 - k) * -0.3f + (double) k * 0.7f) / 10) <= x)
+                                            .count()),
                             10),
                     counts,
                     "floats");
