@@ -19,15 +19,15 @@ public final class Histograms {
     private Histograms() {}
 
     /**
-     * {@return a new vector of the counts in bins of equal width} A sample {@code x} counts if {@code lower <= x && x <
-     * upper}. Its bin is the same on every device:
+     * {@return a new vector of the counts in bins of equal width} Edge {@code k} is the real number {@code lower + k *
+     * (upper - lower) / bins}, on every device. A limit that is a byte, short, int or long counts exactly, and any other
+     * as its {@code doubleValue()}.
      *
      * <ul>
-     *   <li>If the samples and both limits are bytes, shorts, ints or longs, it is exactly {@code floor((x - lower) * bins / (upper -
-     *       lower))}, with no overflow.
-     *   <li>Otherwise it is {@code min((int) ((x - lower) * (bins / (upper - lower))), bins - 1)}, with the limits and
-     *       all arithmetic in {@code float} for float samples and in {@code double} for others. So an inner edge may be
-     *       off by a rounding; {@link #withEdges} takes edges that must be met exactly.
+     *   <li>For integer samples, the bin is exactly {@code floor((x - lower) * bins / (upper - lower))}, with no overflow.
+     *   <li>For floats and doubles, each edge is rounded once to the samples' type, and the counts are those of {@link
+     *       #withEdges} with an order in which {@code -0.0} equals {@code 0.0}. So {@code 0.3f} and {@code 0.3} both fall
+     *       in the fourth of ten bins from 0 to 1. A bin between two edges that round to one number stays empty.
      * </ul>
      *
      * @throws ComputeException {@code INVALID_VALUE} unless {@code lower < upper}, or if the width or the number of bins

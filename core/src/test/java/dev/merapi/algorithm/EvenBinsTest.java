@@ -80,7 +80,7 @@ class EvenBinsTest {
             Function<N, E> widen,
             Function<BigDecimal, Stream<N>> around) {
         List<N> samples = IntStream.concat(
-                        IntStream.of(0, 1, bins.count / 2, bins.count - 1, bins.count),
+                        IntStream.of(-1, 0, 1, bins.count / 2, bins.count - 1, bins.count, bins.count + 1),
                         new SplittableRandom(2).ints(8, 0, bins.count))
                 .mapToObj(bins::edge)
                 .flatMap(edge -> Stream.concat(around.apply(edge), around.apply(BigDecimal.ZERO)))
@@ -105,8 +105,8 @@ class EvenBinsTest {
         }
     }
 
-    private static <N> Stream<N> withNeighbours(N x, UnaryOperator<N> down, UnaryOperator<N> up, N special) {
-        return Stream.of(down.apply(x), x, up.apply(x), special);
+    private static <N> Stream<N> withNeighbours(N x, UnaryOperator<N> down, UnaryOperator<N> up, List<N> special) {
+        return Stream.concat(Stream.of(down.apply(x), x, up.apply(x)), special.stream());
     }
 
     @OnEveryDevice
@@ -119,7 +119,10 @@ class EvenBinsTest {
                     edge -> edge.floatValue() + 0f,
                     x -> x + 0f,
                     edge -> withNeighbours(
-                            edge.floatValue(), Math::nextDown, Math::nextUp, edge.signum() == 0 ? -0f : Float.NaN));
+                            edge.floatValue(),
+                            Math::nextDown,
+                            Math::nextUp,
+                            List.of(-0f, Float.NaN, -Float.MAX_VALUE, Float.POSITIVE_INFINITY)));
         }
     }
 
@@ -136,7 +139,10 @@ class EvenBinsTest {
                     edge -> edge.doubleValue() + 0.0,
                     x -> x + 0.0,
                     edge -> withNeighbours(
-                            edge.doubleValue(), Math::nextDown, Math::nextUp, edge.signum() == 0 ? -0.0 : Double.NaN));
+                            edge.doubleValue(),
+                            Math::nextDown,
+                            Math::nextUp,
+                            List.of(-0.0, Double.NaN, Double.NEGATIVE_INFINITY, Double.MAX_VALUE)));
         }
     }
 

@@ -23,6 +23,9 @@ final class EvenBins {
     /** Within this margin, in bins, only the nearest edge can be in doubt. */
     private static final double NARROW_MARGIN = 0.25;
 
+    /** A small number plus this is rounded to an integer, which the sum's low bits hold. Conversions are slower. */
+    private static final float ROUNDER = 0x1.8p23f;
+
     private EvenBins() {}
 
     /** Drops the samples that are in no bin. */
@@ -52,11 +55,11 @@ final class EvenBins {
         float scale = bins / (upper - lower);
         if (!(scale > 0) || Float.isInfinite(scale)) throw badLimits(lower, upper);
         float margin = (float) margin(Precision.FLOAT, Math.max(Math.ulp(lower), Math.ulp(upper)), scale, bins);
-        DeviceStream<Float> inside = samples.map(x -> x.floatValue()).filter(x -> x >= lower && x < upper);
+        DeviceStream<Float> all = samples.map(x -> x.floatValue());
         EvenEdges edges = EvenEdges.of(from, to, bins);
         Formula formula = margin < NARROW_MARGIN ? edges.formula(Precision.FLOAT) : null;
         if (formula == null) {
-            return inside.map(x -> {
+            return all.filter(x -> x >= lower && x < upper).map(x -> {
                 float place = (x - lower) * scale;
                 return edges.binOfFloat(x, (int) (place - margin), (int) (place + margin));
             });
@@ -65,9 +68,10 @@ final class EvenBins {
         float step = (float) formula.step();
         float divisor = (float) formula.divisor();
         DeviceFunction<Float, Float> divide = divisor == 1 ? sum -> sum : sum -> sum / divisor;
-        return inside.map(x -> {
-            int nearest = (int) ((x - lower) * scale + 0.5f);
-            return nearest - (x < divide.apply(Math.fma((float) nearest, step, first)) ? 1 : 0);
+        return byFormula(all, bins, x -> {
+            float shifted = Math.fma(x - lower, scale, ROUNDER);
+            int nearest = Float.floatToRawIntBits(shifted) - Float.floatToRawIntBits(ROUNDER);
+            return nearest + (x >= divide.apply(Math.fma(shifted - ROUNDER, step, first)) ? 0 : -1);
         });
     }
 
@@ -76,15 +80,24 @@ final class EvenBins {
         Estimate estimate = Estimate.of(from, to, bins);
         double lower = estimate.lower;
         double upper = to.doubleValue();
-        DeviceStream<Double> inside = samples.map(x -> x.doubleValue()).filter(x -> x >= lower && x < upper);
+        DeviceStream<Double> all = samples.map(x -> x.doubleValue());
         EvenEdges edges = EvenEdges.of(from, to, bins);
         Formula formula = estimate.margin < NARROW_MARGIN ? edges.formula(Precision.DOUBLE) : null;
-        if (formula == null) return inside.map(x -> edges.binOfDouble(x, estimate.least(x), estimate.most(x)));
+        if (formula == null) {
+            return all.filter(x -> x >= lower && x < upper)
+                    .map(x -> edges.binOfDouble(x, estimate.least(x), estimate.most(x)));
+        }
         DeviceFunction<Double, Double> divide = formula.divisor() == 1 ? sum -> sum : sum -> sum / formula.divisor();
-        return inside.map(x -> {
+        return byFormula(all, bins, x -> {
             int nearest = (int) (estimate.place(x) + 0.5);
-            return nearest - (x < divide.apply(Math.fma(nearest, formula.step(), formula.first())) ? 1 : 0);
+            return nearest + (x >= divide.apply(Math.fma(nearest, formula.step(), formula.first())) ? 0 : -1);
         });
+    }
+
+    /** A formula's edges go on past the limits, and a NaN is at or above none. So one test afterwards drops all the rest. */
+    private static <T> DeviceStream<Integer> byFormula(
+            DeviceStream<T> samples, int bins, DeviceFunction<T, Integer> binOf) {
+        return samples.map(binOf).filter(bin -> Integer.compareUnsigned(bin, bins) < 0);
     }
 
     private static DeviceStream<Integer> ofIntegersBetweenReals(
