@@ -97,7 +97,8 @@ public sealed interface DeviceSpan<T> extends DeviceRange<T> permits DeviceVecto
      * book.sort(DeviceComparator.comparing(Trade::price).reversed());
      * }
      *
-     * <p>A comparator that is no order leaves the content unspecified, and touches no other memory.
+     * <p>A comparator that is no order, or that throws, leaves the same elements in an unspecified order. So does a key
+     * that throws. The key of a radix sort must give the same result for an element each time.
      */
     void sort(DeviceComparator<? super T> order);
 

@@ -153,7 +153,10 @@ public final class Keyed {
         Sorts.sort(keys, values, new NaturalOrder<>());
     }
 
-    /** Sorts the keys as {@link DeviceSpan#sort(DeviceComparator)} does, and moves each value with its key. */
+    /**
+     * Sorts the keys as {@link DeviceSpan#sort(DeviceComparator)} does, and moves each value with its key, also if the
+     * comparator is no order or throws.
+     */
     public static <K, V> void sort(DeviceSpan<K> keys, DeviceSpan<V> values, DeviceComparator<? super K> order) {
         Sorts.sort(keys, values, order);
     }

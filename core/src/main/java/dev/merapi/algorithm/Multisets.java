@@ -7,7 +7,8 @@ import dev.merapi.kernel.DeviceComparator;
  * Algorithms that combine two sorted ranges into a sorted vector. An element may occur many times: below, it occurs
  * {@code m} times on the left and {@code n} times on the right. {@link Keyed} has the same for keys with values.
  *
- * <p>Ranges that are not sorted by the given order give unspecified elements, and touch no other memory. The
+ * <p>Ranges that are not sorted by the given order still merge into all their elements, in an unspecified order.
+ * The other operations then give some of those, and none twice. The same holds for a comparator that is no order. The
  * {@linkplain dev.merapi.algorithm package's rules} hold for every method.
  */
 public final class Multisets {

@@ -41,7 +41,10 @@ public final class Segments {
         Segmentation.reduce(values, offsets, initial, op, target);
     }
 
-    /** Sorts each segment as {@link DeviceSpan#sort(DeviceComparator)} does. */
+    /**
+     * Sorts each segment as {@link DeviceSpan#sort(DeviceComparator)} does. Each keeps its own elements, also if the
+     * comparator is no order.
+     */
     public static <T> void sort(
             DeviceSpan<T> values, DeviceRange<? extends Number> offsets, DeviceComparator<? super T> order) {
         Segmentation.sort(values, offsets, order);

@@ -161,7 +161,7 @@ public enum SetOperation {
         Run<E> a = take(call, leftShare, left, right.keys(), keyOrder, model);
         Run<E> b = take(call, rightShare, right, left.keys(), keyOrder, model);
         long size = a.end() + b.end();
-        if (size > 0) MergePath.merge(call.passes(), a, b, order, out);
+        if (size > 0) MergePath.merge(call.passes(), model.type(), a, b, order, out);
         return size;
     }
 

@@ -27,6 +27,12 @@ public record Columns<K, V>(Stored<K> keys, Stored<V> values, ElementType<Pair<K
     }
 
     @Override
+    public void putUnchecked(long index, Pair<K, V> pair) {
+        keys.putUnchecked(index, pair.key());
+        values.putUnchecked(index, pair.value());
+    }
+
+    @Override
     public Source<Pair<K, V>> stage(Tile tile) {
         return Stages.paired(keys.stage(tile), values.stage(tile));
     }

@@ -49,13 +49,14 @@ public interface Primitives {
             ElementType<V> valueType,
             DeviceBinaryOperator<V> op) {}
 
-    /** Sorts stably, in place, by the low {@code keyBytes} bytes of each element's key, taken as unsigned. */
+    /** Sorts stably, in place, by the low {@code keyBytes} bytes of each element's key, taken as unsigned. A key that
+     * faults leaves a permutation. */
     <T> void radixSort(Storage<T> data, long count, DeviceFunction<T, Long> key, int keyBytes);
 
     /** A key that no two different elements share, so that the order among equal keys cannot be seen. */
     interface DistinctKey<T> extends DeviceFunction<T, Long> {}
 
-    /** Sorts stably, in place. A comparator that is no order gives some arrangement, but never a wild access. */
+    /** Sorts stably, in place. A comparator that is no order, or that faults, leaves a permutation. */
     <T> void mergeSort(Storage<T> data, long count, DeviceComparator<? super T> order);
 
     /** Puts {@code initial} combined with each segment's elements in order, for at least one segment. Not in place. */
@@ -64,7 +65,7 @@ public interface Primitives {
     /** The longest segment that {@link #sortSegments} takes. */
     int longestShortSegment(ElementType<?> type);
 
-    /** Sorts each segment as {@link #mergeSort} does. One has at least two elements, and all are short. */
+    /** Sorts each segment as {@link #mergeSort} does. No element leaves its segment. One has at least two elements, and all are short. */
     <T> void sortSegments(Storage<T> data, Offsets offsets, DeviceComparator<? super T> order);
 
     /** Overwrites {@code counts} with how often each bin occurs. Elements are below {@code bins}, or dropped. */

@@ -12,6 +12,9 @@ public interface Storage<T> extends Source<T>, Sink<T> {
         return type().bytes();
     }
 
+    /** Like {@link #put}, for an index that is surely within the size. Its kernel gains no place where it can fault. */
+    void putUnchecked(long index, T value);
+
     /** Scratch memory in the same arrangement. */
     Storage<T> twin(Workspace work, long count);
 }

@@ -44,6 +44,11 @@ public record Stored<T>(Pointer<T> pointer, Alignment alignment) implements Stor
     }
 
     @Override
+    public void putUnchecked(long index, T value) {
+        start().setUnchecked(index, value);
+    }
+
+    @Override
     public Source<T> stage(Tile tile) {
         Pointer<T> registers = Pointer.reserve(Space.PRIVATE, type(), tile.slots());
         for (int slot = 0; slot < tile.slots(); slot++) {

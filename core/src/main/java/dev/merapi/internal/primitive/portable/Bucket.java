@@ -5,7 +5,6 @@ import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Space;
 import dev.merapi.internal.primitive.Storage;
 import dev.merapi.kernel.DeviceFunction;
-import java.io.Serializable;
 
 /**
  * Device code with which one thread sorts elements that fit its cache, from {@code home} into {@code out}. That is the
@@ -13,15 +12,29 @@ import java.io.Serializable;
  *
  * <p>Two digits from the top of the varying bits usually tell nearly all keys apart, and insertion does the rest. If
  * that takes too many moves, all digits are sorted from the lowest up. Every step is stable.
+ *
+ * @param stray says at every call of the key whether the elements are all in the storage that is not {@code out}, for the
+ *     case that the call faults. Else they are all in {@code out}
  */
 record Bucket<T>(
-        Storage<T> home, Storage<T> spare, Storage<T> out, boolean outIsHome, DeviceFunction<T, Long> key, long keyMask)
-        implements Serializable {
+        Storage<T> home,
+        Storage<T> spare,
+        Storage<T> out,
+        boolean outIsHome,
+        DeviceFunction<T, Long> key,
+        long keyMask,
+        Pointer<Boolean> stray) {
     private static final int MIN_DIGIT_BITS = 4;
     private static final int MAX_DIGIT_BITS = 12;
     private static final int MOVES_PER_ELEMENT = 4;
 
+    /** The same for one of several buckets, whose flags lie side by side. */
+    Bucket<T> number(long index) {
+        return new Bucket<>(home, spare, out, outIsHome, key, keyMask, stray.plus(index));
+    }
+
     void sort(long begin, long end) {
+        wholeIn(true);
         long first = key.apply(home.at(begin));
         long varying = 0;
         // Copying brings both storages into the cache in order, which is far faster than by the scattered writes.
@@ -30,6 +43,7 @@ record Bucket<T>(
             varying |= key.apply(value) ^ first;
             spare.put(i, value);
         }
+        wholeIn(false);
         int bits = bitLength(varying & keyMask);
         int digitBits = Math.min(
                 (bits + 1) / 2, Math.max(MIN_DIGIT_BITS, Math.min(bitLength(end - begin) - 3, MAX_DIGIT_BITS)));
@@ -38,12 +52,20 @@ record Bucket<T>(
         Pointer<Integer> counters = Pointer.reserve(Space.PRIVATE, ElementType.INT, 2 << MAX_DIGIT_BITS);
         while (shift < bits) {
             sortByTwoDigits(begin, end, shift, digitBits, counters);
-            if (topOnly && insertAll(begin, end)) return;
+            if (topOnly && insertAll(begin, end)) {
+                wholeIn(outIsHome);
+                return;
+            }
             shift = topOnly ? 0 : shift + 2 * digitBits;
             topOnly = false;
         }
         if (!outIsHome) return;
         for (long i = Passes.bounded(begin); i < Passes.bounded(end); i++) out.put(i, spare.at(i));
+        wholeIn(true);
+    }
+
+    private void wholeIn(boolean isHome) {
+        stray.setUnchecked(0, isHome != outIsHome);
     }
 
     /** Leaves the elements in {@code spare} again. */
@@ -66,11 +88,13 @@ record Bucket<T>(
             int both = (int) ((key.apply(value) & keyMask) >>> shift);
             home.put(begin + advance(counters, both & (digits - 1)), value);
         }
+        wholeIn(true);
         for (long i = Passes.bounded(begin); i < Passes.bounded(end); i++) {
             T value = home.at(i);
             int both = (int) ((key.apply(value) & keyMask) >>> shift);
             spare.put(begin + advance(counters, digits + (both >>> digitBits & (digits - 1))), value);
         }
+        wholeIn(false);
     }
 
     /** Gives false if it gives up, and then {@code spare} still holds all elements, with equal keys in order. */
@@ -80,15 +104,18 @@ record Bucket<T>(
         for (long i = Passes.bounded(begin); i < Passes.bounded(end); i++) {
             T value = spare.at(i);
             long rank = rankOf(value);
-            long place = i;
+            out.put(i, value);
             if (rank >= greatest) {
                 greatest = rank;
-            } else {
-                if (movesLeft < 0) return false;
-                for (; place > begin && rankOf(out.at(place - 1)) > rank; place--) out.put(place, out.at(place - 1));
-                movesLeft -= i - place;
+                continue;
             }
-            out.put(place, value);
+            if (movesLeft < 0) return false;
+            // It sinks by swaps, since out may be spare, which must be whole at every call of the key.
+            for (long place = i; place > begin && rankOf(out.at(place - 1)) > rank; place--) {
+                out.putUnchecked(place, out.at(place - 1));
+                out.putUnchecked(place - 1, value);
+                movesLeft--;
+            }
         }
         return true;
     }

@@ -27,7 +27,7 @@ final class Distribution<T> {
 
     /**
      * Moves {@code count} elements from index {@code start}, in the order of the byte at {@code shift} in their keys.
-     * Gives where each digit's elements end, which holds until the next pass.
+     * Gives where each digit's elements end, which holds until the next pass. After a fault it moves nothing.
      */
     Pointer<Long> run(Storage<T> from, Storage<T> to, long start, long count, int shift) {
         Chunks chunks = passes.atLeast(count, minChunk);
@@ -52,7 +52,7 @@ final class Distribution<T> {
                 start,
                 Long::sum,
                 (i, place) -> places.set(i % rows * DIGITS + i / rows, place));
-        passes.run(chunks, (chunk, begin, end) -> {
+        passes.runUnlessFaulted(chunks, (chunk, begin, end) -> {
             Pointer<Long> own = places.plus(chunk * DIGITS).first(DIGITS);
             for (long i = Passes.bounded(start + begin); i < Passes.bounded(start + end); i++) {
                 T value = from.at(i);

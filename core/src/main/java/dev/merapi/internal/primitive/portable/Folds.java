@@ -9,12 +9,13 @@ import dev.merapi.internal.primitive.portable.Passes.Chunks;
 import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.kernel.DeviceBinaryOperator;
 import java.io.Serializable;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Reduce and scan: fold each chunk, then do the same to the chunks' totals. */
 @SuppressWarnings("serial") // lambdas are serializable only so that the compiler can find their code
 final class Folds {
-    private static final ElementType<Boolean> FLAG = ElementType.of(boolean.class);
+    static final ElementType<Boolean> FLAG = ElementType.of(boolean.class);
 
     private Folds() {}
 
@@ -31,11 +32,9 @@ final class Folds {
         Pointer<T> totals = last ? work.mailbox(type) : work.scratch(type, chunks.count());
         Pointer<Boolean> present = last ? work.mailbox(FLAG) : work.scratch(FLAG, chunks.count());
         passes.run(chunks, (chunk, begin, end) -> {
-            T total = chunk == 0 ? initial : null;
-            long next = begin;
-            while (total == null && next < end) total = in.get(next++);
+            T total = foldStrips(chunk == 0 ? initial : null, in, begin, end, op);
             present.set(chunk, total != null);
-            if (total != null) totals.set(chunk, fold(total, in, next, end, op));
+            if (total != null) totals.set(chunk, total);
         });
         if (last) return work.receive(present) ? work.receive(totals) : null;
         return reduce(passes, chunk -> present.get(chunk) ? totals.get(chunk) : null, chunks.count(), type, null, op);
@@ -49,11 +48,7 @@ final class Folds {
             @Nullable T initial,
             DeviceBinaryOperator<T> op,
             Sink<T> out) {
-        Chunks chunks = new Chunks(
-                count,
-                Math.max(
-                        passes.tuning().minChunk(),
-                        Math.ceilDiv(count, passes.tuning().scanChunks())));
+        Chunks chunks = passes.coarse(count, passes.tuning().scanChunks());
         Stored<T> totals = passes.scratch(type, chunks.count());
         Scanner<T> scanner = new Scanner<>(in, count, initial, op, Passes.unchecked(out), totals);
         passes.run(chunks.count() == 1 ? chunks : chunks.withoutLast(), scanner.pass(true));
@@ -68,32 +63,50 @@ final class Folds {
             implements Serializable {
         Passes.Body pass(boolean first) {
             return (chunk, begin, end) -> {
-                if (first && chunk > 0) totals.put(chunk, fold(in.at(begin), in, begin + 1, end, op));
+                if (first && chunk > 0) totals.put(chunk, Objects.requireNonNull(foldStrips(null, in, begin, end, op)));
                 else if (first || chunk > 0) scan(chunk, begin, end);
             };
         }
 
         private void scan(long chunk, long begin, long end) {
-            T sum;
-            if (initial == null) {
-                sum = chunk == 0 ? in.at(begin) : op.apply(totals.get(chunk - 1), in.at(begin));
-                out.put(begin, sum);
-                for (long i = begin + 1; i < end; i++) {
-                    sum = op.apply(sum, in.at(i));
-                    out.put(i, sum);
-                }
-            } else {
-                sum = chunk == 0 ? initial : totals.get(chunk - 1);
-                // No result needs the very last element.
-                long needed = Math.min(end, count - 1);
-                for (long i = begin; i < needed; i++) {
-                    T value = in.at(i);
-                    out.put(i, sum);
-                    sum = op.apply(sum, value);
-                }
-                if (needed < end) out.put(needed, sum);
+            boolean opens = chunk == 0 && initial == null;
+            T start = chunk > 0 ? totals.get(chunk - 1) : initial != null ? initial : in.at(0);
+            if (opens) out.put(0, start);
+            Cascade<T> before = Cascade.from(start);
+            for (long strip = opens ? 1 : begin; strip < end; strip += Cascade.STRIP) {
+                long stop = Math.min(end, strip + Cascade.STRIP);
+                T base = Objects.requireNonNull(before.total(op));
+                T sum = initial == null ? inclusive(base, strip, stop) : exclusive(base, strip, stop);
+                if (stop == count) return;
+                before = before.plus(sum, op);
             }
-            if (chunk == 0) totals.put(0, sum);
+            if (chunk == 0) totals.put(0, Objects.requireNonNull(before.total(op)));
+        }
+
+        /** Scans a strip, and gives its own total. */
+        private T inclusive(T base, long begin, long end) {
+            T sum = in.at(begin);
+            out.put(begin, op.apply(base, sum));
+            for (long i = Passes.bounded(begin + 1); i < Passes.bounded(end); i++) {
+                sum = op.apply(sum, in.at(i));
+                out.put(i, op.apply(base, sum));
+            }
+            return sum;
+        }
+
+        /** Likewise, but no result needs the very last element, so that one is left out. */
+        private @Nullable T exclusive(T base, long begin, long end) {
+            long needed = Math.min(end, count - 1);
+            T sum = begin < needed ? in.at(begin) : null;
+            out.put(begin, base);
+            if (sum == null) return null;
+            for (long i = Passes.bounded(begin + 1); i < Passes.bounded(needed); i++) {
+                T value = in.at(i);
+                out.put(i, op.apply(base, sum));
+                sum = op.apply(sum, value);
+            }
+            if (needed < end) out.put(needed, op.apply(base, sum));
+            return sum;
         }
     }
 
@@ -102,6 +115,21 @@ final class Folds {
         scan(passes, counts, count, ElementType.LONG, null, Long::sum, counts);
     }
 
+    /** In device code: a chunk, folded. */
+    private static <T> @Nullable T foldStrips(
+            @Nullable T initial, Source<T> in, long begin, long end, DeviceBinaryOperator<T> op) {
+        Cascade<T> total = Cascade.from(initial);
+        for (long strip = begin; strip < end; strip += Cascade.STRIP) {
+            long stop = Math.min(end, strip + Cascade.STRIP);
+            T first = null;
+            long next = strip;
+            while (first == null && next < stop) first = in.get(next++);
+            total = total.plus(first == null ? null : fold(first, in, next, Passes.bounded(stop), op), op);
+        }
+        return total.total(op);
+    }
+
+    /** In device code: a plain loop, for no more elements than a strip has. */
     static <T> T fold(T first, Source<T> in, long begin, long end, DeviceBinaryOperator<T> op) {
         T total = first;
         for (long i = Passes.bounded(begin); i < end; i++) {

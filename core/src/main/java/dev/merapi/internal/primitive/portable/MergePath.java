@@ -1,15 +1,30 @@
 package dev.merapi.internal.primitive.portable;
 
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.primitive.Bisection;
+import dev.merapi.internal.primitive.Relay;
 import dev.merapi.internal.primitive.Sink;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.Stages;
 import dev.merapi.internal.primitive.Storage;
+import dev.merapi.internal.primitive.portable.Passes.Chunks;
 import dev.merapi.kernel.DeviceComparator;
+import java.io.Serializable;
 
-/** Merging, in which each thread searches for the two input positions of its first output, and merges from there. */
+/**
+ * Merging, in which a search finds how many of the elements before each chunk come from the left run, and a thread then
+ * merges what lies between two such splits. A comparator that is no order, or a run that is not sorted, can give splits
+ * that overlap. That pair of runs is <i>torn</i>, and is split as if the whole left run came first.
+ */
 @SuppressWarnings("serial") // lambdas are serializable only so that the compiler can find their code
 public final class MergePath {
+    /** A chunk has about eight times the bytes of its split, or more. */
+    private static final int MIN_CHUNK_BYTES = 8 * Long.BYTES;
+
+    /** Marks a torn pair, in place of its first split, which is always 0. */
+    private static final long TORN = -1;
+
     private MergePath() {}
 
     /** The elements of a source from {@code begin} to {@code end}. */
@@ -17,100 +32,162 @@ public final class MergePath {
         long size() {
             return end - begin;
         }
+
+        Run<T> part(long from, long to) {
+            return new Run<>(source, begin + from, begin + to);
+        }
+    }
+
+    /** Two runs, and where their merge starts in the output. */
+    private record Runs<T>(Run<T> left, Run<T> right, long start) {
+        long end() {
+            return start + left.size() + right.size();
+        }
+    }
+
+    /** Gives the runs whose merge covers an index of the output. */
+    private interface Pairing<T> extends Serializable {
+        Runs<T> at(long index);
     }
 
     /** Merges two sorted runs, not both empty. Of equal elements, those of {@code left} come first. */
     public static <T> void merge(
-            Passes passes, Run<T> left, Run<T> right, DeviceComparator<? super T> order, Sink<T> out) {
-        Sink<T> sink = Passes.unchecked(out);
-        passes.run(
-                passes.fine(left.size() + right.size(), passes.tuning().mergeChunk()),
-                (_, begin, end) -> mergePart(left, right, order, begin, end, sink, 0));
+            Passes passes,
+            ElementType<T> type,
+            Run<T> left,
+            Run<T> right,
+            DeviceComparator<? super T> order,
+            Sink<T> out) {
+        Chunks chunks = chunks(passes, type, left.size() + right.size());
+        Pointer<Long> splits = passes.work().scratch(ElementType.LONG, chunks.count());
+        mergeInParts(passes, chunks, _ -> new Runs<>(left, right, 0), order, splits, Passes.unchecked(out));
     }
 
     static <T> void sort(Passes passes, Storage<T> data, long count, DeviceComparator<? super T> order) {
         long run = passes.tuning().insertionRun();
         int rounds = Long.SIZE - Long.numberOfLeadingZeros((count - 1) / run);
         Storage<T> twin = rounds == 0 ? data : data.twin(passes.work(), count);
-        Storage<T> first = rounds % 2 == 0 ? data : twin;
+        boolean inTwin = rounds % 2 != 0;
+        Storage<T> first = inTwin ? twin : data;
         passes.forEach(
                 Math.ceilDiv(count, run),
                 i -> insertionSort(data, i * run, Math.min(count, (i + 1) * run), order, first));
+        if (rounds == 0) return;
+        Chunks chunks = chunks(passes, data.type(), count);
+        Pointer<Long> splits = passes.work().scratch(ElementType.LONG, chunks.count());
+        Relay<T> relay = new Relay<>(
+                passes.work(), data, twin, count, inTwin, passes.work().mayFault());
         for (int round = 0; round < rounds; round++) {
-            boolean intoData = (rounds - round) % 2 == 1;
-            mergeNeighbours(
-                    passes,
-                    intoData ? twin : data,
-                    count,
-                    run << round,
-                    order,
-                    Passes.unchecked(intoData ? data : twin));
+            long width = run << round;
+            relay.pass((from, to) -> {
+                Pairing<T> neighbours = index -> {
+                    long start = index & -(2 * width);
+                    long middle = Math.min(count, start + width);
+                    return new Runs<>(
+                            new Run<>(from, start, middle),
+                            new Run<>(from, middle, Math.min(count, middle + width)),
+                            start);
+                };
+                if (2 * width <= chunks.length())
+                    mergeWholePairs(passes, chunks, neighbours, order, Passes.unchecked(to));
+                else mergeInParts(passes, chunks, neighbours, order, splits, Passes.unchecked(to));
+            });
         }
+        relay.finish();
     }
 
-    /** In device code: sorts a few elements stably into the same places of {@code out}, which may be {@code in}. */
+    /**
+     * In device code: sorts a few elements stably into the same places of {@code out}, which may be {@code in}. An element
+     * sinks by swaps, so that none is missing from memory if a comparison faults.
+     */
     static <T> void insertionSort(
             Source<T> in, long begin, long end, DeviceComparator<? super T> order, Storage<T> out) {
         for (long i = begin; i < end; i++) {
             T value = in.at(i);
-            long place = i;
-            for (; place > begin; place--) {
+            out.putUnchecked(i, value);
+            for (long place = i; place > begin; place--) {
                 T before = out.at(place - 1);
                 if (order.compare(before, value) <= 0) break;
-                out.put(place, before);
+                out.putUnchecked(place, before);
+                out.putUnchecked(place - 1, value);
             }
-            out.put(place, value);
         }
     }
 
-    /** Merges each two neighbouring runs of a width that is a power of two. */
-    private static <T> void mergeNeighbours(
-            Passes passes, Source<T> in, long count, long width, DeviceComparator<? super T> order, Sink<T> out) {
-        passes.run(passes.fine(count, passes.tuning().mergeChunk()), (_, begin, end) -> {
-            for (long start = begin & -(2 * width); start < end; start += 2 * width) {
-                long middle = Math.min(count, start + width);
-                long stop = Math.min(count, middle + width);
-                mergePart(
-                        new Run<>(in, start, middle),
-                        new Run<>(in, middle, stop),
-                        order,
-                        Math.max(begin, start) - start,
-                        Math.min(end, stop) - start,
-                        out,
-                        start);
+    /** Their length is a power of two, as that of a sort's runs is. So a chunk holds whole pairs, or lies within one. */
+    private static Chunks chunks(Passes passes, ElementType<?> type, long count) {
+        long least = Math.max(passes.tuning().mergeChunk(), MIN_CHUNK_BYTES / type.bytes());
+        return new Chunks(count, Long.highestOneBit(passes.fine(count, least).length()));
+    }
+
+    private static <T> void mergeWholePairs(
+            Passes passes, Chunks chunks, Pairing<T> pairing, DeviceComparator<? super T> order, Sink<T> out) {
+        passes.runUnlessFaulted(chunks, (_, begin, end) -> {
+            for (long next = begin; next < end; ) {
+                Runs<T> runs = pairing.at(next);
+                mergeAll(runs.left, runs.right, order, out, next);
+                next = runs.end();
             }
         });
     }
 
-    /** Puts the merge's elements from {@code begin} to {@code end}, each at its position plus {@code offset}. */
-    private static <T> void mergePart(
-            Run<T> left,
-            Run<T> right,
+    /** Each pair starts with a chunk. */
+    private static <T> void mergeInParts(
+            Passes passes,
+            Chunks chunks,
+            Pairing<T> pairing,
             DeviceComparator<? super T> order,
-            long begin,
-            long end,
-            Sink<T> out,
-            long offset) {
-        Source<T> a = left.source();
-        Source<T> b = right.source();
-        long fromLeft = Bisection.prefixEnd(
+            Pointer<Long> splits,
+            Sink<T> out) {
+        int shift = Long.numberOfTrailingZeros(chunks.length());
+        passes.runUnlessFaulted(chunks, (chunk, begin, _) -> {
+            Runs<T> runs = pairing.at(begin);
+            splits.setUnchecked(chunk, split(runs.left, runs.right, order, begin - runs.start));
+        });
+        // The range of the search already makes a pair's first and last chunks fit.
+        if (chunks.count() > 2) {
+            passes.runUnlessFaulted(chunks, (chunk, begin, end) -> {
+                Runs<T> runs = pairing.at(begin);
+                if (begin == runs.start || end == runs.end()) return;
+                long fromLeft = splits.getUnchecked(chunk + 1) - splits.getUnchecked(chunk);
+                if (fromLeft < 0 || fromLeft > end - begin) splits.setUnchecked(runs.start >>> shift, TORN);
+            });
+        }
+        passes.runUnlessFaulted(chunks, (chunk, begin, end) -> {
+            Runs<T> runs = pairing.at(begin);
+            long from = begin - runs.start;
+            long to = end - runs.start;
+            boolean torn = splits.getUnchecked(runs.start >>> shift) == TORN;
+            long leftFrom = torn ? Math.min(from, runs.left.size()) : splits.getUnchecked(chunk);
+            long leftTo = torn || end == runs.end() ? Math.min(to, runs.left.size()) : splits.getUnchecked(chunk + 1);
+            mergeAll(
+                    runs.left.part(leftFrom, leftTo), runs.right.part(from - leftFrom, to - leftTo), order, out, begin);
+        });
+    }
+
+    /** How many of a merge's first {@code taken} elements come from the left. */
+    private static <T> long split(Run<T> left, Run<T> right, DeviceComparator<? super T> order, long taken) {
+        return Bisection.prefixEnd(
                 Stages.indices(),
-                Math.max(0, begin - right.size()),
-                Math.min(begin, left.size()),
-                taken -> order.compare(a.at(left.begin() + taken), b.at(right.begin() + begin - 1 - taken)) <= 0);
-        long i = left.begin() + fromLeft;
-        long j = right.begin() + begin - fromLeft;
-        long next = offset + begin;
-        long stop = offset + end;
-        while (next < stop && i < left.end() && j < right.end()) {
-            T x = a.at(i);
-            T y = b.at(j);
+                Math.max(0, taken - right.size()),
+                Math.min(taken, left.size()),
+                i -> order.compare(left.source.at(left.begin + i), right.source.at(right.begin + taken - 1 - i)) <= 0);
+    }
+
+    private static <T> void mergeAll(
+            Run<T> left, Run<T> right, DeviceComparator<? super T> order, Sink<T> out, long start) {
+        long i = left.begin;
+        long j = right.begin;
+        long next = start;
+        while (i < left.end && j < right.end) {
+            T x = left.source.at(i);
+            T y = right.source.at(j);
             boolean takeLeft = order.compare(x, y) <= 0;
             out.put(next++, takeLeft ? x : y);
             i += takeLeft ? 1 : 0;
             j += takeLeft ? 0 : 1;
         }
-        while (next < stop && i < left.end()) out.put(next++, a.at(i++));
-        while (next < stop && j < right.end()) out.put(next++, b.at(j++));
+        while (i < left.end) out.put(next++, left.source.at(i++));
+        while (j < right.end) out.put(next++, right.source.at(j++));
     }
 }

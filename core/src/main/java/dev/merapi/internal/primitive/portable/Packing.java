@@ -17,13 +17,20 @@ final class Packing {
     private Packing() {}
 
     static <T> long compact(Passes passes, Source<T> in, long count, Sink<T> out) {
-        Chunks chunks = passes.coarse(count);
+        return compact(passes, in, passes.coarse(count), out);
+    }
+
+    /** A filter that answers differently the second time leaves gaps or overlaps. Then one thread does it all anew. */
+    private static <T> long compact(Passes passes, Source<T> in, Chunks chunks, Sink<T> out) {
+        long count = chunks.total();
+        Pointer<Boolean> torn = passes.work().mailbox(Folds.FLAG);
         Stored<Long> ends = passes.scratch(ElementType.LONG, chunks.count());
         if (chunks.count() > 1) {
             passes.run(chunks.withoutLast(), (chunk, begin, end) -> {
                 long kept = 0;
                 for (long i = begin; i < end; i++) kept += in.get(i) != null ? 1 : 0;
                 ends.put(chunk, kept);
+                if (chunk == 0) torn.set(0, false);
             });
             Folds.accumulate(passes, ends, chunks.count() - 1);
         }
@@ -35,8 +42,12 @@ final class Packing {
                 if (value != null) out.put(next++, value);
             }
             if (end == count) total.set(0, next);
+            else if (next != ends.get(chunk)) torn.set(0, true);
         });
-        return passes.work().receive(total);
+        long kept = passes.work().receive(total);
+        return chunks.count() > 1 && passes.work().receive(torn)
+                ? compact(passes, in, new Chunks(count, count), out)
+                : kept;
     }
 
     static <K, V> long reduceRuns(
@@ -45,7 +56,8 @@ final class Packing {
         Source<V> values = in.values();
         Source<Boolean> heads = Stages.heads(keys, in.equal());
         DeviceBinaryOperator<V> op = in.op();
-        Chunks chunks = passes.coarse(count);
+        // A chunk's values are added in a plain loop, so it is no longer than a strip.
+        Chunks chunks = new Chunks(count, Math.min(passes.coarse(count).length(), Cascade.STRIP));
         // For each chunk: how many runs start in it, and the combined values of the run that is open at its end.
         ElementType<Pair<Long, V>> carryType = Pair.typeOf(ElementType.LONG, in.valueType());
         Stored<Pair<Long, V>> carries = passes.scratch(carryType, chunks.count());

@@ -4,8 +4,9 @@ import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.ElementType;
-import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.primitive.Sink;
+import dev.merapi.internal.primitive.Storage;
 import dev.merapi.internal.primitive.Stored;
 import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.kernel.DeviceConsumer;
@@ -40,7 +41,12 @@ public record Passes(Workspace work, Tuning tuning) {
 
     /** Chunks for a pass that leaves a partial result for each. They depend only on the count and the device. */
     Chunks coarse(long count) {
-        return atLeast(count, tuning.minChunk());
+        return coarse(count, tuning.maxChunks());
+    }
+
+    /** There are more than {@code wanted} only where they would otherwise be too long for a {@link Cascade}. */
+    Chunks coarse(long count, int wanted) {
+        return new Chunks(count, Math.clamp(Math.ceilDiv(count, wanted), tuning.minChunk(), Cascade.CAPACITY));
     }
 
     Chunks atLeast(long count, long length) {
@@ -68,6 +74,13 @@ public record Passes(Workspace work, Tuning tuning) {
         else work.launch(chunks.count(), kernel);
     }
 
+    /** Like {@link #run}, but does nothing after a fault. */
+    void runUnlessFaulted(Chunks chunks, Body body) {
+        run(chunks, (chunk, begin, end) -> {
+            if (!Intrinsics.hasFaulted()) body.run(chunk, begin, end);
+        });
+    }
+
     /**
      * The same index. HotSpot vectorises a loop over native memory only if it can see that its bounds are small, and no
      * pass over 2^52 elements would ever end.
@@ -93,8 +106,6 @@ public record Passes(Workspace work, Tuning tuning) {
 
     /** The same sink for indices that the host has checked, where memory then needs no check of its own. */
     static <T> Sink<T> unchecked(Sink<T> out) {
-        if (!(out instanceof Stored<T> stored)) return out;
-        Pointer<T> pointer = stored.pointer();
-        return (index, value) -> pointer.atStart().setUnchecked(index, value);
+        return out instanceof Storage<T> storage ? storage::putUnchecked : out;
     }
 }

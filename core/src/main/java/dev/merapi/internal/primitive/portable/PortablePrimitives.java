@@ -4,6 +4,7 @@ import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.primitive.Offsets;
 import dev.merapi.internal.primitive.Primitives;
+import dev.merapi.internal.primitive.Relay;
 import dev.merapi.internal.primitive.Sink;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.Storage;
@@ -68,10 +69,14 @@ public record PortablePrimitives(Passes passes) implements Primitives {
         }
         Distribution<T> distribution = new Distribution<>(passes, data.type(), key, count);
         Storage<T> twin = data.twin(passes.work(), count);
-        for (int digit = 0; digit < keyBytes; digit++) {
-            distribution.run(digit % 2 == 0 ? data : twin, digit % 2 == 0 ? twin : data, 0, count, digit * Byte.SIZE);
+        distribution.run(data, twin, 0, count, 0);
+        Relay<T> relay = new Relay<>(
+                passes.work(), data, twin, count, true, passes.work().mayFault());
+        for (int digit = 1; digit < keyBytes; digit++) {
+            int shift = digit * Byte.SIZE;
+            relay.pass((from, to) -> distribution.run(from, to, 0, count, shift));
         }
-        if (keyBytes % 2 != 0) transform(twin, count, data);
+        if (relay.finish()) transform(twin, count, data);
     }
 
     @Override

@@ -11,8 +11,8 @@ import dev.merapi.internal.driver.DeviceInfo;
  * @param scanChunks the most chunks of a scan. Each of its passes leaves one out, so one more than the cores fills them
  * @param sortChunkBytes the fewest bytes of data for each table of digit counts, which takes 2 KiB
  * @param bucketBytes the most data that one core of a processor sorts by itself
- * @param mergeChunk the elements that a thread of a GPU merges after one search for its start
- * @param insertionRun the length of the runs that a merge sort starts from
+ * @param mergeChunk the elements that a thread of a GPU merges after one search for its start; a power of two
+ * @param insertionRun the length of the runs that a merge sort starts from; a power of two
  * @param segmentShift the binary logarithm of the fan-out of a segmented reduction's tree
  * @param histogramCopies the most copies of a histogram's counters
  */

@@ -109,6 +109,7 @@ record Histogram<T>(
     }
 
     private void addGlobal(int bin, int amount) {
-        Intrinsics.atomic(AtomicKind.ADD, Scalar.LONG, Space.GLOBAL, counts.checkedAddress(bin), amount);
+        Intrinsics.atomic(
+                AtomicKind.ADD, Scalar.LONG, Space.GLOBAL, counts.addressOf(Threads.clamp(bin, bins - 1)), amount);
     }
 }

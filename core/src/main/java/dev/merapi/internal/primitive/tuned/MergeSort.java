@@ -4,6 +4,7 @@ import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.primitive.Relay;
 import dev.merapi.internal.primitive.Storage;
 import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.kernel.DeviceComparator;
@@ -30,20 +31,22 @@ final class MergeSort {
         int warpSize = work.device().warpSize();
         int searchers = Tuning.searchers(tiles);
         // The first kernel starts on the side that makes the last one end in the data.
-        Storage<T> from = passes % 2 == 0 ? data : twin;
-        work.launch(runs, first.shape(), 0, new SortTiles<>(first, data, from, count, order));
+        boolean inTwin = passes % 2 != 0;
+        work.launch(runs, first.shape(), 0, new SortTiles<>(first, data, inTwin ? twin : data, count, order));
+        Relay<T> relay = new Relay<>(work, data, twin, count, inTwin, work.mayFault());
         for (int pass = 0; pass < passes; pass++) {
-            Storage<T> to = (passes - pass) % 2 == 0 ? twin : data;
-            Pass<T> merge = new Pass<>(
-                    geometry, from, to, count, order, (long) (first.tileSize() / geometry.tileSize()) << pass, splits);
-            work.launch(
-                    Math.ceilDiv(tiles * searchers, 2L * warpSize),
-                    new BlockShape(2 * warpSize, 0),
-                    0,
-                    new Search<>(merge, searchers));
-            work.launch(tiles, geometry.shape(), 0, merge);
-            from = to;
+            long runTiles = (long) (first.tileSize() / geometry.tileSize()) << pass;
+            relay.pass((from, to) -> {
+                Pass<T> merge = new Pass<>(geometry, from, to, count, order, runTiles, splits, Seams.open(work, tiles));
+                work.launch(
+                        Math.ceilDiv(tiles * searchers, 2L * warpSize),
+                        new BlockShape(2 * warpSize, 0),
+                        0,
+                        relay.guard(new Search<>(merge, searchers)));
+                work.launch(tiles, geometry.shape(), 0, relay.guard(merge));
+            });
         }
+        relay.finish();
     }
 
     private static int sizeOfTile(Geometry geometry, long count) {
@@ -62,15 +65,16 @@ final class MergeSort {
             merger.sortPart(0, geometry.slots());
             for (int threads = 1; threads * geometry.slots() < size; threads *= 2) {
                 int run = threads * geometry.slots();
-                int left = Math.min((Threads.index() & -(2 * threads)) * geometry.slots(), size);
-                merger.merge(left, Math.min(left + run, size), Math.min(left + 2 * run, size));
+                int leader = Threads.index() & -(2 * threads);
+                int left = Math.min(leader * geometry.slots(), size);
+                merger.merge(leader + threads, left, Math.min(left + run, size), Math.min(left + 2 * run, size));
             }
-            merger.store(out, start);
+            merger.commit(out, start);
         }
     }
 
     /**
-     * Merges pairs of runs that are {@code runTiles} tiles long.
+     * Merges pairs of runs that are {@code runTiles} tiles long. A pair whose splits are torn is only copied.
      *
      * @param splits for each tile, how many of its pair's elements before it come from the left run
      */
@@ -81,10 +85,15 @@ final class MergeSort {
             long count,
             DeviceComparator<? super T> order,
             long runTiles,
-            Pointer<Long> splits)
+            Pointer<Long> splits,
+            Seams seams)
             implements KernelBody {
+        private long firstOfPair(long tile) {
+            return tile & -(2 * runTiles);
+        }
+
         private long left(long tile) {
-            return (tile & -(2 * runTiles)) * geometry.tileSize();
+            return firstOfPair(tile) * geometry.tileSize();
         }
 
         private long afterRun(long start) {
@@ -100,9 +109,10 @@ final class MergeSort {
             long nextSplit = splits.atStart().getUnchecked(tile + 1);
             int fromLeft = Threads.clamp(
                     (int) ((start + size == afterRun(right) ? right - left(tile) : nextSplit) - split), size);
+            boolean torn = seams.isTorn(firstOfPair(tile));
             return new Window(
-                    within(left(tile) + split, fromLeft),
-                    fromLeft,
+                    torn ? start : within(left(tile) + split, fromLeft),
+                    torn ? size : fromLeft,
                     within(right + start - left(tile) - split, size - fromLeft),
                     size);
         }
@@ -116,7 +126,7 @@ final class MergeSort {
             Window window = window(Threads.block());
             Merger<T> merger = Merger.reserve(geometry, in.type(), order, window.size);
             merger.load(in, window.left, window.fromLeft, window.right);
-            merger.merge(0, window.fromLeft, window.size);
+            merger.merge(0, 0, window.fromLeft, window.size);
             merger.store(out, (long) Threads.block() * geometry.tileSize());
         }
     }
@@ -146,7 +156,11 @@ final class MergeSort {
                 if (passed < lanes) high = Math.min(high, low + (passed + 1) * step - 1);
                 low = Math.min(high, low + passed * step);
             }
-            if (start < pass.count && probe == 0) pass.splits.set(tile, low);
+            if (start >= pass.count || probe != 0) return;
+            pass.splits.setUnchecked(tile, low);
+            int tileSize = pass.geometry.tileSize();
+            if (!pass.seams.fits(tile, low, taken > 0, start + tileSize < pass.afterRun(right), tileSize))
+                pass.seams.tear(pass.firstOfPair(tile));
         }
     }
 }

@@ -3,15 +3,34 @@ package dev.merapi.internal.primitive.tuned;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.kernel.Scalar;
+import dev.merapi.internal.kernel.Space;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.Storage;
 import dev.merapi.internal.primitive.Tile;
 import dev.merapi.kernel.DeviceComparator;
 import java.util.Objects;
 
-/** Merges sorted runs of a tile in shared memory, by the merge path of Green, McColl and Bader. Ties go to the left. */
+/**
+ * Merges sorted runs of a tile in shared memory, by the merge path of Green, McColl and Bader. Ties go to the left.
+ *
+ * <p>Each thread searches for its own start. If the comparator is no order, it may then end elsewhere than the next one
+ * starts, which would lose and double elements. Such a merge is <i>torn</i>, and leaves its runs as they are.
+ *
+ * @param starts for each thread, where in the left run it starts the current merge
+ * @param torn for each merge, by its number, whether it is torn
+ * @param finished how many threads have made all their comparisons
+ */
 @SuppressWarnings("serial") // Its lambdas are serializable only so that the compiler can read them.
-record Merger<T>(Geometry geometry, DeviceComparator<? super T> order, Pointer<T> tile, Pointer<T> mine, int size) {
+record Merger<T>(
+        Geometry geometry,
+        DeviceComparator<? super T> order,
+        Pointer<T> tile,
+        Pointer<T> mine,
+        Pointer<Integer> starts,
+        Pointer<Integer> torn,
+        Pointer<Integer> finished,
+        int size) {
     /** In a kernel: room for a tile of {@code size} elements, and for each thread's consecutive part of it. A merge looks a little past the tile's end. */
     static <T> Merger<T> reserve(Geometry geometry, ElementType<T> type, DeviceComparator<? super T> order, int size) {
         return new Merger<>(
@@ -19,6 +38,9 @@ record Merger<T>(Geometry geometry, DeviceComparator<? super T> order, Pointer<T
                 order,
                 Threads.shared(type, geometry.tileSize() + geometry.slots() + 1),
                 Threads.registers(type, geometry.slots()),
+                Threads.shared(ElementType.INT, geometry.threads()),
+                Threads.shared(ElementType.INT, geometry.threads()),
+                Threads.shared(ElementType.INT, 1),
                 size);
     }
 
@@ -46,6 +68,8 @@ record Merger<T>(Geometry geometry, DeviceComparator<? super T> order, Pointer<T
             for (int row = 0; row < size - me; row += geometry.threads())
                 tile.setUnchecked(row + me, in.at((row < fromLeft - me ? early : late) + row));
         }
+        torn.setUnchecked(me, 0);
+        if (me == 0) finished.setUnchecked(0, 0);
         Intrinsics.barrier();
     }
 
@@ -62,7 +86,22 @@ record Merger<T>(Geometry geometry, DeviceComparator<? super T> order, Pointer<T
             return;
         }
         for (int place = Threads.index(); place < size; place += geometry.threads())
-            out.put(start + place, tile.getUnchecked(place));
+            out.putUnchecked(start + place, tile.getUnchecked(place));
+    }
+
+    /**
+     * Stores all of the tile, or none if a thread of the block has faulted. So {@code out} may be where it came from. The
+     * whole block calls it.
+     */
+    void commit(Storage<T> out, long start) {
+        int before = Threads.add(finished, 0, 1);
+        if (Intrinsics.compiled()) {
+            Intrinsics.barrier();
+            if (finished.getUnchecked(0) == geometry.threads()) store(out, start);
+        } else if (before == geometry.threads() - 1) {
+            // After a fault in another block, the simulator may let only some threads through a barrier.
+            for (int place = 0; place < size; place++) out.putUnchecked(start + place, tile.getUnchecked(place));
+        }
     }
 
     /**
@@ -79,6 +118,7 @@ record Merger<T>(Geometry geometry, DeviceComparator<? super T> order, Pointer<T
             for (int slot = 2; slot < geometry.slots(); slot += 2) order(slot, count, heads);
         }
         publish();
+        Intrinsics.barrier();
     }
 
     private void order(int slot, int count, int heads) {
@@ -90,29 +130,44 @@ record Merger<T>(Geometry geometry, DeviceComparator<? super T> order, Pointer<T
         mine.setUnchecked(slot, swap ? a : b);
     }
 
-    /** Merges the runs {@code left..right} and {@code right..end}, which hold this thread's part. The whole block calls it. */
-    void merge(int left, int right, int end) {
-        take(left, right, end, Math.min(first(), end));
+    /**
+     * Merges the runs {@code left..right} and {@code right..end}, which hold this thread's part. The whole block calls it.
+     *
+     * @param number is below the number of threads, and no other merge of this tile has it
+     */
+    void merge(int number, int left, int right, int end) {
+        int stop = take(left, right, end, Math.min(first(), end));
+        if (holds(number, first() + geometry.slots() < end, stop)) publish();
         Intrinsics.barrier();
-        publish();
     }
 
-    /** Like {@link #merge}, for runs that may hold only some of this thread's part, or none. The rest stays. */
-    void mergeWithin(int left, int right, int end) {
-        int from = Math.max(first(), left);
-        int to = left < right ? Math.min(first() + geometry.slots(), end) : from;
-        if (from < to) take(left, right, end, from);
-        Intrinsics.barrier();
-        if (from < to) {
+    /**
+     * Like {@link #merge}, for runs that may hold only some of this thread's part, or none. The rest stays. The parts are
+     * moved up so that one starts with the left run.
+     */
+    void mergeWithin(int number, int left, int right, int end) {
+        int from = first() + left % geometry.slots();
+        int remaining = left < right && left <= from ? end - from : 0;
+        int stop = remaining > 0 ? take(left, right, end, from) : 0;
+        if (holds(number, remaining > geometry.slots(), stop) && remaining > 0) {
             for (int slot = 0; slot < geometry.slots(); slot++) {
-                if (slot < to - from) tile.setUnchecked(from + slot, mine.getUnchecked(slot));
+                if (slot < remaining) tile.setUnchecked(from + slot, mine.getUnchecked(slot));
             }
         }
         Intrinsics.barrier();
     }
 
-    /** Fills this thread's slots with the elements that the merge puts at {@code from} and after. */
-    private void take(int left, int right, int end, int from) {
+    /** Whether a merge is not torn. The whole block calls it, and has then done with reading the tile. */
+    private boolean holds(int number, boolean hasSuccessor, int stop) {
+        Intrinsics.barrier();
+        if (hasSuccessor && starts.getUnchecked(Threads.index() + 1L) != stop)
+            Intrinsics.atomicStore(Scalar.INT, Space.SHARED, torn.addressOf(number), 1);
+        Intrinsics.barrier();
+        return torn.getUnchecked(number) == 0;
+    }
+
+    /** Fills this thread's slots with the elements that the merge puts at {@code from} and after. Gives where it stops in the left run. */
+    private int take(int left, int right, int end, int from) {
         int taken = from - left;
         int i = left + Math.max(0, taken - (end - right));
         int high = left + Math.min(taken, right - left);
@@ -122,6 +177,7 @@ record Merger<T>(Geometry geometry, DeviceComparator<? super T> order, Pointer<T
             if (order.compare(tile.getUnchecked(middle), tile.getUnchecked(sum - 1 - middle)) <= 0) i = middle + 1;
             else high = middle;
         }
+        starts.setUnchecked(Threads.index(), i);
         int j = sum - i;
         T a = Threads.peek(tile, i, i < size);
         T b = Threads.peek(tile, j, j < size);
@@ -137,11 +193,11 @@ record Merger<T>(Geometry geometry, DeviceComparator<? super T> order, Pointer<T
             a = takesRight ? a : next;
             b = takesRight ? next : b;
         }
+        return i;
     }
 
     private void publish() {
         for (int slot = 0; slot < geometry.slots(); slot++)
             copy(mine, slot, tile, first() + slot, first() + slot < size);
-        Intrinsics.barrier();
     }
 }

@@ -10,7 +10,6 @@ import dev.merapi.internal.kernel.Space;
 import dev.merapi.internal.primitive.Primitives;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.Storage;
-import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.kernel.DeviceFunction;
 import dev.merapi.kernel.KernelBody;
 import dev.merapi.kernel.KernelThread;
@@ -43,21 +42,6 @@ record RadixPass<T>(
             Pointer<Long> bases,
             Pointer<Character> origins,
             Pointer<Integer> notes) {}
-
-    static <T> void launch(
-            Workspace work,
-            Tiling tiling,
-            Storage<T> in,
-            Storage<T> out,
-            DeviceFunction<T, Long> key,
-            int shift,
-            Pointer<Long> starts) {
-        work.launch(
-                tiling.blocks(),
-                tiling.geometry().shape(),
-                0,
-                new RadixPass<>(tiling, in, out, key, shift, DigitLookBack.open(work, tiling.blocks(), starts)));
-    }
 
     @Override
     public void run(KernelThread thread) {

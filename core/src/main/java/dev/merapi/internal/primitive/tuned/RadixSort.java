@@ -5,6 +5,7 @@ import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Specialized;
+import dev.merapi.internal.primitive.Relay;
 import dev.merapi.internal.primitive.Storage;
 import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.kernel.DeviceFunction;
@@ -14,7 +15,7 @@ import java.util.Objects;
 
 /**
  * The onesweep sort of Adinets and Merrill: one histogram of all digits, then one {@link RadixPass} for each digit that
- * is not the same in all keys. The host waits for the histogram, so a key that faults leaves the data untouched.
+ * is not the same in all keys.
  */
 final class RadixSort {
     static final int RADIX = 1 << Byte.SIZE;
@@ -52,7 +53,7 @@ final class RadixSort {
             long before = Objects.requireNonNull(Combiner.LONG_SUM.scanWarp(sum)) - sum;
             for (int i = 0; i < perLane; i++) mine.setUnchecked(i, before + held.getUnchecked(i));
             boolean skipped = thread.any(constant);
-            if (Intrinsics.lane() == 0) varies.set(Threads.block(), (byte) (skipped ? 0 : 1));
+            if (Intrinsics.lane() == 0) varies.setUnchecked(Threads.block(), (byte) (skipped ? 0 : 1));
         }
     }
 
@@ -60,8 +61,7 @@ final class RadixSort {
     static <T> Storage<T> run(
             Workspace work, Tuning tuning, Tiling tiling, Storage<T> data, DeviceFunction<T, Long> key, int keyBytes) {
         long count = tiling.count();
-        Storage<T> from = data;
-        Storage<T> to = data.twin(work, count);
+        Storage<T> twin = data.twin(work, count);
         Pointer<Long> starts = work.scratch(ElementType.LONG, (long) keyBytes * RADIX);
         Pointer<Long> mailbox = work.mailbox(ElementType.LONG);
         Histogram.launch(
@@ -78,21 +78,21 @@ final class RadixSort {
                 new BlockShape(work.device().warpSize(), 0),
                 0,
                 new Starts(starts, count, mailbox.as(ElementType.BYTE)));
+        Relay<T> relay = new Relay<>(work, data, twin, count, false, work.mayFault());
         long varies = work.receive(mailbox);
         for (int digit = 0; digit < keyBytes; digit++) {
-            if ((byte) (varies >>> (digit * Byte.SIZE)) == 0) continue;
-            RadixPass.launch(
-                    work,
-                    tiling,
-                    from,
-                    to,
-                    key,
-                    digit * Byte.SIZE,
-                    starts.plus((long) digit * RADIX).first(RADIX));
-            Storage<T> sorted = to;
-            to = from;
-            from = sorted;
+            int shift = digit * Byte.SIZE;
+            if ((byte) (varies >>> shift) == 0) continue;
+            Pointer<Long> digitStarts = starts.plus((long) digit * RADIX).first(RADIX);
+            relay.pass((from, to) -> {
+                DigitLookBack lookBack = DigitLookBack.open(work, tiling.blocks(), digitStarts);
+                work.launch(
+                        tiling.blocks(),
+                        tiling.geometry().shape(),
+                        0,
+                        relay.guard(new RadixPass<>(tiling, from, to, key, shift, lookBack)));
+            });
         }
-        return from;
+        return relay.finish() ? twin : data;
     }
 }

@@ -33,7 +33,8 @@ record Reduction<T>(
             Combiner<T> combiner,
             @Nullable T initial) {
         int warpSize = work.device().warpSize();
-        long tilesPerBlock = Math.ceilDiv(Math.ceilDiv(count, geometry.tileSize()), maxBlocks);
+        long tilesPerBlock =
+                Math.min(Math.ceilDiv(Math.ceilDiv(count, geometry.tileSize()), maxBlocks), Tuning.MAX_SERIAL_STEPS);
         long blocks = Math.ceilDiv(count, tilesPerBlock * geometry.tileSize());
         Pointer<T> result = work.mailbox(combiner.type());
         Pointer<Byte> hasResult = work.mailbox(ElementType.BYTE);

@@ -31,7 +31,7 @@ record SegmentSort<T>(
         Pointer<Long> firsts = work.scratch(ElementType.LONG, blocks + 1);
         work.launch(blocks + 1, thread -> {
             long block = thread.globalIndex();
-            firsts.set(block, offsets.startsUpTo(block * stride - 1, 0, offsets.segments()));
+            firsts.setUnchecked(block, offsets.startsUpTo(block * stride - 1, 0, offsets.segments()));
         });
         work.launch(blocks, geometry.shape(), 0, new SegmentSort<>(geometry, data, offsets, firsts, order));
     }
@@ -73,8 +73,9 @@ record SegmentSort<T>(
             int right = middle * geometry.slots();
             int run = threads * geometry.slots();
             Span crossing = right < size ? spans.getUnchecked(middle) : new Span(right, right);
-            merger.mergeWithin(Math.max(crossing.start, right - run), right, Math.min(crossing.end, right + run));
+            merger.mergeWithin(
+                    middle, Math.max(crossing.start, right - run), right, Math.min(crossing.end, right + run));
         }
-        merger.store(data, start);
+        merger.commit(data, start);
     }
 }

@@ -118,7 +118,7 @@ public final class TunedPrimitives implements Primitives {
 
     @Override
     public <T> void mergeSort(Storage<T> data, long count, DeviceComparator<? super T> order) {
-        if (isLarge(data.type())) portable.mergeSort(data, count, order);
+        if (isLarge(data.type()) || count > Seams.MAX_COUNT) portable.mergeSort(data, count, order);
         else
             MergeSort.run(
                     work,
@@ -138,7 +138,9 @@ public final class TunedPrimitives implements Primitives {
             return;
         }
         WarpFold<T> fold = new WarpFold<>(tuning.segmentReduce(in.stagedBytes()), in, new Combiner<>(out.type(), op));
-        SegmentReduction.launch(work, fold, tuning.pieceShift(offsets.count()), offsets, initial, out);
+        int shift = tuning.pieceShift(
+                offsets.count(), work.device().warpSize() * fold.geometry().slots());
+        SegmentReduction.launch(work, fold, shift, offsets, initial, out);
     }
 
     @Override
@@ -155,7 +157,14 @@ public final class TunedPrimitives implements Primitives {
     @Override
     public void histogram(Source<Integer> in, long count, int bins, Pointer<Long> counts) {
         Histogram.launch(
-                work, tuning.histogram(), tuning.histogramBytes(), in, count, new Histogram.Direct(), bins, counts);
+                work,
+                tuning.histogram(in.stagedBytes()),
+                tuning.histogramBytes(),
+                in,
+                count,
+                new Histogram.Direct(),
+                bins,
+                counts);
     }
 
     private Tiling spread(Geometry geometry, long count) {

@@ -10,6 +10,9 @@ final class Tuning {
     /** Larger elements do not fit a useful tile. */
     static final int MAX_ELEMENT_BYTES = 64;
 
+    /** A warp adds at most so many totals one after another, since each addition to a float may round it by 2^-24. */
+    static final int MAX_SERIAL_STEPS = 1 << 12;
+
     /** How far ahead of a look-back's blocks the input is fetched: a sixth of the L2 cache. */
     private static final int PREFETCH_BYTES = 8 << 20;
 
@@ -68,9 +71,13 @@ final class Tuning {
         return 2 * device.warpSize();
     }
 
-    /** The binary logarithm of the pieces of long segments: enough of them to fill the device, but not many more. */
-    int pieceShift(long count) {
-        long length = Math.max(simulated ? 256 : 2048, count / (device.units() * 64L));
+    /**
+     * The binary logarithm of the pieces of long segments: enough of them to fill the device, but not many more. A warp
+     * takes up to two pieces' worth, {@code step} elements at a time.
+     */
+    int pieceShift(long count, int step) {
+        long length = Math.min(
+                Math.max(simulated ? 256 : 2048, count / (device.units() * 64L)), (long) step * MAX_SERIAL_STEPS / 2);
         return Long.SIZE - 1 - Long.numberOfLeadingZeros(length);
     }
 
@@ -95,8 +102,8 @@ final class Tuning {
         return geometry(RUNS, held(keyBytes) + held(valueBytes), shareable(RUNS), true);
     }
 
-    Geometry histogram() {
-        return geometry(HISTOGRAM, Integer.BYTES, HISTOGRAM.threadBytes, false);
+    Geometry histogram(int stagedBytes) {
+        return geometry(HISTOGRAM, held(stagedBytes), HISTOGRAM.threadBytes, false);
     }
 
     int histogramBytes() {

@@ -20,6 +20,7 @@ import dev.merapi.internal.runtime.RuntimeQueue;
 import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.runtime.Context;
 import dev.merapi.testing.OnEveryDevice;
+import dev.merapi.testing.Whim;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -27,6 +28,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** The portable primitives with other tunings than the device's own, so that small inputs reach every path. */
@@ -101,6 +103,39 @@ class PortablePrimitivesTest {
                 primitives.mergeSort(stored(data), size, (a, b) -> (a >> 24) - (b >> 24));
                 assertIterableEquals(expected, data.toList());
             });
+        }
+    }
+
+    @OnEveryDevice
+    void sortsLoseNoElementToABadComparatorOrKey(Context context) {
+        int size = 3_001;
+        for (Tuning tuning : List.of(TINY_PROCESSOR, Tuning.GPU)) {
+            Whim.Sort merge = (data, whim) -> with(context, tuning, all -> all.mergeSort(stored(data), size, whim));
+            Whim.Sort radix = (data, whim) ->
+                    with(context, tuning, all -> all.radixSort(stored(data), size, x -> (long) whim.key(x), 3));
+            Whim.eachDisorder(context, whim -> {
+                try (DeviceVector<Integer> data =
+                        DeviceVector.of(context, IntStream.range(0, size).toArray())) {
+                    merge.run(data, whim);
+                    Whim.assertPermutation(data.toIntArray());
+                }
+            });
+            Whim.eachThrow(context, size, 20, merge, Whim::assertPermutation);
+            Whim.eachThrow(context, size, 60, radix, Whim::assertPermutation);
+        }
+    }
+
+    @OnEveryDevice
+    void aFloatSumStaysCloseInOneLongChunkAndInManyShortOnes(Context context) {
+        long size = 40_000_000;
+        for (Tuning tuning : List.of(new Tuning(true, 4, 1, 1, 512, 256, 4, 2, 2, 3), Tuning.GPU)) {
+            with(
+                    context,
+                    tuning,
+                    primitives -> assertEquals(
+                            0.1 * size,
+                            primitives.reduce(_ -> 0.1f, size, ElementType.of(float.class), 0f, Float::sum),
+                            1e-4 * size));
         }
     }
 

@@ -1,0 +1,58 @@
+package dev.merapi.internal.primitive.tuned;
+
+import dev.merapi.internal.kernel.AtomicKind;
+import dev.merapi.internal.kernel.Intrinsics;
+import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.kernel.Scalar;
+import dev.merapi.internal.kernel.Space;
+import dev.merapi.internal.runtime.operation.Workspace;
+
+/**
+ * Checks the splits of a merge pass in the kernel that finds them. The tiles of a pair of runs take each element once
+ * only if every split is from none to a whole tile above the one before, which a comparator that is no order can break.
+ * The two threads that find a tile's splits each swap theirs into the tile's word, so the later one sees both.
+ *
+ * @param words one for each tile, and then another for each, which is tagged if a torn pair starts there
+ */
+record Seams(Pointer<Long> words, int epoch, long tiles) {
+    private static final int SPLIT_BITS = 34;
+
+    /** The most elements whose splits fit. */
+    static final long MAX_COUNT = (1L << SPLIT_BITS) - 1;
+
+    static Seams open(Workspace work, long tiles) {
+        Workspace.Board board = work.board(2 * tiles);
+        return new Seams(board.words(), board.epoch(), tiles);
+    }
+
+    /** Posts the split at a tile's start, and gives whether it fits those of its neighbours that are already there. */
+    boolean fits(long tile, long split, boolean hasPrevious, boolean hasNext, int tileSize) {
+        long mine = tag() | split;
+        long previous = hasPrevious ? swap(tile - 1, mine) : 0;
+        long next = hasNext ? swap(tile, mine) : 0;
+        return (!isTagged(previous) || Long.compareUnsigned(mine - previous, tileSize) <= 0)
+                && (!isTagged(next) || Long.compareUnsigned(next - mine, tileSize) <= 0);
+    }
+
+    void tear(long firstTile) {
+        Intrinsics.atomicStore(Scalar.LONG, Space.GLOBAL, words.atStart().addressOf(tiles + firstTile), tag());
+    }
+
+    /** In a later kernel. */
+    boolean isTorn(long firstTile) {
+        return isTagged(words.atStart().getUnchecked(tiles + firstTile));
+    }
+
+    private long swap(long tile, long word) {
+        return Intrinsics.atomic(
+                AtomicKind.EXCHANGE, Scalar.LONG, Space.GLOBAL, words.atStart().addressOf(tile), word);
+    }
+
+    private long tag() {
+        return (long) epoch << SPLIT_BITS;
+    }
+
+    private boolean isTagged(long word) {
+        return word >>> SPLIT_BITS == epoch;
+    }
+}
