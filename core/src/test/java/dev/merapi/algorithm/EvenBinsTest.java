@@ -64,7 +64,7 @@ class EvenBinsTest {
         for (int i = 0; i < RANDOM_CASES; i++) {
             double unit = Math.scalb(i % 3 == 0 ? random.nextDouble(1, 2) : 1, random.nextInt(-40, 40));
             long start = random.nextInt() >> random.nextInt(9, 32);
-            long width = 2 + (random.nextInt(1 << 26) >> random.nextInt(27));
+            long width = 2L + (random.nextInt(1 << 26) >> random.nextInt(27));
             int count = 1 + (random.nextInt(Integer.MAX_VALUE) >> random.nextInt(i % 2 * 20, 31));
             all.add(new Bins(start * unit, (start + width) * unit, count));
         }
