@@ -72,7 +72,8 @@ public sealed interface KernelThread permits Invocation {
 
     /**
      * {@return memory that the threads of this block share} Each place in the code that calls this gets its own. Its
-     * content is unspecified until it is written.
+     * content is unspecified until it is written. Every trip of a loop gets the same memory, so a kernel that still uses
+     * an earlier trip's pointer after this call is refused.
      *
      * @param type the element type
      * @param count a value that is known when the kernel compiles: a literal, or a captured {@link Constant}

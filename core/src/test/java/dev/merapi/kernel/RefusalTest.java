@@ -14,6 +14,7 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntUnaryOperator;
 
@@ -151,14 +152,24 @@ class RefusalTest {
     }
 
     @OnEveryDevice
-    @SuppressWarnings({"BoxedPrimitiveEquality", "ReferenceEquality"}) // the mistake is under test
-    void identityOfBoxesAndRecordsIsRefused(Context context) {
+    @SuppressWarnings({"BoxedPrimitiveEquality", "ReferenceEquality", "OptionalEquality"}) // the mistake is under test
+    void identityThatADeviceDoesNotKeepIsRefused(Context context) {
         assertRefused(context, "== on boxes", "equals", (a, b) -> {
             Integer x = a;
             Integer y = b;
             return x == y ? 1 : 0;
         });
-        assertRefused(context, "== on Link", "equals", (a, b) -> new Link(a, null) == new Link(b, null) ? 1 : 0);
+        Constant one = new Constant(1);
+        Constant another = new Constant(1);
+        assertRefused(context, "== on Constant", "equals", (a, b) -> one == another ? 1 : 0);
+        Optional<Integer> empty = Optional.empty();
+        assertRefused(context, "== on Optional", "equals", (a, b) -> empty == Optional.<Integer>empty() ? 1 : 0);
+        DeviceFunction<Integer, Integer> same = DeviceFunction.identity();
+        assertRefused(
+                context,
+                "== on DeviceFunction",
+                "equals",
+                (a, b) -> same == DeviceFunction.<Integer>identity() ? 1 : 0);
     }
 
     @OnEveryDevice

@@ -36,6 +36,9 @@ final class Activation {
     /** How each inner loop came out in the last attempt at the loop around it. */
     private final Map<Node, Join> settled = new HashMap<>();
 
+    /** The index of the operation that is being executed. */
+    int current;
+
     Activation(Compilation compilation, MethodCode code) {
         this.compilation = compilation;
         this.out = compilation.out;
@@ -66,8 +69,13 @@ final class Activation {
         if (arrivals.get(node.rank).isEmpty()) return;
         locate(node.start);
         State entry = Join.of(compilation, take(node), pinned);
-        if (node.loop.isEmpty()) execute(node, entry);
-        else loop(node, entry);
+        if (node.loop.isEmpty()) {
+            execute(node, entry);
+        } else {
+            compilation.loops++;
+            loop(node, entry);
+            compilation.loops--;
+        }
     }
 
     private List<State> take(Node node) {
@@ -124,6 +132,7 @@ final class Activation {
                 }
                 compilation.inPattern = insidePattern || code.isInPattern(i);
                 if (transfer(i, node)) return;
+                current = i;
                 operations.execute(i);
             }
             jump(node.end);
@@ -171,10 +180,8 @@ final class Activation {
             }
             case IF_ACMPEQ, IF_ACMPNE -> {
                 Datum[] pair = state.pop(2);
-                Instances instances = compilation.instances;
-                Value same = isShortcutOfEquals(index)
-                        ? instances.surelyIdentical(pair[0], pair[1])
-                        : instances.identical(pair[0], pair[1]);
+                Value same =
+                        isShortcutOfEquals() ? out.bool(false) : compilation.identities.identical(pair[0], pair[1]);
                 fork(opcode == Opcode.IF_ACMPEQ ? same : out.not(same), index, false);
             }
             default -> {
@@ -184,9 +191,9 @@ final class Activation {
         }
     }
 
-    /** Whether this is the {@code this == other} that opens an {@code equals}, which goes on to compare the fields. */
-    private boolean isShortcutOfEquals(int index) {
-        return index == 2 && code.name.equals("equals") && code.instructions.size() > 12;
+    /** An optional's {@code equals} opens with {@code this == other}, and gives the same without it. */
+    private boolean isShortcutOfEquals() {
+        return code.name.equals("equals") && Platform.isOptional(code.owner);
     }
 
     /** Follows the branch at {@code index} both ways, or one way if its condition is a constant. */

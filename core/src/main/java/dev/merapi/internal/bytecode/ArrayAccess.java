@@ -84,6 +84,7 @@ final class ArrayAccess {
         return new Composite(
                 form,
                 compilation.nextSerial(),
+                null,
                 new Primitive(unusedPlace(first, bytes, inUse)),
                 new Primitive(out.i32(length)));
     }

@@ -28,7 +28,8 @@ final class CallSites {
     }
 
     Datum invoke(int index, InvokeDynamicInstruction site, Datum[] arguments) {
-        if (code.links.get(index) instanceof Closure closure) return new Composite(closure, arguments);
+        if (code.links.get(index) instanceof Closure closure)
+            return compilation.identities.freshUnless(out.bool(arguments.length == 0), closure, arguments);
         DirectMethodHandleDesc bootstrap = site.bootstrapMethod();
         List<ConstantDesc> constants = site.bootstrapArgs();
         return switch (bootstrap.owner().displayName()) {
@@ -104,13 +105,13 @@ final class CallSites {
             return instances.test(target, box -> out.equal(((Composite) box).parts[0].value(), out.i32(number)));
         }
         if (label instanceof String name && selector.isEnum()) {
-            return instances.identical(target, new Known(Fields.enumConstant(selector, name)));
+            return compilation.identities.identical(target, new Known(Fields.enumConstant(selector, name)));
         }
         if (label instanceof DynamicConstantDesc<?> constant) {
             // javac writes a qualified constant as the calls EnumDesc.of(ClassDesc.of(className), name).
             ConstantDesc[] call = constant.bootstrapArgs();
             ClassDesc type = ClassDesc.of((String) ((DynamicConstantDesc<?>) call[1]).bootstrapArgs()[1]);
-            return instances.identical(
+            return compilation.identities.identical(
                     target, new Known(Fields.enumConstant(ClassCode.resolve(code.owner, type), (String) call[2])));
         }
         throw Refusal.strings();

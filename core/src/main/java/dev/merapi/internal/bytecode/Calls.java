@@ -17,17 +17,27 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the method that a call runs, and inlines it or has it replaced. A receiver is the first argument. */
 final class Calls {
+    /** Merapi's own methods do not count: they nest only as a lazy chain does, which has its own limit. */
     static final int MAX_DEPTH = 256;
+
+    /** Only a long lazy chain nests as many of Merapi's own methods. */
+    private static final int LONG_CHAIN = 64;
+
     private static final Callee EQUALS = new Callee(Object.class, "equals", "(Ljava/lang/Object;)Z");
 
     /** An inlined call that has not returned. */
     private record Open(
+            Activation activation,
             MethodCode method,
             List<Datum> arguments,
             @Nullable Location site) {}
 
     private final Compilation compilation;
     private final List<Open> chain = new ArrayList<>();
+    /** How many of those count towards the limit. */
+    private int depth;
+    /** Set while the inner part of a long chain is interpreted. */
+    private @Nullable Relay relay;
 
     Calls(Compilation compilation) {
         this.compilation = compilation;
@@ -58,7 +68,9 @@ final class Calls {
         }
         if (Throwable.class.isAssignableFrom(cell.type)) {
             compilation.state.discard(cell);
-            return compilation.messages.exception(constructor, Arrays.copyOfRange(arguments, 1, arguments.length));
+            Composite exception = (Composite)
+                    compilation.messages.exception(constructor, Arrays.copyOfRange(arguments, 1, arguments.length));
+            return compilation.identities.fresh(exception.form, exception.parts);
         }
         invokeSpecial(constructor, arguments);
         return compilation.instances.freeze(cell);
@@ -92,9 +104,39 @@ final class Calls {
         Choice first = Choice.of(out, compilation.state.narrow(out, a));
         return compilation.either(
                 first.present,
-                () -> invokeVirtual(
-                        EQUALS, new Choice(out.bool(true), first.conditions, first.options).simplified(), b),
+                () -> compilation.each(
+                        new Choice(out.bool(true), first.conditions, first.options).simplified(),
+                        object -> equalObject(object, b)),
                 () -> new Primitive(out.integer(out.not(Choice.of(out, b).present))));
+    }
+
+    private Datum equalObject(Datum object, Datum other) {
+        if (isReflexive(Instances.classOf(object))) return invokeVirtual(EQUALS, object, other);
+        return compilation.either(
+                compilation.identities.surelyIdentical(object, other),
+                () -> new Primitive(compilation.out.i32(1)),
+                () -> invokeVirtual(EQUALS, object, other));
+    }
+
+    /** Whether the class's {@code equals} surely finds an object equal to itself, so that identity need not be asked. */
+    private static boolean isReflexive(Class<?> type) {
+        if (type.isArray() || type.isInterface() || Closure.isLambda(type) || ClassCode.isPlatform(type)) return true;
+        MethodCode equals = ClassCode.select(type, EQUALS);
+        return equals == null
+                || ClassCode.isPlatform(equals.owner)
+                || isMerapis(equals.owner)
+                || equals.isGeneratedEquals();
+    }
+
+    private static boolean isMerapis(Class<?> type) {
+        return type.getName().startsWith("dev.merapi.internal.");
+    }
+
+    /** The place in the code that is being interpreted, with the calls that led to it. */
+    List<Object> place() {
+        List<Object> place = new ArrayList<>();
+        for (Open call : chain) place.add(List.of(call.method, call.activation.current));
+        return place;
     }
 
     private static Datum[] withReceiver(Datum receiver, Datum[] arguments) {
@@ -131,8 +173,19 @@ final class Calls {
         return apply(closure, captured, callee, arguments);
     }
 
-    /** Calls a lambda's target, with the casts, boxing, unboxing and widening that the JVM would put in between. */
     private Datum apply(Closure closure, Datum[] captured, Callee called, Datum[] arguments) {
+        Relay back = relayBackFor(closure.target.owner);
+        if (back != null) return back.handBack(() -> apply(closure, captured, called, arguments));
+        StandIns standIns = compilation.standIns;
+        if (standIns == null) return invokeTarget(closure, captured, called, arguments);
+        return standIns.resultOf(
+                () -> invokeTarget(closure, captured, called, arguments),
+                closure.instantiated.returnType(),
+                closure.home);
+    }
+
+    /** Calls a lambda's target, with the casts, boxing, unboxing and widening that the JVM would put in between. */
+    private Datum invokeTarget(Closure closure, Datum[] captured, Callee called, Datum[] arguments) {
         Datum[] all = Arrays.copyOf(captured, captured.length + arguments.length - 1);
         for (int i = captured.length; i < all.length; i++) {
             int given = i - captured.length;
@@ -170,6 +223,9 @@ final class Calls {
     Datum inline(@Nullable MethodCode method, Callee callee, Datum[] arguments) {
         if (method == null)
             throw new Refusal("the method " + callee + " is missing from its class file", "build the program again");
+        Relay back = relayBackFor(method.owner);
+        if (back != null) return back.handBack(() -> inline(method, callee, arguments));
+        if (relay == null && chain.size() - depth == LONG_CHAIN) return onLargeStack(method, callee, arguments);
         if (ClassCode.isPlatform(method.owner)) Platform.requireSupported(method.owner, callee);
         if (Modifier.isSynchronized(method.flags)) throw Refusal.locks();
         if (method.instructions.isEmpty()) {
@@ -178,14 +234,32 @@ final class Calls {
                     "call it on the host and capture the result");
         }
         if (Modifier.isStatic(method.flags)) compilation.initialize(method.owner);
-        if (chain.size() == MAX_DEPTH) throw tooDeep();
+        int levels = isMerapis(method.owner) ? 0 : 1;
+        if (depth + levels > MAX_DEPTH) throw tooDeep();
         if (ClassCode.mayChange(method.owner)) compilation.captures.read(Source.code(method.owner));
-        chain.add(new Open(method, Arrays.asList(arguments), compilation.out.location()));
+        Activation activation = new Activation(compilation, method);
+        chain.add(new Open(activation, method, Arrays.asList(arguments), compilation.out.location()));
+        depth += levels;
         try {
-            return new Activation(compilation, method).run(arguments);
+            return activation.run(arguments);
         } finally {
+            depth -= levels;
             chain.removeLast();
         }
+    }
+
+    private Datum onLargeStack(MethodCode method, Callee callee, Datum[] arguments) {
+        relay = new Relay();
+        try {
+            return relay.sendAway(() -> inline(method, callee, arguments));
+        } finally {
+            relay = null;
+        }
+    }
+
+    /** A user's code is read on the user's thread, which may be initializing its class or hold what that needs. */
+    private @Nullable Relay relayBackFor(Class<?> owner) {
+        return relay != null && relay.isAway() && !isMerapis(owner) && !ClassCode.isPlatform(owner) ? relay : null;
     }
 
     /** A method may well run inside itself for another object, as in a chain of {@code andThen}. */
@@ -194,7 +268,9 @@ final class Calls {
             for (int outer = 0; outer < inner; outer++) {
                 Open a = chain.get(outer);
                 Open b = chain.get(inner);
-                if (!a.method.equals(b.method) || !sameHostObjects(a.arguments, b.arguments)) continue;
+                if (!a.method.equals(b.method)
+                        || isMerapis(a.method.owner)
+                        || !sameHostObjects(a.arguments, b.arguments)) continue;
                 compilation.out.at(b.site);
                 return new Refusal(
                         "recursion cannot be used on a device, and " + b.method.name + " calls itself",

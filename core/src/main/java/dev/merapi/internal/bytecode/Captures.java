@@ -64,13 +64,12 @@ final class Captures {
         return datum;
     }
 
-    /** Whether two host objects are one and the same. The answer becomes part of the shape. */
-    boolean areOne(Datum a, Datum b) {
-        return Boolean.TRUE.equals(Instances.hostObject(read(Source.identical(slotOf(a), slotOf(b)))));
-    }
-
-    private int slotOf(Datum object) {
-        return ((Captured) (object instanceof Known constant ? read(Source.fixed(constant.object())) : object)).slot();
+    /** The first slot that holds a host object, which tells it from all others. It becomes part of the shape. */
+    int firstSlotOf(Datum object) {
+        Datum found = object instanceof Known constant ? read(Source.fixed(constant.object())) : object;
+        Captured captured =
+                found instanceof Composite supplied ? Objects.requireNonNull(supplied.host) : (Captured) found;
+        return (Integer) Instances.hostObject(read(Source.firstHolding(captured.slot())));
     }
 
     private Datum reference(Source source) {
@@ -83,7 +82,8 @@ final class Captures {
         if (value == null) return Null.NULL;
         if (source.isConstant(value)) return new Known(value);
         Source found = Source.slot(slot);
-        if (value instanceof Pointer<?> pointer) return pointer(found, pointer.type());
+        if (value instanceof Pointer<?> pointer)
+            return pointer(found, pointer.type()).standingFor(new Captured(slot, value));
         if (value instanceof Enum<?> constant) {
             copies.add(new Packer.Copy(Packer.Kind.ORDINAL, found, Scalar.INT, words));
             return new Composite(Layout.of(constant.getDeclaringClass()), word(Type.I32));
@@ -93,7 +93,8 @@ final class Captures {
         Scalar element = ArrayAccess.scalarOf(value.getClass());
         if (element == null) return new Captured(slot, value);
         copies.add(new Packer.Copy(Packer.Kind.ARRAY, found, element, words));
-        return new Composite(Form.Numbers.of(element, Space.GLOBAL), word(Type.I64), word(Type.I32));
+        return new Composite(Form.Numbers.of(element, Space.GLOBAL), word(Type.I64), word(Type.I32))
+                .standingFor(new Captured(slot, value));
     }
 
     private Datum number(Source source, Scalar scalar) {
@@ -101,7 +102,7 @@ final class Captures {
         return word(Type.of(scalar));
     }
 
-    private Datum pointer(Source source, ElementType<?> type) {
+    private Composite pointer(Source source, ElementType<?> type) {
         copies.add(new Packer.Copy(Packer.Kind.POINTER, source, Scalar.LONG, words));
         Map<String, Datum> byName = Map.of(
                 "type",

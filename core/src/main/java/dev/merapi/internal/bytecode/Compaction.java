@@ -97,7 +97,7 @@ final class Compaction {
         Datum result = moved.get(datum);
         if (result == null) {
             result = datum instanceof Composite object
-                    ? new Composite(object.form, object.birth, move(object.parts))
+                    ? new Composite(object.form, object.birth, object.number, move(object.parts))
                     : moveReference(Choice.of(out, datum));
             moved.put(datum, result);
         }

@@ -4,6 +4,7 @@ import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.bytecode.Datum.*;
 import dev.merapi.internal.ir.Block;
+import dev.merapi.internal.ir.Location;
 import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.Value;
 import java.util.ArrayList;
@@ -33,6 +34,8 @@ final class Compilation {
     final Settings settings;
     final Captures captures;
     final Procedures procedures;
+    final Identities identities;
+    final Reservations reservations = new Reservations(this);
     final Instances instances = new Instances(this);
     final Fields fields = new Fields(this);
     final ArrayAccess arrays = new ArrayAccess(this);
@@ -44,6 +47,13 @@ final class Compilation {
     /** Whether the code runs as the accessor of a record pattern, which wraps what it throws. */
     boolean inPattern;
 
+    /** How many loops the code is in, those of its callers included. */
+    int loops;
+    /** Set only while a function that always faults is asked for its type. */
+    @Nullable
+    StandIns standIns;
+
+    private final Block start;
     private int serial;
     private int steps;
 
@@ -52,16 +62,18 @@ final class Compilation {
         this.settings = settings;
         this.procedures = procedures;
         this.captures = new Captures(out);
-        this.state = new State(0, 0, out.block());
+        this.identities = new Identities(this);
+        this.start = out.block();
+        this.state = new State(0, 0, start);
     }
 
     /** Runs the outermost call, and gives null if it never returns. Refusals get their place here. */
     @Nullable
     Datum run(Supplier<Datum> call) {
         try {
-            return call.get();
-        } catch (PathEnd end) {
-            return null;
+            Datum result = attempts(call);
+            reservations.refuseAliases(start, result == null ? new Block() : out.block());
+            return result;
         } catch (Refusal refusal) {
             throw refusal.at(out.location());
         } catch (ComputeException e) {
@@ -70,6 +82,28 @@ final class Compilation {
         } catch (StackOverflowError e) {
             throw new Refusal("calls or objects nest too deeply for this thread's stack", "flatten them")
                     .at(out.location());
+        }
+    }
+
+    /** All attempts share their captures, so what is read next still depends only on what has been read. */
+    private @Nullable Datum attempts(Supplier<Datum> call) {
+        Location caller = out.location();
+        while (true) {
+            start.body().clear();
+            resume(new State(0, 0, start));
+            out.at(caller);
+            arrays.carried.clear();
+            inPattern = false;
+            loops = 0;
+            steps = 0;
+            identities.begin();
+            try {
+                return call.get();
+            } catch (PathEnd end) {
+                return null;
+            } catch (Identities.Untracked untracked) {
+                // The class is tracked from now on.
+            }
         }
     }
 

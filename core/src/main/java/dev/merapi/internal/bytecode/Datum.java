@@ -1,6 +1,7 @@
 package dev.merapi.internal.bytecode;
 
 import dev.merapi.internal.ir.Value;
+import org.jspecify.annotations.Nullable;
 
 /** What the compiler knows of a Java value: an IR scalar, or a reference to an object that exists only here. */
 sealed interface Datum {
@@ -40,24 +41,39 @@ sealed interface Datum {
      */
     record Captured(int slot, Object sample) implements Datum {}
 
-    /** An immutable object without identity. */
+    /** An immutable object. It has an identity only where {@link Identities} tracks its class. */
     final class Composite implements Datum {
         final Form form;
         final Datum[] parts;
         /** For a local array, the serial number of the youngest allocation that it may be; else 0. */
         final int birth;
 
+        /** For an object of a tracked class that the kernel has made, the I64 that tells it from the others. */
+        final @Nullable Value number;
+        /** For a pointer or an array that each launch supplies, the object that it stands for. */
+        final @Nullable Captured host;
+
         private final boolean holdsCells;
 
         Composite(Form form, Datum... parts) {
-            this(form, 0, parts);
+            this(form, 0, null, parts);
         }
 
-        Composite(Form form, int birth, Datum... parts) {
+        Composite(Form form, int birth, @Nullable Value number, Datum... parts) {
+            this(form, birth, number, null, parts);
+        }
+
+        private Composite(Form form, int birth, @Nullable Value number, @Nullable Captured host, Datum[] parts) {
             this.form = form;
             this.parts = parts;
             this.birth = birth;
+            this.number = number;
+            this.host = host;
             this.holdsCells = anyHoldsCells(parts);
+        }
+
+        Composite standingFor(Captured object) {
+            return new Composite(form, birth, number, object, parts);
         }
 
         @Override

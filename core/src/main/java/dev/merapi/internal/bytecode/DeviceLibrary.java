@@ -22,11 +22,6 @@ final class DeviceLibrary {
         return (a, b) -> order == null ? ((Comparable<T>) b).compareTo(a) : order.compare(b, a);
     }
 
-    /** {@link Objects#compare}. A comparator gives zero for one and the same object anyway. */
-    static <T extends @Nullable Object> int compare(T a, T b, Comparator<? super T> order) {
-        return a == null && b == null ? 0 : order.compare(a, b);
-    }
-
     /** {@link List#iterator}. */
     static <T> Iterator<T> iterator(List<T> list) {
         return new Iterator<>() {

@@ -9,6 +9,7 @@ import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.kernel.Space;
+import dev.merapi.internal.kernel.Unknown;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,7 +37,7 @@ final class Elements {
             Datum part = load(type.components().get(i), space, out.offset(address, type.offsetOf(i)));
             parts[i] = layout.fields.get(i).getType().isPrimitive() ? ((Composite) part).parts[0] : part;
         }
-        return new Composite(layout, parts);
+        return compilation.identities.fresh(layout, parts);
     }
 
     void store(ElementType<?> type, Space space, Value address, Datum value) {
@@ -45,6 +46,7 @@ final class Elements {
             compilation.out.store(space, scalar, address, value.value());
             return;
         }
+        if (type.javaClass() == Unknown.class) throw compilation.fault(bits -> Unknown.stored());
         compilation.each(compilation.instances.cast(value, type.javaClass()), object -> {
             Datum[] parts = partsOf(object);
             if (scalar != null) store(type, space, address, parts[0]);
@@ -64,6 +66,7 @@ final class Elements {
     ElementType<?> typeOf(Datum reference) {
         ElementType<?> common = null;
         for (Datum option : Choice.of(compilation.out, reference).options) {
+            if (Datum.same(option, StandIns.SOME_OBJECT)) continue;
             ElementType<?> type = typeOfObject(option);
             if (common != null && !common.equals(type)) {
                 throw new ComputeException(
@@ -83,7 +86,10 @@ final class Elements {
         for (int i = 0; i < parts.length; i++) {
             Field field = Layout.of(type).fields.get(i);
             ElementType<?> component = parts[i] instanceof Primitive ? null : typeOf(parts[i]);
-            components.add(component != null ? component : ElementType.of(field.getType()));
+            if (component == null)
+                component =
+                        field.getGenericType() instanceof Class<?> declared ? ElementType.of(declared) : Unknown.TYPE;
+            components.add(component);
         }
         return ElementType.record(type, components);
     }
@@ -95,7 +101,11 @@ final class Elements {
             throw new Refusal(
                     "a mutable object or an array cannot move to another thread", "shuffle a number or a record");
         }
-        if (datum instanceof Composite object) return new Composite(object.form, shuffle(object.parts, lane));
+        if (datum instanceof Composite object) {
+            Value number = compilation.identities.numberOf(object);
+            if (number != null) number = compilation.identities.shuffled(number, own -> shuffle(own, lane));
+            return new Composite(object.form, 0, number, shuffle(object.parts, lane));
+        }
         if (!(datum instanceof Choice choice)) return datum;
         Value[] conditions = new Value[choice.conditions.length];
         for (int i = 0; i < conditions.length; i++) conditions[i] = shuffle(choice.conditions[i], lane);

@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Making objects, and asking what they are: boxes, casts and identity. An "object" here is no null and no choice. */
+/** Making objects, and asking what they are: boxes and casts. An "object" here is no null and no choice. */
 final class Instances {
     private static final int MAX_CELLS = 2048;
 
@@ -134,7 +134,7 @@ final class Instances {
             for (Datum part : content) state.reach(part, held);
         }
         if (held.contains(cell)) return cell;
-        Composite frozen = new Composite(layout, state.content(cell));
+        Composite frozen = compilation.identities.fresh(layout, state.content(cell));
         state.discard(cell);
         return frozen;
     }
@@ -198,56 +198,5 @@ final class Instances {
         String from = classOf(object).getName();
         String to = type.getName();
         return bits -> new ClassCastException("class " + from + " cannot be cast to class " + to);
-    }
-
-    /** Java's {@code ==} on references. */
-    Value identical(Datum a, Datum b) {
-        return identical(a, b, type -> {
-            if (type == String.class) throw Refusal.strings();
-            boolean box = Scalar.of(type) != null;
-            throw new Refusal(
-                    "== on " + (box ? "boxes" : type.getSimpleName())
-                            + " compares identity, which a device does not keep",
-                    box ? "use equals, or unbox one side" : "use equals, or compare fields");
-        });
-    }
-
-    /** The same, but false for objects whose identity is lost. */
-    Value surelyIdentical(Datum a, Datum b) {
-        return identical(a, b, type -> compilation.out.bool(false));
-    }
-
-    private Value identical(Datum a, Datum b, Function<Class<?>, Value> ifLost) {
-        Output out = compilation.out;
-        Value bothNull = out.and(out.not(Choice.of(out, a).present), out.not(Choice.of(out, b).present));
-        return out.or(bothNull, test(a, x -> test(b, y -> identicalObjects(x, y, ifLost))));
-    }
-
-    private Value identicalObjects(Datum a, Datum b, Function<Class<?>, Value> ifLost) {
-        Output out = compilation.out;
-        if (a instanceof Cell || b instanceof Cell || (a instanceof Known && b instanceof Known)) {
-            return out.bool(Datum.same(a, b));
-        }
-        Class<?> type = classOf(a);
-        if (Enum.class.isAssignableFrom(type) && Enum.class.isAssignableFrom(classOf(b))) {
-            Composite x = open(a);
-            Composite y = open(b);
-            return x.form.equals(y.form) ? out.equal(x.parts[0].value(), y.parts[0].value()) : out.bool(false);
-        }
-        if (type != classOf(b)) return out.bool(false);
-        if (type == String.class || Scalar.of(type) != null) return ifLost.apply(type);
-        if (Datum.same(a, b)) return out.bool(true);
-        if (isLocalArray(a) && isLocalArray(b))
-            return out.equal(open(a).parts[0].value(), open(b).parts[0].value());
-        if (isLocalArray(a) || isLocalArray(b)) return out.bool(false);
-        if (!(a instanceof Composite || b instanceof Composite)) return out.bool(compilation.captures.areOne(a, b));
-        // A host object that is never opened differs from every object that the kernel has made.
-        return formOf(a) == null || formOf(b) == null ? out.bool(false) : ifLost.apply(type);
-    }
-
-    private static boolean isLocalArray(Datum object) {
-        return object instanceof Composite array
-                && array.form instanceof Form.Numbers form
-                && form.space == Space.PRIVATE;
     }
 }

@@ -34,6 +34,7 @@ final class Join {
 
     private final Compilation compilation;
     private final Output out;
+    private final Identities identities;
     private final int pinned;
     private final int firstSerial;
     private final Block block = new Block();
@@ -51,6 +52,7 @@ final class Join {
     Join(Compilation compilation, State first, int pinned) {
         this.compilation = compilation;
         this.out = compilation.out;
+        this.identities = compilation.identities;
         this.pinned = pinned;
         this.firstSerial = compilation.nextSerial();
         first.collect(pinned);
@@ -139,7 +141,7 @@ final class Join {
         if (!(datum instanceof Composite object && object.form instanceof Layout)) return datum;
         Datum[] parts = new Datum[object.parts.length];
         for (int i = 0; i < parts.length; i++) parts[i] = varying(object.parts[i]);
-        return new Composite(object.form, parts);
+        return new Composite(object.form, 0, identities.numberOf(object) == null ? null : parameter(Type.I64), parts);
     }
 
     private void absorb(State path) {
@@ -278,7 +280,9 @@ final class Join {
         int before = changes;
         if (birthOf(b) > a.birth || !(mine instanceof Composite)) changes++;
         Datum[] parts = merge(a.parts, b.parts);
-        return changes == before ? mine : new Composite(a.form, Math.max(a.birth, birthOf(b)), parts);
+        Value number = identities.numberOf(mine);
+        if (number != null) number = merge(number, Objects.requireNonNull(identities.numberOf(theirs)));
+        return changes == before ? mine : new Composite(a.form, Math.max(a.birth, birthOf(b)), number, parts);
     }
 
     /** All arrays that a loop hands to its next iteration count as born at its header. */
@@ -325,7 +329,9 @@ final class Join {
         if (datum instanceof Primitive) return new Primitive(detach(datum.value(), incoming));
         if (datum instanceof Cell cell) return incoming ? placeOf(cell, new Datum[0]) : cell;
         if (datum instanceof Composite object) {
-            return new Composite(object.form, birthOf(object), detach(object.parts, incoming));
+            Value number = identities.numberOf(object);
+            if (number != null) number = detach(number, incoming);
+            return new Composite(object.form, birthOf(object), number, detach(object.parts, incoming));
         }
         if (!(datum instanceof Choice choice)) return datum;
         Value[] conditions = new Value[choice.conditions.length];

@@ -1,7 +1,5 @@
 package dev.merapi.internal.bytecode;
 
-import dev.merapi.error.ComputeException;
-import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.bytecode.Datum.*;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Type;
@@ -59,8 +57,9 @@ final class KernelIntrinsics {
             case "typeOfValue" ->
                 new Known(Objects.requireNonNull(compilation.elements.typeOf(compilation.nonNull(arguments[0]))));
             case "reserve" ->
-                reserve(known(0, Space.class), Compilation.constant(arguments[1], "the size of shared memory"));
-            case "dynamicShared" -> addressOf(Variable.DYNAMIC_SHARED);
+                new Primitive(compilation.reservations.reserve(
+                        known(0, Space.class), Compilation.constant(arguments[1], "the size of shared memory")));
+            case "dynamicShared" -> new Primitive(compilation.reservations.addressOf(Variable.DYNAMIC_SHARED));
             case "load" -> compilation.elements.load(known(0, ElementType.class), known(1, Space.class), address(1, 3));
             case "shuffle" -> compilation.elements.shuffle(arguments[0], arguments[1].value());
             case "ballot" -> new Primitive(out.emit(new Op.Ballot(), Type.I64, out.truth(arguments[0].value())));
@@ -131,20 +130,6 @@ final class KernelIntrinsics {
         throw new Refusal(
                 "a " + type.getSimpleName() + " is not known when the kernel compiles",
                 "pass the same one on every path");
-    }
-
-    private Datum reserve(Space space, long bytes) {
-        if (bytes < 0 || bytes > 1 << 24) {
-            throw new ComputeException(
-                    ErrorCode.INVALID_SIZE,
-                    "a kernel cannot reserve " + bytes + " bytes of "
-                            + space.name().toLowerCase(Locale.ROOT) + " memory");
-        }
-        return addressOf(Variable.of(space, Math.max(1, (int) bytes), 16));
-    }
-
-    private Datum addressOf(Variable variable) {
-        return new Primitive(out.convert(Op.Convert.ZERO_EXTEND, Type.I64, out.address(variable)));
     }
 
     private Value address(int space, int address) {

@@ -5,6 +5,7 @@ import java.lang.classfile.CodeElement;
 import java.lang.classfile.Instruction;
 import java.lang.classfile.Label;
 import java.lang.classfile.MethodModel;
+import java.lang.classfile.Opcode;
 import java.lang.classfile.attribute.CodeAttribute;
 import java.lang.classfile.instruction.ExceptionCatch;
 import java.lang.classfile.instruction.LabelTarget;
@@ -91,6 +92,13 @@ final class MethodCode {
 
     boolean isInTry(int instruction) {
         return inTry.get(instruction);
+    }
+
+    /** Whether this is the {@code equals} that javac writes for a record: two loads, a dynamic call and a return. */
+    boolean isGeneratedEquals() {
+        return owner.isRecord()
+                && instructions.size() == 4
+                && instructions.get(2).opcode() == Opcode.INVOKEDYNAMIC;
     }
 
     /** Whether a method of the same name and descriptor in the given subclass overrides this one directly. */

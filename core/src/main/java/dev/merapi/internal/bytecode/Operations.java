@@ -9,9 +9,12 @@ import java.lang.classfile.constantpool.ClassEntry;
 import java.lang.classfile.instruction.*;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.ConstantDesc;
+import java.lang.constant.ConstantDescs;
 import java.lang.constant.DynamicConstantDesc;
 import java.lang.reflect.Field;
 import java.util.Objects;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Executes the instructions of one inlined call that do not transfer control. */
 final class Operations {
@@ -30,6 +33,37 @@ final class Operations {
 
     void execute(int index) {
         Instruction instruction = code.instructions.get(index);
+        StandIns standIns = compilation.standIns;
+        ClassDesc type = standIns == null ? null : resultType(instruction);
+        if (standIns == null || type == null) {
+            execute(index, instruction);
+            return;
+        }
+        State state = compilation.state;
+        Supplier<Datum> operation = () -> {
+            execute(index, instruction);
+            return state.pop();
+        };
+        state.push(standIns.resultOf(operation, type, code.owner));
+    }
+
+    /** The declared type of what an operation gives, for those that a null makes fault. */
+    private static @Nullable ClassDesc resultType(Instruction instruction) {
+        if (instruction instanceof InvokeInstruction call) {
+            ClassDesc result = call.typeSymbol().returnType();
+            return result.equals(ConstantDescs.CD_void) ? null : result;
+        }
+        if (instruction instanceof FieldInstruction field && field.opcode() == Opcode.GETFIELD)
+            return field.typeSymbol();
+        // No cast follows the load of a reference, so only null can stand in for one.
+        if (instruction instanceof ArrayLoadInstruction load && load.opcode() != Opcode.AALOAD)
+            return load.typeKind().upperBound();
+        if (instruction instanceof TypeCheckInstruction cast && cast.opcode() == Opcode.CHECKCAST)
+            return cast.type().asSymbol();
+        return instruction.opcode() == Opcode.ARRAYLENGTH ? ConstantDescs.CD_int : null;
+    }
+
+    private void execute(int index, Instruction instruction) {
         State state = compilation.state;
         switch (instruction.opcode().kind()) {
             case LOAD ->

@@ -60,6 +60,11 @@ final class Platform {
         }
     }
 
+    /** Whether this is {@code Optional} or one of its kin for primitives. */
+    static boolean isOptional(Class<?> type) {
+        return type.getName().startsWith("java.util.Optional");
+    }
+
     static Refusal refusal(Class<?> type, Object use) {
         String name = type.getName();
         if (CharSequence.class.isAssignableFrom(type)) return Refusal.strings();

@@ -9,6 +9,7 @@ import dev.merapi.internal.kernel.Scalar;
 import java.lang.constant.ConstantDescs;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -20,6 +21,9 @@ final class PlatformCalls {
     /** The methods of {@link Arrays} that are plain loops, with their helpers. */
     private static final Set<String> ARRAYS_METHODS = Set.of(
             "fill", "setAll", "copyOf", "copyOfRange", "hashCode", "binarySearch", "binarySearch0", "rangeCheck");
+
+    private static final Callee COMPARE =
+            new Callee(Comparator.class, "compare", "(Ljava/lang/Object;Ljava/lang/Object;)I");
 
     private final Compilation compilation;
     private final Output out;
@@ -53,13 +57,14 @@ final class PlatformCalls {
         if (owner == Objects.class && name.equals("equals")) return compilation.calls.equal(arguments[0], arguments[1]);
         if (owner == Objects.class && name.equals("checkIndex")) return checkIndex();
         // An optional's shared empty instance is closed to reflection, and all its fields are zero.
-        if (owner.getName().startsWith("java.util.Optional") && name.equals("empty")) return emptyOptional();
-        if (owner.getName().startsWith("java.util.Optional") && name.equals("ofNullable")) {
-            return new Composite(Layout.of(owner), arguments[0]);
+        if (Platform.isOptional(owner) && name.equals("empty")) return emptyOptional();
+        if (Platform.isOptional(owner) && name.equals("ofNullable")) {
+            Value empty = out.not(Choice.of(out, arguments[0]).present);
+            return compilation.identities.freshUnless(empty, Layout.of(owner), arguments[0]);
         }
         if (owner == Enum.class && name.equals("valueOf")) throw Refusal.strings();
-        if ((owner == Collections.class && name.equals("reverseOrder"))
-                || (owner == Objects.class && name.equals("compare"))) return substitute(callee.descriptor);
+        if (owner == Collections.class && name.equals("reverseOrder")) return substitute(callee.descriptor);
+        if (owner == Objects.class && name.equals("compare")) return compare();
         if (owner == Arrays.class && name.startsWith("copyOf")) {
             Datum copy = copyOfConstantLength();
             if (copy != null) return copy;
@@ -92,7 +97,16 @@ final class PlatformCalls {
     }
 
     private Datum emptyOptional() {
-        return compilation.instances.freeze(compilation.instances.allocate(callee.owner));
+        Composite empty = (Composite) compilation.instances.freeze(compilation.instances.allocate(callee.owner));
+        return compilation.identities.freshUnless(out.bool(true), empty.form, empty.parts);
+    }
+
+    /** {@link Objects#compare}, whose own {@code ==} would be refused for boxes. */
+    private Datum compare() {
+        return compilation.either(
+                compilation.identities.surelyIdentical(arguments[0], arguments[1]),
+                () -> new Primitive(out.i32(0)),
+                () -> compilation.calls.invokeVirtual(COMPARE, arguments[2], arguments[0], arguments[1]));
     }
 
     private Datum format() {
@@ -181,7 +195,7 @@ final class PlatformCalls {
         return switch (callee.key) {
             case "ordinal()I" -> new Primitive(ordinal(arguments[0]));
             case "equals(Ljava/lang/Object;)Z" ->
-                new Primitive(out.integer(compilation.instances.identical(arguments[0], arguments[1])));
+                new Primitive(out.integer(compilation.identities.identical(arguments[0], arguments[1])));
             case "compareTo(Ljava/lang/Enum;)I", "compareTo(Ljava/lang/Object;)I" ->
                 compilation.each(
                         arguments[1],
@@ -233,7 +247,7 @@ final class PlatformCalls {
     /** Runs a getter of an immutable object now. */
     private @Nullable Datum evaluate(Object object, Class<?> owner) {
         if (callee.name.equals("equals"))
-            return new Primitive(out.integer(compilation.instances.identical(arguments[0], arguments[1])));
+            return new Primitive(out.integer(compilation.identities.identical(arguments[0], arguments[1])));
         if (arguments.length > 1 || callee.descriptor.endsWith(")V")) return null;
         Object result = callee.invoke(owner, object, new Object[0]);
         return result != null && callee.signature.returnType().isPrimitive()

@@ -75,9 +75,9 @@ final class Source {
         return new Source(NONE, new Snapshot(array), null, NONE, true);
     }
 
-    /** Whether two slots hold the same object. */
-    static Source identical(int slot, int other) {
-        return new Source(NONE, new Identity(slot, other), null, NONE, true);
+    /** The first slot that holds the same object as this one. */
+    static Source firstHolding(int slot) {
+        return new Source(NONE, new Identity(slot), null, NONE, true);
     }
 
     /** The present code of a class that may change. */
@@ -88,7 +88,7 @@ final class Source {
     @Nullable
     Object read(@Nullable Object[] slots) {
         if (fixed instanceof Snapshot snapshot) return snapshot.isCurrent();
-        if (fixed instanceof Identity identity) return identity.holdsIn(slots);
+        if (fixed instanceof Identity identity) return identity.firstIn(slots);
         if (fixed instanceof ClassCode code) return code.current();
         Object object = holder == NONE ? fixed : slots[holder];
         if (ofInvocation != NONE && object instanceof Invocation invocation) return read(invocation);
@@ -154,10 +154,12 @@ final class Source {
         return fixed instanceof Snapshot || fixed instanceof Identity;
     }
 
-    private record Identity(int slot, int other) {
+    private record Identity(int slot) {
         @SuppressWarnings("ReferenceEquality") // identity is what is asked
-        boolean holdsIn(@Nullable Object[] slots) {
-            return slots[slot] == slots[other];
+        int firstIn(@Nullable Object[] slots) {
+            int first = 0;
+            while (slots[first] != slots[slot]) first++;
+            return first;
         }
     }
 

@@ -8,6 +8,7 @@ import dev.merapi.internal.kernel.Lane;
 import dev.merapi.internal.kernel.Space;
 import java.lang.foreign.MemorySegment;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.locks.LockSupport;
@@ -137,7 +138,8 @@ final class SimulatedThread implements Lane {
     @Override
     public long reserve(Space space, long bytes) {
         if (space == Space.SHARED) {
-            return block.shared(grid.kernel().hasOneSharedVariableOf(bytes) ? bytes : CallSite.current(), bytes);
+            return block.shared(
+                    grid.kernel().hasOneSharedVariableOf(bytes) ? bytes : List.of(CallSite.current(), bytes), bytes);
         }
         if (freshPrivateBytes < FRESH_PRIVATE_BYTES) {
             freshPrivateBytes += Math.max(bytes, 1);
