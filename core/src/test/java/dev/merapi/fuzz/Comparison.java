@@ -64,6 +64,11 @@ final class Comparison {
                 .findFirst();
     }
 
+    /** Whether a difference is only that the device has refused to compare objects whose identity it does not keep. */
+    static boolean isRefusalOfIdentity(String difference) {
+        return difference.contains("compares identity, which a device does not keep");
+    }
+
     private static Optional<String> wrongFault(
             Context context, DeviceFunction<Call, Long> dispatch, Call call, Class<?> expected) {
         String problem = " and not " + expected.getName() + " for " + call.input();

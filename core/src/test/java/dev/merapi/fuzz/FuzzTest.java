@@ -34,6 +34,8 @@ class FuzzTest {
         if (!fuzzer.findings().isEmpty())
             fail(fuzzer.shrink(fuzzer.findings().getFirst()).toString());
         assertEquals(count, compared);
+        assertTrue(
+                fuzzer.refusalsOfIdentity() <= 1 + count / 10, fuzzer.refusalsOfIdentity() + " methods were refused");
     }
 
     @Test

@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
 
 /**
@@ -27,6 +28,7 @@ public final class Fuzzer {
     private final Device device;
     private final Map<String, Integer> constructs = new ConcurrentSkipListMap<>();
     private final Queue<Finding> findings = new ConcurrentLinkedQueue<>();
+    private final AtomicLong refusalsOfIdentity = new AtomicLong();
 
     record Finding(long seed, Fragment body, String difference) {
         @Override
@@ -57,7 +59,7 @@ public final class Fuzzer {
         long total = LongStream.of(compared).sum();
         System.out.println(fuzzer.constructs());
         System.out.println(total + " methods on " + fuzzer.device.name() + ", " + fuzzer.findings.size()
-                + " with a mismatch or a refusal");
+                + " with a mismatch or a refusal, and " + fuzzer.refusalsOfIdentity() + " more refused for identity");
         for (Finding finding : fuzzer.findings) System.out.println(finding.seed() + " " + finding.difference());
         for (Finding finding : fuzzer.findings.stream().limit(2).toList()) System.out.println(fuzzer.shrink(finding));
         System.exit(fuzzer.findings.isEmpty() && total == count ? 0 : 1);
@@ -95,7 +97,10 @@ public final class Fuzzer {
                             Fragment.of(""),
                             "or one of the next, only in one kernel with them, " + together.get()));
                 }
-                findings.addAll(alone);
+                for (Finding finding : alone) {
+                    if (Comparison.isRefusalOfIdentity(finding.difference())) refusalsOfIdentity.incrementAndGet();
+                    else findings.add(finding);
+                }
             }
         }
     }
@@ -112,7 +117,7 @@ public final class Fuzzer {
                 List<DeviceFunction<Input, Long>> methods = Javac.compile(candidates);
                 for (int i = 0; i < methods.size(); i++, next++) {
                     Optional<String> difference = Comparison.difference(context, List.of(methods.get(i)));
-                    if (difference.isEmpty()) continue;
+                    if (difference.isEmpty() || Comparison.isRefusalOfIdentity(difference.get())) continue;
                     smallest = new Finding(finding.seed(), candidates.get(i), difference.get());
                     break;
                 }
@@ -123,6 +128,11 @@ public final class Fuzzer {
 
     List<Finding> findings() {
         return List.copyOf(findings);
+    }
+
+    /** How many methods were refused for an {@code ==} that the manual rules out. They are no findings. */
+    long refusalsOfIdentity() {
+        return refusalsOfIdentity.get();
     }
 
     /** How often each construct was generated. */

@@ -19,6 +19,8 @@ final class Generator {
             Shape h0 = i0 < 0 ? new Circle(d1) : z0 ? new Dot() : new Box(p0, l0);
             int[] arrayI = {i0, 1, i1, -9}; long[] arrayL = {l1, 0, l0, 5}; float[] arrayF = new float[4];
             double[] arrayD = {d0, d1, 2, 0.1}; byte[] arrayB = {b0, -1, 127, 0};
+            Team n0 = new Team(1), n1 = z0 ? n0 : new Team(1); Team[] teams = {n1, null}; Object o0 = p0, o1 = n0;
+            Reading reading = new Reading(f0);
             """;
     private static final List<String> OBSERVATIONS = List.of(
             "hash = mix(mix(mix(mix(hash, i0), i1), l0), l1);",
@@ -27,6 +29,7 @@ final class Generator {
             "hash = mix(mixReal(mix(hash, p0.x()), p0.y()), tally.total);",
             "hash = mixReal(mix(mix(hash, g0.first()), g0.second().x()), g0.second().y());",
             "hash = mixReal(mix(hash, e0.ordinal()), h0 instanceof Circle c ? c.radius() : h0 instanceof Box b ? b.side() : 1);",
+            "hash = mix(mix(mix(hash, rankOf(n0)), rankOf(n1)), (o0 == null ? 1 : 0) + (o1 instanceof Team ? 2 : 0));",
             "for (int k = 0; k < 4; k++) hash = mixReal(mixReal(mix(mix(mix(hash, arrayI[k]), arrayL[k]), arrayB[k]), arrayF[k]), arrayD[k]);");
     private static final Map<Character, String> LITERALS = Map.of(
             'Z', "true,false",
@@ -76,7 +79,7 @@ final class Generator {
     }
 
     private String expression(char type, int depth) {
-        if (depth > 0 && random.nextInt(type == 'E' || type == 'H' || type == 'G' ? 2 : 6) != 0) {
+        if (depth > 0 && random.nextInt("EHGNO".indexOf(type) >= 0 ? 2 : 6) != 0) {
             return new Fragment("", expand(choose(each -> each.type() == type), depth - 1), false).source();
         }
         if (LITERALS.containsKey(type) && random.nextInt(5) == 0)
@@ -87,7 +90,7 @@ final class Generator {
     }
 
     private String variable(char type) {
-        return Character.toLowerCase(type) + String.valueOf("ILFD".indexOf(type) < 0 ? 0 : random.nextInt(2));
+        return Character.toLowerCase(type) + String.valueOf("ILFDNO".indexOf(type) < 0 ? 0 : random.nextInt(2));
     }
 
     private List<Fragment> expand(Grammar.Construct construct, int depth) {

@@ -24,7 +24,9 @@ final class Grammar {
             Map.entry('P', "Point"),
             Map.entry('G', "Pair<Long, Point>"),
             Map.entry('E', "Suit"),
-            Map.entry('H', "Shape")));
+            Map.entry('H', "Shape"),
+            Map.entry('N', "Team"),
+            Map.entry('O', "Object")));
 
     record Construct(char type, int weight, String name, String source) {}
 
@@ -45,8 +47,8 @@ final class Grammar {
             BSC  30 cast                 :: ((TYPE) [[$I,$I,$L,$F,$D,$B,$S,$C]])
             I     8 promotion            :: ([[$B,$S,$C]] [[+,*,>>>,^,-]] [[$B,$S,$C]])
             LFD   6 promotion            :: ($T [[+,-,*]] [[$I,$L]])
-            ZBSCILFDPGEH 9 conditional   :: ($Z ? $T : $T)
-            ILFDP 2 generic call         :: ((TYPE) pick($Z, $T, $T))
+            ZBSCILFDPGEHNO 9 conditional   :: ($Z ? $T : $T)
+            ILFDPNO 2 generic call         :: ((TYPE) pick($Z, $T, $T))
             ILFD  2 boxing               :: BOX.valueOf($T).TYPEValue()
             ILFD  8 minimum or maximum   :: Math.[[min,max]]($T, $T)
             ILFD  3 absolute value       :: Math.abs($T)
@@ -106,6 +108,28 @@ final class Grammar {
             P     8 record method        :: $P.plus($P)
             G    30 generic record       :: new Pair<Long, Point>($L, $P)
             H    30 sealed type          :: ((Shape) [[new Dot(),new Circle($D),new Box(new Point($I@ $F)@ $L)]])
+            N    14 new final object     :: new Team([[1,1,$I]])
+            N     8 host object          :: [[Team.FIRST,Team.FIRST,Team.leader,Team.runnerUp]]
+            N     3 null                 :: [[((Team) null),Team.absent]]
+            N     4 reference load       :: teams[$I & 1]
+            N     3 null default         :: java.util.Optional.ofNullable($N).orElse($N)
+            N     2 captured by a lambda :: supplierOf($N).get()
+            P     3 host record          :: [[ORIGIN,home,away]]
+            O    30 upcast               :: ((Object) [[$N,$N,$P,$P,$G,$H,$E,null]])
+            O     6 array as an object   :: ((Object) [[arrayI,teams,TABLE,scores,ranks,new int[2] ]])
+            O     4 mutable as an object :: ((Object) [[tally,new Tally(1),new Object()]])
+            O     4 lambda as an object  :: ((Object) [[supplierOf($N),nobody()]])
+            O     2 optional             :: ((Object) java.util.Optional.ofNullable($N))
+            Z    12 identity             :: ([[$N == $N,$N != $N,$P == $P,$O == $O,$O != $O,$H == $H,$G == $G]])
+            Z     3 equals               :: [[java.util.Objects.equals($O@ $O),java.util.Objects.equals($N@ $N),$P.equals($O)]]
+            Z     1 equals that is not reflexive :: java.util.Objects.equals(reading, $Z ? reading : new Reading($F))
+            Z     4 null test            :: ([[$N,$O]] [[==,!=]] null)
+            Z     1 type test            :: ($O instanceof [[Team,Point,int[],Shape]])
+            I     2 guarded field        :: rankOf($N)
+            I     1 null that faults     :: (($I & 7) == 5 ? [[$N.rank,java.util.Objects.requireNonNull($N).rank]] : 0)
+            V    14 reference assignment :: [[@N = $N,@N = $N,@O = $O,teams[$I & 1] = $N]];
+            V     4 handing on           :: { [[n1 = n0; n0 = $N,o1 = o0; o0 = $O,o0 = p0; p0 = $P]]; }
+            V     4 identity observation :: hash = mix(hash, [[n0 == n1,o0 == o1,o0 == p0,o1 == n0,teams[0] == $N]] ? 1 : 0);
             V    50 assignment           :: [[@I = $I,@I = $I,@L = $L,@F = $F,@D = $D,@Z = $Z,@B = $B,@S = $S,@C = $C]];
             V    12 object assignment    :: [[@P = $P,@G = $G,@E = $E,@H = $H]];
             V    20 compound assignment  :: [[@I,@L,@F,@D,@B,@S,@C]] [[+=,-=,*=]] [[$I,$L,$F,$D]];
@@ -132,6 +156,7 @@ final class Grammar {
             V     9 break                :: if ($Z) break LOOP;
             V     9 continue             :: if ($Z) continue LOOP;
             V     2 early return         :: if ($Z && $Z) return mix(hash, $L);
+            V     1 identity of boxes    :: if ([[false,false,false,$Z]]) z0 = Integer.valueOf($I) == Integer.valueOf($I);
             V     1 throw                :: if ($Z && ($I & 15) == 3) throw new IllegalStateException("planned");
             """;
 

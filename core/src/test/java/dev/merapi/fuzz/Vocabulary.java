@@ -1,10 +1,19 @@
 package dev.merapi.fuzz;
 
+import java.util.function.Supplier;
+
 /** The types and helpers that generated methods use. They are public because another class loader holds those. */
 @SuppressWarnings("MutablePublicArray") // Static tables are among the constructs under test.
 public final class Vocabulary {
     public static final int[] TABLE = {3, -1, 4, 1 << 30, -5, 9, Integer.MIN_VALUE, 6};
     public static final double[] REALS = {0.5, -0.0, 1e300, -7.25};
+    public static final Point ORIGIN = new Point(0, 0);
+
+    // Fields that are not final reach a kernel as captured objects do. Some are equal, and some the same.
+    public static Point home = ORIGIN;
+    public static Point away = new Point(0, 0);
+    public static int[] scores = TABLE;
+    public static int[] ranks = TABLE.clone();
 
     private Vocabulary() {}
 
@@ -46,6 +55,45 @@ public final class Vocabulary {
             total = total * 3 + amount;
             return (int) total;
         }
+    }
+
+    /** Nothing but identity tells two of one rank apart. */
+    public static final class Team {
+        public static final Team FIRST = new Team(1);
+        public static Team leader = FIRST;
+        public static Team runnerUp = new Team(1);
+        public static Team absent;
+
+        public final int rank;
+
+        public Team(int rank) {
+            this.rank = rank;
+        }
+    }
+
+    /** With a NaN, it equals not even itself. */
+    public record Reading(float value) {
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Reading that && value == that.value;
+        }
+
+        @Override
+        public int hashCode() {
+            return (int) value;
+        }
+    }
+
+    public static int rankOf(Team team) {
+        return team == null ? -1 : team.rank;
+    }
+
+    public static Supplier<Team> supplierOf(Team team) {
+        return () -> team;
+    }
+
+    public static Supplier<Team> nobody() {
+        return () -> null;
     }
 
     public static int twice(java.util.function.IntUnaryOperator function, int value) {
