@@ -1,7 +1,7 @@
 /** GPU computing for Java: a runtime, a compiler for lambdas and SPIR-V, and parallel algorithms. */
 module dev.merapi {
-    requires jdk.management;
-    requires jdk.jfr;
+    requires static jdk.management;
+    requires static jdk.jfr;
     requires static org.jspecify;
 
     exports dev.merapi.algorithm;

@@ -17,6 +17,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
+import jdk.jfr.consumer.RecordingFile;
 import org.jacoco.agent.rt.RT;
 import org.jacoco.core.instr.Instrumenter;
 import org.jacoco.core.runtime.OfflineInstrumentationAccessGenerator;
@@ -117,6 +118,33 @@ class EnvironmentsTest {
         compile("-p", MERAPI, write("module-info.java", "module app { requires dev.merapi; " + line + " }"));
         assertThat(run("java", "-p", path(MERAPI, classes), "-m", "app/app.Main"))
                 .contains("result 42");
+    }
+
+    private Path compileModule() throws IOException {
+        return compile("-p", MERAPI, write("module-info.java", "module app { requires dev.merapi; opens app; }"));
+    }
+
+    @Test
+    void theBaseModuleIsEnough() throws Exception {
+        String both = path(MERAPI, compileModule());
+        assertThat(run("java", "--limit-modules", "java.base", "-cp", both, "app.Main"))
+                .contains("result 42");
+        assertThat(run("java", "--limit-modules", "app", "-Dmerapi.device=sim", "-p", both, "-m", "app/app.Main"))
+                .contains("result 42");
+    }
+
+    @Test
+    void aModuleThatDoesNotAskForFlightRecorderStillGetsItsEvents() throws Exception {
+        String both = path(MERAPI, compileModule());
+        run(
+                "java",
+                "-XX:StartFlightRecording:filename=run.jfr,settings=none,+dev.merapi.Compile#enabled=true",
+                "-p",
+                both,
+                "-m",
+                "app/app.Main");
+        assertThat(RecordingFile.readAllEvents(folder.resolve("run.jfr")))
+                .anyMatch(event -> event.getEventType().getName().equals("dev.merapi.Compile"));
     }
 
     @Test

@@ -8,10 +8,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SequencedMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,9 +21,13 @@ import org.jspecify.annotations.Nullable;
  * and a thread for each queue. Slices go to the file as they come, so a long run takes no memory.
  */
 final class Timeline {
+    /** Threads and queues come and go. One that comes back after this many others gets a second track. */
+    private static final int MAX_TRACKS = 4096;
+
     private final long originNanos = System.nanoTime();
     private final Map<String, Integer> devices = new HashMap<>();
-    private final Map<List<String>, Integer> tracks = new HashMap<>();
+    private final SequencedMap<List<String>, Integer> tracks = new LinkedHashMap<>(16, 0.75f, true);
+    private int trackCount;
     private @Nullable Writer out;
     private String separator = "[\n";
 
@@ -35,7 +41,7 @@ final class Timeline {
         if (file.isEmpty()) return null;
         try {
             Timeline timeline = new Timeline(Files.newBufferedWriter(Path.of(file.get())));
-            Runtime.getRuntime().addShutdownHook(new Thread(timeline::close, "merapi-timeline"));
+            Runtime.getRuntime().addShutdownHook(new Thread(null, timeline::close, "merapi-timeline", 0, false));
             return timeline;
         } catch (IOException e) {
             warn(e);
@@ -50,10 +56,11 @@ final class Timeline {
             return id;
         });
         int tid = tracks.computeIfAbsent(List.of(device, track), _ -> {
-            int id = tracks.size() + 1;
+            int id = ++trackCount;
             declare("thread_name", pid, id, track);
             return id;
         });
+        if (tracks.size() > MAX_TRACKS) tracks.pollFirstEntry();
         String what = switch (activity) {
             case Activity.Compile(KernelLabel kernel) ->
                 slice("compile", "compile " + kernel.name(), "\"source\":" + quote(kernel.source()));

@@ -1,9 +1,8 @@
 package dev.merapi.internal.driver.cpu;
 
-import com.sun.management.OperatingSystemMXBean;
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
-import java.lang.management.ManagementFactory;
+import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -18,8 +17,10 @@ final class MemoryBudget {
     private MemoryBudget() {}
 
     private static long total() {
-        long machine = ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getTotalMemorySize();
-        return Math.max(machine - Runtime.getRuntime().maxMemory(), machine / 4);
+        long heap = Runtime.getRuntime().maxMemory();
+        OptionalLong machine = MachineMemory.bytes();
+        // With nothing better to go by, the JDK too allows as much outside the heap as in it.
+        return machine.isEmpty() ? heap : Math.max(machine.getAsLong() - heap, machine.getAsLong() / 4);
     }
 
     static long free() {
