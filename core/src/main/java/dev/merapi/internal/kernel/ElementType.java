@@ -3,12 +3,14 @@ package dev.merapi.internal.kernel;
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
 import java.lang.foreign.MemorySegment;
+import java.lang.ref.WeakReference;
 import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -23,12 +25,16 @@ public final class ElementType<T> implements Specialized {
 
     private static final int MAX_NESTING = 16;
 
-    private static final ClassValue<Map<List<ElementType<?>>, ElementType<?>>> INTERNED = new ClassValue<>() {
+    /** Types by their class and components, in a class that keeps all of their loaders anyway. */
+    private static final ClassValue<Map<List<Object>, ElementType<?>>> INTERNED = new ClassValue<>() {
         @Override
-        protected Map<List<ElementType<?>>, ElementType<?>> computeValue(Class<?> type) {
+        protected Map<List<Object>, ElementType<?>> computeValue(Class<?> type) {
             return new ConcurrentHashMap<>();
         }
     };
+    /** The types that no one class can hold, since they mix unrelated loaders. Each holds its own key. */
+    private static final Map<List<Object>, WeakReference<ElementType<?>>> MIXED = new WeakHashMap<>();
+
     private static final ClassValue<ElementType<?>> DECLARED = new ClassValue<>() {
         @Override
         protected ElementType<?> computeValue(Class<?> type) {
@@ -40,6 +46,8 @@ public final class ElementType<T> implements Specialized {
     public static final ElementType<Integer> INT = of(int.class);
     public static final ElementType<Long> LONG = of(long.class);
 
+    private final List<Object> key;
+    private final Loaders loaders;
     private final Class<T> javaClass;
     private final @Nullable Scalar scalar;
     private final List<ElementType<?>> components;
@@ -48,7 +56,9 @@ public final class ElementType<T> implements Specialized {
     private final int bytes;
     private final int alignment;
 
-    private ElementType(Class<T> javaClass, List<ElementType<?>> components) {
+    private ElementType(Class<T> javaClass, List<ElementType<?>> components, Loaders loaders) {
+        this.key = List.of(javaClass, components);
+        this.loaders = loaders;
         this.javaClass = javaClass;
         this.scalar = Scalar.of(javaClass);
         this.components = components;
@@ -75,7 +85,26 @@ public final class ElementType<T> implements Specialized {
 
     /** The type of a record whose components have the given types. */
     public static ElementType<?> record(Class<?> type, List<ElementType<?>> components) {
-        return INTERNED.get(type).computeIfAbsent(List.copyOf(components), key -> new ElementType<>(type, key));
+        List<ElementType<?>> parts = List.copyOf(components);
+        Loaders loaders = Loaders.NONE.with(type);
+        for (ElementType<?> part : parts) loaders = loaders.with(part.loaders);
+        Class<?> keeper = loaders.isEmpty() ? ElementType.class : loaders.keeper();
+        if (keeper == null) return internMixed(new ElementType<>(type, parts, loaders));
+        Map<List<Object>, ElementType<?>> interned = INTERNED.get(keeper);
+        ElementType<?> known = interned.get(List.of(type, parts));
+        if (known != null) return known;
+        ElementType<?> made = new ElementType<>(type, parts, loaders);
+        return Objects.requireNonNullElse(interned.putIfAbsent(made.key, made), made);
+    }
+
+    private static synchronized ElementType<?> internMixed(ElementType<?> made) {
+        WeakReference<ElementType<?>> reference = MIXED.get(made.key);
+        ElementType<?> known = reference == null ? null : reference.get();
+        if (known != null) return known;
+        // A put would keep the key of a type that is gone.
+        MIXED.remove(made.key);
+        MIXED.put(made.key, new WeakReference<>(made));
+        return made;
     }
 
     /** The type of a value, which also tells the type arguments of a generic record. */
@@ -139,6 +168,11 @@ public final class ElementType<T> implements Specialized {
     /** The record class, or the primitive's box. */
     public Class<T> javaClass() {
         return javaClass;
+    }
+
+    /** The loaders of its class and of its components' classes. */
+    public Loaders loaders() {
+        return loaders;
     }
 
     /** The primitive, or null for a record. */
