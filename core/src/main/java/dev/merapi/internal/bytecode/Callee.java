@@ -2,12 +2,18 @@ package dev.merapi.internal.bytecode;
 
 import dev.merapi.internal.kernel.Scalar;
 import java.lang.constant.ClassDesc;
+import java.lang.constant.ConstantDescs;
 import java.lang.constant.MethodTypeDesc;
 import java.lang.reflect.InvocationTargetException;
 import org.jspecify.annotations.Nullable;
 
 /** A method as a call names it, before any dispatch. */
 final class Callee {
+    static {
+        // The JDK's descriptors of primitives initialize in a cycle, which fails unless it is entered here.
+        var _ = ConstantDescs.CD_void;
+    }
+
     final Class<?> owner;
     final String name;
     final String descriptor;
