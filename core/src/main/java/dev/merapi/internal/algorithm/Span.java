@@ -2,6 +2,7 @@ package dev.merapi.internal.algorithm;
 
 import dev.merapi.algorithm.DeviceSpan;
 import dev.merapi.algorithm.DeviceVector;
+import dev.merapi.internal.kernel.Copyable;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.NaturalOrder;
 import dev.merapi.internal.kernel.Pointer;
@@ -21,7 +22,7 @@ import java.util.Objects;
  * The operations of every span. {@link #get}, {@link #set}, {@link #size} and {@link #pointer} are also device code, so
  * they reach nothing but pointers and numbers.
  */
-public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceSpan<T> {
+public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceSpan<T>, Copyable, Cloneable {
     private final CommandQueue queue;
 
     Span(CommandQueue queue) {
@@ -41,6 +42,15 @@ public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceS
     /** A pointer at the start of its bounds, which are the elements. */
     @Override
     public abstract Pointer<T> pointer();
+
+    @Override
+    public final Object shallowCopy() {
+        try {
+            return clone();
+        } catch (CloneNotSupportedException e) {
+            throw new AssertionError("a span is cloneable", e);
+        }
+    }
 
     @Override
     public final CommandQueue queue() {

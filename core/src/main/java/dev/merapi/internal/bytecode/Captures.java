@@ -34,6 +34,7 @@ final class Captures {
 
     final List<Object> keys = new ArrayList<>();
     final List<Packer.Copy> copies = new ArrayList<>();
+    final List<Integer> hostValueSlots = new ArrayList<>();
 
     Captures(Output out) {
         this.out = out;
@@ -62,6 +63,12 @@ final class Captures {
             known.put(source, datum);
         }
         return datum;
+    }
+
+    /** The index of an object among each launch's {@linkplain Bound#hostValues host values}. */
+    int hostValue(Captured object) {
+        if (!hostValueSlots.contains(object.slot())) hostValueSlots.add(object.slot());
+        return hostValueSlots.indexOf(object.slot());
     }
 
     /** Whether two host objects are one and the same. The answer becomes part of the shape. */

@@ -8,6 +8,7 @@ import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.Value;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
@@ -170,20 +171,25 @@ final class Compilation {
         if (Output.isFalse(condition)) throw fault(exception, values);
         Block passed = new Block();
         Block failed = new Block();
-        failed.terminate(faultOf(exception, values));
+        failed.terminate(faultOf((bits, _) -> exception.apply(bits), values));
         out.split(condition, passed, failed);
         out.moveTo(passed);
     }
 
     /** Ends the path with an exception that the host makes of the values' bits. The caller throws the result. */
     PathEnd fault(Function<long[], Throwable> exception, Value... values) {
+        return fault((bits, _) -> exception.apply(bits), values);
+    }
+
+    /** The same for an exception that also takes the launch's {@linkplain Bound#hostValues host values}. */
+    PathEnd fault(BiFunction<long[], Object[], Throwable> exception, Value... values) {
         Block giveUp = settings.giveUp;
         if (giveUp == null) out.block().terminate(faultOf(exception, values));
         else out.jump(giveUp, out.constant(giveUp.parameters().getFirst().type(), 0));
         return new PathEnd();
     }
 
-    private Terminator faultOf(Function<long[], Throwable> exception, Value[] values) {
+    private Terminator faultOf(BiFunction<long[], Object[], Throwable> exception, Value[] values) {
         return new Terminator.Fault(
                 inPattern ? exception.andThen(cause -> new MatchException(cause.toString(), cause)) : exception,
                 out.location(),

@@ -23,11 +23,15 @@ import org.jspecify.annotations.Nullable;
  * throws or prints. The functions that do so hold no datum, since they live as long as the kernel.
  */
 final class Messages {
-    /** Rebuilds an object on the host from the raw bits of the gathered values. */
+    /** Rebuilds an object on the host from the raw bits of the gathered values, and the launch's host values. */
     private interface Builder {
         @Nullable
-        Object build(long[] bits);
+        Object build(long[] bits, Object[] hostValues);
     }
+
+    /** Stands for its one part, the outer object of an inner exception class, which the host passes on as it is. */
+    private static final Form.Recipe OUTER =
+            new Form.Recipe(Object.class, "outer", 1, objects -> Objects.requireNonNull(objects[0]));
 
     private final Compilation compilation;
 
@@ -77,7 +81,7 @@ final class Messages {
                 && types[0] == constructor.owner.getEnclosingClass()
                 && parts[0] instanceof Captured outer
                 && !(outer.sample() instanceof Record)) {
-            parts[0] = compilation.captures.read(Source.exactly(outer.slot()));
+            parts[0] = new Composite(OUTER, outer);
         }
         return new Composite(
                 new Form.Recipe(constructor.owner, constructor.key, parts.length, maker(constructor.owner, types)),
@@ -131,30 +135,33 @@ final class Messages {
                     "shorten its message, or print the rest with KernelThread.printf");
         }
         return compilation.fault(
-                bits -> (Throwable) Objects.requireNonNull(builder.build(bits)), values.toArray(new Value[0]));
+                (bits, host) -> (Throwable) Objects.requireNonNull(builder.build(bits, host)),
+                values.toArray(new Value[0]));
     }
 
     void print(Datum text) {
         List<Value> values = new ArrayList<>();
         Builder builder = builder(text, values);
         compilation.out.emit(
-                new Op.Print(bits -> String.valueOf(builder.build(bits))), Type.VOID, values.toArray(new Value[0]));
+                new Op.Print((bits, host) -> String.valueOf(builder.build(bits, host))),
+                Type.VOID,
+                values.toArray(new Value[0]));
     }
 
     private Builder builder(Datum datum, List<Value> values) {
         compilation.spend();
-        if (datum == Null.NULL) return bits -> null;
-        if (datum instanceof Choice choice) return choiceBuilder(choice, values);
+        if (datum == Null.NULL) return (_, _) -> null;
+        if (datum instanceof Choice choice) return choiceBuilder(choice, values, option -> builder(option, values));
         if (datum instanceof Known known) {
             Object object = known.object();
-            return bits -> object;
+            return (_, _) -> object;
         }
         Class<?> type = Instances.classOf(datum);
-        if (datum instanceof Captured captured && type == String.class) {
-            return builder(compilation.captures.read(Source.exactly(captured.slot())), values);
-        }
+        if (datum instanceof Captured && type == String.class) return hostValue(datum, values);
         if (datum instanceof Composite object && object.form instanceof Form.Recipe recipe) {
-            return composed(recipe.make, object.parts, values);
+            return recipe.equals(OUTER)
+                    ? hostValue(object.parts[0], values)
+                    : composed(recipe.make, object.parts, values);
         }
         if (type.isRecord() && !(datum instanceof Cell))
             return recordBuilder(compilation.instances.open(datum), values);
@@ -166,7 +173,16 @@ final class Messages {
         }
         int at = values.size();
         values.add(((Composite) datum).parts[0].value());
-        return scalar != null ? bits -> scalar.fromBits(bits[at]) : bits -> type.getEnumConstants()[(int) bits[at]];
+        return scalar != null
+                ? (bits, _) -> scalar.fromBits(bits[at])
+                : (bits, _) -> type.getEnumConstants()[(int) bits[at]];
+    }
+
+    /** Each launch brings a captured object itself, so that a new one needs no new kernel. */
+    private Builder hostValue(Datum object, List<Value> values) {
+        if (object instanceof Choice choice) return choiceBuilder(choice, values, option -> hostValue(option, values));
+        int index = compilation.captures.hostValue((Captured) object);
+        return (_, host) -> host[index];
     }
 
     private Builder recordBuilder(Composite record, List<Value> values) {
@@ -182,24 +198,25 @@ final class Messages {
     private Builder composed(Function<@Nullable Object[], Object> make, Datum[] parts, List<Value> values) {
         List<Builder> builders = new ArrayList<>();
         for (Datum part : parts) builders.add(builder(part, values));
-        return bits -> {
+        return (bits, host) -> {
             @Nullable Object[] objects = new Object[builders.size()];
             for (int i = 0; i < objects.length; i++)
-                objects[i] = builders.get(i).build(bits);
+                objects[i] = builders.get(i).build(bits, host);
             return make.apply(objects);
         };
     }
 
-    private Builder choiceBuilder(Choice choice, List<Value> values) {
+    private Builder choiceBuilder(Choice choice, List<Value> values, Function<Datum, Builder> builder) {
         Output out = compilation.out;
         Value chosen = out.i32(0);
         List<Builder> builders = new ArrayList<>();
         for (int i = 0; i < choice.options.length; i++) {
-            builders.add(builder(choice.options[i], values));
+            builders.add(builder.apply(choice.options[i]));
             chosen = out.select(choice.conditions[i], out.i32(i), chosen);
         }
         int at = values.size();
         values.add(out.select(choice.present, chosen, out.i32(-1)));
-        return bits -> (int) bits[at] < 0 ? null : builders.get((int) bits[at]).build(bits);
+        return (bits, host) ->
+                (int) bits[at] < 0 ? null : builders.get((int) bits[at]).build(bits, host);
     }
 }

@@ -25,17 +25,24 @@ final class Packer<K> {
     /** A value, and the first word that it goes to. */
     record Copy(Kind kind, Source source, Scalar scalar, int word) {}
 
-    private static final Object[] NO_ARRAYS = {};
+    private static final Object[] NONE = {};
 
     final K kernel;
+    /** The guard at index i fills slot i + 1. */
+    final Source[] guards;
+
+    final Copy[] copies;
+    final int[] pointerWords;
+    final int[] arrayWords;
     private final int wordCount;
-    private final Copy[] copies;
-    private final int[] pointerWords;
-    private final int[] arrayWords;
+    private final int[] hostValueSlots;
 
     Packer(K kernel, Captures captures) {
         this.kernel = kernel;
         this.wordCount = captures.words();
+        this.guards = captures.guards.toArray(new Source[0]);
+        this.hostValueSlots = new int[captures.hostValueSlots.size()];
+        for (int i = 0; i < hostValueSlots.length; i++) hostValueSlots[i] = captures.hostValueSlots.get(i);
         this.copies = captures.copies.toArray(new Copy[0]);
         this.pointerWords = wordsOf(Kind.POINTER);
         this.arrayWords = wordsOf(Kind.ARRAY);
@@ -54,7 +61,7 @@ final class Packer<K> {
     Bound<K> pack(@Nullable Object[] slots) {
         long[] words = new long[wordCount];
         Pointer<?>[] pointers = new Pointer<?>[pointerWords.length];
-        Object[] arrays = arrayWords.length == 0 ? NO_ARRAYS : new Object[arrayWords.length];
+        Object[] arrays = arrayWords.length == 0 ? NONE : new Object[arrayWords.length];
         int pointerCount = 0;
         int arrayCount = 0;
         for (Copy copy : copies) {
@@ -75,7 +82,14 @@ final class Packer<K> {
                 }
             }
         }
-        return new Bound<>(kernel, words, pointers, pointerWords, arrays, arrayWords);
+        return new Bound<>(this, slots, words, pointers, arrays);
+    }
+
+    Object[] hostValues(@Nullable Object[] slots) {
+        if (hostValueSlots.length == 0) return NONE;
+        Object[] values = new Object[hostValueSlots.length];
+        for (int i = 0; i < values.length; i++) values[i] = Objects.requireNonNull(slots[hostValueSlots[i]]);
+        return values;
     }
 
     private static final VarHandle POSITION = position();

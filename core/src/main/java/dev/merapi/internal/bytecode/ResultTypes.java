@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class ResultTypes {
     private static final Callee APPLY =
             new Callee(DeviceFunction.class, "apply", "(Ljava/lang/Object;)Ljava/lang/Object;");
-    private static final ShapeTree<ElementType<?>> SHAPES = new ShapeTree<>(ResultTypes::compile);
+    private static final ShapeTree<ElementType<?>> SHAPES = new ShapeTree<>(ResultTypes::compile, ShapeTree.CAPACITY);
 
     private ResultTypes() {}
 
@@ -25,7 +25,7 @@ public final class ResultTypes {
      */
     @SuppressWarnings("unchecked") // the type was found from the probe's own results
     public static <T> ElementType<T> of(DeviceFunction<Long, ? extends @Nullable T> probe) {
-        return (ElementType<T>) SHAPES.bind(probe, probe.getClass()).kernel();
+        return (ElementType<T>) SHAPES.bind(probe).kernel();
     }
 
     private static ShapeTree.Compiled<ElementType<?>> compile(Object probe) {
@@ -35,7 +35,8 @@ public final class ResultTypes {
         Datum index = Instances.box(Scalar.LONG, new Primitive(compilation.out.parameter(Type.I64)));
         Datum found = compilation.run(() -> compilation.fields.constant(
                 compilation.elements.typeOf(compilation.calls.invokeVirtual(APPLY, root, index))));
-        if (found instanceof Known(ElementType<?> type)) return new ShapeTree.Compiled<>(type, compilation.captures);
+        if (found instanceof Known(ElementType<?> type))
+            return new ShapeTree.Compiled<>(() -> type, compilation.captures);
         throw new ComputeException(
                 ErrorCode.UNSUPPORTED_TYPE,
                 "the type of the elements is unknown, since their function always throws or gives null");

@@ -9,7 +9,8 @@ import dev.merapi.kernel.KernelBody;
 import java.util.function.Function;
 
 /**
- * Compiles each shape of captured objects once. After that, a launch only checks classes and copies values.
+ * Compiles each shape of captured objects once. After that, a launch only checks classes and copies values. A shape
+ * and its result are dropped when it has long been unused and room is needed, or with a class loader that it names.
  *
  * @param <K> what the caller makes of a kernel's code
  */
@@ -18,10 +19,18 @@ public final class ShapeCache<K> {
 
     private final Compilation.Settings settings;
     private final Function<KernelCode, K> finish;
-    private final ShapeTree<K> shapes = new ShapeTree<>(root -> compile((Invocation) root));
+    private final ShapeTree<K> shapes;
 
-    /** {@code finish} is called once for each shape, with code that has not been optimized. */
+    /**
+     * {@code finish} is called once for each shape, with code that has not been optimized. Other threads with that
+     * shape wait for it, so it must run no user code.
+     */
     public ShapeCache(int warpSize, boolean boundsChecks, Function<KernelCode, K> finish) {
+        this(warpSize, boundsChecks, finish, ShapeTree.CAPACITY);
+    }
+
+    ShapeCache(int warpSize, boolean boundsChecks, Function<KernelCode, K> finish, int capacity) {
+        this.shapes = new ShapeTree<>(root -> compile((Invocation) root), capacity);
         this.settings = new Compilation.Settings(warpSize, boundsChecks, null);
         this.finish = finish;
     }
@@ -32,7 +41,7 @@ public final class ShapeCache<K> {
      * @throws ComputeException if the code cannot run on a device
      */
     public Bound<K> bind(Invocation invocation) {
-        return shapes.bind(invocation, invocation.body().getClass());
+        return shapes.bind(invocation);
     }
 
     private ShapeTree.Compiled<K> compile(Invocation invocation) {
@@ -41,8 +50,8 @@ public final class ShapeCache<K> {
         Datum root = compilation.captures.root(invocation);
         if (compilation.run(() -> compilation.calls.invokeVirtual(RUN, root)) != null) compilation.out.returns();
         Procedure procedure = new Procedure(nameOf(invocation.body()), Type.VOID, entry);
-        K kernel = finish.apply(new KernelCode(procedure, invocation.shape(), settings.warpSize()));
-        return new ShapeTree.Compiled<>(kernel, compilation.captures);
+        KernelCode code = new KernelCode(procedure, invocation.shape(), settings.warpSize());
+        return new ShapeTree.Compiled<>(() -> finish.apply(code), compilation.captures);
     }
 
     /** The class and the method in which the body was written. */

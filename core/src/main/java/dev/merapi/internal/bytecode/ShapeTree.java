@@ -1,129 +1,110 @@
 package dev.merapi.internal.bytecode;
 
 import java.util.Arrays;
-import java.util.Map;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A decision tree from captured objects to what was compiled for their shape. The compiler's next read depends only
  * on the keys of its earlier ones, so shapes that agree so far ask the same question next. Lookups take no lock.
+ *
+ * <p>The compiler loads and initializes users' classes, and an initializer may launch any kernel or wait for any
+ * thread. So no thread ever waits for another's compiler: each that misses runs its own, with no lock held. Threads
+ * that then turn out to have one shape share the expensive rest.
  */
 final class ShapeTree<K> {
-    /** What one compilation made, and what it read. */
-    record Compiled<K>(K result, Captures captures) {}
+    static final int CAPACITY = 2048;
 
-    /** A leaf has a packer; any other node has a guard, and a child for each key that the guard has given. */
-    private static final class Node<K> {
-        final @Nullable Source guard;
-        final @Nullable Packer<K> packer;
-        final Map<Object, Node<K>> children = new ConcurrentHashMap<>();
-        /** Children whose key names a class that may be unloaded. That class holds them, so they go with it. */
-        final ClassValue<Map<Object, Node<K>>> transients = new ClassValue<>() {
-            @Override
-            protected Map<Object, Node<K>> computeValue(Class<?> type) {
-                return new ConcurrentHashMap<>();
-            }
-        };
-
-        /** Most nodes only ever have this child, which is found without hashing. */
-        private volatile Map.@Nullable Entry<Object, Node<K>> first;
-
-        Node(@Nullable Source guard, @Nullable Packer<K> packer) {
-            this.guard = guard;
-            this.packer = packer;
-        }
-
-        @Nullable
-        Node<K> child(Object key) {
-            Map.Entry<Object, Node<K>> only = first;
-            if (only != null && Objects.equals(key, only.getKey())) return only.getValue();
-            Node<K> child = children.isEmpty() ? null : children.get(key);
-            if (child != null) return child;
-            Class<?> type = Source.classIn(key);
-            return isPermanent(type) ? null : transients.get(type).get(key);
-        }
-
-        void add(Object key, Node<K> child) {
-            Class<?> type = Source.classIn(key);
-            Map.Entry<Object, Node<K>> only = first;
-            if (!isPermanent(type)) transients.get(type).put(key, child);
-            else if (only == null || key.equals(only.getKey())) first = Map.entry(key, child);
-            else children.put(key, child);
-        }
-    }
+    /** What one compilation read, and the rest of its work, which runs no user code. */
+    record Compiled<K>(Supplier<K> finish, Captures captures) {}
 
     private final Function<Object, Compiled<K>> compiler;
-    private final Node<K> top = new Node<>(null, null);
-    /** Makes threads that miss with one class of root wait for each other, so that a shape compiles once. */
-    private final ClassValue<ReentrantLock> locks = new ClassValue<>() {
-        @Override
-        protected ReentrantLock computeValue(Class<?> type) {
-            return new ReentrantLock();
-        }
-    };
+    private final int capacity;
+    private final ShapeNode<K> top = new ShapeNode<>();
+    /** At least the number of leaves: those that were replaced or unloaded count until the next eviction. */
+    private int leaves;
+    /** Advances only with each new leaf, so that launches of known shapes write to no shared memory. */
+    private volatile long clock;
 
-    ShapeTree(Function<Object, Compiled<K>> compiler) {
+    ShapeTree(Function<Object, Compiled<K>> compiler, int capacity) {
         this.compiler = compiler;
+        this.capacity = capacity;
     }
 
-    private static boolean isPermanent(Class<?> type) {
-        if (type.getClassLoader() == null) return true;
-        for (ClassLoader loader = ShapeTree.class.getClassLoader(); loader != null; loader = loader.getParent()) {
-            if (loader.equals(type.getClassLoader())) return true;
-        }
-        return false;
-    }
-
-    /** Compiles for the root's shape if that is new. Compilations of different {@code code} run side by side. */
-    Bound<K> bind(Object root, Class<?> code) {
+    /** Compiles for the root's shape if that is new, or has been dropped. */
+    Bound<K> bind(Object root) {
         Bound<K> bound = find(root);
         if (bound != null) return bound;
-        ReentrantLock lock = locks.get(code);
-        lock.lock();
-        try {
-            bound = find(root);
-            if (bound != null) return bound;
-            Compiled<K> compiled = compiler.apply(root);
-            Packer<K> packer = new Packer<>(compiled.result, compiled.captures);
-            insert(root.getClass(), compiled.captures, packer);
-            return packer.pack(compiled.captures.slots());
-        } finally {
-            lock.unlock();
-        }
+        Compiled<K> compiled = compiler.apply(root);
+        return leafFor(root.getClass(), compiled.captures)
+                .packer(() -> new Packer<>(compiled.finish.get(), compiled.captures))
+                .pack(compiled.captures.slots());
     }
 
     private @Nullable Bound<K> find(Object root) {
         @Nullable Object[] slots = new Object[16];
         slots[0] = root;
-        Node<K> node = top.child(root.getClass());
+        ShapeNode<K> node = top.child(root.getClass());
         for (int slot = 1; node != null; slot++) {
-            if (node.guard == null) return Objects.requireNonNull(node.packer).pack(slots);
+            Source guard = node.guard;
+            if (guard == null) {
+                long now = clock;
+                if (node.lastUse != now) node.lastUse = now;
+                Packer<K> packer = node.packer();
+                return packer == null ? null : packer.pack(slots);
+            }
             if (slot == slots.length) slots = Arrays.copyOf(slots, 2 * slot);
-            Object value = node.guard.read(slots);
+            Object value = guard.read(slots);
             slots[slot] = value;
-            node = node.child(node.guard.keyOf(value));
+            node = node.child(guard.keyOf(value));
         }
         return null;
     }
 
-    private synchronized void insert(Class<?> rootClass, Captures captures, Packer<K> packer) {
-        Node<K> node = top;
+    private synchronized ShapeNode<K> leafFor(Class<?> rootClass, Captures captures) {
+        ShapeNode<K> node = top;
         Object key = rootClass;
-        for (int i = 0; i < captures.guards.size(); i++) {
-            Source guard = captures.guards.get(i);
-            Node<K> child = node.child(key);
+        for (int i = 0; ; i++) {
+            Source guard = i < captures.guards.size() ? captures.guards.get(i) : null;
+            ShapeNode<K> child = node.child(key);
             // The guards differ only if a constant has changed, such as the content of a static final array.
-            if (child == null || !guard.equals(child.guard)) {
-                child = new Node<>(guard, null);
-                node.add(key, child);
+            if (child == null || !Objects.equals(guard, child.guard)) {
+                child = node.add(key, guard);
+                if (guard == null) admit(child);
             }
+            if (guard == null) return child;
             node = child;
             key = captures.keys.get(i);
         }
-        node.add(key, new Node<>(null, packer));
+    }
+
+    private void admit(ShapeNode<K> leaf) {
+        long now = clock + 1;
+        leaf.lastUse = now;
+        clock = now + 1;
+        if (++leaves > capacity) evict();
+    }
+
+    /** Drops the shapes that were used longest ago. It visits every node, so it makes room for many at once. */
+    private void evict() {
+        record Use(ShapeNode<?> leaf, long time) {}
+        List<ShapeNode<K>> nodes = top.subtree();
+        List<Use> uses = nodes.stream()
+                .skip(1)
+                .filter(node -> node.guard == null)
+                .map(leaf -> new Use(leaf, leaf.lastUse))
+                .sorted(Comparator.comparingLong(Use::time).reversed())
+                .toList();
+        leaves = Math.min(uses.size(), capacity - capacity / 8);
+        Set<ShapeNode<?>> kept = new HashSet<>();
+        for (Use use : uses.subList(0, leaves)) kept.add(use.leaf);
+        for (ShapeNode<K> node : nodes.reversed())
+            node.removeChildren(child -> !child.hasChildren() && !kept.contains(child));
     }
 }

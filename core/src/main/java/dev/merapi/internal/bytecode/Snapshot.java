@@ -1,5 +1,6 @@
 package dev.merapi.internal.bytecode;
 
+import dev.merapi.internal.kernel.Loaders;
 import java.lang.reflect.Array;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -10,10 +11,25 @@ final class Snapshot {
     private final Object copy;
 
     Snapshot(Object array) {
-        int length = Array.getLength(array);
         this.array = array;
-        this.copy = Array.newInstance(array.getClass().componentType(), length);
+        this.copy = copyOf(array);
+    }
+
+    static Object copyOf(Object array) {
+        int length = Array.getLength(array);
+        Object copy = Array.newInstance(array.getClass().componentType(), length);
         System.arraycopy(array, 0, copy, 0, length);
+        return copy;
+    }
+
+    /** The given loaders and those of the elements, which the array itself may let go. */
+    Loaders loaders(Loaders others) {
+        if (!(copy instanceof Object[] elements)) return others;
+        Loaders all = others;
+        for (Object element : elements) {
+            if (element != null) all = Source.loadersOf(element, all);
+        }
+        return all;
     }
 
     boolean isCurrent() {

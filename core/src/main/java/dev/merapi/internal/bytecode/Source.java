@@ -2,10 +2,14 @@ package dev.merapi.internal.bytecode;
 
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Invocation;
+import dev.merapi.internal.kernel.Loaders;
 import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.kernel.Specialized;
 import dev.merapi.kernel.Constant;
+import java.lang.reflect.Array;
 import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -15,13 +19,15 @@ import org.jspecify.annotations.Nullable;
  * one. The objects that it has found go by their slots; slot 0 holds the root.
  */
 final class Source {
-    private static final int NONE = -1;
+    static final int NONE = -1;
 
     /** Every launch reads these fields, and reflection would make them half of a small lambda's cost. */
     private static final List<String> OF_INVOCATION =
             List.of("body", "shape", "globalSize", "globalSizeY", "globalSizeZ");
 
-    private final int holder;
+    /** The slot of the object that is read, or NONE. */
+    final int holder;
+
     private final @Nullable Object fixed;
     final @Nullable Field field;
     private final int index;
@@ -43,10 +49,6 @@ final class Source {
 
     static Source slot(int slot) {
         return new Source(slot, null, null, NONE, false);
-    }
-
-    static Source exactly(int slot) {
-        return new Source(slot, null, null, NONE, true);
     }
 
     static Source exactly(Field staticField) {
@@ -100,6 +102,21 @@ final class Source {
         return index == NONE ? object : ((Object[]) Objects.requireNonNull(object))[index];
     }
 
+    /** Sets the field or the element in another object. */
+    void write(Object object, @Nullable Object value) {
+        try {
+            if (field != null) field.set(object, value);
+            else Array.set(object, index, value);
+        } catch (IllegalAccessException e) {
+            throw new LinkageError("an opened field refused access", e);
+        }
+    }
+
+    /** Whether the host can change what is found here, while the object that is read stays the same. */
+    boolean canChange() {
+        return field != null ? !Modifier.isFinal(field.getModifiers()) : index != NONE || fixed instanceof Snapshot;
+    }
+
     private Object read(Invocation invocation) {
         return switch (ofInvocation) {
             case 0 -> invocation.body();
@@ -124,11 +141,16 @@ final class Source {
         return value instanceof Object[] array ? new Exactly(array.getClass(), array.length) : value.getClass();
     }
 
-    /** The class that a key would keep from being unloaded. */
-    static Class<?> classIn(Object key) {
-        if (key instanceof Exactly exactly) return classIn(exactly.value);
-        if (key instanceof ElementType<?> type) return type.javaClass();
-        return key instanceof Class<?> type ? type : key.getClass();
+    /** The given loaders, and those that a key or a constant would keep from being unloaded. */
+    static Loaders loadersOf(Object key, Loaders others) {
+        if (key instanceof Exactly exactly) return loadersOf(exactly.value, others);
+        if (key instanceof ElementType<?> type) return others.with(type.loaders());
+        return others.with(key instanceof Class<?> type ? type : key.getClass());
+    }
+
+    /** The loaders of the keys that led to this source, and any others that it would keep. */
+    Loaders loaders(Loaders ofKeys) {
+        return fixed instanceof Snapshot snapshot ? snapshot.loaders(ofKeys) : ofKeys;
     }
 
     @Override
@@ -165,13 +187,22 @@ final class Source {
     private record Exactly(Object value, int length) {
         // Written out, since the generated methods take a cold JVM several milliseconds to link.
         @Override
+        @SuppressWarnings("ReferenceEquality") // see isValue
         public boolean equals(@Nullable Object other) {
-            return other instanceof Exactly that && length == that.length && Objects.equals(value, that.value);
+            return other instanceof Exactly that
+                    && length == that.length
+                    && (value == that.value || (isValue() && value.equals(that.value)));
         }
 
         @Override
         public int hashCode() {
-            return value.hashCode() + length;
+            return (isValue() ? value.hashCode() : System.identityHashCode(value)) + length;
+        }
+
+        /** Any other object counts by its identity, since its equals and hashCode may be user code. */
+        private boolean isValue() {
+            if (value instanceof Class) return false;
+            return value instanceof Specialized || value instanceof Constant || Scalar.of(value.getClass()) != null;
         }
     }
 }

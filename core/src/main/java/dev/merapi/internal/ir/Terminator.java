@@ -1,7 +1,7 @@
 package dev.merapi.internal.ir;
 
 import java.util.List;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -15,12 +15,13 @@ public sealed interface Terminator {
     record Return(List<Value> results) implements Terminator {}
 
     /**
-     * Ends a kernel's thread, and has the host throw what it makes of the raw bits of {@code values}. It is lowered to
-     * stores and a {@link Abort} before any emitter runs.
+     * Ends a kernel's thread, and has the host throw what it makes of the raw bits of {@code values} and of the
+     * launch's host values. It is lowered to stores and a {@link Abort} before any emitter runs.
      */
     record Fault(
-            Function<long[], Throwable> exception, @Nullable Location location, List<Value> values)
-            implements Terminator {}
+            BiFunction<long[], Object[], Throwable> exception,
+            @Nullable Location location,
+            List<Value> values) implements Terminator {}
 
     /**
      * Ends a thread of a launch that has faulted. It may come anywhere, also before a barrier that others reach, and

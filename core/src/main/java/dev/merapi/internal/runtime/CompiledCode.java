@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.internal.cache.KernelFiles;
+import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.driver.DriverKernel;
 import dev.merapi.internal.ir.Effects;
 import dev.merapi.internal.ir.KernelCode;
@@ -14,6 +15,7 @@ import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.pass.Optimizer;
 import dev.merapi.internal.ir.pass.Reports;
+import dev.merapi.internal.ir.pass.WaitingLoops;
 import dev.merapi.internal.profile.Activity;
 import dev.merapi.internal.profile.KernelLabel;
 import dev.merapi.internal.profile.Profiler;
@@ -34,6 +36,9 @@ public final class CompiledCode {
     /** Null if the kernel can neither fault nor print. */
     final @Nullable Reports reports;
 
+    /** Whether a simulated kernel may wait for the host. A tuned one only waits for its own blocks. */
+    final boolean mayWaitForHost;
+
     private final KernelCode code;
     private final KernelLabel label;
     private final KernelFiles files;
@@ -51,6 +56,9 @@ public final class CompiledCode {
         if (effects.usesWarps()) device.require(Feature.WARP_OPERATIONS);
         boolean speaks = entry.blocks().stream().anyMatch(block -> block.terminator() instanceof Terminator.Fault)
                 || entry.instructions().stream().anyMatch(value -> value.op() instanceof Op.Print);
+        this.mayWaitForHost = device.info.has(DeviceInfo.Trait.SIMULATED)
+                && code.shape().threads() == 0
+                && WaitingLoops.pollsMemory(entry);
         Reports lowered = Reports.lower(code);
         this.reports = speaks ? lowered : null;
         observer.accept(code);

@@ -20,6 +20,11 @@ final class KernelLoader {
 
     private final Map<Integer, Reports> reports = new ConcurrentHashMap<>();
 
+    private final Map<Integer, Object[]> latestHostValues = new ConcurrentHashMap<>();
+
+    /** Whether a kernel that may wait for the host has been launched on a simulated device. */
+    volatile boolean mayWaitForHost;
+
     KernelLoader(RuntimeContext context, boolean boundsChecks) {
         this.context = context;
         this.boundsChecks = boundsChecks;
@@ -51,6 +56,14 @@ final class KernelLoader {
 
     Reports reportsOf(int tag) {
         return Objects.requireNonNull(reports.get(tag), "a kernel has overwritten its queue's status");
+    }
+
+    void noteHostValues(int tag, Object[] values) {
+        if (values.length > 0) latestHostValues.put(tag, values);
+    }
+
+    Object[] hostValuesOf(int tag) {
+        return latestHostValues.getOrDefault(tag, new Object[0]);
     }
 
     void unloadAll(Closing steps) {

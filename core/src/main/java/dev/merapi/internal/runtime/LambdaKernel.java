@@ -47,16 +47,24 @@ final class LambdaKernel extends RuntimeKernel {
                 bound.words()[bound.arrayWords()[uploaded]] = copy.address();
             }
             // The lambda itself would read its captured objects at each replay, so a graph runs its compiled code.
-            boolean simulated = loader.simulated && sink instanceof RuntimeQueue;
+            Bound.Detached own =
+                    loader.simulated && sink instanceof RuntimeQueue ? bound.detached(pointer -> pointer) : null;
+            if (code.mayWaitForHost) loader.mayWaitForHost = true;
+            // The host must wait for a lambda that shares state with it, which it cannot if a kernel waits for the
+            // host.
+            if (own != null && !own.isPrivate() && loader.mayWaitForHost) own = null;
+            loader.noteHostValues(code.tag, bound.hostValues());
             new KernelLaunch(
                             kernel,
                             code,
                             fitted,
                             bound.words(),
                             uses,
-                            simulated ? invocation : null,
+                            own == null ? null : own.invocation(),
                             loader.boundsChecks)
                     .submitTo(sink);
+            if (own != null && !own.isPrivate() && sink instanceof RuntimeQueue queue)
+                queue.sequencer.await(queue.sequencer.last());
         } finally {
             for (int i = 0; i < uploaded; i++) sink.release(uses[pointers.length + i]);
         }

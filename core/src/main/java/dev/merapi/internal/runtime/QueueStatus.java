@@ -117,7 +117,8 @@ final class QueueStatus {
         }
         queue.fill(block.address(), 0, Integer.BYTES, Long.BYTES / Integer.BYTES);
         drain.run();
-        return StatusBlock.read(report.bytes, context.kernels::reportsOf, output::append);
+        return StatusBlock.read(
+                report.bytes, context.kernels::reportsOf, context.kernels::hostValuesOf, output::append);
     }
 
     Launch.Simulation simulation(Invocation invocation, boolean boundsChecks) {

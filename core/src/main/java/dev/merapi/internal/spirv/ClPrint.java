@@ -44,8 +44,8 @@ final class ClPrint {
             }
         }
         step.code.effect(
-                new Op.Print(
-                        bits -> pieces.stream().map(piece -> piece.apply(bits)).collect(Collectors.joining())),
+                new Op.Print((bits, _) ->
+                        pieces.stream().map(piece -> piece.apply(bits)).collect(Collectors.joining())),
                 values.toArray(Value[]::new));
         return success;
     }

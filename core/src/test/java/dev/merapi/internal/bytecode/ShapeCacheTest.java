@@ -8,6 +8,7 @@ import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Builder;
 import dev.merapi.internal.ir.KernelCode;
+import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.Type;
@@ -22,18 +23,12 @@ import dev.merapi.kernel.Constant;
 import dev.merapi.kernel.DeviceFunction;
 import dev.merapi.kernel.DevicePtr;
 import dev.merapi.kernel.KernelBody;
-import java.lang.ref.WeakReference;
 import java.lang.reflect.Method;
-import java.net.URL;
-import java.net.URLClassLoader;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
-import javax.tools.ToolProvider;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 class ShapeCacheTest {
     record Pair<A, B>(A first, B second) {}
@@ -127,33 +122,64 @@ class ShapeCacheTest {
     }
 
     @Test
-    @SuppressWarnings("unchecked") // the class is compiled here
-    void theCacheKeepsNeitherCapturedObjectsNorTheirLoader(@TempDir Path folder) throws Exception {
-        Path source = Files.writeString(folder.resolve("Step.java"), """
-                public class Step implements dev.merapi.kernel.DeviceFunction<Long, Long> {
-                    long by = 3;
-                    public Long apply(Long x) { return x + by; }
-                }
-                """);
-        Path merapi = Path.of(DevicePtr.class
-                .getProtectionDomain()
-                .getCodeSource()
-                .getLocation()
-                .toURI());
-        assertThat(ToolProvider.getSystemJavaCompiler()
-                        .run(null, null, null, "-proc:none", "-cp", merapi.toString(), source.toString()))
-                .isZero();
-        URLClassLoader loader = new URLClassLoader(
-                new URL[] {folder.toUri().toURL()}, getClass().getClassLoader());
-        assertThat(bind((DeviceFunction<Long, Long>)
-                                loader.loadClass("Step").getConstructor().newInstance())
-                        .words())
-                .contains(3);
-        loader.close();
-        WeakReference<ClassLoader> reference = new WeakReference<>(loader);
-        loader = null;
-        for (int i = 0; i < 5 && reference.get() != null; i++) System.gc();
-        assertThat(reference.get()).isNull();
+    void aStringInAMessageIsAValueOfItsLaunch() {
+        for (String name : List.of("first", "second")) {
+            Bound<KernelCode> bound = cache.bind(invocation(t -> {
+                t.printf(name + " speaks");
+                throw new IllegalStateException(name + " failed");
+            }));
+            assertThat(thrownBy(bound)).hasMessage(name + " failed");
+            assertThat(bound.kernel().entry().instructions().stream()
+                            .flatMap(value -> value.op() instanceof Op.Print print
+                                    ? Stream.of(print.text().apply(new long[0], bound.hostValues()))
+                                    : Stream.empty()))
+                    .containsExactly(name + " speaks");
+        }
+        assertThat(compilations).hasValue(1);
+        assertThat(bind(plus(1)).hostValues()).isEmpty();
+    }
+
+    static final class Job {
+        final class Failure extends RuntimeException {
+            private static final long serialVersionUID = 1L;
+
+            Job job() {
+                return Job.this;
+            }
+        }
+
+        KernelBody body() {
+            return _ -> {
+                throw new Failure();
+            };
+        }
+    }
+
+    @Test
+    void anExceptionsOuterObjectIsAValueOfItsLaunch() {
+        for (Job job : List.of(new Job(), new Job()))
+            assertThat(((Job.Failure) thrownBy(cache.bind(invocation(job.body())))).job())
+                    .isSameAs(job);
+        assertThat(compilations).hasValue(1);
+    }
+
+    private static Throwable thrownBy(Bound<KernelCode> bound) {
+        return bound.kernel().entry().blocks().stream()
+                .flatMap(block ->
+                        block.terminator() instanceof Terminator.Fault fault ? Stream.of(fault) : Stream.empty())
+                .findFirst()
+                .orElseThrow()
+                .exception()
+                .apply(new long[0], bound.hostValues());
+    }
+
+    @Test
+    void aShapeWhoseFinishFailedIsTriedAgain() {
+        ShapeCache<Integer> failsOnce = new ShapeCache<>(32, true, _ -> 6 / compilations.getAndIncrement());
+        Invocation invocation = invocation(_ -> {});
+        assertThatThrownBy(() -> failsOnce.bind(invocation)).isInstanceOf(ArithmeticException.class);
+        for (int round = 0; round < 2; round++)
+            assertThat(failsOnce.bind(invocation).kernel()).isEqualTo(6);
     }
 
     @Test

@@ -16,7 +16,7 @@ import dev.merapi.internal.kernel.Space;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,9 +25,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Reports {
     record FaultSite(
-            Function<long[], Throwable> exception, @Nullable Location location, int values) {}
+            BiFunction<long[], Object[], Throwable> exception,
+            @Nullable Location location,
+            int values) {}
 
-    record PrintSite(Function<long[], String> text, int values) {}
+    record PrintSite(BiFunction<long[], Object[], String> text, int values) {}
 
     /** The most values that one fault can carry to the host. */
     public static final int MAX_FAULT_VALUES = StatusBlock.MAX_FAULT_VALUES;

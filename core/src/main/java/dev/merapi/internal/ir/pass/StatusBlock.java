@@ -52,31 +52,37 @@ public final class StatusBlock {
      * Passes on what was printed, clears the report, and gives its fault if it has one. No kernel may be running.
      *
      * @param kernels finds a kernel's reports by its tag
+     * @param hostValues finds the host values of a kernel's launch by its tag
      */
-    public static @Nullable Fault read(MemorySegment report, IntFunction<Reports> kernels, Consumer<String> output) {
+    public static @Nullable Fault read(
+            MemorySegment report,
+            IntFunction<Reports> kernels,
+            IntFunction<Object[]> hostValues,
+            Consumer<String> output) {
         long end = HEAD_BYTES;
         try {
             while (end < REPORT_BYTES && report.get(ValueLayout.JAVA_LONG_UNALIGNED, end) != 0) {
                 long site = report.get(ValueLayout.JAVA_LONG_UNALIGNED, end);
                 Reports.PrintSite print = kernels.apply((int) (site >> 32)).print((int) site);
-                output.accept(print.text().apply(values(report, end + Long.BYTES, print.values())));
+                output.accept(print.text()
+                        .apply(values(report, end + Long.BYTES, print.values()), hostValues.apply((int) (site >> 32))));
                 end += Long.BYTES * (1L + print.values());
             }
             if (report.get(ValueLayout.JAVA_INT_UNALIGNED, OVERFLOWED) != 0) {
                 output.accept("[printf: the buffer is full; later output was dropped]" + System.lineSeparator());
             }
-            return report.get(ValueLayout.JAVA_INT_UNALIGNED, FAULTED) == 0 ? null : fault(report, kernels);
+            return report.get(ValueLayout.JAVA_INT_UNALIGNED, FAULTED) == 0 ? null : fault(report, kernels, hostValues);
         } finally {
             report.asSlice(0, REPORT_BYTES).fill((byte) 0);
         }
     }
 
-    private static Fault fault(MemorySegment report, IntFunction<Reports> kernels) {
+    private static Fault fault(MemorySegment report, IntFunction<Reports> kernels, IntFunction<Object[]> hostValues) {
         long site = report.get(ValueLayout.JAVA_LONG_UNALIGNED, SITE);
         Reports.FaultSite fault = kernels.apply((int) (site >> 32)).fault((int) site);
         int[] place = report.asSlice(PLACE, VALUES - PLACE).toArray(ValueLayout.JAVA_INT_UNALIGNED);
         return new Fault(
-                fault.exception().apply(values(report, VALUES, fault.values())),
+                fault.exception().apply(values(report, VALUES, fault.values()), hostValues.apply((int) (site >> 32))),
                 fault.location(),
                 Arrays.stream(place).boxed().toList());
     }

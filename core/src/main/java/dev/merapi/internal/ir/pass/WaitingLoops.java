@@ -26,14 +26,26 @@ import java.util.function.UnaryOperator;
  * Makes each loop in which a thread may wait for another look now and then whether the launch has faulted, since the
  * other thread may be gone.
  */
-final class WaitingLoops {
+public final class WaitingLoops {
     private static final int TRIPS_BETWEEN_LOOKS = 1024;
 
     private WaitingLoops() {}
 
+    /** Whether a loop may run until memory changes, as one that waits for the host does. Ask before lowering. */
+    public static boolean pollsMemory(Procedure kernel) {
+        return !find(new Dominators(kernel), false).isEmpty();
+    }
+
     static void guard(Procedure kernel, Value status) {
-        Set<Value> used = new HashSet<>();
         Dominators graph = new Dominators(kernel);
+        // Guarding moves a header's code to a new block, so all edges get their counts before any block is split.
+        Map<Block, Value> counts = new LinkedHashMap<>();
+        for (Loops.Loop loop : find(graph, true)) counts.put(loop.header(), countTrips(loop, graph));
+        counts.forEach((header, count) -> look(header, count, status));
+    }
+
+    private static List<Loops.Loop> find(Dominators graph, boolean collectivesWait) {
+        Set<Value> used = new HashSet<>();
         for (Block block : graph.blocks()) {
             for (Value value : block.body()) used.addAll(value.operands());
             for (Edge edge : block.terminator().edges()) used.addAll(edge.arguments());
@@ -42,21 +54,18 @@ final class WaitingLoops {
                 Reachability.reaching(graph.blocks(), block -> block.terminator() instanceof Terminator.Return);
         List<Loops.Loop> waiting = new ArrayList<>();
         for (Loops.Loop loop : new Loops(graph).all()) {
-            if (waits(loop, used) && !isCounted(loop, graph, returning)) waiting.add(loop);
+            if (waits(loop, used, collectivesWait) && !isCounted(loop, graph, returning)) waiting.add(loop);
         }
-        // Guarding moves a header's code to a new block, so all edges get their counts before any block is split.
-        Map<Block, Value> counts = new LinkedHashMap<>();
-        for (Loops.Loop loop : waiting) counts.put(loop.header(), countTrips(loop, graph));
-        counts.forEach((header, count) -> look(header, count, status));
+        return waiting;
     }
 
-    private static boolean waits(Loops.Loop loop, Set<Value> used) {
+    private static boolean waits(Loops.Loop loop, Set<Value> used, boolean collectivesWait) {
         for (Block block : loop.blocks()) {
             for (Value value : block.body()) {
                 Op op = value.op();
                 boolean atomic =
                         op instanceof Op.AtomicLoad || op instanceof Op.Atomic || op instanceof Op.CompareAndExchange;
-                if (op instanceof Op.Collective || (atomic && used.contains(value))) return true;
+                if ((collectivesWait && op instanceof Op.Collective) || (atomic && used.contains(value))) return true;
             }
         }
         return false;
