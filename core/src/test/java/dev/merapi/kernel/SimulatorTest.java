@@ -6,14 +6,19 @@ import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.merapi.algorithm.DeviceVector;
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.kernel.Intrinsics;
+import dev.merapi.runtime.Allocation;
+import dev.merapi.runtime.CommandQueue;
 import dev.merapi.runtime.Context;
 import dev.merapi.runtime.Device;
 import dev.merapi.runtime.Grid;
 import dev.merapi.runtime.MemoryKind;
 import dev.merapi.testing.Refusals;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -186,5 +191,85 @@ class SimulatorTest {
         context.queue().launch(Grid.of(1), _ -> out.set(0, captured[0]));
         captured[0] = 2;
         assertEquals(1, out.get(0));
+    }
+
+    private static final class Counter {
+        int value;
+    }
+
+    @SuppressWarnings("ArrayRecordComponent") // the array is what the host can change
+    private record Doubling(int[] values) {
+        Doubling {
+            values = new int[] {2 * values[0]};
+        }
+    }
+
+    private static int staticValue;
+
+    /** Gives what releases the queue, which a kernel holds up meanwhile. */
+    private Runnable holdUp(CommandQueue queue, Grid grid) {
+        Allocation<Integer> flag = context.allocate(int.class, 1, MemoryKind.HOST);
+        MemorySegment raw = flag.segment();
+        DevicePtr<Integer> go = flag.pointer();
+        queue.launch(grid, _ -> {
+            while (Atomics.load(go, 0) == 0) {}
+        });
+        return () -> raw.set(ValueLayout.JAVA_INT, 0, 1);
+    }
+
+    @Test
+    void aLaunchThatRunsLaterHasTheValuesOfItsOwnTime() {
+        DevicePtr<Integer> out = cells;
+        Counter counter = new Counter();
+        Doubling doubling = new Doubling(new int[1]);
+        Runnable release = holdUp(context.queue(), Grid.of(1));
+        for (int round = 0; round < 3; round++) {
+            int at = 3 * round;
+            counter.value = doubling.values()[0] = staticValue = round;
+            context.queue().launch(Grid.of(1), _ -> out.set(at, counter.value));
+            context.queue().launch(Grid.of(1), _ -> out.set(at + 1, doubling.values()[0]));
+            context.queue().launch(Grid.of(1), _ -> out.set(at + 2, staticValue));
+        }
+        release.run();
+        for (int i = 0; i < 9; i++) assertEquals(i / 3, out.get(i));
+    }
+
+    @Test
+    void aCapturedVectorHasTheSizeThatItHadAtTheLaunch() {
+        DevicePtr<Integer> out = cells;
+        DeviceVector<Integer> vector = DeviceVector.of(context, new int[5]);
+        Runnable release = holdUp(context.queue(), Grid.of(1));
+        context.queue().launch(Grid.of(1), _ -> out.set(0, (int) vector.size() + (Intrinsics.compiled() ? 100 : 0)));
+        vector.resize(2);
+        release.run();
+        assertEquals(5, out.get(0));
+    }
+
+    @Test
+    void aLambdaThatReadsAStaticFieldIsStillSimulated() {
+        DevicePtr<Integer> out = cells;
+        for (int round = 0; round < 20; round++) {
+            int at = round % 2;
+            staticValue = round;
+            context.queue().launch(Grid.of(1), _ -> out.set(at, staticValue + (Intrinsics.compiled() ? 100 : 0)));
+            staticValue = -2;
+            assertEquals(round, out.get(at));
+        }
+    }
+
+    @Test
+    void aKernelThatSpinsForTheHostLetsOtherQueuesRun() {
+        DevicePtr<Integer> out =
+                context.allocate(int.class, 1, MemoryKind.DEVICE).pointer();
+        CommandQueue other = context.newQueue();
+        Runnable release = holdUp(context.queue(), Grid.blocks(4, 64));
+        other.launch(Grid.blocks(4, 64), t -> {
+            t.barrier();
+            Atomics.add(out, 0, 1);
+        });
+        other.finish();
+        release.run();
+        context.queue().finish();
+        assertEquals(256, out.get(0));
     }
 }

@@ -1,7 +1,6 @@
 package dev.merapi.runtime;
 
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.merapi.kernel.Atomics;
@@ -23,7 +22,6 @@ final class Blocker implements AutoCloseable {
 
     /** Does all that might make a driver wait for running kernels. */
     Blocker(Context context) {
-        assumeFalse(context.device().id().startsWith("sim"), "the simulator runs each launch before it returns");
         assumeTrue(
                 context.device().supports(MemoryKind.HOST, MemoryCapability.CONCURRENT_ACCESS),
                 () -> context.device() + " cannot see the host's writes while a kernel runs");

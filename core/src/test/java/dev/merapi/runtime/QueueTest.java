@@ -182,7 +182,7 @@ class QueueTest {
                 Blocker blocker = new Blocker(context)) {
             DevicePtr<Integer> untouched =
                     context.allocate(int.class, 1, MemoryKind.DEVICE).pointer();
-            assertEquals(context.device().id().equals("cpu"), queue.nativeHandle() == 0);
+            assertEquals(context.device().id().matches("cpu|sim.*"), queue.nativeHandle() == 0);
             blocker.block(queue);
             blocker.assertWaitedForBy(() -> untouched.get(0));
         }

@@ -25,9 +25,7 @@ final class HostQueue implements DriverQueue {
     @Override
     public void launch(DriverKernel kernel, Launch launch) {
         HostKernel code = (HostKernel) kernel;
-        // A simulation reads the lambda's captured state as it runs, so the caller must not get to change that.
-        if (launch.simulation() != null) timeline.run(() -> code.run(launch));
-        else timeline.submit(() -> code.run(launch), false);
+        timeline.submit(() -> code.run(launch), false);
     }
 
     @Override

@@ -25,6 +25,9 @@ final class SimulatedThread implements Lane {
 
     private static final int PAUSES_PER_YIELD = 8;
     private static final int PAUSES_PER_NAP = 512;
+    /** A long loop would keep its carrier from other queues' kernels, and from the program's own virtual threads. */
+    private static final int ACCESSES_PER_NAP = 1 << 16;
+
     private static final long NAP_NANOS = 50_000;
 
     /** Unwinds the threads of a launch that has faulted. */
@@ -47,6 +50,7 @@ final class SimulatedThread implements Lane {
     private @Nullable Map<CallSite, Long> privateBySite;
     private long freshPrivateBytes;
     private int pauses;
+    private int accesses;
 
     SimulatedThread(SimulatedGrid grid, SimulatedBlock block, Rendezvous warp, int index) {
         this.grid = grid;
@@ -156,6 +160,8 @@ final class SimulatedThread implements Lane {
     @Override
     public MemorySegment memory() {
         endIfStopped();
+        if (++accesses % ACCESSES_PER_NAP == 0 && Thread.currentThread().isVirtual())
+            LockSupport.parkNanos(this, NAP_NANOS);
         return AddressSpace.ALL;
     }
 

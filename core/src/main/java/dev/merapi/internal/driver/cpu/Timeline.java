@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * what has not begun itself, which saves two thread switches. A command's ticket is its number, counted from 1.
  */
 final class Timeline {
+    /** The most commands that have not ended. */
+    static final int MAX_BACKLOG = 4096;
+
     private static final long IDLE_SECONDS = 2;
 
     private final ReentrantLock lock = new ReentrantLock();
@@ -36,7 +39,10 @@ final class Timeline {
         return completed >= ticket;
     }
 
-    /** Adds a command. A brief one runs at once if nothing is ahead of it, since a handover would take longer. */
+    /**
+     * Adds a command, once the backlog has room. A brief one runs at once if nothing is ahead of it, since a handover
+     * would take longer.
+     */
     long submit(Runnable command, boolean brief) {
         lock.lock();
         try {
@@ -44,17 +50,6 @@ final class Timeline {
             if (brief && isDone(ticket - 1)) runNext();
             handOver();
             return ticket;
-        } finally {
-            lock.unlock();
-        }
-    }
-
-    /** Adds a command and waits for it. */
-    void run(Runnable command) {
-        lock.lock();
-        try {
-            reach(add(command));
-            reportFailure();
         } finally {
             lock.unlock();
         }
@@ -93,6 +88,11 @@ final class Timeline {
     }
 
     private long add(Runnable command) {
+        // A command only waits for earlier ones, of any timeline, so none needs the command that is held up here.
+        while (submitted - completed >= MAX_BACKLOG) {
+            handOver();
+            progress.awaitUninterruptibly();
+        }
         pending.add(command);
         long ticket = submitted + 1;
         submitted = ticket;

@@ -32,6 +32,8 @@ import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class HostDriverTest {
@@ -77,8 +79,59 @@ class HostDriverTest {
         timeline.submit(() -> Objects.checkIndex(7, 3), false);
         Refusals.assertRefused(ErrorCode.DRIVER_ERROR, () -> timeline.await(timeline.latest()), "Index 7");
         boolean[] ran = {false};
-        timeline.run(() -> ran[0] = true);
+        timeline.await(timeline.submit(() -> ran[0] = true, false));
         assertTrue(ran[0]);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aFullBacklogHoldsUpItsSubmitterAndNoQuestion(boolean virtual) throws InterruptedException {
+        Timeline timeline = new Timeline();
+        Semaphore gate = new Semaphore(0);
+        timeline.submit(gate::acquireUninterruptibly, false);
+        boolean[] keptInterrupt = {false};
+        Thread submitter = (virtual ? Thread.ofVirtual() : Thread.ofPlatform()).start(() -> {
+            Thread.currentThread().interrupt();
+            for (int i = 0; i < Timeline.MAX_BACKLOG + 10; i++) timeline.submit(() -> {}, true);
+            keptInterrupt[0] = Thread.interrupted();
+        });
+        while (submitter.isAlive()
+                && (timeline.latest() < Timeline.MAX_BACKLOG || submitter.getState() != Thread.State.WAITING))
+            Thread.sleep(1);
+        assertEquals(Timeline.MAX_BACKLOG, timeline.latest());
+        assertFalse(new HostEvent(timeline, false).isDone());
+        gate.release();
+        submitter.join();
+        assertTrue(keptInterrupt[0]);
+        timeline.await(Timeline.MAX_BACKLOG + 11);
+    }
+
+    @Test
+    void fullQueuesThatWaitForEachOthersEventsGoOn() throws InterruptedException {
+        List<HostQueue> queues = List.of(new HostQueue(), new HostQueue());
+        Timeline held = new Timeline();
+        Semaphore gate = new Semaphore(0);
+        held.submit(gate::acquireUninterruptibly, false);
+        List<Thread> threads = new ArrayList<>();
+        for (int i = 0; i < 2; i++) {
+            HostQueue own = queues.get(i);
+            HostQueue other = queues.get(1 - i);
+            own.waitFor(new HostEvent(held, false));
+            threads.add(Thread.ofPlatform().unstarted(() -> {
+                for (int round = 0; round < 2 * Timeline.MAX_BACKLOG; round++) {
+                    own.mark(true);
+                    own.waitFor(other.mark(false));
+                }
+                own.finish();
+            }));
+        }
+        threads.forEach(Thread::start);
+        for (Thread thread : threads) {
+            while (thread.getState() != Thread.State.WAITING) Thread.sleep(1);
+        }
+        assertFalse(queues.getFirst().isIdle());
+        gate.release();
+        for (Thread thread : threads) thread.join();
     }
 
     @Test
