@@ -95,7 +95,7 @@ public final class Keyed {
 
     /** {@return the run-length encoding: the key and the length of each run} */
     public static <K> Pairs<K, Long> runLengths(DeviceRange<K> keys) {
-        return reduceRuns(keys, keys.map(_ -> 1L), Long::sum);
+        return reduceRuns(keys, Ranges.ended(keys).map(_ -> 1L), Long::sum);
     }
 
     /** {@return the first key and the first value of each run} */

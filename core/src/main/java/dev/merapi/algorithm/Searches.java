@@ -21,17 +21,17 @@ public final class Searches {
 
     /** {@return the first index whose element is not less than {@code value}, or the size} */
     public static <T> long lowerBound(DeviceRange<T> sorted, T value, DeviceComparator<? super T> order) {
-        return lowerBounds(sorted, single(sorted, value), order).first();
+        return lowerBounds(Ranges.ended(sorted), single(sorted, value), order).first();
     }
 
     /** {@return the first index whose element is greater than {@code value}, or the size} */
     public static <T> long upperBound(DeviceRange<T> sorted, T value, DeviceComparator<? super T> order) {
-        return upperBounds(sorted, single(sorted, value), order).first();
+        return upperBounds(Ranges.ended(sorted), single(sorted, value), order).first();
     }
 
     /** {@return whether an element compares as equal to {@code value}} */
     public static <T> boolean contains(DeviceRange<T> sorted, T value, DeviceComparator<? super T> order) {
-        return containsEach(sorted, single(sorted, value), order).first();
+        return containsEach(Ranges.ended(sorted), single(sorted, value), order).first();
     }
 
     /** {@return the lazy {@link #lowerBound} of each value} */
@@ -73,7 +73,7 @@ public final class Searches {
     public static <T> long partitionPoint(DeviceRange<T> partitioned, DevicePredicate<? super T> test) {
         Objects.requireNonNull(test, "test");
         DeviceRange<Long> point = Ranges.lookUp(
-                partitioned,
+                Ranges.ended(partitioned),
                 Ranges.counting(partitioned.queue(), 1),
                 (in, size, _) -> Bisection.prefixEnd(in, 0, size, test));
         return point.first();
@@ -82,13 +82,13 @@ public final class Searches {
     /** {@return whether all elements that pass a test come before all that fail it} It stops early. */
     public static <T> boolean isPartitioned(DeviceRange<T> range, DevicePredicate<? super T> test) {
         Objects.requireNonNull(test, "test");
-        return isSorted(range.map(test::test), (Boolean a, Boolean b) -> Boolean.compare(b, a));
+        return isSorted(Ranges.ended(range).map(test::test), (Boolean a, Boolean b) -> Boolean.compare(b, a));
     }
 
     private static <T> long firstDescent(DeviceRange<T> range, DeviceComparator<? super T> order) {
         Objects.requireNonNull(order, "order");
-        DeviceRange<Boolean> descents =
-                Ranges.adjacent(range, _ -> false, (previous, current) -> order.compare(previous, current) > 0);
+        DeviceRange<Boolean> descents = Ranges.adjacent(
+                Ranges.ended(range), _ -> false, (previous, current) -> order.compare(previous, current) > 0);
         return descents.indexOf(descent -> descent);
     }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.merapi.algorithm.DeviceRange;
 import dev.merapi.algorithm.DeviceStream;
 import dev.merapi.algorithm.DeviceVector;
+import dev.merapi.algorithm.Histograms;
 import dev.merapi.error.ComputeException;
 import dev.merapi.runtime.Context;
 import dev.merapi.runtime.Device;
@@ -49,6 +50,19 @@ class LongChainTest {
             chain = chain.map(x -> 3 * x + k);
         }
         return chain;
+    }
+
+    @Test
+    void theStagesThatATerminalOperationAddsDoNotCount() {
+        try (Context context = Context.open(Device.named("cpu"))) {
+            DeviceRange<Integer> chain = mapped(DeviceVector.of(context, new int[] {5}), 255);
+            int only = chain.first();
+            assertThat(chain.anyMatch(x -> x == only)).isTrue();
+            assertThat(chain.minMax(Integer::compare).orElseThrow().max().value())
+                    .isEqualTo(only);
+            assertThat(chain.mismatch(DeviceRange.constant(context, only, 1))).isEqualTo(-1);
+            assertThat(Histograms.even(chain, only, only + 1L, 1).toList()).containsExactly(1L);
+        }
     }
 
     @OnEveryDevice

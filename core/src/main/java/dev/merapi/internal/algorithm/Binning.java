@@ -53,8 +53,8 @@ public final class Binning {
             DeviceStream<T> samples, DeviceRange<T> edges, int bins, DeviceComparator<? super T> order) {
         Objects.requireNonNull(order, "order");
         DeviceStream<Long> above = Streams.lookUp(
-                LazyRange.of(edges),
-                LazyStream.of(samples),
+                Ranges.ended(edges),
+                Streams.ended(samples),
                 (table, size, sample) -> Bisection.upperBound(table, 0, size, sample, order));
         return above.filter(edge -> edge > 0 && edge <= bins).map(edge -> (int) (edge - 1));
     }
@@ -68,6 +68,6 @@ public final class Binning {
         Scalar scalar = type.scalar();
         if (scalar == null)
             throw new ComputeException(ErrorCode.UNSUPPORTED_TYPE, "even bins need primitive samples, not " + type);
-        return EvenBins.numbers(samples, scalar, lower, upper, bins);
+        return EvenBins.numbers(Streams.ended(samples), scalar, lower, upper, bins);
     }
 }

@@ -35,7 +35,7 @@ public final class KeyRuns<K, V> {
 
     public static <K, V> KeyRuns<K, V> of(
             DeviceRange<K> keys, DeviceRange<V> values, DeviceBiPredicate<? super K, ? super K> equal) {
-        return new KeyRuns<>(LazyRange.of(keys), LazyRange.of(values), Objects.requireNonNull(equal, "equal"));
+        return new KeyRuns<>(Ranges.ended(keys), Ranges.ended(values), Objects.requireNonNull(equal, "equal"));
     }
 
     public Keyed.Pairs<K, V> reduce(DeviceBinaryOperator<V> op) {

@@ -210,7 +210,8 @@ public abstract non-sealed class LazyRange<T> extends LazyStream<T> implements D
     @Override
     public final void copyTo(DeviceSpan<T> target, DeviceRange<Boolean> mask) {
         Call.run(queue(), call -> {
-            Operand<T> in = call.reads(Streams.masked(this, of(mask)).whole());
+            Operand<T> in = call.reads(
+                    Streams.masked(Ranges.ended(this), Ranges.ended(mask)).whole());
             // Memory itself takes only whole tiles, and the mask leaves holes in them.
             Stored<T> stored = call.writes(Target.of(target).sized(in.size()).inStepWith(in), Access.WRITE);
             call.transform(in.source(), in.size(), (index, value) -> stored.put(index, value));
@@ -224,12 +225,16 @@ public abstract non-sealed class LazyRange<T> extends LazyStream<T> implements D
 
     @Override
     public final void scatter(DeviceRange<? extends Number> indices, DeviceSpan<T> target) {
-        scatter(pairedWith(ofIntegers(indices, "indices")), target);
+        scatter(movesTo(indices), target);
     }
 
     @Override
     public final void scatter(DeviceRange<? extends Number> indices, DeviceSpan<T> target, DeviceRange<Boolean> mask) {
-        scatter(Streams.masked(pairedWith(ofIntegers(indices, "indices")), of(mask)), target);
+        scatter(Streams.masked(movesTo(indices), Ranges.ended(mask)), target);
+    }
+
+    private <I extends Number> LazyRange<Pair<T, I>> movesTo(DeviceRange<I> indices) {
+        return Ranges.ended(this).pairedWith(Ranges.ended(ofIntegers(indices, "indices")));
     }
 
     private <I extends Number> void scatter(LazyStream<Pair<T, I>> moves, DeviceSpan<T> target) {
@@ -306,17 +311,13 @@ public abstract non-sealed class LazyRange<T> extends LazyStream<T> implements D
     }
 
     private DeviceRange<Indexed<T>> indexed() {
-        return indices().zip(this, Indexed::new);
-    }
-
-    final DeviceRange<Long> indices() {
-        return Ranges.indicesOf(this);
+        return Ranges.indicesOf(this).zip(Ranges.ended(this), Indexed::new);
     }
 
     @Override
     public final long indexOf(DevicePredicate<? super T> test) {
         Objects.requireNonNull(test, "test");
-        return firstTrue(map(test::test));
+        return firstTrue(Ranges.ended(this).map(test::test));
     }
 
     @Override
@@ -327,7 +328,7 @@ public abstract non-sealed class LazyRange<T> extends LazyStream<T> implements D
     @Override
     public final <U> long mismatch(DeviceRange<U> other, DeviceBiPredicate<? super T, ? super U> equal) {
         Objects.requireNonNull(equal, "equal");
-        return firstTrue(zip(other, (a, b) -> !equal.test(a, b)));
+        return firstTrue(Ranges.ended(this).zip(Ranges.ended(other), (a, b) -> !equal.test(a, b)));
     }
 
     private long firstTrue(DeviceRange<Boolean> flags) {
@@ -349,6 +350,6 @@ public abstract non-sealed class LazyRange<T> extends LazyStream<T> implements D
     public final DeviceVector<T> topK(long k, DeviceComparator<? super T> order) {
         Sizes.nonNegative(k, "k");
         Objects.requireNonNull(order, "order");
-        return Call.get(queue(), call -> Sorts.topK(call, this, k, order));
+        return Call.get(queue(), call -> Sorts.topK(call, Ranges.ended(this), k, order));
     }
 }

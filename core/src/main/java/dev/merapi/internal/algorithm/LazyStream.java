@@ -110,7 +110,8 @@ public abstract non-sealed class LazyStream<T> implements DeviceStream<T> {
     }
 
     final long count(Call call) {
-        Operand<Long> ones = Streams.<T, Long>mapped(this, _ -> 1L).whole();
+        Operand<Long> ones =
+                Streams.<T, Long>mapped(Streams.ended(this), _ -> 1L).whole();
         return call.work().scoped(() -> Objects.requireNonNull(reduce(call, ones, ElementType.LONG, 0L, Long::sum)));
     }
 
@@ -135,7 +136,7 @@ public abstract non-sealed class LazyStream<T> implements DeviceStream<T> {
 
     @Override
     public final boolean anyMatch(DevicePredicate<? super T> test) {
-        return filter(test).map(_ -> true).findFirst().isPresent();
+        return Streams.ended(this).filter(test).map(_ -> true).findFirst().isPresent();
     }
 
     @Override

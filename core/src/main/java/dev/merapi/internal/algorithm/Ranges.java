@@ -93,6 +93,12 @@ public final class Ranges {
         return new Derived<>(in.queue(), () -> end - start, reader, in::type, in);
     }
 
+    /** The same range, for a terminal operation, whose own stages do not count towards the limit. */
+    public static <T> LazyRange<T> ended(DeviceRange<T> range) {
+        LazyRange<T> in = LazyRange.of(range);
+        return new Derived<>(in.queue(), in::size, in::read, in::type);
+    }
+
     static <T> LazyRange<T> on(LazyRange<T> in, CommandQueue queue) {
         Reader<T> reader = (from, count) -> {
             Operand<T> operand = in.read(from, count);

@@ -48,8 +48,8 @@ public enum SetOperation {
         }
 
         static <K, V> Side<K, Pair<K, V>> of(Call call, DeviceRange<K> keys, DeviceRange<V> values) {
-            Operand<Pair<K, V>> pairs =
-                    call.reads(LazyRange.of(keys).pairedWith(values).whole());
+            Operand<Pair<K, V>> pairs = call.reads(
+                    Ranges.ended(keys).pairedWith(Ranges.ended(values)).whole());
             return new Side<>(LazyRange.of(keys).read(0, pairs.size()), pairs);
         }
 

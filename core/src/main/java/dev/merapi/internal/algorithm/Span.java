@@ -1,10 +1,12 @@
 package dev.merapi.internal.algorithm;
 
 import dev.merapi.algorithm.DeviceSpan;
+import dev.merapi.internal.kernel.Copyable;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.NaturalOrder;
 import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.kernel.Window;
 import dev.merapi.internal.primitive.Stages;
 import dev.merapi.internal.primitive.Stored;
 import dev.merapi.internal.runtime.memory.Fills;
@@ -24,7 +26,7 @@ import java.util.function.LongUnaryOperator;
  * The operations of every span. {@link #get}, {@link #set}, {@link #size} and {@link #pointer} are also device code, so
  * they reach nothing but pointers and numbers.
  */
-public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceSpan<T> {
+public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceSpan<T>, Copyable, Cloneable {
     private final CommandQueue queue;
 
     Span(CommandQueue queue) {
@@ -54,6 +56,15 @@ public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceS
     /** A pointer at the start of its bounds, which are the elements. */
     @Override
     public abstract Pointer<T> pointer();
+
+    @Override
+    public final Object shallowCopy() {
+        try {
+            return clone();
+        } catch (CloneNotSupportedException e) {
+            throw new AssertionError("a span is cloneable", e);
+        }
+    }
 
     @Override
     public final CommandQueue queue() {
@@ -224,7 +235,7 @@ public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceS
         }
     }
 
-    private static final class Part<T> extends Span<T> {
+    private static final class Part<T> extends Span<T> implements Window {
         private final Span<T> whole;
         private final long from;
         private final long to;
@@ -249,6 +260,11 @@ public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceS
             if (to > all.length())
                 throw new IndexOutOfBoundsException("the vector has shrunk, and no longer has this slice");
             return all.plus(from).first(to - from);
+        }
+
+        @Override
+        public Pointer<?> narrow(Pointer<?> all) {
+            return to > all.length() ? all.first(0) : all.plus(from).first(to - from);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.merapi.internal.algorithm;
 
+import dev.merapi.algorithm.DeviceStream;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.Stages;
@@ -20,6 +21,12 @@ final class Streams {
             return operand.with(Stages.mapped(operand.source(), function));
         };
         return new Derived<>(in.queue(), in::extent, reader, specimen, () -> LazyStream.typeOf(specimen.get()), in);
+    }
+
+    /** The same stream, for a terminal operation, whose own stages do not count towards the limit. */
+    static <T> LazyStream<T> ended(DeviceStream<T> stream) {
+        LazyStream<T> in = LazyStream.of(stream);
+        return new Derived<>(in.queue(), in::extent, in::read, in::specimen, in::type);
     }
 
     static <T> LazyStream<T> filtered(LazyStream<T> in, DevicePredicate<? super T> test) {

@@ -6,6 +6,7 @@ import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Scalar;
+import dev.merapi.internal.kernel.Unknown;
 import dev.merapi.internal.runtime.RuntimeQueue;
 import dev.merapi.internal.runtime.memory.Fills;
 import dev.merapi.internal.runtime.memory.Memory;
@@ -75,7 +76,8 @@ public final class Transfers {
     static <T, A> A toArray(
             LazyStream<T> stream, Scalar scalar, IntFunction<A> newArray, Function<A, MemorySegment> asSegment) {
         ElementType<T> type = stream.type();
-        if (type.scalar() != scalar) {
+        // A function that always throws has no type, and the call is to throw what it does.
+        if (type.scalar() != scalar && !type.equals(Unknown.TYPE)) {
             throw new ComputeException(
                     ErrorCode.UNSUPPORTED_TYPE,
                     "elements of type " + type + " do not go into an array of " + scalar.primitive()

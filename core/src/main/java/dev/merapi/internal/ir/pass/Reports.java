@@ -16,7 +16,7 @@ import dev.merapi.internal.kernel.Space;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,9 +25,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Reports {
     record FaultSite(
-            Function<long[], Throwable> exception, @Nullable Location location, int values) {}
+            BiFunction<long[], Object[], Throwable> exception,
+            @Nullable Location location,
+            int values) {}
 
-    record PrintSite(Function<long[], String> text, int values) {}
+    record PrintSite(BiFunction<long[], Object[], String> text, int values) {}
 
     /** The most values that one fault can carry to the host. */
     public static final int MAX_FAULT_VALUES = StatusBlock.MAX_FAULT_VALUES;
@@ -80,7 +82,7 @@ public final class Reports {
     /** Makes a fault's exception, which runs the user's code. */
     public Throwable exception(StatusBlock.Thrown thrown, Object[] hostValues) {
         FaultSite site = faults.get(thrown.site() - 1);
-        return site.exception().apply(Arrays.copyOf(thrown.values(), site.values()));
+        return site.exception().apply(Arrays.copyOf(thrown.values(), site.values()), hostValues);
     }
 
     public @Nullable Location location(StatusBlock.Thrown thrown) {
@@ -89,7 +91,7 @@ public final class Reports {
 
     /** Makes a printed text, which may run the user's code. */
     public String text(StatusBlock.Printed printed, Object[] hostValues) {
-        return prints.get(printed.site() - 1).text().apply(printed.values());
+        return prints.get(printed.site() - 1).text().apply(printed.values(), hostValues);
     }
 
     int printedValues(int site) {

@@ -146,7 +146,7 @@ public final class Outcome {
         else if (fault != null) fault = Stain.firstOfSeries(fault, owner, lastLeft);
         if (fault != null) notice = fault.noticeFor(owner, epoch);
         judged = true;
-        for (Stain stain = lastLeft; stain != null; ) stain = stain.dry();
+        Stain.dry(lastLeft);
         lastLeft = null;
         inputs = NO_STAINS;
         inputCount = 0;

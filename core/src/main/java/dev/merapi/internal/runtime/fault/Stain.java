@@ -78,18 +78,18 @@ final class Stain {
                 : fault;
     }
 
-    /** Takes its writer's verdict, keeps the list short, and gives the writer's next stain. */
-    @Nullable
-    Stain dry() {
-        Fault fault = writer.fault;
-        if (fault != null) {
-            read = fault.noticeFor(memory, writer.epoch);
-            if (!isOver()) shortenBelow();
+    /** Gives all the stains of one writer its verdict, and keeps their lists short. */
+    static void dry(@Nullable Stain last) {
+        for (Stain stain = last; stain != null; stain = stain.sibling) {
+            Fault fault = stain.writer.fault;
+            if (fault != null) stain.read = fault.noticeFor(stain.memory, stain.writer.epoch);
         }
-        older = older();
-        Stain next = sibling;
-        sibling = null;
-        return next;
+        for (Stain stain = last, next; stain != null; stain = next) {
+            if (!stain.isOver()) stain.shortenBelow();
+            stain.older = stain.older();
+            next = stain.sibling;
+            stain.sibling = null;
+        }
     }
 
     /** Whoever holds this stain is spoilt by it, or came after all that is lifted now. So those can go. */

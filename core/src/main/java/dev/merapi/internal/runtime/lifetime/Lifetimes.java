@@ -11,7 +11,11 @@ public final class Lifetimes {
     static final ReferenceQueue<Object> UNREACHABLE = new ReferenceQueue<>();
 
     static {
-        Thread.ofPlatform().daemon().name("merapi-reclaimer").start(Lifetimes::reclaimForever);
+        Thread.ofPlatform()
+                .daemon()
+                .name("merapi-reclaimer")
+                .inheritInheritableThreadLocals(false)
+                .start(Lifetimes::reclaimForever);
     }
 
     private final LinkedHashSet<Lifetime> open = new LinkedHashSet<>();

@@ -14,8 +14,11 @@ public final class Waits {
     private static final long SPIN_NANOS = 20_000;
     private static final long LONGEST_PAUSE_NANOS = 1_000_000;
 
-    private static final ExecutorService HELPERS = Executors.newCachedThreadPool(
-            Thread.ofPlatform().daemon().name("merapi-helper-", 1).factory());
+    private static final ExecutorService HELPERS = Executors.newCachedThreadPool(Thread.ofPlatform()
+            .daemon()
+            .name("merapi-helper-", 1)
+            .inheritInheritableThreadLocals(false)
+            .factory());
 
     private Waits() {}
 

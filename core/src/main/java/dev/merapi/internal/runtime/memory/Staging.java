@@ -35,7 +35,8 @@ public final class Staging {
     private static final long CHUNK = 2 << 20;
     private static final int CHUNKS_PER_WORKER = 2;
     private static final int WORKERS = Math.min(16, Runtime.getRuntime().availableProcessors());
-    private static final Thread STRANGER = Thread.ofVirtual().unstarted(() -> {});
+    private static final Thread STRANGER =
+            Thread.ofVirtual().inheritInheritableThreadLocals(false).unstarted(() -> {});
 
     private final Heap heap;
     private final Queues queues;

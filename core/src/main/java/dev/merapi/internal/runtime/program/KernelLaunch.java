@@ -3,7 +3,6 @@ package dev.merapi.internal.runtime.program;
 import dev.merapi.internal.driver.DriverQueue;
 import dev.merapi.internal.driver.Launch;
 import dev.merapi.internal.ir.pass.Reports;
-import dev.merapi.internal.kernel.Invocation;
 import dev.merapi.internal.profile.Activity;
 import dev.merapi.internal.runtime.lifetime.ContextCore;
 import dev.merapi.internal.runtime.queue.Command;
@@ -19,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param code null for a vendor's own kernel
  * @param words the arguments. Word 0 of a kernel that was made of IR is left for the status block's address
- * @param pointerWords for each of the first uses, the word that holds its address
+ * @param pointerWords for each of the first uses, the word that holds the address from which the kernel reaches it
  * @param simulated what runs in place of the code, on a simulated device
  */
 @SuppressWarnings("ArrayRecordComponent") // made for every launch, and never compared
@@ -31,11 +30,9 @@ record KernelLaunch(
         int[] pointerWords,
         Use[] uses,
         Speaker[] speakers,
-        @Nullable Simulated simulated)
+        @Nullable SimulatedLambda simulated)
         implements Command {
     static final Object[] NO_HOST_VALUES = {};
-
-    record Simulated(Invocation invocation, boolean boundsChecks) {}
 
     void submitTo(Encoder out, ContextCore core) {
         if (grid.isEmpty()) {
@@ -52,14 +49,27 @@ record KernelLaunch(
     }
 
     @Override
+    public boolean readsHost() {
+        return simulated != null && !simulated.detached().isPrivate();
+    }
+
+    @Override
     public Command relocated(UnaryOperator<Use> places) {
         long[] newWords = words.clone();
         Use[] newUses = uses.clone();
         for (int i = 0; i < pointerWords.length; i++) {
             newUses[i] = places.apply(uses[i]);
-            newWords[pointerWords[i]] = newUses[i].address();
+            newWords[pointerWords[i]] += newUses[i].address() - uses[i].address();
         }
-        return new KernelLaunch(kernel, code, grid, newWords, pointerWords, newUses, speakers, null);
+        return new KernelLaunch(
+                kernel,
+                code,
+                grid,
+                newWords,
+                pointerWords,
+                newUses,
+                speakers,
+                simulated == null ? null : simulated.at(newWords));
     }
 
     @Override
@@ -79,7 +89,8 @@ record KernelLaunch(
                                 : Reports.arguments(words, reporter.status(), reporter.nextTag(speakers.length > 0)),
                         simulated == null
                                 ? null
-                                : reporter.simulation(simulated.invocation(), simulated.boundsChecks())));
+                                : reporter.simulation(
+                                        simulated.detached().invocation(), simulated.loader().boundsChecks)));
     }
 
     private static int blocks(long threads, int blockSize) {

@@ -27,6 +27,10 @@ public final class KernelLoader {
     final ContextCore core;
     final boolean boundsChecks;
     final boolean simulated;
+
+    /** Whether a kernel that may wait for the host has been launched on a simulated device. */
+    volatile boolean mayWaitForHost;
+
     private final ShapeCache<CompiledCode> shapes;
     private final Map<Long, Loaded> loaded = new ConcurrentHashMap<>();
     private final AtomicLong loads = new AtomicLong();

@@ -3,7 +3,6 @@ package dev.merapi.internal.runtime.program;
 import dev.merapi.internal.bytecode.Bound;
 import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.Invocation;
-import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.runtime.memory.Extents;
 import dev.merapi.internal.runtime.queue.Encoder;
 import dev.merapi.internal.runtime.queue.Speaker;
@@ -40,25 +39,26 @@ public final class LambdaKernel extends RuntimeKernel {
         CompiledCode code = bound.kernel();
         if (!grid.hasBlocks()) code.requireIndependentThreads();
         // The lambda itself would read its captured objects at each replay, so a graph runs its compiled code.
-        KernelLaunch.Simulated simulated =
-                loader.simulated && out.runsOnce() ? new KernelLaunch.Simulated(invocation, loader.boundsChecks) : null;
+        SimulatedLambda simulated =
+                loader.simulated && out.runsOnce() ? SimulatedLambda.of(loader, bound, shape) : null;
         try (var _ = loader.core.gate.enter()) {
             KernelLoader.Loaded loaded = loader.load(code);
             if (!out.runsOnce()) loaded.recorded = true;
             GridShape fitted = loaded.kernel.fit(grid, false);
-            Pointer<?>[] pointers = bound.pointers();
+            int pointers = bound.pointers().length;
             Object[] arrays = bound.arrays();
-            Use[] uses = new Use[pointers.length + arrays.length + 1];
-            for (int i = 0; i < pointers.length; i++) {
-                uses[i] = Extents.ofBounds(loader.memories, pointers[i], code.accessThrough(bound.pointerWords()[i]));
+            Use[] uses = new Use[pointers + arrays.length + 1];
+            for (int i = 0; i < pointers; i++) {
+                uses[i] =
+                        Extents.ofBounds(loader.memories, bound.reach(i), code.accessThrough(bound.pointerWords()[i]));
             }
             for (int i = 0; i < arrays.length; i++) {
                 Use copy = out.snapshot(bytesOf(arrays[i]));
-                uses[pointers.length + i] = copy;
+                uses[pointers + i] = copy;
                 bound.words()[bound.arrayWords()[i]] = copy.address();
             }
             uses[uses.length - 1] = loaded.use;
-            Speaker[] speakers = code.speakers(KernelLaunch.NO_HOST_VALUES, simulated != null);
+            Speaker[] speakers = code.speakers(bound.hostValues(), simulated != null);
             new KernelLaunch(
                             loaded.kernel, code, fitted, bound.words(), bound.pointerWords(), uses, speakers, simulated)
                     .submitTo(out, loader.core);

@@ -13,6 +13,7 @@ public final class Batch implements Command {
     private final Use[] uses;
     private final Speaker[] speakers;
     private final boolean polls;
+    private final boolean readsHost;
 
     /**
      * Takes over a list.
@@ -24,10 +25,12 @@ public final class Batch implements Command {
         int useCount = declared.size();
         int speakerCount = 0;
         boolean anyPolls = false;
+        boolean anyReadsHost = false;
         for (Command part : parts) {
             useCount += part.uses().length;
             speakerCount += part.speakers().length;
             anyPolls |= part.polls();
+            anyReadsHost |= part.readsHost();
         }
         if (speakerCount > StatusBlock.MOST_SPEAKERS) {
             throw new ComputeException(
@@ -35,6 +38,7 @@ public final class Batch implements Command {
                     "one graph or call has at most " + StatusBlock.MOST_SPEAKERS + " launches that may fault or print");
         }
         this.parts = parts;
+        this.readsHost = anyReadsHost;
         this.polls = mayPoll && anyPolls;
         this.uses = declared.toArray(new Use[useCount]);
         this.speakers = speakerCount == 0 ? Speaker.NONE : new Speaker[speakerCount];
@@ -68,6 +72,11 @@ public final class Batch implements Command {
     @Override
     public boolean polls() {
         return polls;
+    }
+
+    @Override
+    public boolean readsHost() {
+        return readsHost;
     }
 
     @Override

@@ -29,6 +29,11 @@ public interface Command {
         return false;
     }
 
+    /** Whether it reads the host's objects as it runs, so that its thread must not go on before it has. */
+    default boolean readsHost() {
+        return false;
+    }
+
     /** The graph that it replays, if any. */
     default @Nullable Object graph() {
         return null;

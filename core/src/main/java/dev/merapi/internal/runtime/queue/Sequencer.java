@@ -86,7 +86,10 @@ public final class Sequencer implements Progress {
     public long submit(Command command, Attempt attempt) {
         for (boolean waited = false; ; waited |= attempt.awaitTurn(command.uses())) {
             long number = trySubmit(command, attempt, waited);
-            if (number != 0) return number;
+            if (number != 0) {
+                if (command.readsHost()) await(number);
+                return number;
+            }
             makeRoom();
         }
     }
