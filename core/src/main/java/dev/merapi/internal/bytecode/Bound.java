@@ -39,7 +39,7 @@ public final class Bound<K> {
         return packer.kernel;
     }
 
-    /** The launch's own argument words; word 0 is left for the status address. */
+    /** The launch's own argument words; word 0 is left for the status address, and the last for the tag. */
     public long[] words() {
         return words;
     }

@@ -6,7 +6,9 @@ import dev.merapi.internal.kernel.Window;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.lang.reflect.Array;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +41,8 @@ final class Packer<K> {
     /** For each pointer, the slot of the {@link Window} whose vector has it, or NONE. */
     final int[] windowSlots;
 
+    private final NumberCopies numbers;
+    private final Copy[] references;
     private final int wordCount;
     private final int[] hostValueSlots;
 
@@ -49,6 +53,11 @@ final class Packer<K> {
         this.hostValueSlots = new int[captures.hostValueSlots.size()];
         for (int i = 0; i < hostValueSlots.length; i++) hostValueSlots[i] = captures.hostValueSlots.get(i);
         this.copies = captures.copies.toArray(new Copy[0]);
+        List<Copy> plain = new ArrayList<>();
+        List<Copy> others = new ArrayList<>();
+        for (Copy copy : copies) (copy.kind == Kind.NUMBER ? plain : others).add(copy);
+        this.numbers = new NumberCopies(plain);
+        this.references = others.toArray(new Copy[0]);
         this.pointerWords = wordsOf(Kind.POINTER);
         this.arrayWords = wordsOf(Kind.ARRAY);
         this.windowSlots = new int[pointerWords.length];
@@ -75,15 +84,15 @@ final class Packer<K> {
 
     @SuppressWarnings("EnumOrdinal") // a device knows an enum by its ordinal
     Bound<K> pack(@Nullable Object[] slots) {
-        long[] words = new long[wordCount];
+        long[] words = new long[wordCount + 1];
         Pointer<?>[] pointers = new Pointer<?>[pointerWords.length];
         Object[] arrays = arrayWords.length == 0 ? NONE : new Object[arrayWords.length];
         int pointerCount = 0;
         int arrayCount = 0;
-        for (Copy copy : copies) {
-            Object value = Objects.requireNonNull(copy.source.read(slots));
+        numbers.run(slots, words);
+        for (Copy copy : references) {
+            Object value = Objects.requireNonNull(slots[copy.source.holder]);
             switch (copy.kind) {
-                case NUMBER -> words[copy.word] = copy.scalar.toBits(value);
                 case ORDINAL -> words[copy.word] = ((Enum<?>) value).ordinal();
                 case POINTER -> {
                     Pointer<?> pointer = (Pointer<?>) value;
@@ -92,7 +101,7 @@ final class Packer<K> {
                     words[copy.word + 1] = pointer.length();
                     words[copy.word + 2] = (long) POSITION.get(pointer);
                 }
-                case ARRAY -> {
+                default -> {
                     arrays[arrayCount++] = value;
                     words[copy.word + 1] = Array.getLength(value);
                 }

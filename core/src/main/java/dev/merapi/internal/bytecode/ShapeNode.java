@@ -1,6 +1,7 @@
 package dev.merapi.internal.bytecode;
 
 import dev.merapi.internal.kernel.Loaders;
+import dev.merapi.internal.kernel.Pointer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -16,6 +17,10 @@ final class ShapeNode<K> {
 
     /** What the parent's guard gave. Only this node holds it, since it may name a class that can be unloaded. */
     private final Object key;
+    /** The very object that a value, its class or a pointer's type is if it has this key. */
+    private final Object mark;
+
+    private final boolean isExact;
     /** The loaders that the way to this node names. All that the compiler reached on that way belongs to them. */
     private final Loaders loaders;
 
@@ -27,6 +32,9 @@ final class ShapeNode<K> {
     /** A hash table with linear probing, which is replaced and never changed. An only child fills it. */
     private volatile @Nullable Edge<K>[] edges = tableOf(List.of());
 
+    /** A child that is held strongly anyway, and whose key a value can be tested for by identity. Any one will do. */
+    private volatile @Nullable ShapeNode<K> likely;
+
     /** The top of a tree, whose keys are the classes of the roots. */
     ShapeNode() {
         this(ShapeNode.class, Loaders.NONE, null);
@@ -34,8 +42,24 @@ final class ShapeNode<K> {
 
     private ShapeNode(Object key, Loaders loaders, @Nullable Source guard) {
         this.key = key;
+        Object exact = Source.exactValueOf(key);
+        this.isExact = exact != null;
+        this.mark = exact != null ? exact : key;
         this.loaders = loaders;
         this.guard = guard;
+    }
+
+    /** The child for what the guard has read. */
+    @Nullable
+    @SuppressWarnings("ReferenceEquality") // a miss only takes the longer way
+    ShapeNode<K> childFor(Source guard, @Nullable Object value) {
+        ShapeNode<K> guess = likely;
+        if (guess != null && value != null) {
+            Object mark =
+                    guess.isExact ? value : value instanceof Pointer<?> pointer ? pointer.type() : value.getClass();
+            if (mark == guess.mark) return guess;
+        }
+        return child(guard.keyOf(value));
     }
 
     @Nullable
@@ -70,12 +94,14 @@ final class ShapeNode<K> {
         List<Edge<K>> all = edgesWithout(old -> childKey.equals(old.key));
         all.add(new Edge<>(childKey.hashCode(), Tether.to(child, loaders, needed)));
         edges = tableOf(all);
+        likely = needed.equals(loaders) ? child : null;
         return child;
     }
 
     /** Also forgets the children that went with their loaders. */
     void removeChildren(Predicate<ShapeNode<K>> unwanted) {
         edges = tableOf(edgesWithout(unwanted));
+        if (likely != null && unwanted.test(likely)) likely = null;
     }
 
     /** Cuts the other edges, and all below them. */

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ShapeTree<K> {
     static final int CAPACITY = 2048;
+    private static final int FIRST_SLOTS = 12;
 
     /** What one compilation read, and the rest of its work, which runs no user code. */
     record Compiled<K>(Supplier<K> finish, Captures captures) {}
@@ -48,7 +49,7 @@ final class ShapeTree<K> {
     }
 
     private @Nullable Bound<K> find(Object root) {
-        @Nullable Object[] slots = new Object[16];
+        @Nullable Object[] slots = new Object[FIRST_SLOTS];
         slots[0] = root;
         ShapeNode<K> node = top.child(root.getClass());
         for (int slot = 1; node != null; slot++) {
@@ -62,7 +63,7 @@ final class ShapeTree<K> {
             if (slot == slots.length) slots = Arrays.copyOf(slots, 2 * slot);
             Object value = guard.read(slots);
             slots[slot] = value;
-            node = node.child(guard.keyOf(value));
+            node = node.childFor(guard, value);
         }
         return null;
     }

@@ -1,7 +1,6 @@
 package dev.merapi.internal.bytecode;
 
 import dev.merapi.internal.kernel.ElementType;
-import dev.merapi.internal.kernel.Invocation;
 import dev.merapi.internal.kernel.Loaders;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Scalar;
@@ -10,7 +9,6 @@ import dev.merapi.kernel.Constant;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
-import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -21,10 +19,6 @@ import org.jspecify.annotations.Nullable;
 final class Source {
     static final int NONE = -1;
 
-    /** Every launch reads these fields, and reflection would make them half of a small lambda's cost. */
-    private static final List<String> OF_INVOCATION =
-            List.of("body", "shape", "globalSize", "globalSizeY", "globalSizeZ");
-
     /** The slot of the object that is read, or NONE. */
     final int holder;
 
@@ -33,8 +27,10 @@ final class Source {
     private final int index;
     /** Whether the value itself, and not just its class, is part of the code. */
     final boolean exact;
-    /** The field's index in {@link #OF_INVOCATION}, or NONE. */
-    private final int ofInvocation;
+
+    // Threads may race for these two: a lost count only delays the getter, which has no state.
+    private int reads;
+    private @Nullable FrozenHandle getter;
 
     private Source(int holder, @Nullable Object fixed, @Nullable Field field, int index, boolean exact) {
         this.holder = holder;
@@ -42,9 +38,6 @@ final class Source {
         this.field = field;
         this.index = index;
         this.exact = exact;
-        this.ofInvocation = field != null && field.getDeclaringClass() == Invocation.class
-                ? OF_INVOCATION.indexOf(field.getName())
-                : NONE;
     }
 
     static Source slot(int slot) {
@@ -89,11 +82,25 @@ final class Source {
 
     @Nullable
     Object read(@Nullable Object[] slots) {
+        FrozenHandle fast = getter;
+        if (fast != null) return fast.apply(slots[holder], null);
+        // A class of the JDK would hold its getter, and so Merapi's own loader, for ever.
+        if (holder != NONE
+                && field != null
+                && field.getDeclaringClass().getClassLoader() != null
+                && ++reads >= FrozenHandle.WORTH_USES) {
+            getter = FrozenHandle.getterOf(field);
+        }
+        return readSlowly(slots);
+    }
+
+    @Nullable
+    Object readSlowly(@Nullable Object[] slots) {
         if (fixed instanceof Snapshot snapshot) return snapshot.isCurrent();
         if (fixed instanceof Identity identity) return identity.firstIn(slots);
         if (fixed instanceof ClassCode code) return code.current();
         Object object = holder == NONE ? fixed : slots[holder];
-        if (ofInvocation != NONE && object instanceof Invocation invocation) return read(invocation);
+
         try {
             if (field != null) return field.get(object);
         } catch (IllegalAccessException e) {
@@ -117,16 +124,6 @@ final class Source {
         return field != null ? !Modifier.isFinal(field.getModifiers()) : index != NONE || fixed instanceof Snapshot;
     }
 
-    private Object read(Invocation invocation) {
-        return switch (ofInvocation) {
-            case 0 -> invocation.body();
-            case 1 -> invocation.shape();
-            case 2 -> invocation.globalSize();
-            case 3 -> invocation.globalSizeY();
-            default -> invocation.globalSizeZ();
-        };
-    }
-
     /** Whether the code holds this value as a constant. */
     boolean isConstant(Object value) {
         return exact || value instanceof Specialized || value instanceof Class || value instanceof Constant;
@@ -139,6 +136,11 @@ final class Source {
         if (isConstant(value)) return new Exactly(value, NONE);
         if (value instanceof Enum<?> constant) return constant.getDeclaringClass();
         return value instanceof Object[] array ? new Exactly(array.getClass(), array.length) : value.getClass();
+    }
+
+    /** The one value that has a key, if it is a constant's. */
+    static @Nullable Object exactValueOf(Object key) {
+        return key instanceof Exactly exactly && exactly.length == NONE ? exactly.value : null;
     }
 
     /** The given loaders, and those that a key or a constant would keep from being unloaded. */

@@ -2,6 +2,7 @@ package dev.merapi.internal.driver;
 
 /** Runs commands in order, and returns before they finish. All memory in a command stays valid until it has run. */
 public interface DriverQueue extends AutoCloseable {
+    /** One thread at a time launches on a queue. */
     void launch(DriverKernel kernel, Launch launch);
 
     /** Copies between any two addresses that do not overlap: of any placement, or of ordinary native host memory. */

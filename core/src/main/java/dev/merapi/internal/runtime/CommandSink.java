@@ -37,6 +37,13 @@ public abstract sealed class CommandSink implements Commands permits RuntimeQueu
     /** Takes the commands that {@code commands} makes, unless this is closed. It may ask for them more than once. */
     abstract void encode(Consumer<Encoder> commands);
 
+    /** The same for all but launches, which enter the gate by themselves once they have compiled. */
+    final void encodeInGate(Consumer<Encoder> commands) {
+        try (var _ = context.core.gate.enter()) {
+            encode(commands);
+        }
+    }
+
     @Override
     public final void launch(Grid grid, KernelBody body) {
         GridShape shape = GridShape.of(grid);
@@ -56,13 +63,13 @@ public abstract sealed class CommandSink implements Commands permits RuntimeQueu
 
     @Override
     public <T> void copy(DevicePtr<T> source, DevicePtr<T> target, long count) {
-        encode(out -> Copies.elements(memories, out, Pointer.of(source), Pointer.of(target), count));
+        encodeInGate(out -> Copies.elements(memories, out, Pointer.of(source), Pointer.of(target), count));
     }
 
     @Override
     public final <T> void copy2d(
             DevicePtr<T> source, long sourcePitch, DevicePtr<T> target, long targetPitch, long width, long height) {
-        encode(out -> Copies.rectangle(
+        encodeInGate(out -> Copies.rectangle(
                 memories, out, Pointer.of(source), sourcePitch, Pointer.of(target), targetPitch, width, height));
     }
 
@@ -75,7 +82,7 @@ public abstract sealed class CommandSink implements Commands permits RuntimeQueu
     public final <T> void fill2d(DevicePtr<T> target, long pitch, T value, long width, long height) {
         ElementType<T> type = Pointer.of(target).type();
         byte[] pattern = Fills.patternOf(type, value);
-        encode(out -> {
+        encodeInGate(out -> {
             Use all = Extents.ofRows(memories, Pointer.of(target), pitch, width, height, Access.OVERWRITE);
             if (height <= 1 || pitch == width) Fills.repeat(out, all, pattern);
             else Fills.rows(out, all, pitch * type.bytes(), width * type.bytes(), height, pattern);
@@ -89,7 +96,7 @@ public abstract sealed class CommandSink implements Commands permits RuntimeQueu
             throw new ComputeException(INVALID_SIZE, "a pattern cannot be repeated " + times + " times");
         }
         byte[] bytes = pattern.clone();
-        encode(out -> Fills.repeat(
+        encodeInGate(out -> Fills.repeat(
                 out, Extents.ofBytes(memories, Pointer.of(target), times * bytes.length, Access.OVERWRITE), bytes));
     }
 }

@@ -114,7 +114,6 @@ public final class RuntimeQueue extends CommandSink implements CommandQueue {
     void encode(Consumer<Encoder> commands) {
         try {
             queues.direct(attempt -> {
-                core.gate.requireOpen();
                 sequencer.requireOpen();
                 commands.accept(new Direct(attempt));
                 return attempt;
@@ -124,7 +123,7 @@ public final class RuntimeQueue extends CommandSink implements CommandQueue {
         }
     }
 
-    /** Queues each command at once. */
+    /** Queues each command at once. Its caller is inside the gate. */
     private final class Direct implements Encoder {
         private final Attempt attempt;
 
@@ -134,9 +133,7 @@ public final class RuntimeQueue extends CommandSink implements CommandQueue {
 
         @Override
         public void submit(Command command) {
-            try (var _ = core.gate.enter()) {
-                sequencer.submit(command, attempt);
-            }
+            sequencer.submit(command, attempt);
         }
 
         @Override
@@ -244,7 +241,7 @@ public final class RuntimeQueue extends CommandSink implements CommandQueue {
             case HOST -> false;
             case MANAGED -> throw new ComputeException(INVALID_VALUE, "memory is prefetched to DEVICE or to HOST");
         };
-        encode(out -> {
+        encodeInGate(out -> {
             Use part = Extents.managed(memories, Pointer.of(memory), count);
             if (count > 0)
                 out.submit(
@@ -255,7 +252,7 @@ public final class RuntimeQueue extends CommandSink implements CommandQueue {
     @Override
     public void replay(Graph graph) {
         RuntimeGraph own = (RuntimeGraph) Objects.requireNonNull(graph, "graph");
-        encode(out -> {
+        encodeInGate(out -> {
             core.requireOwn(own.core, "graph");
             out.submit(own.replay());
         });

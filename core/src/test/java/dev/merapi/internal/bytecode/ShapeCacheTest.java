@@ -56,6 +56,20 @@ class ShapeCacheTest {
         return x -> amount == null ? x : x + amount.longValue();
     }
 
+    record Numbers(boolean z, byte b, short s, char c, int i, long j, float f, double d, Object boxed) {}
+
+    @Test
+    void aShapeThatIsBoundOftenStillGetsTheSameWords() {
+        Numbers all = new Numbers(
+                true, (byte) -2, (short) -3, '\uFFFC', -5, -6L << 40, Float.intBitsToFloat(0xFFC00007), -0.0, -9f);
+        KernelBody body = _ -> OUT.set(0, (long)
+                ((all.z ? all.b : all.s) + all.c + all.i + all.j + all.f + all.d + (Float) all.boxed + TABLE[1]));
+        long[] first = cache.bind(invocation(body)).words();
+        assertThat(first).contains(1, -2, -3, 0xFFFC, -5, -6L << 40, 0xFFC00007, Long.MIN_VALUE);
+        for (int i = 0; i < 2 * FrozenHandle.WORTH_USES; i++)
+            assertThat(cache.bind(invocation(body)).words()).isEqualTo(first);
+    }
+
     @Test
     void newValuesOfAKnownShapeOnlyChangeTheArguments() {
         Bound<KernelCode> first = bind(plus(77L));
@@ -64,7 +78,7 @@ class ShapeCacheTest {
         assertThat(first.words()).contains(77).doesNotContain(99);
         assertThat(second.words())
                 .contains(99)
-                .hasSameSizeAs(second.kernel().entry().parameters());
+                .hasSize(second.kernel().entry().parameters().size() + 1);
         assertThat(second.pointers()).containsExactly(Pointer.of(OUT));
         assertThat(second.words()[second.pointerWords()[0]]).isEqualTo(0x1000);
     }

@@ -11,17 +11,20 @@ import java.lang.foreign.MemorySegment;
 
 /** A stream. It does not synchronize with the default stream, which other libraries in the process may use. */
 final class GpuQueue implements DriverQueue {
-    // The buffer's layout: a launch's list of five options, the arguments' size, a new event, and the arguments.
+    // The buffer's layout: a launch's list of five options, the arguments' size, and the arguments.
     private static final int SIZE = 40;
-    private static final int EVENT = 48;
-    private static final int WORDS = 64;
+
+    private static final int WORDS = 48;
 
     private final GpuContext context;
     private final Api api;
     private final long stream;
 
-    /** Guarded by this queue. The driver has copied what it needs when a call returns. */
+    /** The driver has copied what it needs when a launch returns. */
     private MemorySegment buffer;
+
+    /** Guarded by this queue. */
+    private final MemorySegment newEvent = Arena.ofAuto().allocate(JAVA_LONG);
 
     GpuQueue(GpuContext context) {
         this.context = context;
@@ -44,7 +47,7 @@ final class GpuQueue implements DriverQueue {
     }
 
     @Override
-    public synchronized void launch(DriverKernel kernel, Launch launch) {
+    public void launch(DriverKernel kernel, Launch launch) {
         GpuKernel function = (GpuKernel) kernel;
         int sharedBytes = function.sharedBytes(launch.dynamicSharedBytes());
         long[] words = launch.words();
@@ -98,8 +101,8 @@ final class GpuQueue implements DriverQueue {
 
     @Override
     public synchronized DriverEvent mark(boolean timed) {
-        api.call(Call.CREATE_EVENT, buffer.address() + EVENT, timed ? 0 : api.value(Constant.UNTIMED));
-        GpuEvent event = new GpuEvent(api, buffer.get(JAVA_LONG, EVENT));
+        api.call(Call.CREATE_EVENT, newEvent.address(), timed ? 0 : api.value(Constant.UNTIMED));
+        GpuEvent event = new GpuEvent(api, newEvent.get(JAVA_LONG, 0));
         int status = api.status(Call.RECORD_EVENT, event.handle(), stream);
         if (status != 0) event.close();
         api.check(Call.RECORD_EVENT, status);

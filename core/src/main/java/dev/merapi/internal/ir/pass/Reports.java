@@ -58,12 +58,10 @@ public final class Reports {
         return reports;
     }
 
-    /** A launch's words: those of the kernel before it was lowered, with the status block's address and the tag. */
-    public static long[] arguments(long[] words, long status, int tag) {
-        long[] all = Arrays.copyOf(words, words.length + 1);
-        all[0] = status;
-        all[words.length] = tag;
-        return all;
+    /** Sets the first and the last of a launch's words, of which there is one more than before the lowering. */
+    public static void complete(long[] words, long status, int tag) {
+        words[0] = status;
+        words[words.length - 1] = tag;
     }
 
     public boolean mayFault() {

@@ -86,6 +86,7 @@ public final class Inbox {
      * the first that the thread must hear of. The others are settled too, and only their stains remain.
      */
     public @Nullable Fault settle(Thread thread, long through) {
+        if (unsettled.isEmpty() && debts.isEmpty()) return null;
         Fault first = null;
         for (Unsettled entry : unsettled) {
             if (entry.number() > through) continue;

@@ -71,6 +71,11 @@ public final class Stains {
 
     private void stain(long from, long to, Outcome writer, boolean lasting) {
         if (from == to) return;
+        Piece only = pieces.size() == 1 ? pieces.getFirst() : null;
+        if (only != null && only.from == from && only.to == to) {
+            only.newest = writer.leaves(token, lasting, Stain.firstLive(only.newest));
+            return;
+        }
         if (pieces.size() >= sweepAt) {
             pieces.removeIf(Stains::isOver);
             sweepAt = 2 * pieces.size() + 16;

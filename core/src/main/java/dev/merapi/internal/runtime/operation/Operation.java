@@ -130,6 +130,7 @@ public final class Operation implements Workspace, Encoder {
 
     /** Runs a part of the call, whose scratch later parts get again. */
     public <R extends @Nullable Object> R scoped(Supplier<R> part) {
+        mayFault = false;
         return scratch.scoped(part);
     }
 

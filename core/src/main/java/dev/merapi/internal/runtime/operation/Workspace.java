@@ -26,7 +26,7 @@ public interface Workspace {
     void launch(long threads, KernelBody body);
 
     /**
-     * Whether a kernel that was launched since the last {@link #receive} has a place where it can fault. If one does
+     * Whether a kernel that was launched since the last {@link #receive}, and in this part of the call, has a place where it can fault. If one does
      * fault, the later ones still run, and can ask {@code Intrinsics.hasFaulted}.
      */
     boolean mayFault();

@@ -35,6 +35,7 @@ public final class CompiledCode {
 
     final Reports reports;
     private final Speaker[] speakers;
+    private final Access[] accesses;
     private final KernelCode code;
     private final KernelLabel label;
     private final KernelFiles files;
@@ -50,6 +51,8 @@ public final class CompiledCode {
         files.dump("ir", () -> Printer.print(entry).getBytes(UTF_8));
         this.effects = new Effects(entry);
         if (effects.usesWarps()) device.require(Feature.WARP_OPERATIONS);
+        this.accesses = new Access[entry.parameters().size()];
+        for (int word = 0; word < accesses.length; word++) accesses[word] = accessOf(word);
         this.reports = Reports.lower(code);
         this.speakers = new Speaker[] {new Speaker(reports, KernelLaunch.NO_HOST_VALUES)};
         observer.accept(code);
@@ -72,6 +75,10 @@ public final class CompiledCode {
 
     /** What the kernel may do with the memory at the address in one of its words. */
     Access accessThrough(int word) {
+        return accesses[word];
+    }
+
+    private Access accessOf(int word) {
         boolean reads = effects.mayReadThrough(word);
         boolean escapes = effects.mayStore(word);
         if (effects.mayWriteThrough(word)) return reads || escapes ? Access.UPDATE : Access.WRITE;

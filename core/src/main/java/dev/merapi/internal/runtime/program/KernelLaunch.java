@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * A launch whose grid has its block.
  *
  * @param code null for a vendor's own kernel
- * @param words the arguments. Word 0 of a kernel that was made of IR is left for the status block's address
+ * @param words the arguments. A kernel that was made of IR has room for what {@link Reports#complete} adds
  * @param pointerWords for each of the first uses, the word that holds the address from which the kernel reaches it
  * @param simulated what runs in place of the code, on a simulated device
  */
@@ -74,6 +74,9 @@ record KernelLaunch(
 
     @Override
     public void issue(DriverQueue queue, Reporter reporter) {
+        // A graph's launch is issued for several queues.
+        long[] arguments = reporter.isRecording() ? words.clone() : words;
+        if (code != null) Reports.complete(arguments, reporter.status(), reporter.nextTag(speakers.length > 0));
         queue.launch(
                 kernel.driver,
                 new Launch(
@@ -84,9 +87,7 @@ record KernelLaunch(
                         grid.blockY(),
                         grid.blockZ(),
                         grid.sharedBytes(),
-                        code == null
-                                ? words
-                                : Reports.arguments(words, reporter.status(), reporter.nextTag(speakers.length > 0)),
+                        arguments,
                         simulated == null
                                 ? null
                                 : reporter.simulation(

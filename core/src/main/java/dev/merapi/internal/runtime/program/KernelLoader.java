@@ -82,7 +82,8 @@ public final class KernelLoader {
     Loaded load(CompiledCode code) {
         Loaded kernel = loaded.get(code.id);
         if (kernel == null) kernel = loadFirst(code);
-        kernel.lastUsed = loads.get();
+        long now = loads.get();
+        if (kernel.lastUsed != now) kernel.lastUsed = now;
         return kernel;
     }
 

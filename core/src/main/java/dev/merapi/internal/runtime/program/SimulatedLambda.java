@@ -4,7 +4,6 @@ import dev.merapi.internal.bytecode.Bound;
 import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.Pointer;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +27,7 @@ record SimulatedLambda(KernelLoader loader, Bound<CompiledCode> bound, Bound.Det
     /** The same with the pointers' bounds starting where these words say. */
     @Nullable
     SimulatedLambda at(long[] words) {
-        Map<Pointer<?>, Pointer<?>> moved = new IdentityHashMap<>();
+        IdentityHashMap<Pointer<?>, Pointer<?>> moved = new IdentityHashMap<>();
         for (int i = 0; i < bound.pointers().length; i++) {
             Pointer<?> old = bound.pointers()[i];
             long base = words[bound.pointerWords()[i]];

@@ -53,7 +53,7 @@ final class SpirvContents implements ProgramContents {
         CompiledCode code = new CompiledCode(kernel.code(device.warpSize(), device.maxBlockSize()), device);
         LoadedKernel loaded = code.compileFor(memories.core);
         compiled.add(loaded.driver);
-        long[] words = new long[kernel.wordCount()];
+        long[] words = new long[kernel.wordCount() + 1];
         words[SpirvKernel.GLOBALS_WORD] = variables;
         return new Signature(
                 loaded,

@@ -3,7 +3,7 @@ package dev.merapi.internal.runtime.queue;
 import dev.merapi.internal.runtime.fault.Epochs;
 import dev.merapi.internal.runtime.fault.Outcome;
 import dev.merapi.internal.runtime.lifetime.ContextCore;
-import dev.merapi.internal.runtime.lifetime.Positions;
+import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -22,65 +22,47 @@ final class Order {
         this.core = core;
     }
 
-    /**
-     * What a command needs before it goes to the driver.
-     *
-     * @param after the commands of other queues that it must wait for
-     * @param readsFrom the last command of its own queue by which an algorithm wrote what it only reads, or 0
-     */
-    record Admission(@Nullable Positions after, long readsFrom, Reporter reporter) {}
-
     /** Null if the command must first wait: for its {@linkplain Attempt#awaitTurn turn}, or for room in the status. */
     @Nullable
-    Admission admit(Sequencer queue, long number, Command command, Attempt attempt, boolean waited) {
+    Reporter admit(Sequencer queue, long number, Command command, Attempt attempt, boolean waited) {
         Use[] uses = command.uses();
         synchronized (core.lock) {
             if (queue.reporting.isFull() || !attempt.mayBegin(uses)) return null;
             boolean owed = true;
-            boolean stained = false;
             for (Use use : uses) {
                 use.verify();
                 owed &= use.access() != Access.CREATE;
-                stained |= use.tracked()
-                        && use.access().reads()
-                        && !use.traffic().stains.isEmpty();
             }
             boolean speaks = command.speakers().length > 0;
-            Outcome outcome = speaks || stained ? new Outcome(queue, number, epochs.now(), owed) : null;
-            Positions after = null;
-            long readsFrom = 0;
+            Outcome outcome = speaks ? new Outcome(queue, number, epochs.now(), owed) : null;
             for (Use use : uses) {
-                after = afterBirth(use.resource(), queue, after);
-                if (!use.tracked() || use.access() == Access.NONE) continue;
-                Traffic traffic = use.traffic();
-                after = traffic.predecessors(use, queue, attempt.ordered, after);
-                if (use.access() == Access.READ) readsFrom = Math.max(readsFrom, traffic.lastOrderedWrite(use, queue));
-                if (outcome != null && use.access().reads()) traffic.stains.read(use.address(), use.end(), outcome);
+                if (!use.tracked()
+                        || !use.access().reads()
+                        || use.traffic().stains.isEmpty()) continue;
+                if (outcome == null) outcome = new Outcome(queue, number, epochs.now(), owed);
+                use.traffic().stains.read(use.address(), use.end(), outcome);
             }
             if (outcome != null && !speaks && !outcome.hasInputs()) outcome = null;
+            Reporter reporter = queue.reporting.begin(outcome, command);
             long tick = tick();
             for (Use use : uses) {
-                use.resource().lifetime.use(queue, number);
+                Resource resource = use.resource();
+                resource.lifetime.use(queue, number);
+                if (resource.birthQueue != null) followBirth(resource, queue, reporter);
                 if (!use.tracked() || use.access() == Access.NONE) continue;
-                use.traffic().record(use, queue, number, attempt.ordered && !queue.equals(use.movedTo()));
+                use.traffic().visit(use, queue, number, attempt.ordered, reporter);
                 if (use.access().writes()) write(use, outcome, tick);
             }
             attempt.outcome = outcome;
             attempt.admitted(tick, waited);
-            return new Admission(after, readsFrom, queue.reporting.begin(outcome, command));
+            return reporter;
         }
     }
 
-    private static @Nullable Positions afterBirth(Resource resource, Sequencer queue, @Nullable Positions after) {
-        Sequencer birth = resource.birthQueue;
-        if (birth == null || birth.equals(queue)) return after;
-        if (birth.hasPassed(resource.birthNumber)) {
-            resource.birthQueue = null;
-            return after;
-        }
-        Positions more = after == null ? new Positions() : after;
-        more.add(birth, resource.birthNumber);
-        return more;
+    private static void followBirth(Resource resource, Sequencer queue, Reporter command) {
+        Sequencer birth = Objects.requireNonNull(resource.birthQueue);
+        if (birth.hasPassed(resource.birthNumber)) resource.birthQueue = null;
+        else if (!birth.equals(queue)) command.follow(birth, resource.birthNumber);
     }
 
     /** Under the lock: notes a write, by the host or by a sound command if there is no outcome. */

@@ -39,8 +39,12 @@ final class Printout {
         if (length > LONGEST) texts.add(() -> DROPPED);
     }
 
+    boolean isEmpty() {
+        return length == 0;
+    }
+
     void print() {
-        if (length == 0) return;
+        if (isEmpty()) return;
         List<Supplier<String>> taken;
         synchronized (this) {
             taken = texts;

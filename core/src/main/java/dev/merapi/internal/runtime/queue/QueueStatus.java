@@ -64,12 +64,12 @@ final class QueueStatus {
     /** Queues what must come before a command's kernels. */
     void prepare(Reporter reporter, DriverQueue queue) {
         if (reporter.clearsClaim) {
-            zero(queue, block.address + StatusBlock.claimOf(reporter.slot()), Integer.BYTES);
+            zero(queue, block.address + StatusBlock.claimOf(reporter.slot), Integer.BYTES);
             if (deviceReport != null)
-                zero(queue, deviceReport.address + StatusBlock.flagOf(reporter.slot()), Integer.BYTES);
+                zero(queue, deviceReport.address + StatusBlock.flagOf(reporter.slot), Integer.BYTES);
         }
         if (reporter.setsReplaySlot)
-            queue.fill(block.address + StatusBlock.REPLAY_SLOT, reporter.slot(), Integer.BYTES, 1);
+            queue.fill(block.address + StatusBlock.REPLAY_SLOT, reporter.slot, Integer.BYTES, 1);
     }
 
     void restartOutput(DriverQueue queue) {

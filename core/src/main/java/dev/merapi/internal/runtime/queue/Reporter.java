@@ -8,13 +8,14 @@ import dev.merapi.internal.profile.Activity;
 import dev.merapi.internal.profile.Profiler;
 import dev.merapi.internal.runtime.fault.Fault;
 import dev.merapi.internal.runtime.fault.KernelFaults;
+import dev.merapi.internal.runtime.lifetime.Positions;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Tells the kernels of one command where to report, while it is issued. */
-public final class Reporter {
+public sealed class Reporter permits Reporting.Flight {
     private final Reporting reporting;
-    private final int slot;
+    final int slot;
     private final boolean recording;
     private int speakers;
 
@@ -26,14 +27,22 @@ public final class Reporter {
     boolean clearsClaim;
     boolean setsReplaySlot;
 
+    /** The commands of other queues that it must wait for. */
+    @Nullable
+    Positions after;
+
+    /** The last command of its own queue by which an algorithm wrote what it only reads, or 0. */
+    long readsFrom;
+
     Reporter(Reporting reporting, int slot, boolean recording) {
         this.reporting = reporting;
         this.slot = slot;
         this.recording = recording;
     }
 
-    int slot() {
-        return slot;
+    void follow(Sequencer other, long number) {
+        if (after == null) after = new Positions();
+        after.add(other, number);
     }
 
     /** The address of the queue's status block. */
@@ -50,6 +59,10 @@ public final class Reporter {
     public Consumer<DriverQueue> recordingOf(Command commands) {
         Reporting owner = reporting;
         return queue -> commands.issue(queue, new Reporter(owner, StatusBlock.REPLAYED, true));
+    }
+
+    public boolean isRecording() {
+        return recording;
     }
 
     /** The queue that the command is on. */

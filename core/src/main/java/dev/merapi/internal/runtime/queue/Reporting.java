@@ -11,6 +11,7 @@ import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.locks.ReentrantLock;
@@ -49,9 +50,9 @@ final class Reporting {
     private boolean interrupting;
 
     /** A command in flight. Replays of one graph that follow each other share a slot, and so a fault. */
-    private static final class Flight {
+    static final class Flight extends Reporter {
         final Outcome outcome;
-        final Reporter reporter;
+
         final Speaker[] speakers;
         final boolean polls;
 
@@ -65,9 +66,10 @@ final class Reporting {
         @Nullable
         Fault shared;
 
-        Flight(Outcome outcome, Reporter reporter, Command command) {
+        Flight(Reporting reporting, int slot, Outcome outcome, Command command) {
+            super(reporting, slot, false);
             this.outcome = outcome;
-            this.reporter = reporter;
+
             this.speakers = command.speakers();
             this.polls = command.polls();
             this.graph = command.graph();
@@ -98,14 +100,15 @@ final class Reporting {
     /** Under the lock: gives a command its slot. */
     Reporter begin(@Nullable Outcome outcome, Command command) {
         Object graph = command.graph();
-        Flight previous = flights.peekLast();
+        Flight previous = graph == null ? null : flights.peekLast();
         boolean joins = outcome != null
                 && graph != null
                 && previous != null
                 && graph.equals(previous.graph)
                 && previous.outcome.number() + 1 == outcome.number();
-        int slot = outcome == null ? StatusBlock.QUIET : joins ? replaySlot : takeSlot(outcome, graph != null);
-        Reporter reporter = new Reporter(this, slot, false);
+        int slot = outcome == null ? StatusBlock.QUIET : joins ? replaySlot : takeSlot(graph != null);
+        Reporter reporter =
+                outcome == null ? new Reporter(this, slot, false) : new Flight(this, slot, outcome, command);
         reporter.clearsClaim = !joins && claimed.get(slot);
         if (reporter.clearsClaim) claimed.clear(slot);
         // A graph that neither reports nor polls never looks at the slot.
@@ -113,17 +116,16 @@ final class Reporting {
             reporter.setsReplaySlot = true;
             replaySlot = slot;
         }
-        if (outcome == null) return reporter;
-        Flight flight = new Flight(outcome, reporter, command);
+        if (!(reporter instanceof Flight flight)) return reporter;
         if (joins) Objects.requireNonNull(previous).sharer = flight;
-        if (slot == StatusBlock.REPLAYED) lastWithReplayedSlot = outcome.number();
+        if (slot == StatusBlock.REPLAYED) lastWithReplayedSlot = flight.outcome.number();
         flights.add(flight);
         reporter.wantsCheckpoint = flights.size() % STRIDE == 0;
         return reporter;
     }
 
     /** A replay prefers the slot that no other command takes, since the status block most likely names it already. */
-    private int takeSlot(Outcome outcome, boolean replay) {
+    private int takeSlot(boolean replay) {
         Flight oldest = flights.peek();
         boolean free = oldest == null || oldest.outcome.number() > lastWithReplayedSlot;
         if (replay && free && !printers.containsKey(StatusBlock.REPLAYED)) return StatusBlock.REPLAYED;
@@ -161,10 +163,19 @@ final class Reporting {
     void read() {
         if (status == null) return;
         while (true) {
-            long needed = status.isLive() ? readThrough(queue.lastPassed()) : fetchAndRead(queue.lastPassed());
+            long needed = status.isLive() ? readLocking(queue.lastPassed()) : fetchAndRead(queue.lastPassed());
             if (needed == 0) return;
             queue.await(needed);
         }
+    }
+
+    /** Under the lock: reads and files all that has run, unless that takes a wait or leaves printing to take. */
+    boolean tryFile() {
+        return status != null
+                && status.isLive()
+                && readThrough(queue.lastPassed()) == 0
+                && inbox.file(List.of()) == null
+                && printers.isEmpty();
     }
 
     private long fetchAndRead(long passed) {
@@ -173,7 +184,7 @@ final class Reporting {
         try {
             if (hasFlight(passed, flight -> flight.speakers.length > 0)) fetch(0, StatusBlock.HEAD_BYTES);
             if (hasFlight(passed, this::hasFault)) fetch(StatusBlock.RECORDS, StatusBlock.REPORT_BYTES);
-            return readThrough(passed);
+            return readLocking(passed);
         } finally {
             fetching.unlock();
         }
@@ -190,7 +201,7 @@ final class Reporting {
     private boolean hasFault(Flight flight) {
         return flight.shared == null
                 && flight.speakers.length > 0
-                && StatusBlock.hasFault(status().report, flight.reporter.slot());
+                && StatusBlock.hasFault(status().report, flight.slot);
     }
 
     private void fetch(long from, long to) {
@@ -235,30 +246,33 @@ final class Reporting {
                 StatusBlock.speakerOf(tag)];
     }
 
-    /** Gives 0, or a command that must first have run because it shares a slot that has a fault. */
-    private long readThrough(long passed) {
+    private long readLocking(long passed) {
         synchronized (lock) {
-            for (Flight flight = flights.peek(); flight != null; flight = flights.peek()) {
-                if (flight.outcome.number() > passed) break;
-                int slot = flight.reporter.slot();
-                Fault fault = flight.shared != null ? flight.shared : flight.reporter.simulated;
-                if (hasFault(flight)) {
-                    Flight last = flight;
-                    while (last.sharer != null) last = last.sharer;
-                    last.graph = null;
-                    if (last.outcome.number() > passed) return last.outcome.number();
-                    StatusBlock.Thrown thrown = StatusBlock.takeFault(status().report, slot);
-                    Speaker speaker = flight.speakers[StatusBlock.speakerOf(thrown.tag())];
-                    fault = KernelFaults.of(speaker.reports(), speaker.hostValues(), thrown);
-                    claimed.set(slot);
-                }
-                if (flight.sharer != null) flight.sharer.shared = fault;
-                if (prints(flight.speakers) && StatusBlock.hasOutput(status().report))
-                    printers.put(slot, flight.speakers);
-                inbox.add(flights.remove().outcome, fault);
-            }
-            return 0;
+            return readThrough(passed);
         }
+    }
+
+    /** Under the lock. Gives 0, or a command that must first have run because it shares a slot that has a fault. */
+    private long readThrough(long passed) {
+        for (Flight flight = flights.peek(); flight != null; flight = flights.peek()) {
+            if (flight.outcome.number() > passed) break;
+            int slot = flight.slot;
+            Fault fault = flight.shared != null ? flight.shared : flight.simulated;
+            if (hasFault(flight)) {
+                Flight last = flight;
+                while (last.sharer != null) last = last.sharer;
+                last.graph = null;
+                if (last.outcome.number() > passed) return last.outcome.number();
+                StatusBlock.Thrown thrown = StatusBlock.takeFault(status().report, slot);
+                Speaker speaker = flight.speakers[StatusBlock.speakerOf(thrown.tag())];
+                fault = KernelFaults.of(speaker.reports(), speaker.hostValues(), thrown);
+                claimed.set(slot);
+            }
+            if (flight.sharer != null) flight.sharer.shared = fault;
+            if (prints(flight.speakers) && StatusBlock.hasOutput(status().report)) printers.put(slot, flight.speakers);
+            inbox.add(flights.remove().outcome, fault);
+        }
+        return 0;
     }
 
     private static boolean prints(Speaker[] speakers) {
@@ -301,7 +315,7 @@ final class Reporting {
             inputs = poller.outcome.ofInputs();
         }
         if (!isSpoilt.test(inputs)) return;
-        int slot = poller.reporter.slot();
+        int slot = poller.slot;
         synchronized (lock) {
             if (!flights.contains(poller)) return;
             // No command begins until the claim has landed, which must not be on the slot's next one.

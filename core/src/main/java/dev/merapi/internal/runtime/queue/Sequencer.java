@@ -103,10 +103,10 @@ public final class Sequencer implements Progress {
             for (Use use : command.uses()) {
                 if (use.resource().isForeign()) queues.noteForeignUse(this);
             }
-            Order.Admission admission = queues.order.admit(this, number, command, attempt, waited);
-            if (admission == null) return 0;
-            prepare(number, command, admission);
-            admission.reporter().issue(command, driver);
+            Reporter reporter = queues.order.admit(this, number, command, attempt, waited);
+            if (reporter == null) return 0;
+            prepare(number, command, reporter);
+            reporter.issue(command, driver);
             return number;
         } catch (ComputeException e) {
             throw core.loss.seen(e);
@@ -117,18 +117,18 @@ public final class Sequencer implements Progress {
         }
     }
 
-    private void prepare(long number, Command command, Order.Admission admission) {
-        Reporter reporter = admission.reporter();
+    private void prepare(long number, Command command, Reporter reporter) {
         // Readers on other queues will want the write, and must not have to wait for this reader too.
-        boolean hidesWrite = admission.readsFrom() > checkpoints.latest() && !hasPassed(admission.readsFrom());
-        boolean needed = command.polls() || reporter.wantsCheckpoint;
+        boolean hidesWrite = reporter.readsFrom > checkpoints.latest() && !hasPassed(reporter.readsFrom);
+        boolean polls = command.polls();
+        boolean needed = polls || reporter.wantsCheckpoint;
         if ((needed || (hidesWrite && queues.areSeveral())) && !hasPassed(number - 1))
             checkpoints.set(number - 1, followed, !needed);
-        if (command.polls()) {
+        if (polls) {
             lastPoller = number;
-            if (reporter.slot() != StatusBlock.QUIET) watchdog.start();
+            if (reporter.slot != StatusBlock.QUIET) watchdog.start();
         }
-        Positions after = admission.after();
+        Positions after = reporter.after;
         if (after != null) {
             for (int i = 0; i < after.size(); i++) waitInDriver(number, (Sequencer) after.queue(i), after.number(i));
         }

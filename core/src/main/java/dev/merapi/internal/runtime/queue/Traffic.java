@@ -2,14 +2,14 @@ package dev.merapi.internal.runtime.queue;
 
 import dev.merapi.internal.runtime.fault.Stains;
 import dev.merapi.internal.runtime.lifetime.Positions;
-import java.util.ArrayList;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Arrays;
 
 /** Who reads and writes one allocation. The context's lock guards it. */
 final class Traffic {
     /** Beyond this, ranges of one queue and kind are joined, which can only add order. */
     private static final int MOST_VISITS = 16;
+
+    private static final Visit[] NO_VISITS = {};
 
     final Stains stains = new Stains();
     final Claims claims = new Claims();
@@ -20,7 +20,7 @@ final class Traffic {
     /** When its vector last changed its size or moved, by {@link Order#reshapes}. */
     long reshapedAt;
 
-    private final List<Visit> visits = new ArrayList<>(2);
+    private Visit[] visits = NO_VISITS;
 
     /** The last command of one queue that does one thing with some bytes. */
     private static final class Visit {
@@ -31,7 +31,8 @@ final class Traffic {
         long to;
         long number;
 
-        Visit(Sequencer queue, boolean writes, boolean ordered, Use use) {
+        Visit(Sequencer queue, boolean writes, boolean ordered, Use use, long number) {
+            this.number = number;
             this.queue = queue;
             this.writes = writes;
             this.ordered = ordered;
@@ -45,23 +46,52 @@ final class Traffic {
     }
 
     /**
-     * Adds the commands of other queues that a use must come after. Users order their own commands among each other.
+     * Notes a command's use, and tells it which commands of other queues it must come after. Users order their own commands
+     * among each other.
      *
-     * @param ordered whether the use is an algorithm's
-     * @return {@code earlier}, or new positions if that was null and there are some
+     * @param ordered whether the command is an algorithm's
      */
-    @Nullable
-    Positions predecessors(Use use, Sequencer queue, boolean ordered, @Nullable Positions earlier) {
-        Positions found = earlier;
-        for (int i = 0; i < visits.size(); i++) {
-            Visit visit = visits.get(i);
-            if (visit.queue.equals(queue) || !(ordered || visit.ordered) || !visit.conflictsWith(use)) continue;
-            if (visit.queue.hasPassed(visit.number)) continue;
-            if (use.movedTo() != null && !visit.queue.equals(use.movedTo())) continue;
-            if (found == null) found = new Positions();
-            found.add(visit.queue, visit.number);
+    void visit(Use use, Sequencer queue, long number, boolean ordered, Reporter command) {
+        if (use.bytes() == 0) return;
+        boolean writes = use.access().writes();
+        boolean binding = ordered && !queue.equals(use.movedTo());
+        boolean noted = false;
+        for (Visit visit : visits) {
+            if (!visit.queue.equals(queue)) {
+                boolean waived = use.movedTo() != null && !visit.queue.equals(use.movedTo());
+                if ((ordered || visit.ordered)
+                        && !waived
+                        && visit.conflictsWith(use)
+                        && !visit.queue.hasPassed(visit.number)) command.follow(visit.queue, visit.number);
+            } else if (visit.writes == writes
+                    && visit.ordered == binding
+                    && visit.from == use.address()
+                    && visit.to == use.end()) {
+                visit.number = number;
+                noted = true;
+            } else if (visit.ordered && !writes && visit.number < number && visit.conflictsWith(use)) {
+                command.readsFrom = Math.max(command.readsFrom, visit.number);
+            }
         }
-        return found;
+        if (!noted) add(new Visit(queue, writes, binding, use, number));
+    }
+
+    private void add(Visit fresh) {
+        Visit[] all = new Visit[visits.length + 1];
+        int count = 0;
+        for (Visit visit : visits) {
+            if (visit.queue.hasPassed(visit.number)) continue;
+            boolean alike =
+                    visit.queue.equals(fresh.queue) && visit.writes == fresh.writes && visit.ordered == fresh.ordered;
+            if (alike && visits.length >= MOST_VISITS) {
+                fresh.from = Math.min(fresh.from, visit.from);
+                fresh.to = Math.max(fresh.to, visit.to);
+            } else {
+                all[count++] = visit;
+            }
+        }
+        all[count++] = fresh;
+        visits = count == all.length ? all : Arrays.copyOf(all, count);
     }
 
     /** The commands that the host's own access must come after. */
@@ -71,40 +101,5 @@ final class Traffic {
             if (visit.conflictsWith(use)) found.add(visit.queue, visit.number);
         }
         return found;
-    }
-
-    /** The last command by which an algorithm on a queue wrote what a use reads, or 0. */
-    long lastOrderedWrite(Use use, Sequencer queue) {
-        long last = 0;
-        for (int i = 0; i < visits.size(); i++) {
-            Visit visit = visits.get(i);
-            if (visit.ordered && visit.queue.equals(queue) && visit.conflictsWith(use))
-                last = Math.max(last, visit.number);
-        }
-        return last;
-    }
-
-    void record(Use use, Sequencer queue, long number, boolean ordered) {
-        if (use.bytes() == 0) return;
-        boolean writes = use.access().writes();
-        Visit alike = null;
-        for (int i = 0; i < visits.size(); i++) {
-            Visit visit = visits.get(i);
-            if (!visit.queue.equals(queue) || visit.writes != writes || visit.ordered != ordered) continue;
-            alike = visit;
-            if (visit.from == use.address() && visit.to == use.end()) {
-                visit.number = number;
-                return;
-            }
-        }
-        if (!visits.isEmpty()) visits.removeIf(visit -> visit.queue.hasPassed(visit.number));
-        if (alike != null && visits.size() >= MOST_VISITS && visits.contains(alike)) {
-            alike.from = Math.min(alike.from, use.address());
-            alike.to = Math.max(alike.to, use.end());
-        } else {
-            alike = new Visit(queue, writes, ordered, use);
-            visits.add(alike);
-        }
-        alike.number = number;
     }
 }

@@ -64,6 +64,9 @@ public final class Verdicts {
      * thread must hear of.
      */
     public @Nullable Fault take(Sequencer queue, Thread thread, long through, @Nullable Outcome value) {
+        synchronized (core.lock) {
+            if (isHeardAtOnce(queue)) return choose(List.of(queue), thread, through, value);
+        }
         hear(queue);
         return take(List.of(queue), thread, through, value);
     }
@@ -71,26 +74,37 @@ public final class Verdicts {
     @Nullable
     Fault take(List<Sequencer> queues, Thread thread, long through, @Nullable Outcome value) {
         synchronized (core.lock) {
-            Fault fault = value == null ? null : value.fault();
-            if (fault != null) {
-                epochs.throwTo(thread, fault, value);
-                return fault;
-            }
-            for (int i = 0; i < queues.size() && fault == null; i++) {
-                fault = queues.get(i).reporting.inbox.owedTo(thread, through);
-            }
-            if (fault != null) epochs.throwTo(thread, fault, null);
-            return fault;
+            return choose(queues, thread, through, value);
         }
+    }
+
+    private @Nullable Fault choose(List<Sequencer> queues, Thread thread, long through, @Nullable Outcome value) {
+        Fault fault = value == null ? null : value.fault();
+        if (fault != null) return given(fault, thread, value);
+        for (int i = 0; i < queues.size() && fault == null; i++) {
+            fault = queues.get(i).reporting.inbox.owedTo(thread, through);
+        }
+        return given(fault, thread, null);
+    }
+
+    private @Nullable Fault given(@Nullable Fault fault, Thread thread, @Nullable Outcome read) {
+        if (fault != null) epochs.throwTo(thread, fault, read);
+        return fault;
+    }
+
+    /** Under the lock: does what {@link #hear} does, in the usual case that it takes no more than that lock. */
+    private static boolean isHeardAtOnce(Sequencer queue) {
+        return queue.reporting.tryFile() && queue.reporting.printout.isEmpty() && !Profiler.isOn();
     }
 
     /** The fault for a wait that answers for a whole queue up to a command: a finish, an event or a close. */
     public @Nullable Fault settle(Sequencer queue, Thread thread, long through) {
+        synchronized (core.lock) {
+            if (isHeardAtOnce(queue)) return given(queue.reporting.inbox.settle(thread, through), thread, null);
+        }
         hear(queue);
         synchronized (core.lock) {
-            Fault fault = queue.reporting.inbox.settle(thread, through);
-            if (fault != null) epochs.throwTo(thread, fault, null);
-            return fault;
+            return given(queue.reporting.inbox.settle(thread, through), thread, null);
         }
     }
 
