@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.merapi.algorithm.Sample.Padded;
 import dev.merapi.error.ErrorCode;
+import dev.merapi.kernel.Atomics;
 import dev.merapi.kernel.DeviceComparator;
 import dev.merapi.runtime.Context;
 import dev.merapi.testing.OnEveryDevice;
@@ -18,6 +19,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /** Sorts, and what is composed from them. */
 class SortTest {
@@ -27,6 +29,18 @@ class SortTest {
                 .sorted(Comparator.comparing(i -> keys[i], order))
                 .map(Long::valueOf)
                 .toList();
+    }
+
+    @OnEveryDevice
+    void aKeyThatChangesItsAnswerLosesNoElement(Context context) {
+        int size = Cases.large(context);
+        try (DeviceVector<Long> values = DeviceRange.counting(context, size).toVector();
+                DeviceVector<Integer> calls = DeviceVector.allocate(context, int.class, 1)) {
+            values.sortBy(_ -> Atomics.add(calls.pointer(), 0, 1) * 0x9E3779B9);
+            assertArrayEquals(
+                    LongStream.range(0, size).toArray(),
+                    LongStream.of(values.toLongArray()).sorted().toArray());
+        }
     }
 
     @OnEveryDevice

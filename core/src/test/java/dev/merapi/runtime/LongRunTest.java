@@ -2,21 +2,32 @@ package dev.merapi.runtime;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.merapi.algorithm.DeviceVector;
 import dev.merapi.error.ComputeException;
+import dev.merapi.internal.runtime.RuntimeContext;
+import dev.merapi.internal.runtime.device.Counters;
 import dev.merapi.testing.OnEveryDevice;
-import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.logging.Logger;
+import java.util.spi.ToolProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -48,8 +59,81 @@ class LongRunTest {
             context.pool().trim(0);
             return rig.usedBytes() == bytes && rig.openObjects.get() == objects;
         });
-        Reference.reachabilityFence(zeros);
+        zeros.close();
         assertThrows(ArithmeticException.class, context::close);
+    }
+
+    @OnEveryDevice
+    void eachLaunchKeepsItsOwnStringAndCompilesNothing(Context context) {
+        try (DeviceVector<Integer> in = DeviceVector.of(context, new int[] {7})) {
+            Function<String, DeviceVector<Integer>> request = id -> in.map(x -> {
+                        if (x > 0) throw new IllegalArgumentException(id + " has " + x);
+                        return x;
+                    })
+                    .toVector();
+            List<DeviceVector<Integer>> results = new ArrayList<>(List.of(request.apply("request 0")));
+            Counters before = RuntimeContext.of(context).counters();
+            for (int i = 1; i < 50; i++) results.add(request.apply("request " + i));
+            assertEquals(0, RuntimeContext.of(context).counters().since(before).compiles());
+            for (int i = 0; i < results.size(); i++) {
+                try (DeviceVector<Integer> result = results.get(i)) {
+                    assertThat(assertThrows(IllegalArgumentException.class, result::toList))
+                            .hasMessageStartingWith("request " + i + " has 7");
+                }
+            }
+        }
+    }
+
+    private static final String PLUGIN = """
+            import dev.merapi.algorithm.*;
+            import dev.merapi.runtime.*;
+            public class Plugin implements java.util.function.Consumer<Context> {
+                record Row(long value) {}
+                static class Failure extends RuntimeException { Failure(String text) { super(text); } }
+                public void accept(Context gpu) {
+                    try (var rows = DeviceRange.tabulate(gpu, 3, Row::new).toVector()) {
+                        for (int i = 0; i < (gpu.device().id().equals("cpu") ? 2100 : 1); i++) rows.map(r -> new Row(r.value + 1)).copyTo(rows);
+                        rows.forEach(row -> { if (row.value > 0) throw new Failure("" + row); });
+                        gpu.queue().finish();
+                    } catch (Failure expected) {
+                        return;
+                    }
+                    throw new AssertionError("no fault");
+                }
+            }
+            """;
+
+    @OnEveryDevice
+    void aClassLoaderAndItsKernelsGoWhileTheContextStays(Device device, @TempDir Path folder) throws Exception {
+        Path source = Files.writeString(folder.resolve("Plugin.java"), PLUGIN);
+        assertEquals(
+                0,
+                ToolProvider.findFirst("javac")
+                        .orElseThrow()
+                        .run(System.out, System.err, "-cp", ChildJvm.locationOf(Context.class), source.toString()));
+        try (Context context = Context.open(device)) {
+            WeakReference<ClassLoader> loader = runPlugin(context, folder);
+            assertThat(RuntimeContext.of(context).loadedKernels()).isPositive();
+            collectUntil(
+                    () -> loader.refersTo(null) && RuntimeContext.of(context).loadedKernels() == 0);
+        }
+    }
+
+    @SuppressWarnings("unchecked") // the plugin's source says so
+    private static WeakReference<ClassLoader> runPlugin(Context context, Path folder) throws Exception {
+        try (URLClassLoader loader =
+                new URLClassLoader(new URL[] {folder.toUri().toURL()}, Context.class.getClassLoader())) {
+            Consumer<Context> plugin = (Consumer<Context>)
+                    loader.loadClass("Plugin").getConstructor().newInstance();
+
+            FutureTask<Object> task = new FutureTask<>(() -> plugin.accept(context), plugin);
+            Thread thread = Thread.ofPlatform().unstarted(task);
+            thread.setContextClassLoader(loader);
+            thread.start();
+            assertSame(plugin, task.get());
+            thread.join();
+            return new WeakReference<>(loader);
+        }
     }
 
     /** Runs in a JVM that ignores {@code System.gc()}. */

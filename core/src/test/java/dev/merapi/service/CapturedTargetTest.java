@@ -71,7 +71,7 @@ class CapturedTargetTest {
             assertEquals(
                     IntStream.of(places)
                             .boxed()
-                            .sorted(Comparator.comparing(x -> places[x]))
+                            .sorted(Comparator.comparingInt(x -> places[x]))
                             .toList(),
                     v.toList());
         }

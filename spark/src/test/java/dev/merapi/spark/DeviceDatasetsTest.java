@@ -3,6 +3,8 @@ package dev.merapi.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.merapi.algorithm.DeviceRange;
+import dev.merapi.algorithm.DeviceVector;
 import dev.merapi.error.ComputeException;
 import java.io.IOException;
 import java.util.List;
@@ -125,6 +127,20 @@ class DeviceDatasetsTest {
                 Encoders.LONG(),
                 batch -> batch.column("id", Long.class).map(x -> x * x).toList());
         assertThat(squares.collectAsList()).containsExactly(25L, 36L, 49L, 64L, 81L);
+    }
+
+    @Test
+    void aBatchWaitsForATableThatItHasJustMadeOnAnotherQueue() {
+        Dataset<Long> sums = DeviceDatasets.mapBatches(spark.range(0, 16, 1, 2), 1, Encoders.LONG(), batch -> {
+            long last = (1 << 21) - 1;
+            try (DeviceVector<Long> table =
+                    DeviceRange.constant(batch.context(), 1L, last + 1).inclusiveScan(Long::sum)) {
+                return batch.column("id", long.class)
+                        .map(id -> table.get(last - id) + id)
+                        .toList();
+            }
+        });
+        assertThat(sums.collectAsList()).hasSize(16).containsOnly(1L << 21);
     }
 
     @Test

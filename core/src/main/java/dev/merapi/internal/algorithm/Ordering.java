@@ -2,6 +2,7 @@ package dev.merapi.internal.algorithm;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.bytecode.ResultTypes;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.KeyOrder;
 import dev.merapi.internal.kernel.NaturalOrder;
@@ -44,15 +45,18 @@ record Ordering<T>(
     private static <T, K> Ordering<T> byKey(KeyOrder<? super T, K> byKey, ElementType<T> type) {
         Pointer<T> specimen = Pointer.global(type, Region.NONE, 0, 0);
         DeviceFunction<? super T, ? extends K> key = byKey.key();
+        DeviceFunction<Long, K> probe = index -> key.apply(specimen.getUnchecked(index));
         ElementType<K> keyType;
         try {
-            keyType = LazyStream.<K>typeOf(index -> key.apply(specimen.getUnchecked(index)));
+            keyType = ResultTypes.<K>of(probe);
         } catch (ComputeException e) {
             // A key that cannot be stored, such as an enum, can still be compared.
             if (e.code() != ErrorCode.UNSUPPORTED_TYPE) throw e;
             return new Ordering<>(byKey, null, 0);
         }
-        return Ordering.<K>of(byKey.order(), keyType).by(key);
+        Ordering<T> ordering = Ordering.<K>of(byKey.order(), keyType).by(key);
+        // A radix sort counts the keys and then asks for them again, and would lose elements if they had changed.
+        return ResultTypes.repeats(probe) ? ordering : new Ordering<>(byKey, null, 0);
     }
 
     private static <T> DeviceFunction<T, Long> bitsOf(Scalar scalar) {

@@ -118,15 +118,16 @@ public final class Segmentation {
         if (ordering.key() == null) {
             // No element ever leaves its segment, so a comparator that is no order, or that faults, moves none out.
             DeviceComparator<? super T> order = ordering.order();
-            call.primitives().mergeSort(tagged, count, (a, b) -> {
+            call.part(() -> call.primitives().mergeSort(tagged, count, (a, b) -> {
                 int bySegment = Long.compare(a.key().longValue(), b.key().longValue());
                 return bySegment != 0 ? bySegment : order.compare(a.value(), b.value());
-            });
+            }));
             return;
         }
         call.part(() -> ordering.<Pair<I, T>>by(Pair::value).sort(call, tagged, count));
         int tagBytes = Math.ceilDiv(Long.SIZE - Long.numberOfLeadingZeros(segments - 1), Byte.SIZE);
-        call.primitives().radixSort(tagged, count, pair -> pair.key().longValue(), tagBytes);
+        call.part(() ->
+                call.primitives().radixSort(tagged, count, pair -> pair.key().longValue(), tagBytes));
     }
 
     private static long segmentsOf(DeviceRange<?> offsets) {

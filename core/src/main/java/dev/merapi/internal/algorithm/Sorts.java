@@ -40,7 +40,8 @@ public final class Sorts {
         long size = Sizes.same(keys.size(), values.size());
         Ordering<Pair<K, V>> ordering =
                 Ordering.<K>of(order, keys.stored().type()).by(Pair::key);
-        ordering.sort(call, Columns.of(call.writes(keys, Access.UPDATE), call.writes(values, Access.UPDATE)), size);
+        Columns<K, V> data = Columns.of(call.writes(keys, Access.UPDATE), call.writes(values, Access.UPDATE));
+        call.part(() -> ordering.sort(call, data, size));
     }
 
     static <T> DeviceVector<Long> argsort(Call call, LazyRange<T> range, DeviceComparator<? super T> order) {

@@ -8,6 +8,7 @@ import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.ir.Variable;
+import dev.merapi.internal.kernel.Space;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -24,6 +25,7 @@ final class Output extends Builder {
     private final Map<Type, Map<Long, Value>> constants = new HashMap<>();
     private final Map<Variable, Value> addresses = new HashMap<>();
     private final Set<Value> parameters = new HashSet<>();
+    private boolean sharesMemory;
 
     Output(Block prologue) {
         super(new Block());
@@ -58,7 +60,17 @@ final class Output extends Builder {
             return once(Objects.requireNonNull(constants.get(type)), constant.bits(), op, type);
         }
         if (op instanceof Op.Address address) return once(addresses, address.variable(), op, type);
+        sharesMemory |= op instanceof Op.Atomic
+                || op instanceof Op.AtomicLoad
+                || op instanceof Op.AtomicStore
+                || op instanceof Op.CompareAndExchange
+                || (op instanceof Op.Store store && store.space() == Space.GLOBAL);
         return super.emit(op, type, operands);
+    }
+
+    /** Whether the code so far writes memory that other threads see, or looks for their writes. */
+    boolean sharesMemory() {
+        return sharesMemory;
     }
 
     private <K> Value once(Map<K, Value> made, K key, Op op, Type type) {

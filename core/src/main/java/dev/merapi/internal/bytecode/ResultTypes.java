@@ -16,7 +16,9 @@ import org.jspecify.annotations.Nullable;
 public final class ResultTypes {
     private static final Callee APPLY =
             new Callee(DeviceFunction.class, "apply", "(Ljava/lang/Object;)Ljava/lang/Object;");
-    private static final ShapeTree<ElementType<?>> SHAPES = new ShapeTree<>(ResultTypes::compile, ShapeTree.CAPACITY);
+    private static final ShapeTree<Found> SHAPES = new ShapeTree<>(ResultTypes::compile, ShapeTree.CAPACITY);
+
+    private record Found(ElementType<?> type, boolean repeats) {}
 
     private ResultTypes() {}
 
@@ -28,10 +30,16 @@ public final class ResultTypes {
      */
     @SuppressWarnings("unchecked") // the type was found from the probe's own results
     public static <T> ElementType<T> of(DeviceFunction<Long, ? extends @Nullable T> probe) {
-        return (ElementType<T>) SHAPES.bind(probe).kernel();
+        return (ElementType<T>) SHAPES.bind(probe).kernel().type();
     }
 
-    private static ShapeTree.Compiled<ElementType<?>> compile(Object probe) {
+    /** Whether a probe is sure to give the same result each time, as it neither writes memory nor uses atomics. */
+    public static boolean repeats(DeviceFunction<Long, ? extends @Nullable Object> probe) {
+        return SHAPES.bind(probe).kernel().repeats();
+    }
+
+    private static ShapeTree.Compiled<Found> compile(Object probe) {
+
         Compilation compilation =
                 new Compilation(new Block(), new Compilation.Settings(32, true, null), new Procedures());
         Datum root = compilation.captures.root(probe);
@@ -40,8 +48,10 @@ public final class ResultTypes {
                 compilation.elements.typeOf(compilation.calls.invokeVirtual(APPLY, root, index)));
         Datum found = compilation.run(call);
         if (found == null) found = declared(compilation, call);
-        if (found instanceof Known(ElementType<?> type))
-            return new ShapeTree.Compiled<>(() -> type, compilation.captures);
+        if (found instanceof Known(ElementType<?> type)) {
+            Found result = new Found(type, !compilation.out.sharesMemory());
+            return new ShapeTree.Compiled<>(() -> result, compilation.captures);
+        }
         throw new ComputeException(
                 ErrorCode.UNSUPPORTED_TYPE,
                 "the type of the elements is unknown, since their function always gives null");
