@@ -84,9 +84,9 @@ public sealed interface DeviceRange<T> extends DeviceStream<T> permits DeviceSpa
     T last();
 
     /**
-     * {@return the same elements, with their operations on another queue} Where one call takes ranges of several
-     * queues, it orders itself with all of them. Between this range and its view nothing does: use {@link
-     * CommandQueue#waitFor}.
+     * {@return the same elements, with their operations on another queue} That waives their order with the work
+     * of other queues: use {@link CommandQueue#waitFor}. The call's other ranges, and what its lambdas capture, are
+     * ordered as usual.
      *
      * @throws ComputeException {@code INVALID_VALUE} for a queue of another context
      */

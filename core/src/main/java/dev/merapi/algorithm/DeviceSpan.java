@@ -34,7 +34,7 @@ public sealed interface DeviceSpan<T> extends DeviceRange<T> permits DeviceVecto
     DevicePtr<T> pointer();
 
     /**
-     * Writes one element, after queued work.
+     * Writes one element, after the queued work that reads or writes it.
      *
      * @throws IndexOutOfBoundsException unless the index is from 0 to below the size
      */
@@ -98,7 +98,7 @@ public sealed interface DeviceSpan<T> extends DeviceRange<T> permits DeviceVecto
      * }
      *
      * <p>A comparator that is no order, or that throws, leaves the same elements in an unspecified order. So does a key
-     * that throws. The key of a radix sort must give the same result for an element each time.
+     * that throws.
      */
     void sort(DeviceComparator<? super T> order);
 

@@ -126,8 +126,8 @@ public sealed interface DeviceVector<T> extends DeviceSpan<T>, AutoCloseable per
     void appendAll(DeviceStream<T> elements);
 
     /**
-     * Drops the elements that pass a test, in place. The others keep their order. The test must not read this vector.
-     * A fault leaves the vector as it was.
+     * Drops the elements that pass a test, in place. The others keep their order. A test that reads this vector
+     * sees it as it was. A fault leaves the vector as it was.
      *
      * @return how many were dropped
      */

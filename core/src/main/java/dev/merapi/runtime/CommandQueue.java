@@ -7,12 +7,15 @@ import java.lang.foreign.MemorySegment;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Runs commands in order, and returns before they finish. Different queues overlap unless {@link #waitFor} orders them.
+ * Runs commands in order, and returns before they finish. Different queues overlap unless {@link #waitFor} orders them,
+ * but a command comes after the algorithms, on any queue, that write what it reads or that use what it writes. A queue
+ * that is unreachable closes by itself.
  *
- * <p>A fault in a kernel is thrown by the next wait for its queue, as the exception that Java would throw. The
- * waits are {@link #finish()}, {@link Event#await()}, a copy to the host, and host access through a pointer to memory
- * that the queue has used. Threads that share a queue share its faults: each other thread with an unfinished kernel on
- * it gets the fault too, at its own next wait. No wait holds a virtual thread's carrier, and none is ended by an interrupt.
+ * <p>A fault in a kernel is the exception that Java would throw. It spoils the memory that the command may write, and so
+ * does every command that reads spoilt memory, on any queue. The host's read of such memory throws the fault. So does
+ * the launching thread's next wait for the queue, once: {@link #finish()}, {@link Event#await()}, a future, a copy to
+ * the host, or host access through a pointer to memory that the queue has used. After either, the memory's content is
+ * unspecified. No wait holds a virtual thread's carrier, and none is ended by an interrupt.
  */
 public sealed interface CommandQueue extends Commands, AutoCloseable permits RuntimeQueue {
     /** {@return the context that this queue belongs to} */
@@ -63,7 +66,8 @@ public sealed interface CommandQueue extends Commands, AutoCloseable permits Run
      * Fills a whole segment with what the source holds at this point of the queue, and does not wait. Until it is done,
      * the copy takes as much pooled device memory as the segment is large.
      *
-     * @return a future that completes when the segment is filled, or with the queue's fault
+     * @return a future that completes when the segment is filled, or with the fault that has spoilt the source, or with one of
+     *     this thread's own on this queue
      * @throws ComputeException as {@link #copy(DevicePtr, MemorySegment)} does; {@code INVALID_ACCESS} for a segment
      *     that is confined to one thread
      */
@@ -92,7 +96,10 @@ public sealed interface CommandQueue extends Commands, AutoCloseable permits Run
     /** Makes later commands wait for an event. The caller waits only for an event of another context. */
     void waitFor(Event event);
 
-    /** Waits for all that is queued, prints what kernels printed, and throws a kernel's fault if there is one. */
+    /**
+     * Waits for all that is queued, prints what kernels printed, and throws the first fault that nobody has been
+     * given, or else one of this thread's own. The other faults are not thrown later, but still spoil their memory.
+     */
     void finish();
 
     /**

@@ -10,7 +10,7 @@ public sealed interface Event permits RuntimeEvent {
     /** {@return whether the queue has passed this point} It does not wait. */
     boolean isDone();
 
-    /** Waits until the queue has passed this point, and throws its fault if it has one. */
+    /** Waits until the queue has passed this point, and throws as {@link CommandQueue#finish()} does for the commands before it. */
     void await();
 
     /** {@return a future that completes as {@link #await()} would} Cancelling it stops no work, and leaves a fault to the next wait. */
