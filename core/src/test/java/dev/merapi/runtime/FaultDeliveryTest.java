@@ -1,5 +1,10 @@
 package dev.merapi.runtime;
 
+import dev.merapi.kernel.Atomics;
+import java.util.List;
+import dev.merapi.internal.ir.pass.StatusBlock;
+import org.junit.jupiter.api.Test;
+
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertNull;
@@ -156,6 +161,26 @@ class FaultDeliveryTest {
             var copy = context.queue().copyAsync(ints.pointer(), MemorySegment.ofArray(new int[1000]));
             assertThrows(CompletionException.class, copy::join);
             assertEquals(0, context.pool().statistics().usedBytes());
+        }
+    }
+
+    @Test
+    void aDeviceWithNoHostMemoryKeepsFaultsApartAndEndsAKernelThatPollsSpoiltMemory() {
+        try (Context context = new RiggedDevice().openPoor()) {
+            DeviceVector<Integer> numbers = DeviceVector.of(context, new int[] {0, 4});
+            for (int round = 0; round < StatusBlock.RING_SLOTS + 9; round++) {
+                int spoilt = round % 7 == 0 ? 1 : 0;
+                try (DeviceVector<Integer> result = numbers.map(x -> 10 / (x + 1 - spoilt)).toVector()) {
+                    if (spoilt == 0) assertEquals(List.of(10, 2), result.toList());
+                    else assertThrows(ArithmeticException.class, result::toList);
+                }
+            }
+            DevicePtr<Integer> flag = numbers.pointer();
+            context.queue().launch(Grid.of(1), _ -> flag.set(0, 1 / flag.get(0)));
+            context.queue().launch(Grid.of(1), _ -> {
+                while (Atomics.load(flag, 0) == 0) Atomics.fence();
+            });
+            assertThrows(ArithmeticException.class, context.queue()::finish);
         }
     }
 

@@ -104,8 +104,8 @@ public final class OwnedSpan<T> extends Span<T> implements DeviceVector<T> {
         AtomicReference<Backing<T>> unused = new AtomicReference<>(next);
         if (moves) {
             call.work().atEnd(() -> Objects.requireNonNull(unused.get()).close());
-            Stored<T> from = call.writes(Target.of(Span.fixed(queue(), before)), Access.MOVE);
-            Stored<T> to = call.writes(Target.of(Span.fixed(queue(), now.first(size))), Access.MOVE);
+            Stored<T> from = call.writes(Target.of(Span.fixed(queue(), before)), Access.ORDER_ONLY);
+            Stored<T> to = call.writes(Target.of(Span.fixed(queue(), now.first(size))), Access.ORDER_ONLY);
             call.work().copy(from.pointer(), to.pointer(), size);
         }
         writer.accept(Span.fixed(queue(), now.plus(size).first(count)));

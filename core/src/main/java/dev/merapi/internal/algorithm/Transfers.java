@@ -131,7 +131,10 @@ public final class Transfers {
 
     /** The address is worked out inside the attempt, since the vector may move. */
     private static void atElement(Span<?> span, LongUnaryOperator index, ElementAccess access) {
-        RuntimeQueue.of(span.queue()).context().onHost(attempt -> {
+        Memory any = Memory.behind(span.pointer());
+        // Only an empty span has no memory.
+        if (any == null) Objects.checkIndex(index.applyAsLong(0), 0);
+        Objects.requireNonNull(any).memories.queues.ordered(attempt -> {
             Pointer<?> all = span.pointer();
             long address = all.addressOf(Objects.checkIndex(index.applyAsLong(all.length()), all.length()));
             return access.at(Objects.requireNonNull(Memory.behind(all)), address, attempt);

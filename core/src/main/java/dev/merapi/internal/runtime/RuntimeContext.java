@@ -134,10 +134,7 @@ public final class RuntimeContext implements Context {
         }
     }
 
-    /** Runs an access by the host, which starts over if a vector of it is resized too early. */
-    public <R> R onHost(Function<Attempt, R> access) {
-        return memories.queues.ordered(access);
-    }
+    
 
     void noteAlgorithm() {
         if (hasRecorded) GraphRecorder.noteAlgorithm(this);

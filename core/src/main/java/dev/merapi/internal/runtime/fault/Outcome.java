@@ -26,7 +26,7 @@ public final class Outcome {
     /** Whether its thread must hear of a fault, as no new vector keeps it. */
     final boolean owed;
 
-    /** Null once the queue has filed it. */
+    /** Null once it has been filed, so that a stain keeps no thread reachable. */
     @Nullable
     Thread thread;
 
@@ -76,6 +76,16 @@ public final class Outcome {
 
     public boolean hasInputs() {
         return inputCount > 0;
+    }
+
+    /** Whether it reads what is known to be spoilt already. */
+    public boolean readsSpoilt() {
+        for (int i = 0; i < inputCount; i++) {
+            for (Stain stain = inputs[i]; stain != null; stain = stain.older()) {
+                if (stain.spoilsAt(epoch)) return true;
+            }
+        }
+        return false;
     }
 
     public boolean isOwedTo(Thread waiter) {
@@ -146,6 +156,7 @@ public final class Outcome {
         else if (fault != null) fault = Stain.firstOfSeries(fault, owner, lastLeft);
         if (fault != null) notice = fault.noticeFor(owner, epoch);
         judged = true;
+if (queue == null) thread = null;
         Stain.dry(lastLeft);
         lastLeft = null;
         inputs = NO_STAINS;

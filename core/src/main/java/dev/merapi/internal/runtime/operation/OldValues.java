@@ -44,7 +44,7 @@ final class OldValues {
 
     private static boolean isTargetAt(Use declared, Use capture) {
         return declared.access().writes()
-                && declared.access() != Access.MOVE
+                && declared.access() != Access.ORDER_ONLY
                 && declared.resource().equals(capture.resource())
                 && declared.overlaps(capture);
     }

@@ -27,7 +27,8 @@ record Signature(
         int dimensionsWord) {
     /** What a launch may do with its program's variables, wherever those lie. */
     Use variables(Memory program) {
-        Access access = code == null ? Access.UNKNOWN : code.accessThrough(SpirvKernel.GLOBALS_WORD);
+        // Most of a vendor's programs have none, and must not pass a fault from one launch to all others.
+Access access = code == null ? Access.ORDER_ONLY : code.accessThrough(SpirvKernel.GLOBALS_WORD);
         return new Use(program, 0, Long.MAX_VALUE, access);
     }
 

@@ -12,8 +12,8 @@ public enum Access {
     OVERWRITE(false, true),
     /** It makes a vector. */
     CREATE(false, true),
-    /** It takes the content to a new place, faults and all. That is ordered as a write, but spoils nothing. */
-    MOVE(false, true),
+    /** It is ordered as a write, but neither takes a fault nor leaves one, as when a vector moves with its stains. */
+ORDER_ONLY(false, true),
     /** It counts as an update, but is not refused read-only memory. */
     UNKNOWN(true, true);
 

@@ -229,7 +229,7 @@ public final class Attempt {
 
     /** Keeps all commands from some memory until the attempt ends, so that its vector can be {@link #reshape}d. */
     public void holdToReshape(Resource memory) {
-        hold(new Use(memory, 0, 0, Access.MOVE), true);
+        hold(new Use(memory, 0, 0, Access.ORDER_ONLY), true);
     }
 
     private void hold(Use use, boolean reshaping) {

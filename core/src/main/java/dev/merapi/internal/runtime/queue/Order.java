@@ -70,7 +70,7 @@ final class Order {
         Traffic traffic = use.traffic();
         traffic.writtenAt = tick;
         if (use.access() == Access.OVERWRITE) traffic.stains.overwrite(use.address(), use.end(), outcome);
-        if (outcome == null || use.access() == Access.MOVE) return;
+        if (outcome == null || use.access() == Access.ORDER_ONLY) return;
         if (use.access() == Access.CREATE) traffic.stains.create(use.address(), use.end(), outcome);
         else traffic.stains.write(use.address(), use.end(), outcome);
     }

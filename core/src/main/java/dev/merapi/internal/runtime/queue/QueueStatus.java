@@ -68,7 +68,8 @@ final class QueueStatus {
             if (deviceReport != null)
                 zero(queue, deviceReport.address + StatusBlock.flagOf(reporter.slot), Integer.BYTES);
         }
-        if (reporter.setsReplaySlot)
+        if (reporter.setsClaim) claim(reporter.slot, queue);
+if (reporter.setsReplaySlot)
             queue.fill(block.address + StatusBlock.REPLAY_SLOT, reporter.slot, Integer.BYTES, 1);
     }
 

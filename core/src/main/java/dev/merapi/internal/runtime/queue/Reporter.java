@@ -25,6 +25,7 @@ public sealed class Reporter permits Reporting.Flight {
     // What the queue and the status block need before the command's kernels run.
     boolean wantsCheckpoint;
     boolean clearsClaim;
+boolean setsClaim;
     boolean setsReplaySlot;
 
     /** The commands of other queues that it must wait for. */

@@ -87,6 +87,11 @@ final class Reporting {
         return Objects.requireNonNull(status);
     }
 
+    /** Whether the host can read reports, and end a kernel's waiting, while kernels run. */
+    boolean isLive() {
+        return status != null && status.isLive();
+    }
+
     /** Under the lock: whether the next command might find no slot. */
     boolean isFull() {
         return flights.size() + inbox.backlog() >= StatusBlock.RING_SLOTS || interrupting || isNextSlotPrinting();
@@ -101,7 +106,7 @@ final class Reporting {
     Reporter begin(@Nullable Outcome outcome, Command command) {
         Object graph = command.graph();
         Flight previous = graph == null ? null : flights.peekLast();
-        boolean joins = outcome != null
+        boolean joins = outcome != null && !command.polls()
                 && graph != null
                 && previous != null
                 && graph.equals(previous.graph)
@@ -118,6 +123,10 @@ final class Reporting {
         }
         if (!(reporter instanceof Flight flight)) return reporter;
         if (joins) Objects.requireNonNull(previous).sharer = flight;
+        if (flight.polls && flight.outcome.readsSpoilt()) {
+            flight.setsClaim = true;
+            claimed.set(slot);
+        }
         if (slot == StatusBlock.REPLAYED) lastWithReplayedSlot = flight.outcome.number();
         flights.add(flight);
         reporter.wantsCheckpoint = flights.size() % STRIDE == 0;
@@ -171,9 +180,7 @@ final class Reporting {
 
     /** Under the lock: reads and files all that has run, unless that takes a wait or leaves printing to take. */
     boolean tryFile() {
-        return status != null
-                && status.isLive()
-                && readThrough(queue.lastPassed()) == 0
+        return isLive() && readThrough(queue.lastPassed()) == 0
                 && inbox.file(List.of()) == null
                 && printers.isEmpty();
     }
@@ -321,7 +328,7 @@ final class Reporting {
             // No command begins until the claim has landed, which must not be on the slot's next one.
             interrupting = true;
             claimed.set(slot);
-            flights.getLast().graph = null;
+            
         }
         try {
             queues.runNow(Command.of(null, (driver, _) -> status().claim(slot, driver)));

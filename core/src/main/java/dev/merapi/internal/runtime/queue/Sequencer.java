@@ -84,6 +84,11 @@ public final class Sequencer implements Progress {
 
     /** Queues a command, and gives its number. */
     public long submit(Command command, Attempt attempt) {
+        if (command.polls() && !reporting.isLive()) {
+            // Nothing could end it later, so it must be known now whether it would wait for spoilt memory.
+            await(last());
+            queues.verdicts.collect(this);
+        }
         for (boolean waited = false; ; waited |= attempt.awaitTurn(command.uses())) {
             long number = trySubmit(command, attempt, waited);
             if (number != 0) {
@@ -126,13 +131,13 @@ public final class Sequencer implements Progress {
             checkpoints.set(number - 1, followed, !needed);
         if (polls) {
             lastPoller = number;
-            if (reporter.slot != StatusBlock.QUIET) watchdog.start();
+            if (reporter.slot != StatusBlock.QUIET && reporting.isLive()) watchdog.start();
         }
         Positions after = reporter.after;
         if (after != null) {
             for (int i = 0; i < after.size(); i++) waitInDriver(number, (Sequencer) after.queue(i), after.number(i));
         }
-        if (reporter.clearsClaim || reporter.setsReplaySlot) reporting.status().prepare(reporter, driver);
+        if (reporter.clearsClaim || reporter.setsClaim || reporter.setsReplaySlot) reporting.status().prepare(reporter, driver);
     }
 
     /** Waits until there is a slot for another command. */
