@@ -1,19 +1,17 @@
 package dev.merapi.runtime;
 
-import dev.merapi.kernel.Atomics;
-import java.util.List;
-import dev.merapi.internal.ir.pass.StatusBlock;
-import org.junit.jupiter.api.Test;
-
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.merapi.algorithm.DeviceVector;
+import dev.merapi.internal.ir.pass.StatusBlock;
+import dev.merapi.kernel.Atomics;
 import dev.merapi.kernel.DevicePtr;
 import dev.merapi.testing.OnEveryDevice;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
@@ -22,6 +20,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /** Who gets a kernel's fault, among threads, queues and futures. */
@@ -170,7 +169,8 @@ class FaultDeliveryTest {
             DeviceVector<Integer> numbers = DeviceVector.of(context, new int[] {0, 4});
             for (int round = 0; round < StatusBlock.RING_SLOTS + 9; round++) {
                 int spoilt = round % 7 == 0 ? 1 : 0;
-                try (DeviceVector<Integer> result = numbers.map(x -> 10 / (x + 1 - spoilt)).toVector()) {
+                try (DeviceVector<Integer> result =
+                        numbers.map(x -> 10 / (x + 1 - spoilt)).toVector()) {
                     if (spoilt == 0) assertEquals(List.of(10, 2), result.toList());
                     else assertThrows(ArithmeticException.class, result::toList);
                 }

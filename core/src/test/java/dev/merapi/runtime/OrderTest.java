@@ -109,7 +109,7 @@ class OrderTest {
             DeviceVector<Integer> both = on(free, 1, 2, 3, 4);
             free.finish();
             holdUp.run();
-            both.slice(0, 2).on(slow).fill(0);
+            DeviceRange.constant(slow.context(), 0, 2).on(slow).copyTo(both.slice(0, 2));
             return () -> assertEquals(7, both.slice(2, 4).reduce(0, Integer::sum));
         });
     }

@@ -5,13 +5,16 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.merapi.algorithm.DeviceRange;
+import dev.merapi.algorithm.DeviceSpan;
 import dev.merapi.algorithm.DeviceVector;
+import dev.merapi.algorithm.Multisets;
 import dev.merapi.internal.ir.pass.StatusBlock;
 import dev.merapi.internal.runtime.lifetime.Waits;
 import dev.merapi.kernel.Atomics;
 import dev.merapi.kernel.DevicePtr;
 import dev.merapi.runtime.CommandQueue;
 import dev.merapi.runtime.Context;
+import dev.merapi.runtime.Device;
 import dev.merapi.runtime.Event;
 import dev.merapi.runtime.Graph;
 import dev.merapi.runtime.Grid;
@@ -20,7 +23,11 @@ import dev.merapi.testing.OnEveryDevice;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.function.Executable;
 
@@ -188,6 +195,96 @@ class FaultFlowTest {
                 while (Atomics.load(set, 0) == 0) Atomics.fence();
             });
             assertFault(1, context.queue()::finish);
+        }
+    }
+
+    private static int collatzSteps(long start) {
+        int steps = 0;
+        for (long x = start; x != 1; steps++) x = x % 2 == 0 ? x / 2 : 3 * x + 1;
+        return steps;
+    }
+
+    @OnEveryDevice
+    void aLoopThatOnlyItsDataEndsIsEndedOnSpoiltData(Context context) {
+        try (DeviceVector<Integer> in = of(context, 6, 27);
+                DeviceVector<Integer> starts = of(context, 0, 0)) {
+            for (int fault = 0; fault < 2; fault++) {
+                starts.fill(0);
+                failing(in, fault).copyTo(starts);
+                Supplier<List<Integer>> steps =
+                        () -> starts.map(x -> collatzSteps(x)).toList();
+                if (fault == 0) assertEquals(List.of(8, 111), steps.get());
+                else assertFault(fault, steps::get);
+            }
+            starts.fill(0);
+            failing(in, 2).copyTo(starts);
+            in.sort((a, b) -> collatzSteps(starts.get(a % 2)) - collatzSteps(starts.get(b % 2)));
+            assertFault(2, in::toList);
+            assertThat(in.toList()).containsExactlyInAnyOrder(6, 27);
+        }
+    }
+
+    @OnEveryDevice
+    void whateverWritesAllOfASpoiltVectorMakesItSound(Context context) {
+        try (DeviceVector<Integer> in = of(context, 1, 2)) {
+            List<Consumer<DeviceVector<Integer>>> writers = List.of(
+                    out -> in.filter(x -> x > 0).compactTo(out),
+                    out -> Multisets.union(in, in, Integer::compare, out),
+                    out -> {
+                        try (Graph graph = context.record(commands -> {
+                            commands.fill(out.pointer(), 1, 2);
+                            commands.launch(Grid.of(1), _ -> out.set(1, out.get(0) + 1));
+                        })) {
+                            context.queue().replay(graph);
+                        }
+                    });
+            for (Consumer<DeviceVector<Integer>> writer : writers) {
+                try (DeviceVector<Integer> spoilt = failing(in, 1).toVector()) {
+                    assertFault(1, spoilt::toList);
+                    writer.accept(spoilt);
+                    assertEquals(List.of(1, 2), spoilt.toList());
+                }
+            }
+        }
+    }
+
+    @OnEveryDevice
+    void aMergeWhoseComparatorThrowsLeavesAPermutation(Context context) {
+        try (DeviceVector<Integer> left = of(context, 1, 3, 5, 7);
+                DeviceVector<Integer> right = of(context, 2, 4, 6);
+                DeviceVector<Integer> out = of(context, new int[7])) {
+            Multisets.merge(left, right, (a, b) -> unless(a == 5 || b == 5 ? 1 : 0, a - b), out);
+            assertFault(1, out::toList);
+            assertThat(out.toList()).containsExactlyInAnyOrder(1, 2, 3, 4, 5, 6, 7);
+        }
+    }
+
+    @Test
+    void faultsOnCountlessSlicesAreJoinedAndNoneIsLost() {
+        int rows = 20_000;
+        try (Context context = Context.open(Device.named("cpu"));
+                DeviceVector<Integer> all = DeviceVector.allocate(context, int.class, 2L * rows)) {
+            IntFunction<DeviceSpan<Integer>> row = index -> all.slice(2L * index, 2L * index + 1);
+            Threads.runElsewhere(() -> IntStream.range(0, rows)
+                    .forEach(i -> failing(row.apply(i), 1).copyTo(row.apply(i))));
+            List<DeviceVector<Integer>> copies = IntStream.range(0, rows / 7)
+                    .mapToObj(i -> row.apply(7 * i).toVector())
+                    .toList();
+            copies.forEach(copy -> assertFault(1, copy::toList));
+            int pieces = 0;
+            for (int i = 0; i < rows; i++) {
+                try {
+                    assertEquals(0, row.apply(i).get(0));
+                } catch (IllegalArgumentException _) {
+                    pieces++;
+                }
+            }
+            assertThat(pieces).isBetween(100, rows / 3);
+            try {
+                context.queue().finish();
+            } catch (IllegalArgumentException _) {
+                // Whether a fault is left that nobody has been given depends on which were joined.
+            }
         }
     }
 

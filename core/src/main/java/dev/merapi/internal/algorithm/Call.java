@@ -62,6 +62,13 @@ final class Call {
         return out.stored();
     }
 
+    /** Ends a call that has waited, and has written so many results to the front of a target. */
+    long packed(Target<?> out, long count) {
+        out.requireRoomFor(count);
+        work.overwrote(out.stored().pointer().first(count));
+        return count;
+    }
+
     private void declare(Footprint footprint, Access access) {
         if (!footprint.queue().context().equals(queue.context())) {
             throw new ComputeException(

@@ -78,9 +78,7 @@ public final class KeyRuns<K, V> {
                 (a, b) -> Objects.requireNonNull(op.apply(a, b)));
 
         long count = call.primitives().reduceRuns(runs, size, keysOut.clippedFor(size), valuesOut.clippedFor(size));
-        keysOut.requireRoomFor(count);
-        valuesOut.requireRoomFor(count);
-        return count;
+        return call.packed(valuesOut, call.packed(keysOut, count));
     }
 
     /** An exclusive scan from {@code initial}, or an inclusive one if that is null. */

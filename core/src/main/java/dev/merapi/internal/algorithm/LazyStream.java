@@ -168,8 +168,7 @@ public abstract non-sealed class LazyStream<T> implements DeviceStream<T> {
         Target<T> out = Target.of(target).apartFrom(in);
         long count = call.compact(
                 in.source(), in.size(), call.writes(out, Access.WRITE).type(), out.clippedFor(in.size()));
-        out.requireRoomFor(count);
-        return count;
+        return call.packed(out, count);
     }
 
     @Override

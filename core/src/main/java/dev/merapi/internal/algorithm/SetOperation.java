@@ -5,9 +5,11 @@ import dev.merapi.algorithm.DeviceSpan;
 import dev.merapi.algorithm.DeviceVector;
 import dev.merapi.algorithm.Keyed;
 import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.primitive.Bisection;
 import dev.merapi.internal.primitive.Columns;
 import dev.merapi.internal.primitive.Pair;
+import dev.merapi.internal.primitive.Relay;
 import dev.merapi.internal.primitive.Sink;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.Stages;
@@ -90,7 +92,9 @@ public enum SetOperation {
             Stored<T> stored = call.writes(out, this == MERGE ? Access.OVERWRITE : Access.WRITE);
             long size = run(call, a, b, order, order, stored, out.clippedFor(room(a, b)));
             out.requireRoomFor(size);
-            return size;
+            if (this == MERGE) keepAllAfterFault(call, a.elements(), b.elements(), stored);
+            else if (rightShare != Share.NONE) call.writes(out.first(size), Access.OVERWRITE);
+            return rightShare == Share.NONE ? call.packed(out, size) : size;
         });
     }
 
@@ -131,6 +135,21 @@ public enum SetOperation {
                             Target.of(keys).stored(), Target.of(values).stored());
                     return run(call, a, b, order, pairOrder, out, out);
                 });
+    }
+
+    /** A merge whose comparator has thrown leaves the left and then the right. */
+    private static <T> void keepAllAfterFault(Call call, Operand<T> left, Operand<T> right, Stored<T> out) {
+        if (!call.work().mayFault()) return;
+        Source<T> first = left.source();
+        Source<T> second = right.source();
+        long split = left.size();
+        long size = split + right.size();
+        long copiers = Relay.copiers(call.work(), size);
+        call.work().launch(copiers, thread -> {
+            if (!Intrinsics.hasFaulted()) return;
+            for (long i = thread.globalIndex(); i < size; i += copiers)
+                out.putUnchecked(i, i < split ? first.at(i) : second.at(i - split));
+        });
     }
 
     private long room(Side<?, ?> left, Side<?, ?> right) {

@@ -29,6 +29,11 @@ record Target<T>(Stored<T> stored, Footprint footprint) implements Footprint.Hol
         return List.of(footprint);
     }
 
+    Target<T> first(long count) {
+        Pointer<T> part = stored.pointer().first(count);
+        return new Target<>(Stored.of(part, count), new Footprint(part, footprint.queue(), true, footprint.moved()));
+    }
+
     Target<T> sized(long expected) {
         if (size() != expected)
             throw Sizes.invalid("the target has " + size() + " elements, and the result has " + expected);

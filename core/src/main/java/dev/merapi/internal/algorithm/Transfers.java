@@ -7,7 +7,6 @@ import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.kernel.Unknown;
-import dev.merapi.internal.runtime.RuntimeQueue;
 import dev.merapi.internal.runtime.memory.Fills;
 import dev.merapi.internal.runtime.memory.Memory;
 import dev.merapi.internal.runtime.queue.Attempt;

@@ -3,6 +3,7 @@ package dev.merapi.internal.bytecode;
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.ir.Location;
+import dev.merapi.internal.ir.UserCode;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

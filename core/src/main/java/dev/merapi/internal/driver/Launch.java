@@ -21,6 +21,9 @@ public record Launch(
         @Nullable Simulation simulation) {
     /** A Java kernel as the simulator runs it. */
     public interface Simulation {
+        /** Called when the launch's turn has come; false if it is to be left out. */
+        boolean begins();
+
         /** Runs one thread, with its {@code Lane} bound. */
         void run();
 

@@ -63,12 +63,17 @@ public final class Relay<T> {
         Storage<T> from = twin;
         Storage<T> to = data;
         long size = count;
-        long copiers = Math.min(size, (long) work.device().units() * COPIERS_PER_UNIT);
+        long copiers = copiers(work, size);
         work.launch(copiers, thread -> {
             if (!wholeInTwin.getUnchecked(0)) return;
             for (long i = thread.globalIndex(); i < size; i += copiers) to.putUnchecked(i, from.at(i));
         });
         return false;
+    }
+
+    /** The threads of a copy that mostly has nothing to do, and so must cost little then. */
+    public static long copiers(Workspace work, long count) {
+        return Math.min(count, (long) work.device().units() * COPIERS_PER_UNIT);
     }
 
     /** It takes a kernel of its own, since within a pass nobody can tell that pass's faults from earlier ones. */

@@ -23,7 +23,6 @@ import dev.merapi.internal.runtime.program.KernelLoader;
 import dev.merapi.internal.runtime.program.LambdaKernel;
 import dev.merapi.internal.runtime.program.ProgramOptions;
 import dev.merapi.internal.runtime.program.RuntimeProgram;
-import dev.merapi.internal.runtime.queue.Attempt;
 import dev.merapi.internal.runtime.queue.Queues;
 import dev.merapi.internal.runtime.queue.Use;
 import dev.merapi.internal.runtime.virtual.AddressSpace;
@@ -49,7 +48,6 @@ import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** An open device: the parts that serve it, and the order in which they close. */
@@ -133,8 +131,6 @@ public final class RuntimeContext implements Context {
             return new RuntimeQueue(this, false);
         }
     }
-
-    
 
     void noteAlgorithm() {
         if (hasRecorded) GraphRecorder.noteAlgorithm(this);

@@ -6,6 +6,7 @@ import dev.merapi.internal.profile.Activity;
 import dev.merapi.internal.profile.KernelLabel;
 import dev.merapi.internal.runtime.lifetime.ContextCore;
 import dev.merapi.internal.runtime.lifetime.Lifetime;
+import dev.merapi.internal.runtime.queue.Access;
 import dev.merapi.internal.runtime.queue.Batch;
 import dev.merapi.internal.runtime.queue.Command;
 import dev.merapi.internal.runtime.queue.Reporter;
@@ -14,7 +15,7 @@ import dev.merapi.internal.runtime.queue.Sequencer;
 import dev.merapi.internal.runtime.queue.Speaker;
 import dev.merapi.internal.runtime.queue.Use;
 import dev.merapi.runtime.Graph;
-import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +40,13 @@ public final class RuntimeGraph extends Resource implements Graph {
         this.snapshots = snapshots;
         this.instances = instances;
         Set<Use> distinct = new LinkedHashSet<>(List.of(Use.of(this)));
-        Collections.addAll(distinct, commands.uses());
+        Map<Resource, Use> overwritten = new HashMap<>();
+        for (Use use : commands.uses()) {
+            // What the graph has just overwritten brings no fault from before it.
+            Use earlier = overwritten.get(use.resource());
+            if (!use.tracked() || earlier == null || !earlier.contains(use)) distinct.add(use);
+            if (use.tracked() && use.access() == Access.OVERWRITE) overwritten.put(use.resource(), use);
+        }
         this.uses = distinct.toArray(Use.NONE);
     }
 
@@ -66,6 +73,11 @@ public final class RuntimeGraph extends Resource implements Graph {
             @Override
             public boolean polls() {
                 return commands.polls();
+            }
+
+            @Override
+            public boolean hasOpenLoop() {
+                return commands.hasOpenLoop();
             }
 
             @Override

@@ -217,13 +217,15 @@ public final class RuntimeQueue extends CommandSink implements CommandQueue {
                         INVALID_ACCESS,
                         "another thread fills the segment, so it must not be confined; use Arena.ofShared()");
             }
-            if (from.bytes() == 0) return mark().futureOf(null, () -> {}, () -> {});
+            if (from.bytes() == 0)
+                return new RuntimeEvent(this, sequencer.mark(false)).futureOf(null, () -> {}, () -> {});
             // The host can only be handed chunks, and later commands must not change the source meanwhile.
             Use held = memories.borrow(sequencer, from.bytes());
             try {
                 sequencer.submit(Copies.bytes(from, held), attempt);
                 attempt.commit();
-                return mark().futureOf(
+                return new RuntimeEvent(this, sequencer.mark(false))
+                        .futureOf(
                                 attempt.outcome(),
                                 () -> memories.staging.readSettled(held, target),
                                 held.resource()::close);
@@ -260,7 +262,10 @@ public final class RuntimeQueue extends CommandSink implements CommandQueue {
 
     @Override
     public RuntimeEvent mark() {
-        return inGate(() -> new RuntimeEvent(this, sequencer.mark(true)));
+        return inGate(() -> {
+            sequencer.followGuests();
+            return new RuntimeEvent(this, sequencer.mark(true));
+        });
     }
 
     @Override
@@ -300,10 +305,7 @@ public final class RuntimeQueue extends CommandSink implements CommandQueue {
             if (pass == null) return;
             Closing steps = new Closing(core.loss);
             if (lifetime == null) {
-                steps.run(() -> {
-                    sequencer.await(sequencer.last());
-                    Queues.throwIfAny(queues.verdicts.settle(sequencer, Thread.currentThread(), Long.MAX_VALUE));
-                });
+                steps.run(() -> Queues.throwIfAny(queues.finish(sequencer)));
             } else {
                 queues.close(sequencer, steps);
                 steps.run(lifetime::close);

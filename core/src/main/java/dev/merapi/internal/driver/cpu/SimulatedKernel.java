@@ -45,7 +45,7 @@ final class SimulatedKernel extends HostKernel {
     void run(Launch launch) {
         Launch.Simulation simulation = launch.simulation();
         if (simulation == null) compiled().run(launch);
-        else new SimulatedGrid(this, launch, simulation, heap).run();
+        else if (simulation.begins()) new SimulatedGrid(this, launch, simulation, heap).run();
     }
 
     private synchronized CompiledKernel compiled() {

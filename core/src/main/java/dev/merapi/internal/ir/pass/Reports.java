@@ -37,7 +37,7 @@ public final class Reports {
     private final List<FaultSite> faults = new ArrayList<>();
     private final List<PrintSite> prints = new ArrayList<>();
 
-    private boolean polls;
+    private WaitingLoops.Found loops = new WaitingLoops.Found(false, false);
 
     private Reports() {}
 
@@ -54,7 +54,7 @@ public final class Reports {
         }
         answers.applyTo(kernel.blocks());
         if (!faulting.isEmpty()) reports.lowerFaults(faulting, status, tag);
-        reports.polls = WaitingLoops.guard(kernel, !faulting.isEmpty(), out -> isClaimed(out, status, tag));
+        reports.loops = WaitingLoops.guard(kernel, !faulting.isEmpty(), out -> isClaimed(out, status, tag));
         return reports;
     }
 
@@ -64,8 +64,9 @@ public final class Reports {
         words[words.length - 1] = tag;
     }
 
+    /** Whether a thread may end early: by a fault, or in a loop that is ended because its data is spoilt. */
     public boolean mayFault() {
-        return !faults.isEmpty();
+        return !faults.isEmpty() || loops.open();
     }
 
     public boolean prints() {
@@ -74,7 +75,12 @@ public final class Reports {
 
     /** Whether the kernel may spin until memory changes, which could be up to the host or to another kernel. */
     public boolean polls() {
-        return polls;
+        return loops.polls();
+    }
+
+    /** Whether it has a loop that only its data ends. */
+    public boolean hasOpenLoop() {
+        return loops.open();
     }
 
     /** Makes a fault's exception, which runs the user's code. */

@@ -25,7 +25,7 @@ import java.util.function.UnaryOperator;
 
 /**
  * Makes each loop in which a thread may wait for another look now and then whether its operation has faulted, since the
- * other thread may be gone.
+ * other thread may be gone. {@link OpenLoops} do so too, since their data may be spoilt.
  */
 final class WaitingLoops {
     private static final int TRIPS_BETWEEN_LOOKS = 1024;
@@ -33,10 +33,15 @@ final class WaitingLoops {
     private WaitingLoops() {}
 
     /**
-     * Guards the loops, and tells whether one of them polls memory. In a kernel that cannot fault itself only those need
-     * a guard, against a fault of the work that was to end them.
+     * What kinds of loop a kernel has.
+     *
+     * @param polls whether one may spin until memory changes
+     * @param open whether one is among the {@link OpenLoops}
      */
-    static boolean guard(Procedure kernel, boolean mayFault, Function<Builder, Value> hasFaulted) {
+    record Found(boolean polls, boolean open) {}
+
+    /** In a kernel whose threads all run to their end, only a loop that polls needs a guard, against others' faults. */
+    static Found guard(Procedure kernel, boolean mayFault, Function<Builder, Value> hasFaulted) {
         Set<Value> used = new HashSet<>();
         Dominators graph = new Dominators(kernel);
         for (Block block : graph.blocks()) {
@@ -45,19 +50,22 @@ final class WaitingLoops {
         }
         Set<Block> returning =
                 Reachability.reaching(graph.blocks(), block -> block.terminator() instanceof Terminator.Return);
+        List<Loops.Loop> all = new Loops(graph).all();
+        List<Loops.Loop> open =
+                all.stream().filter(loop -> OpenLoops.isOpen(loop, graph)).toList();
         boolean anyPolls = false;
         List<Loops.Loop> waiting = new ArrayList<>();
-        for (Loops.Loop loop : new Loops(graph).all()) {
-            if (!waits(loop, used) || isCounted(loop, graph, returning)) continue;
-            boolean polls = polls(loop, used);
+        for (Loops.Loop loop : all) {
+            boolean waits = waits(loop, used) && !isCounted(loop, graph, returning);
+            boolean polls = waits && polls(loop, used);
             anyPolls |= polls;
-            if (mayFault || polls) waiting.add(loop);
+            if (polls || open.contains(loop) || (waits && (mayFault || !open.isEmpty()))) waiting.add(loop);
         }
         // Guarding moves a header's code to a new block, so all edges get their counts before any block is split.
         Map<Block, Value> counts = new LinkedHashMap<>();
         for (Loops.Loop loop : waiting) counts.put(loop.header(), countTrips(loop, graph));
         counts.forEach((header, count) -> look(header, count, hasFaulted));
-        return anyPolls;
+        return new Found(anyPolls, !open.isEmpty());
     }
 
     private static boolean waits(Loops.Loop loop, Set<Value> used) {

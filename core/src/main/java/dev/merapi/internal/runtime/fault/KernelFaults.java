@@ -1,8 +1,8 @@
 package dev.merapi.internal.runtime.fault;
 
 import dev.merapi.error.ComputeException;
-import dev.merapi.internal.bytecode.UserCode;
 import dev.merapi.internal.ir.Location;
+import dev.merapi.internal.ir.UserCode;
 import dev.merapi.internal.ir.pass.Reports;
 import dev.merapi.internal.ir.pass.StatusBlock;
 import dev.merapi.internal.kernel.Invocation;

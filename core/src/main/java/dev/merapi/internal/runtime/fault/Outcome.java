@@ -156,7 +156,7 @@ public final class Outcome {
         else if (fault != null) fault = Stain.firstOfSeries(fault, owner, lastLeft);
         if (fault != null) notice = fault.noticeFor(owner, epoch);
         judged = true;
-if (queue == null) thread = null;
+        if (queue == null) thread = null;
         Stain.dry(lastLeft);
         lastLeft = null;
         inputs = NO_STAINS;

@@ -57,6 +57,15 @@ final class Stain {
         return writer.judged && !spoilsAt(Long.MAX_VALUE - 1);
     }
 
+    /** Makes this live stain speak for another list too, if the verdicts on both are in. */
+    boolean takeOver(Stain others) {
+        for (Stain stain = others; stain != null; stain = stain.older()) {
+            if (!stain.writer.judged) return false;
+        }
+        speaksForOthers |= writer.judged;
+        return writer.judged;
+    }
+
     /** The newest of a list that may spoil work which is queued from now on. */
     static @Nullable Stain firstLive(@Nullable Stain newest) {
         Stain stain = newest;

@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The writes that may have spoilt one allocation, by address. */
 public final class Stains {
-    /** Beyond this, an overwrite in the middle of a piece leaves it as it is. */
-    private static final int MOST_PIECES = 4096;
+    /** Beyond this, neighbours are joined, and an overwrite in the middle of a piece leaves it as it is. */
+    private static final int MOST_PIECES = 2048;
 
     /** In order, and apart. */
     private final List<Piece> pieces = new ArrayList<>(0);
@@ -78,7 +78,8 @@ public final class Stains {
         }
         if (pieces.size() >= sweepAt) {
             pieces.removeIf(Stains::isOver);
-            sweepAt = 2 * pieces.size() + 16;
+            if (pieces.size() >= MOST_PIECES) joinNeighbours();
+            sweepAt = pieces.size() + Math.min(pieces.size() + 16, MOST_PIECES / 2);
         }
         int i = cutAt(from);
         cutAt(to);
@@ -118,6 +119,18 @@ public final class Stains {
         if (old.creation == null) return;
         creation = new Stains();
         creation.adopt(old.creation, shift);
+    }
+
+    /** Joins pairs of pieces that are known to be spoilt, with what lies between. That can only add exceptions. */
+    private void joinNeighbours() {
+        List<Piece> fewer = new ArrayList<>();
+        for (int i = 0; i < pieces.size(); i++) {
+            Piece piece = pieces.get(i);
+            fewer.add(piece);
+            if (i + 1 < pieces.size() && piece.newest.takeOver(pieces.get(i + 1).newest)) piece.to = pieces.get(++i).to;
+        }
+        pieces.clear();
+        pieces.addAll(fewer);
     }
 
     private static boolean isOver(Piece piece) {

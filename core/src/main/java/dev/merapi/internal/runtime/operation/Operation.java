@@ -52,8 +52,8 @@ public final class Operation implements Workspace, Encoder {
     /** The new vectors' memory, which is closed if the call fails. */
     private final List<RuntimeAllocation<?>> created = new ArrayList<>(0);
 
-    /** Other queues whose later commands must wait for this call, as the runtime may not see what those touch. */
-    private final List<Sequencer> followers = new ArrayList<>(0);
+    /** The other queues of its targets, and of ranges that the runtime cannot watch. */
+    private final List<Sequencer> homes = new ArrayList<>(0);
 
     private List<Command> commands = new ArrayList<>(4);
     private @Nullable OldValues oldValues;
@@ -61,6 +61,7 @@ public final class Operation implements Workspace, Encoder {
     private int held;
 
     private boolean writesInSteps;
+    private boolean hasUnseen;
     private boolean hasBoard;
     private boolean mayFault;
 
@@ -96,7 +97,8 @@ public final class Operation implements Workspace, Encoder {
                 queue.follow(home, home.last());
             }
         }
-        if ((unseen || access.writes()) && !followers.contains(home)) followers.add(home);
+        if ((unseen || access.writes()) && !homes.contains(home)) homes.add(home);
+        hasUnseen |= unseen;
     }
 
     private boolean isDeclared(Use use) {
@@ -225,7 +227,10 @@ public final class Operation implements Workspace, Encoder {
             // The kernels that use a board poll it, and only for each other.
             unawaited = queue.submit(new Batch(batch, declared, !hasBoard), attempt);
             if (writes) attempt.commit();
-            for (Sequencer follower : followers) follower.followUnlessClosed(queue, unawaited);
+            for (Sequencer home : homes) {
+                if (hasUnseen) home.followUnlessClosed(queue, unawaited);
+                else home.noteGuest(queue, unawaited);
+            }
         }
         scratch.trim();
     }
@@ -281,6 +286,16 @@ public final class Operation implements Workspace, Encoder {
         try (var _ = memories.core.gate.enter()) {
             memories.staging.readSettled(Extents.ofBytes(memories, source, target.byteSize(), Access.READ), target);
         }
+    }
+
+    /** Notes that the batch that has just been waited for has written all the elements at a pointer. */
+    public void overwrote(Pointer<?> elements) {
+        Use use = new Use(
+                memories.behind(elements),
+                elements.address(),
+                elements.length() * elements.type().bytes(),
+                Access.OVERWRITE);
+        if (use.tracked()) attempt.overwrote(use);
     }
 
     /** Fills a segment from a range's own memory or from scratch, after all that is on the queue and all writes to it. */

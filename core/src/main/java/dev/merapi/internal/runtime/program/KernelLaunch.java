@@ -49,6 +49,11 @@ record KernelLaunch(
     }
 
     @Override
+    public boolean hasOpenLoop() {
+        return code != null && code.reports.hasOpenLoop();
+    }
+
+    @Override
     public boolean readsHost() {
         return simulated != null && !simulated.detached().isPrivate();
     }
@@ -91,7 +96,9 @@ record KernelLaunch(
                         simulated == null
                                 ? null
                                 : reporter.simulation(
-                                        simulated.detached().invocation(), simulated.loader().boundsChecks)));
+                                        simulated.detached().invocation(),
+                                        simulated.loader().boundsChecks,
+                                        hasOpenLoop())));
     }
 
     private static int blocks(long threads, int blockSize) {

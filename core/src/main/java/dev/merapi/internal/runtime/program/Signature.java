@@ -28,7 +28,7 @@ record Signature(
     /** What a launch may do with its program's variables, wherever those lie. */
     Use variables(Memory program) {
         // Most of a vendor's programs have none, and must not pass a fault from one launch to all others.
-Access access = code == null ? Access.ORDER_ONLY : code.accessThrough(SpirvKernel.GLOBALS_WORD);
+        Access access = code == null ? Access.ORDER_ONLY : code.accessThrough(SpirvKernel.GLOBALS_WORD);
         return new Use(program, 0, Long.MAX_VALUE, access);
     }
 

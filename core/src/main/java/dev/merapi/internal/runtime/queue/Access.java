@@ -13,7 +13,7 @@ public enum Access {
     /** It makes a vector. */
     CREATE(false, true),
     /** It is ordered as a write, but neither takes a fault nor leaves one, as when a vector moves with its stains. */
-ORDER_ONLY(false, true),
+    ORDER_ONLY(false, true),
     /** It counts as an update, but is not refused read-only memory. */
     UNKNOWN(true, true);
 

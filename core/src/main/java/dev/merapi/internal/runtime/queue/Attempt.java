@@ -222,6 +222,13 @@ public final class Attempt {
         }
     }
 
+    /** Forgets the faults of bytes that the last command turns out to have overwritten, unless they were written since. */
+    public void overwrote(Use use) {
+        synchronized (order.core.lock) {
+            if (use.traffic().writtenAt <= admittedAt) use.traffic().stains.overwrite(use.address(), use.end(), null);
+        }
+    }
+
     /** Keeps algorithms and the host's accesses from what conflicts with a use, until the attempt ends. */
     public void hold(Use use) {
         if (use.tracked()) hold(use, false);

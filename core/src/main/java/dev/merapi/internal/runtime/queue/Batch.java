@@ -13,6 +13,7 @@ public final class Batch implements Command {
     private final Use[] uses;
     private final Speaker[] speakers;
     private final boolean polls;
+    private final boolean hasOpenLoop;
     private final boolean readsHost;
 
     /**
@@ -25,11 +26,13 @@ public final class Batch implements Command {
         int useCount = declared.size();
         int speakerCount = 0;
         boolean anyPolls = false;
+        boolean anyLoops = false;
         boolean anyReadsHost = false;
         for (Command part : parts) {
             useCount += part.uses().length;
             speakerCount += part.speakers().length;
             anyPolls |= part.polls();
+            anyLoops |= part.hasOpenLoop();
             anyReadsHost |= part.readsHost();
         }
         if (speakerCount > StatusBlock.MOST_SPEAKERS) {
@@ -38,6 +41,7 @@ public final class Batch implements Command {
                     "one graph or call has at most " + StatusBlock.MOST_SPEAKERS + " launches that may fault or print");
         }
         this.parts = parts;
+        this.hasOpenLoop = anyLoops;
         this.readsHost = anyReadsHost;
         this.polls = mayPoll && anyPolls;
         this.uses = declared.toArray(new Use[useCount]);
@@ -72,6 +76,11 @@ public final class Batch implements Command {
     @Override
     public boolean polls() {
         return polls;
+    }
+
+    @Override
+    public boolean hasOpenLoop() {
+        return hasOpenLoop;
     }
 
     @Override

@@ -29,6 +29,16 @@ public interface Command {
         return false;
     }
 
+    /** Whether it has a loop that only its data ends. */
+    default boolean hasOpenLoop() {
+        return false;
+    }
+
+    /** Whether it may never end if what it reads is spoilt. */
+    default boolean mayHang() {
+        return polls() || hasOpenLoop();
+    }
+
     /** Whether it reads the host's objects as it runs, so that its thread must not go on before it has. */
     default boolean readsHost() {
         return false;

@@ -69,7 +69,7 @@ final class QueueStatus {
                 zero(queue, deviceReport.address + StatusBlock.flagOf(reporter.slot), Integer.BYTES);
         }
         if (reporter.setsClaim) claim(reporter.slot, queue);
-if (reporter.setsReplaySlot)
+        if (reporter.setsReplaySlot)
             queue.fill(block.address + StatusBlock.REPLAY_SLOT, reporter.slot, Integer.BYTES, 1);
     }
 

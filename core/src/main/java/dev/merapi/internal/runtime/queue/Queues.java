@@ -64,6 +64,7 @@ public final class Queues {
     /** Waits for all that is on a queue, and gives the fault to throw. */
     public @Nullable Fault finish(Sequencer queue) {
         try {
+            queue.followGuests();
             long last = queue.last();
             queue.await(last);
             return verdicts.settle(queue, Thread.currentThread(), last);
@@ -97,6 +98,7 @@ public final class Queues {
     }
 
     private boolean release(Sequencer queue, Closing steps) {
+        steps.run(queue::followGuests);
         boolean wasOpen = queue.close(steps);
         open.remove(queue);
         core.lifetimes.forget(queue);

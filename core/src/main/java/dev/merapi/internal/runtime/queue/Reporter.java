@@ -22,10 +22,14 @@ public sealed class Reporter permits Reporting.Flight {
     /** The fault of a simulated kernel. */
     volatile @Nullable Fault simulated;
 
+    /** Whether the simulator has left out a kernel because its input is spoilt. */
+    private volatile boolean skipped;
+
     // What the queue and the status block need before the command's kernels run.
+    boolean isWatched;
     boolean wantsCheckpoint;
     boolean clearsClaim;
-boolean setsClaim;
+    boolean setsClaim;
     boolean setsReplaySlot;
 
     /** The commands of other queues that it must wait for. */
@@ -79,8 +83,19 @@ boolean setsClaim;
     }
 
     /** What a simulated device runs in place of a kernel's code. */
-    public Launch.Simulation simulation(Invocation invocation, boolean boundsChecks) {
+    public Launch.Simulation simulation(Invocation invocation, boolean boundsChecks, boolean hasOpenLoop) {
         return new Launch.Simulation() {
+            // Nothing can end a loop of plain Java, so the kernel does not start on what may be spoilt.
+            @Override
+            public boolean begins() {
+                if (!hasOpenLoop) return true;
+                if (hasFaulted()) return false;
+                if (!isWatched || !(Reporter.this instanceof Reporting.Flight flight)) return true;
+                reporting.queue.notePassed(flight.outcome.number() - 1);
+                skipped |= reporting.readsSpoilt(flight);
+                return !skipped;
+            }
+
             @Override
             public void run() {
                 invocation.run();
@@ -93,7 +108,7 @@ boolean setsClaim;
 
             @Override
             public boolean hasFaulted() {
-                return simulated != null || reporting.status().isClaimedOnHost(slot);
+                return simulated != null || skipped || reporting.status().isClaimedOnHost(slot);
             }
 
             @Override

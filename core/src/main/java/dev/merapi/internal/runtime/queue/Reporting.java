@@ -54,7 +54,6 @@ final class Reporting {
         final Outcome outcome;
 
         final Speaker[] speakers;
-        final boolean polls;
 
         /** The identity of a graph that a later replay may still join. */
         @Nullable
@@ -71,7 +70,7 @@ final class Reporting {
             this.outcome = outcome;
 
             this.speakers = command.speakers();
-            this.polls = command.polls();
+            this.isWatched = command.mayHang() && outcome.hasInputs();
             this.graph = command.graph();
         }
     }
@@ -106,7 +105,8 @@ final class Reporting {
     Reporter begin(@Nullable Outcome outcome, Command command) {
         Object graph = command.graph();
         Flight previous = graph == null ? null : flights.peekLast();
-        boolean joins = outcome != null && !command.polls()
+        boolean joins = outcome != null
+                && !command.mayHang()
                 && graph != null
                 && previous != null
                 && graph.equals(previous.graph)
@@ -116,14 +116,14 @@ final class Reporting {
                 outcome == null ? new Reporter(this, slot, false) : new Flight(this, slot, outcome, command);
         reporter.clearsClaim = !joins && claimed.get(slot);
         if (reporter.clearsClaim) claimed.clear(slot);
-        // A graph that neither reports nor polls never looks at the slot.
-        if (graph != null && slot != replaySlot && (outcome != null || command.polls())) {
+        // A graph that can neither report nor hang never looks at the slot.
+        if (graph != null && slot != replaySlot && (outcome != null || command.mayHang())) {
             reporter.setsReplaySlot = true;
             replaySlot = slot;
         }
         if (!(reporter instanceof Flight flight)) return reporter;
         if (joins) Objects.requireNonNull(previous).sharer = flight;
-        if (flight.polls && flight.outcome.readsSpoilt()) {
+        if (flight.isWatched && flight.outcome.readsSpoilt()) {
             flight.setsClaim = true;
             claimed.set(slot);
         }
@@ -180,9 +180,7 @@ final class Reporting {
 
     /** Under the lock: reads and files all that has run, unless that takes a wait or leaves printing to take. */
     boolean tryFile() {
-        return isLive() && readThrough(queue.lastPassed()) == 0
-                && inbox.file(List.of()) == null
-                && printers.isEmpty();
+        return isLive() && readThrough(queue.lastPassed()) == 0 && inbox.file(List.of()) == null && printers.isEmpty();
     }
 
     private long fetchAndRead(long passed) {
@@ -305,33 +303,41 @@ final class Reporting {
         queue.exclusively(this::readAll);
     }
 
-    /** Whether a command in flight may spin for ever if an earlier one has faulted. */
-    boolean hasDependentPoller() {
+    /** Whether a command in flight may never end if an earlier one has faulted. */
+    boolean hasWatched() {
+        return firstWatched() != null;
+    }
+
+    private @Nullable Flight firstWatched() {
         synchronized (lock) {
-            return flights.stream().anyMatch(flight -> flight.polls && flight.outcome.hasInputs());
+            return flights.stream()
+                    .filter(flight -> flight.isWatched)
+                    .findFirst()
+                    .orElse(null);
         }
     }
 
-    /** Ends the waiting of the first command that polls, if what it reads is spoilt. */
-    void interruptIfSpoilt(Predicate<Outcome> isSpoilt) {
-        Flight poller;
+    /** Whether the commands that are known to have run have spoilt what one in flight reads. */
+    boolean readsSpoilt(Flight flight) {
         Outcome inputs;
         synchronized (lock) {
-            poller = flights.stream().filter(flight -> flight.polls).findFirst().orElse(null);
-            if (poller == null) return;
-            inputs = poller.outcome.ofInputs();
+            inputs = flight.outcome.ofInputs();
         }
-        if (!isSpoilt.test(inputs)) return;
-        int slot = poller.slot;
+        return queues.verdicts.of(inputs) != null;
+    }
+
+    /** Ends the loops of the first watched command, if what it reads is spoilt. */
+    void interruptIfSpoilt() {
+        Flight watched = firstWatched();
+        if (watched == null || !readsSpoilt(watched)) return;
         synchronized (lock) {
-            if (!flights.contains(poller)) return;
+            if (!flights.contains(watched)) return;
             // No command begins until the claim has landed, which must not be on the slot's next one.
             interrupting = true;
-            claimed.set(slot);
-            
+            claimed.set(watched.slot);
         }
         try {
-            queues.runNow(Command.of(null, (driver, _) -> status().claim(slot, driver)));
+            queues.runNow(Command.of(null, (driver, _) -> status().claim(watched.slot, driver)));
         } finally {
             synchronized (lock) {
                 interrupting = false;

@@ -3,7 +3,6 @@ package dev.merapi.internal.runtime.queue;
 import dev.merapi.error.ComputeException;
 import dev.merapi.internal.driver.DriverEvent;
 import dev.merapi.internal.driver.DriverQueue;
-import dev.merapi.internal.ir.pass.StatusBlock;
 import dev.merapi.internal.profile.QueueProfile;
 import dev.merapi.internal.runtime.lifetime.Closing;
 import dev.merapi.internal.runtime.lifetime.ContextCore;
@@ -12,6 +11,7 @@ import dev.merapi.internal.runtime.lifetime.Progress;
 import dev.merapi.internal.runtime.lifetime.Waits;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
@@ -55,6 +55,9 @@ public final class Sequencer implements Progress {
 
     private record Following(long number, Positions positions) {}
 
+    /** The last calls on other queues that wrote the ranges of this one. The context's lock guards it. */
+    private volatile @Nullable Positions guests;
+
     private int followCount;
     private volatile long lastPoller;
     private volatile boolean opaque;
@@ -74,7 +77,7 @@ public final class Sequencer implements Progress {
         this.profile = new QueueProfile(core.device.name(), driver);
         this.checkpoints = new Checkpoints(driver, this::notePassed);
         this.ring = new UploadRing(queues.heap);
-        this.watchdog = new Watchdog(queues, reporting);
+        this.watchdog = new Watchdog(reporting);
     }
 
     /** Queues a command on the runtime's own memory, and gives its number. */
@@ -84,8 +87,8 @@ public final class Sequencer implements Progress {
 
     /** Queues a command, and gives its number. */
     public long submit(Command command, Attempt attempt) {
-        if (command.polls() && !reporting.isLive()) {
-            // Nothing could end it later, so it must be known now whether it would wait for spoilt memory.
+        if (command.mayHang() && !reporting.isLive()) {
+            // Nothing could end it later, so it must be known now whether what it reads is spoilt.
             await(last());
             queues.verdicts.collect(this);
         }
@@ -126,18 +129,17 @@ public final class Sequencer implements Progress {
         // Readers on other queues will want the write, and must not have to wait for this reader too.
         boolean hidesWrite = reporter.readsFrom > checkpoints.latest() && !hasPassed(reporter.readsFrom);
         boolean polls = command.polls();
-        boolean needed = polls || reporter.wantsCheckpoint;
+        boolean needed = polls || reporter.isWatched || reporter.wantsCheckpoint;
         if ((needed || (hidesWrite && queues.areSeveral())) && !hasPassed(number - 1))
             checkpoints.set(number - 1, followed, !needed);
-        if (polls) {
-            lastPoller = number;
-            if (reporter.slot != StatusBlock.QUIET && reporting.isLive()) watchdog.start();
-        }
+        if (polls) lastPoller = number;
+        if (reporter.isWatched && reporting.isLive()) watchdog.start();
         Positions after = reporter.after;
         if (after != null) {
             for (int i = 0; i < after.size(); i++) waitInDriver(number, (Sequencer) after.queue(i), after.number(i));
         }
-        if (reporter.clearsClaim || reporter.setsClaim || reporter.setsReplaySlot) reporting.status().prepare(reporter, driver);
+        if (reporter.clearsClaim || reporter.setsClaim || reporter.setsReplaySlot)
+            reporting.status().prepare(reporter, driver);
     }
 
     /** Waits until there is a slot for another command. */
@@ -155,7 +157,27 @@ public final class Sequencer implements Progress {
         submit(Command.of(null, (_, _) -> waitInDriver(numbered.getPlain(), other, number)));
     }
 
-    /** The same for a queue that its user may have closed. */
+    /** Notes a call that has written a range of this queue. */
+    public void noteGuest(Sequencer other, long number) {
+        synchronized (core.lock) {
+            Positions all = Objects.requireNonNullElseGet(guests, Positions::new);
+            all.add(other, number);
+            guests = all;
+        }
+    }
+
+    /** Makes the end of this queue stand for the calls that have written its ranges too. */
+    public void followGuests() {
+        if (guests == null) return;
+        Positions all;
+        synchronized (core.lock) {
+            all = Objects.requireNonNullElseGet(guests, Positions::new).copy();
+            if (all.precede(this)) guests = null;
+        }
+        for (int i = 0; i < all.size(); i++) followUnlessClosed((Sequencer) all.queue(i), all.number(i));
+    }
+
+    /** {@link #follow}, for a queue that its user may have closed. */
     public void followUnlessClosed(Sequencer other, long number) {
         try {
             follow(other, number);
@@ -363,6 +385,7 @@ public final class Sequencer implements Progress {
 
     public long nativeHandle() {
         requireOpen();
+        followGuests();
         becomeOpaque();
         return driver.nativeHandle();
     }

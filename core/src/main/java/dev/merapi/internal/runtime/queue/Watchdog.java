@@ -5,18 +5,17 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Ends the spinning of a kernel that waits for memory which a fault has spoilt. Its thread lives only while its queue has
+ * Ends a kernel that polls, or loops over, memory which a fault has spoilt. Its thread lives only while its queue has
  * such a kernel in flight.
  */
 final class Watchdog {
     private static final long NANOS_BETWEEN_LOOKS = 20_000_000;
 
-    private final Queues queues;
     private final Reporting reporting;
     private final AtomicBoolean running = new AtomicBoolean();
 
-    Watchdog(Queues queues, Reporting reporting) {
-        this.queues = queues;
+    Watchdog(Reporting reporting) {
+
         this.reporting = reporting;
     }
 
@@ -33,21 +32,21 @@ final class Watchdog {
             do {
                 LockSupport.parkNanos(NANOS_BETWEEN_LOOKS);
                 look();
-            } while (reporting.hasDependentPoller());
+            } while (reporting.hasWatched());
         } catch (ComputeException | IllegalStateException _) {
             // The context is lost or has closed, which its users hear of by themselves.
             return;
         } finally {
             running.set(false);
         }
-        if (reporting.hasDependentPoller()) start();
+        if (reporting.hasWatched()) start();
     }
 
     /** It stays outside the gate, as a context that closes waits for the very kernel. A queue outlives its flights. */
     private void look() {
-        if (!reporting.hasDependentPoller()) return;
+        if (!reporting.hasWatched()) return;
         reporting.queue.learnProgress();
         reporting.read();
-        reporting.interruptIfSpoilt(inputs -> queues.verdicts.of(inputs) != null);
+        reporting.interruptIfSpoilt();
     }
 }

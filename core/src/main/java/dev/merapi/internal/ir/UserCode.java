@@ -1,4 +1,4 @@
-package dev.merapi.internal.bytecode;
+package dev.merapi.internal.ir;
 
 import java.util.List;
 
