@@ -26,14 +26,14 @@ public final class OwnedSpan<T> extends Span<T> implements DeviceVector<T> {
     private static final long MIN_REMOVAL_WINDOW = 1 << 16;
 
     private final MemoryKind kind;
-    private volatile Backing<T> backing;
+    private volatile Growth<T> memory;
     private volatile Pointer<T> elements;
     private volatile boolean closed;
 
     private OwnedSpan(CommandQueue queue, Backing<T> backing, long size) {
         super(queue);
         this.kind = backing.kind();
-        this.backing = backing;
+        this.memory = new Growth<>(backing);
         this.elements = backing.pointer().first(size);
     }
 
@@ -96,14 +96,14 @@ public final class OwnedSpan<T> extends Span<T> implements DeviceVector<T> {
     /** Adds elements that {@code writer} sets. Until it has, the vector is as it was, so the writer may read it. */
     private void grow(Call call, Pointer<T> before, long count, Consumer<Span<T>> writer) {
         long size = before.length();
-        Backing<T> old = backing;
+        Growth<T> old = memory;
         Memory.requireOpen(before);
         Backing<T> next = old.withRoomFor(Sizes.sum(size, count));
         Pointer<T> now = next.pointer().first(size + count);
-        boolean moves = !next.equals(old);
-        AtomicReference<Backing<T>> unused = new AtomicReference<>(next);
+        boolean moves = !next.equals(old.backing);
+        AtomicReference<Runnable> tidy = new AtomicReference<>(() -> old.release(next));
         if (moves) {
-            call.work().atEnd(() -> Objects.requireNonNull(unused.get()).close());
+            call.work().atEnd(() -> Objects.requireNonNull(tidy.get()).run());
             Stored<T> from = call.writes(Target.of(Span.fixed(queue(), before)), Access.ORDER_ONLY);
             Stored<T> to = call.writes(Target.of(Span.fixed(queue(), now.first(size))), Access.ORDER_ONLY);
             call.work().copy(from.pointer(), to.pointer(), size);
@@ -111,9 +111,9 @@ public final class OwnedSpan<T> extends Span<T> implements DeviceVector<T> {
         writer.accept(Span.fixed(queue(), now.plus(size).first(count)));
         call.work().reserve(before);
         call.work().reshape(before, now, () -> {
-            backing = next;
+            if (moves) memory = new Growth<>(next);
             elements = now;
-            unused.set(old);
+            tidy.set(old.backing::close);
         });
         // A close that came meanwhile may have found the old memory.
         if (closed) call.work().atEnd(next::close);
@@ -153,7 +153,7 @@ public final class OwnedSpan<T> extends Span<T> implements DeviceVector<T> {
     @Override
     public void close() {
         closed = true;
-        backing.close();
+        memory.backing.close();
     }
 
     @Override
