@@ -27,7 +27,8 @@ public final class Inbox {
     /** Takes the next command that has run, with its own fault if it had one. */
     public void add(Outcome outcome, @Nullable Fault own) {
         outcome.hasRun(own);
-        unfiled.add(outcome);
+        if (unfiled.isEmpty() && outcome.judge(List.of()) == null) file(outcome);
+        else unfiled.add(outcome);
     }
 
     public int backlog() {
@@ -47,11 +48,14 @@ public final class Inbox {
         for (Outcome outcome = unfiled.peek(); outcome != null; outcome = unfiled.peek()) {
             Progress needed = outcome.judge(polled);
             if (needed != null) return needed;
-            unfiled.remove();
-            if (outcome.notice != null) keep(outcome.number, outcome.notice, outcome.owed ? outcome.thread : null);
-            outcome.thread = null;
+            file(unfiled.remove());
         }
         return null;
+    }
+
+    private void file(Outcome judged) {
+        if (judged.notice != null) keep(judged.number, judged.notice, judged.owed ? judged.thread : null);
+        judged.thread = null;
     }
 
     private void keep(long number, Notice notice, @Nullable Thread creditor) {
