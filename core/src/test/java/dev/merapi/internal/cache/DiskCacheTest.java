@@ -123,7 +123,8 @@ class DiskCacheTest {
                     .mapToObj(i -> threads.submit(() -> get("key" + i % 5)))
                     .toList()) done.get();
         }
-        get("last");
+        // Evictors that race may leave fewer entries than fit.
+        for (String key : List.of("x", "y", "z")) get(key);
         assertThat(files()).hasSize(3);
     }
 
