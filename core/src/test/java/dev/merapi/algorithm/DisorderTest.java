@@ -77,27 +77,16 @@ class DisorderTest {
     @OnEveryDevice
     void eachSegmentKeepsItsElements(Context context) {
         int size = Cases.large(context);
-        int[] offsets = offsets(size);
-        try (var starts = DeviceVector.of(context, offsets)) {
-            Whim.eachDisorder(context, whim -> {
-                try (var data = numbers(context, size)) {
-                    Segments.sort(data, starts, whim);
-                    assertEachKeepsItsOwn(offsets, data.toIntArray());
-                }
-            });
-            Whim.eachThrow(
-                    context,
-                    size,
-                    3,
-                    (data, whim) -> Segments.sort(data, starts, whim),
-                    left -> assertEachKeepsItsOwn(offsets, left));
-        }
+        assertSegmentsLoseNothing(context, size, offsets(size), 3);
     }
 
     @OnEveryDevice
     void longSegmentsLoseNoElement(Context context) {
         int size = Cases.isSimulated(context) ? 1_300 : 20_001;
-        int[] offsets = {0, 1, 9, 9, 200, size - 100, size};
+        assertSegmentsLoseNothing(context, size, new int[] {0, 1, 9, 9, 200, size - 100, size}, 1);
+    }
+
+    private static void assertSegmentsLoseNothing(Context context, int size, int[] offsets, int between) {
         try (var starts = DeviceVector.of(context, offsets)) {
             Whim.eachDisorder(context, whim -> {
                 try (var data = numbers(context, size)) {
@@ -108,7 +97,7 @@ class DisorderTest {
             Whim.eachThrow(
                     context,
                     size,
-                    1,
+                    between,
                     (data, whim) -> Segments.sort(data, starts, whim),
                     left -> assertEachKeepsItsOwn(offsets, left));
         }
