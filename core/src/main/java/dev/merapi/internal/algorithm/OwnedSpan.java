@@ -67,19 +67,21 @@ public final class OwnedSpan<T> extends Span<T> implements DeviceVector<T> {
         Sizes.nonNegative(size, "the size");
         Call.run(queue(), call -> {
             Pointer<T> before = elements;
-            if (size > before.length()) {
-                grow(call, before, size - before.length(), added -> added.clear(call));
-            } else {
-                call.work().reserve(before);
-                shrink(call, before, size);
-            }
+            call.work().reserve(before);
+            if (size > before.length()) grow(call, before, size - before.length(), added -> added.clear(call));
+            else shrink(call, before, size);
         });
     }
 
     @Override
     public void append(T value) {
         byte[] pattern = Fills.patternOf(type(), Objects.requireNonNull(value, "value"));
-        Call.run(queue(), call -> grow(call, elements, 1, added -> added.fill(call, pattern)));
+        Call.run(queue(), call -> {
+            Pointer<T> before = elements;
+            // With no lambda to compile, it can take its turn before it allocates.
+            call.work().reserve(before);
+            grow(call, before, 1, added -> added.fill(call, pattern));
+        });
     }
 
     @Override
