@@ -4,6 +4,7 @@ import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.KnownBits;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
+import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.kernel.Space;
 import java.util.ArrayList;
@@ -46,6 +47,20 @@ public final class Hazards {
         }
         hazards.inspectOrigins();
         return hazards.hidden;
+    }
+
+    /** The same for code that goes through NVIDIA's C compiler first. */
+    public static Set<Value> ofC(Procedure procedure, KnownBits known) {
+        Set<Value> hidden = of(procedure, known);
+        for (Block block : procedure.blocks()) {
+            for (Value value : block.body()) {
+                // Its OpenCL driver can make (long) a - 100 of (long) (a - 100).
+                if (value.op() != Op.Convert.CAST || value.type() != Type.I64) continue;
+                if (value.operand(0).type() == Type.I32 && Lineage.isSum(value.operand(0)))
+                    hidden.add(value.operand(0));
+            }
+        }
+        return hidden;
     }
 
     private void inspect(Value value) {

@@ -138,6 +138,14 @@ class HazardsTest {
         }
     }
 
+    /** The fuzzer's method of seed 7 shows the wrong value. */
+    @Test
+    void aSumOfIntsIsHiddenFromTheCCompilerBeforeItIsWidened() {
+        KernelCode code = code(in -> in.x * (in.a - 100));
+        assertThat(CEmitter.emit(code, Dialect.hip()).text()).containsPattern("HIDE_32\\(v\\d+, \\d+\\);");
+        assertThat(PtxEmitter.emit(code, 90).text()).doesNotContain(".const");
+    }
+
     @Test
     void aHighProductOfIntsIsHiddenBeforeItIsWidened() {
         Builder out = new Builder(new Block());

@@ -76,7 +76,7 @@ final class ProcedureWriter {
             received.append("    " + assign(procedure.parameters().get(i), argument.apply(i)) + "\n");
         }
         StringBuilder code = new StringBuilder();
-        Set<Value> hidden = Hazards.of(procedure, new KnownBits(procedure));
+        Set<Value> hidden = Hazards.ofC(procedure, new KnownBits(procedure));
         for (Block block : procedure.blocks()) {
             code.append(label(block)).append(":\n");
             for (Value value : block.body()) {
