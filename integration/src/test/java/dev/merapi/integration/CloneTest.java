@@ -55,6 +55,10 @@ class CloneTest {
         return Shell.in(where).with("JAVA_HOME", System.getProperty("java.home"));
     }
 
+    private static Shell.Outcome checkCore(Path where, String tests) {
+        return user(where).run("./check", "--projects", "core", "-P!checks,!release", "-Dmaven.install.skip", tests);
+    }
+
     @Test
     void theFirstCommandBuildsAndRunsOnTheBestDevice() throws IOException {
         assertThat(Files.readAllLines(clone.resolve("README.md")).subList(0, 40))
@@ -69,15 +73,7 @@ class CloneTest {
     @Test
     void theSecondCommandChecksAndPrintsItsTotals() {
         // All of it would run this test again, for ever.
-        assertThat(user(clone)
-                        .run(
-                                "./check",
-                                "--projects",
-                                "core",
-                                "-P!checks,!release",
-                                "-Dmaven.install.skip",
-                                "-Dtest=DiskCacheTest")
-                        .output())
+        assertThat(checkCore(clone, "-Dtest=DiskCacheTest").output())
                 .containsPattern("In all modules: Tests run: [1-9]\\d*, Failures: 0, Errors: 0");
     }
 
@@ -87,14 +83,7 @@ class CloneTest {
         Path source = folder.resolve("broken/core/src/main/java/dev/merapi/runtime/Grid.java");
         Files.writeString(
                 source, Files.readString(source).replace("Grid of(long x, long y)", "Grid plane(long x, long y)"));
-        Shell.Outcome outcome = user(folder.resolve("broken"))
-                .run(
-                        "./check",
-                        "--projects",
-                        "core",
-                        "-P!checks,!release",
-                        "-Dmaven.install.skip",
-                        "-Dmaven.test.skip");
+        Shell.Outcome outcome = checkCore(folder.resolve("broken"), "-Dmaven.test.skip");
         assertThat(outcome.status()).isNotZero();
         assertThat(outcome.out()).contains("dev.merapi.runtime.Grid.of(long,long):METHOD_REMOVED");
     }
