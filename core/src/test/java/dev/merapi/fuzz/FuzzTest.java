@@ -83,7 +83,7 @@ class FuzzTest {
             if (loaded != null) return loaded;
             try (InputStream file = getResourceAsStream(name.replace('.', '/') + ".class")) {
                 if (file == null) throw new ClassNotFoundException(name);
-                byte[] bytes = name.equals("dev.merapi.internal.emit.jvm.Arithmetic")
+                byte[] bytes = name.equals("dev.merapi.internal.emit.jvm.JvmArithmetic")
                         ? broken(file.readAllBytes())
                         : file.readAllBytes();
                 return defineClass(name, bytes, 0, bytes.length);

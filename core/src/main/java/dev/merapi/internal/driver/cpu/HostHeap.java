@@ -1,6 +1,6 @@
 package dev.merapi.internal.driver.cpu;
 
-import static dev.merapi.internal.emit.jvm.AddressSpace.ALL;
+import static dev.merapi.internal.emit.jvm.ProcessMemory.ALL;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 

@@ -1,6 +1,6 @@
 package dev.merapi.internal.driver.cpu;
 
-import static dev.merapi.internal.emit.jvm.AddressSpace.ALL;
+import static dev.merapi.internal.emit.jvm.ProcessMemory.ALL;
 
 import dev.merapi.internal.driver.DriverEvent;
 import dev.merapi.internal.driver.DriverKernel;

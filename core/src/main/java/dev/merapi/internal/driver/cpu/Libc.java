@@ -6,7 +6,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
-import dev.merapi.internal.emit.jvm.AddressSpace;
+import dev.merapi.internal.emit.jvm.ProcessMemory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -98,7 +98,7 @@ final class Libc {
     private static String describe(int errno) {
         MemorySegment text =
                 (MemorySegment) invoke("strerror", bind("strerror", FunctionDescriptor.of(ADDRESS, JAVA_INT)), errno);
-        return AddressSpace.ALL.getString(text.address());
+        return ProcessMemory.ALL.getString(text.address());
     }
 
     private static Object invoke(String name, MethodHandle function, Number... arguments) {

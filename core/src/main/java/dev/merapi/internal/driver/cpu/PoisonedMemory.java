@@ -1,6 +1,6 @@
 package dev.merapi.internal.driver.cpu;
 
-import dev.merapi.internal.emit.jvm.AddressSpace;
+import dev.merapi.internal.emit.jvm.ProcessMemory;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,7 +30,7 @@ final class PoisonedMemory {
         }
         if (chunk == chunks.size()) {
             long capacity = Math.max(size, CHUNK_BYTES);
-            chunks.add(AddressSpace.ALL.asSlice(heap.allocate(capacity), capacity));
+            chunks.add(ProcessMemory.ALL.asSlice(heap.allocate(capacity), capacity));
         }
         used += size;
         return chunks.get(chunk).asSlice(used - size, size).fill(POISON).address();

@@ -1,7 +1,7 @@
 package dev.merapi.internal.driver.cpu;
 
 import dev.merapi.internal.driver.Launch;
-import dev.merapi.internal.emit.jvm.AddressSpace;
+import dev.merapi.internal.emit.jvm.ProcessMemory;
 import dev.merapi.internal.ir.Variable;
 import dev.merapi.internal.kernel.Coordinate;
 import dev.merapi.internal.kernel.Lane;
@@ -164,7 +164,7 @@ final class SimulatedThread implements Lane {
         endIfStopped();
         if (++accesses % ACCESSES_PER_NAP == 0 && Thread.currentThread().isVirtual())
             LockSupport.parkNanos(this, NAP_NANOS);
-        return AddressSpace.ALL;
+        return ProcessMemory.ALL;
     }
 
     @Override

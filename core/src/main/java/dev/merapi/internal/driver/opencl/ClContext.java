@@ -11,7 +11,7 @@ import dev.merapi.internal.driver.Placement;
 import dev.merapi.internal.driver.ffi.SourceText;
 import dev.merapi.internal.emit.Source;
 import dev.merapi.internal.emit.c.CEmitter;
-import dev.merapi.internal.ir.Effects;
+import dev.merapi.internal.ir.Footprint;
 import dev.merapi.internal.ir.KernelCode;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
@@ -92,7 +92,7 @@ final class ClContext implements DriverContext {
         // Intel forms subgroups within a block's rows, but a warp must run on into the next row.
         boolean flat = code.shape().threads() == 0
                 && device.info().has(DeviceInfo.Trait.WARPS)
-                && new Effects(code.entry()).usesWarps();
+                && new Footprint(code.entry()).usesWarps();
         String text = flat ? "#define FLAT_BLOCKS\n" + source.text() : source.text();
         // The kernel keeps its program alive.
         try (ClProgram program = program(text, device.options(), cache)) {

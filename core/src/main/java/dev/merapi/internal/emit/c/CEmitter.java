@@ -19,14 +19,14 @@ public final class CEmitter {
         // All shared memory is one array, whose size the launch gives, so that an address is just an offset into it.
         Frame shared = new Frame(Space.SHARED, procedures);
         Frame tables = new Frame(Space.CONSTANT, procedures);
-        Symbols symbols = new Symbols(dialect, code.warpSize(), Names.of(procedures), shared, tables);
+        CSymbols symbols = new CSymbols(dialect, code.warpSize(), Names.of(procedures), shared, tables);
 
         StringBuilder text = new StringBuilder(dialect.prelude());
         if (tables.bytes() > 0) {
             text.append("\nTABLE u64 tables[] __attribute__((aligned(16))) = {" + tables.initializer() + "};\n");
         }
         for (Procedure procedure : procedures) {
-            ProcedureWriter writer = new ProcedureWriter(procedure, symbols);
+            CWriter writer = new CWriter(procedure, symbols);
             text.append(procedure.equals(code.entry()) ? writer.kernel(code.shape()) : writer.function());
         }
         return new Source(text.toString(), Names.entry(code.entry()), shared.bytes());

@@ -23,7 +23,7 @@ public abstract class BlockRunner {
     private static final int SPINS_PER_YIELD = 64;
 
     long[] words = {};
-    /** Shared and private memory: each an array of bytes or of ints, as the {@link Layout} says. */
+    /** Shared and private memory: each an array of bytes or of ints, as the {@link VariableLayout} says. */
     Object shared = new byte[0];
 
     Object privates = new byte[0];

@@ -29,10 +29,10 @@ public final class JvmEmitter {
     private static final MethodTypeDesc THREAD_RANGE = MethodTypeDesc.of(CD_void, CD_int, CD_int);
 
     private final ClassBuilder type;
-    private final Layout layout;
+    private final VariableLayout layout;
     private final int warpSize;
 
-    private JvmEmitter(ClassBuilder type, Layout layout, int warpSize) {
+    private JvmEmitter(ClassBuilder type, VariableLayout layout, int warpSize) {
         this.type = type;
         this.layout = layout;
         this.warpSize = warpSize;
@@ -40,7 +40,7 @@ public final class JvmEmitter {
 
     /** Compiles and loads a kernel whose faults and printing have been lowered. */
     public static JvmKernel emit(KernelCode code) {
-        Layout layout = new Layout(code.entry());
+        VariableLayout layout = new VariableLayout(code.entry());
         byte[] classFile;
         try {
             classFile = ClassFile.of().build(KERNEL, type -> new JvmEmitter(type, layout, code.warpSize()).write());
@@ -53,7 +53,7 @@ public final class JvmEmitter {
         return new JvmKernel(layout, code.warpSize(), classFile);
     }
 
-    static String nameOf(Layout layout, Plan plan) {
+    static String nameOf(VariableLayout layout, Plan plan) {
         return plan.isKernel ? "region" : "function" + layout.indexOf(plan.procedure);
     }
 
@@ -62,9 +62,9 @@ public final class JvmEmitter {
         if (function.isFramed()) return MTD_void;
         Procedure procedure = function.procedure;
         return MethodTypeDesc.of(
-                Arithmetic.classOf(procedure.resultType()),
+                JvmArithmetic.classOf(procedure.resultType()),
                 procedure.parameters().stream()
-                        .map(parameter -> Arithmetic.classOf(parameter.type()))
+                        .map(parameter -> JvmArithmetic.classOf(parameter.type()))
                         .toList());
     }
 
@@ -98,7 +98,7 @@ public final class JvmEmitter {
             return;
         }
         MethodTypeDesc signature = plan.isKernel ? THREAD_RANGE : MethodTypeDesc.of(CD_int);
-        for (Region region : plan.regions) region(name + "_" + region.index, signature, plan, region);
+        for (MethodRegion region : plan.regions) region(name + "_" + region.index, signature, plan, region);
         dispatcher(name, name, signature, 0, plan.regions.size());
         if (plan.isKernel) return;
         method(name, MTD_void, code -> {
@@ -115,7 +115,7 @@ public final class JvmEmitter {
 
     /** A kernel with no frame has one loop, and another for the rows that pass its checks. */
     private void rows(String name, Plan plan) {
-        Region region = plan.regions.getFirst();
+        MethodRegion region = plan.regions.getFirst();
         RowChecks checks = new RowChecks(plan);
         boolean twoLoops = !checks.comparisons().isEmpty();
         MethodTypeDesc test = THREAD_RANGE.changeReturnType(CD_boolean);
@@ -144,7 +144,7 @@ public final class JvmEmitter {
         });
     }
 
-    private void region(String name, MethodTypeDesc signature, Plan plan, Region region) {
+    private void region(String name, MethodTypeDesc signature, Plan plan, MethodRegion region) {
         method(name, signature, code -> new RegionWriter(code, layout, plan, region, warpSize, Set.of()).write());
     }
 

@@ -23,7 +23,7 @@ public final class JvmKernel {
     private final boolean independent;
     private final long threadCost;
 
-    JvmKernel(Layout layout, int warpSize, byte[] classFile) {
+    JvmKernel(VariableLayout layout, int warpSize, byte[] classFile) {
         Plan plan = layout.kernel();
         this.warpSize = warpSize;
         this.classFile = classFile;

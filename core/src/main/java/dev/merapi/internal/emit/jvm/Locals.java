@@ -21,8 +21,8 @@ final class Locals {
     static final ClassDesc RUNNER = ClassDesc.of(BlockRunner.class.getName());
 
     private final CodeBuilder code;
-    private final Arithmetic arithmetic;
-    private final Layout layout;
+    private final JvmArithmetic arithmetic;
+    private final VariableLayout layout;
     private final Plan plan;
     private final int warpSize;
     private final Map<Value, Integer> locals = new HashMap<>();
@@ -33,9 +33,9 @@ final class Locals {
     private final int thread;
     private final int wideThread;
 
-    Locals(CodeBuilder code, Layout layout, Plan plan, int warpSize) {
+    Locals(CodeBuilder code, VariableLayout layout, Plan plan, int warpSize) {
         this.code = code;
-        this.arithmetic = new Arithmetic(code);
+        this.arithmetic = new JvmArithmetic(code);
         this.layout = layout;
         this.plan = plan;
         this.warpSize = warpSize;
@@ -66,7 +66,7 @@ final class Locals {
     }
 
     /** Reads what is the same for all threads. */
-    void enterMethod(Region region) {
+    void enterMethod(MethodRegion region) {
         field("frames", CD_long.arrayType()).astore(frames);
         for (Space space : List.of(Space.SHARED, Space.PRIVATE, Space.CONSTANT)) {
             String name = space == Space.SHARED ? "shared" : space == Space.PRIVATE ? "privates" : "tables";
@@ -102,7 +102,7 @@ final class Locals {
     }
 
     /** Reads what belongs to the current thread, or to the current call. */
-    void enterRegion(Region region) {
+    void enterRegion(MethodRegion region) {
         if (plan.isKernel && plan.isFramed()) {
             pushOwner()
                     .loadConstant(plan.frameSize())
@@ -171,17 +171,17 @@ final class Locals {
             code.loadConstant(layout.offsetOf(variable));
             if (variable.space() == Space.PRIVATE) code.iload(privateStart).iadd();
         } else {
-            code.loadLocal(Arithmetic.kindOf(value.type()), localOf(value));
+            code.loadLocal(JvmArithmetic.kindOf(value.type()), localOf(value));
         }
     }
 
     /** Pops the stack into a value's local. */
     void store(Value value) {
-        code.storeLocal(Arithmetic.kindOf(value.type()), localOf(value));
+        code.storeLocal(JvmArithmetic.kindOf(value.type()), localOf(value));
     }
 
     private int localOf(Value value) {
-        return locals.computeIfAbsent(value, _ -> code.allocateLocal(Arithmetic.kindOf(value.type())));
+        return locals.computeIfAbsent(value, _ -> code.allocateLocal(JvmArithmetic.kindOf(value.type())));
     }
 
     /** Copies a value to its slot, if it has one. */

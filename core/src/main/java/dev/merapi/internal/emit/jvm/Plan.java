@@ -30,9 +30,9 @@ final class Plan {
     final Procedure procedure;
     final boolean isKernel;
     final Flow flow;
-    final List<Region> regions = new ArrayList<>();
+    final List<MethodRegion> regions = new ArrayList<>();
 
-    private final Map<Block, Region> regionOfBlock = new HashMap<>();
+    private final Map<Block, MethodRegion> regionOfBlock = new HashMap<>();
     private final Map<Value, Integer> slots = new HashMap<>();
     private final Set<Value> leavesItsBlock = new HashSet<>();
     private final Set<Value> arguments;
@@ -61,17 +61,17 @@ final class Plan {
      * only if all of it fits, since a cut inside it would send each turn through the scheduler.
      */
     private Set<Block> divide(Set<Block> entries) {
-        Map<Block, Set<Region>> comingFrom = new HashMap<>();
-        Map<Region, Integer> sizes = new HashMap<>();
+        Map<Block, Set<MethodRegion>> comingFrom = new HashMap<>();
+        Map<MethodRegion, Integer> sizes = new HashMap<>();
         Set<Block> missing = new HashSet<>();
         for (Block block : flow.blocks) {
-            Set<Region> sources = comingFrom.getOrDefault(block, Set.of());
-            Region region = sources.size() == 1 && !entries.contains(block)
+            Set<MethodRegion> sources = comingFrom.getOrDefault(block, Set.of());
+            MethodRegion region = sources.size() == 1 && !entries.contains(block)
                     ? sources.iterator().next()
                     : null;
             if (region == null
                     || sizes.getOrDefault(region, 0) + bytesOf(flow.spanOf(block), region) > MAX_REGION_BYTES) {
-                region = new Region(regions.size());
+                region = new MethodRegion(regions.size());
                 regions.add(region);
             }
             sizes.merge(region, bytesOf(List.of(block), region), Integer::sum);
@@ -89,7 +89,7 @@ final class Plan {
         return missing;
     }
 
-    private Set<Value> newImports(List<Block> blocks, Region region) {
+    private Set<Value> newImports(List<Block> blocks, MethodRegion region) {
         Set<Block> added = Set.copyOf(blocks);
         Set<Value> imports = new LinkedHashSet<>();
         for (Block block : blocks) {
@@ -107,7 +107,7 @@ final class Plan {
     }
 
     /** How much a region grows by some blocks. */
-    private int bytesOf(List<Block> blocks, Region region) {
+    private int bytesOf(List<Block> blocks, MethodRegion region) {
         int bytes = FRAME_BYTES * newImports(blocks, region).size();
         if (region.blocks.isEmpty())
             bytes += FRAME_BYTES * (blocks.getFirst().parameters().size() + 1);
@@ -144,7 +144,7 @@ final class Plan {
     }
 
     private void assignSlots() {
-        for (Region region : regions) {
+        for (MethodRegion region : regions) {
             for (Value value : region.entry().parameters()) reserveSlot(value);
             for (Value value : region.imports) reserveSlot(value);
         }
@@ -169,7 +169,7 @@ final class Plan {
         return flow.usesOf(value) == 1 && !leavesItsBlock.contains(value);
     }
 
-    Region regionOf(Block block) {
+    MethodRegion regionOf(Block block) {
         return Objects.requireNonNull(regionOfBlock.get(block));
     }
 

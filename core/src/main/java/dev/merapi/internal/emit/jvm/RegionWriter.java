@@ -26,21 +26,21 @@ final class RegionWriter {
 
     private final CodeBuilder code;
     private final Plan plan;
-    private final Region region;
+    private final MethodRegion region;
     private final Locals locals;
-    private final Expressions expressions;
+    private final JvmExpressions expressions;
     private final Map<Block, Label> labels = new HashMap<>();
     private final Label nextThread;
     private final int patience;
     private final boolean unchecked;
 
-    RegionWriter(CodeBuilder code, Layout layout, Plan plan, Region region, int warpSize, Set<Value> assumed) {
+    RegionWriter(CodeBuilder code, VariableLayout layout, Plan plan, MethodRegion region, int warpSize, Set<Value> assumed) {
         unchecked = !assumed.isEmpty();
         this.code = code;
         this.plan = plan;
         this.region = region;
         locals = new Locals(code, layout, plan, warpSize);
-        expressions = new Expressions(code, layout, plan, locals, assumed);
+        expressions = new JvmExpressions(code, layout, plan, locals, assumed);
         nextThread = code.newLabel();
         patience = code.allocateLocal(TypeKind.INT);
     }
@@ -92,7 +92,7 @@ final class RegionWriter {
         Value collective = plan.flow.resumptions.get(region.entry());
         if (collective != null && collective.type() != Type.VOID) {
             locals.perThread("received", CD_long).laload();
-            new Arithmetic(code).fromWord(collective.type());
+            new JvmArithmetic(code).fromWord(collective.type());
             locals.store(collective);
             locals.export(collective);
         }
@@ -135,13 +135,13 @@ final class RegionWriter {
             code.iconst_m1().ireturn();
         } else {
             results.forEach(expressions::push);
-            code.return_(Arithmetic.kindOf(plan.procedure.resultType()));
+            code.return_(JvmArithmetic.kindOf(plan.procedure.resultType()));
         }
     }
 
     private void follow(Block from, Edge edge) {
         Block target = edge.target();
-        Region next = plan.regionOf(target);
+        MethodRegion next = plan.regionOf(target);
         List<Value> parameters = target.parameters();
         boolean spins = plan.isKernel && plan.flow.spinLoops.contains(target) && plan.flow.isBackward(from, target);
         if (next.equals(region)) {

@@ -84,11 +84,11 @@ final class RowChecks {
     }
 
     /** Writes a method that tells whether all comparisons hold from its first thread to its second, inclusive. */
-    void writeTest(CodeBuilder code, Layout layout, int warpSize) {
-        Region region = plan.regions.getFirst();
+    void writeTest(CodeBuilder code, VariableLayout layout, int warpSize) {
+        MethodRegion region = plan.regions.getFirst();
         Locals locals = new Locals(code, layout, plan, warpSize);
-        Expressions expressions = new Expressions(code, layout, plan, locals, Set.of());
-        Arithmetic arithmetic = new Arithmetic(code);
+        JvmExpressions expressions = new JvmExpressions(code, layout, plan, locals, Set.of());
+        JvmArithmetic arithmetic = new JvmArithmetic(code);
         Label no = code.newLabel();
         Map<Value, Integer> firsts = new HashMap<>();
         locals.enterMethod(region);
@@ -102,7 +102,7 @@ final class RowChecks {
                 expressions.jumpIf(check.getKey(), false, no);
                 Value operand = check.getValue();
                 Type type = operand.type();
-                TypeKind kind = Arithmetic.kindOf(type);
+                TypeKind kind = JvmArithmetic.kindOf(type);
                 int first = firsts.computeIfAbsent(check.getKey(), _ -> code.allocateLocal(kind));
                 locals.push(operand);
                 if (end == 0) {
@@ -116,7 +116,7 @@ final class RowChecks {
                 if (type.isWide()) code.i2l();
                 arithmetic.jumpIf(Op.Compare.EQUAL, type, false, no);
                 boolean unsigned =
-                        Arithmetic.isUnsigned((Op.Compare) check.getKey().op());
+                        JvmArithmetic.isUnsigned((Op.Compare) check.getKey().op());
                 code.loadLocal(kind, first);
                 if (unsigned) arithmetic.flipSign(type);
                 locals.push(operand);

@@ -19,15 +19,15 @@ final class AtomicAccesses {
     private static final float EXACT_ADDEND = 0x1p-101f;
 
     private final Assembler out;
-    private final Accesses accesses;
+    private final PtxAccesses accesses;
 
-    AtomicAccesses(Assembler out, Accesses accesses) {
+    AtomicAccesses(Assembler out, PtxAccesses accesses) {
         this.out = out;
         this.accesses = accesses;
     }
 
     private static String relaxed(Space space) {
-        return (space == Space.SHARED ? ".relaxed.cta" : ".relaxed.gpu") + Accesses.suffix(space);
+        return (space == Space.SHARED ? ".relaxed.cta" : ".relaxed.gpu") + PtxAccesses.suffix(space);
     }
 
     void load(Space space, Value value) {

@@ -35,24 +35,24 @@ public final class PtxEmitter {
         Frame shared = new Frame(Space.SHARED, procedures);
         Frame tables = new Frame(Space.CONSTANT, procedures);
         boolean fitsStatic = shared.bytes() > 0 && shared.bytes() <= MAX_STATIC_SHARED_BYTES;
-        Symbols symbols = new Symbols(target, Names.of(procedures), shared, fitsStatic, tables, new SourceFiles());
+        PtxSymbols symbols = new PtxSymbols(target, Names.of(procedures), shared, fitsStatic, tables, new SourceFiles());
 
         StringBuilder bodies = new StringBuilder();
         for (Procedure procedure : procedures) {
             BlockShape shape = procedure.equals(code.entry()) ? code.shape() : BlockShape.ANY;
             bodies.append(
-                    new ProcedureWriter(procedure, symbols, new KnownBits(procedure, shape, WARP_SIZE)).write(shape));
+                    new PtxWriter(procedure, symbols, new KnownBits(procedure, shape, WARP_SIZE)).write(shape));
         }
 
         StringBuilder text = new StringBuilder(".version " + ISA + "\n.target sm_" + target + "\n.address_size 64\n\n");
         text.append(symbols.files().directives());
-        text.append(".extern .shared .align 16 .b8 " + Symbols.DYNAMIC_SHARED + "[];\n");
-        if (fitsStatic) text.append(".shared .align 16 .b8 " + Symbols.STATIC_SHARED + "[" + shared.bytes() + "];\n");
-        if (bodies.indexOf("[" + Symbols.ZEROS) >= 0)
-            text.append(".const .align 8 .b64 " + Symbols.ZEROS + "[" + Hazards.ZEROS + "] = {0};\n");
+        text.append(".extern .shared .align 16 .b8 " + PtxSymbols.DYNAMIC_SHARED + "[];\n");
+        if (fitsStatic) text.append(".shared .align 16 .b8 " + PtxSymbols.STATIC_SHARED + "[" + shared.bytes() + "];\n");
+        if (bodies.indexOf("[" + PtxSymbols.ZEROS) >= 0)
+            text.append(".const .align 8 .b64 " + PtxSymbols.ZEROS + "[" + Hazards.ZEROS + "] = {0};\n");
         if (tables.bytes() > 0) {
             // The constant bank holds only 64 KB, and serves a warp's different addresses one at a time.
-            text.append(".global .align 16 .b64 " + Symbols.TABLES + "[] = {" + tables.initializer() + "};\n");
+            text.append(".global .align 16 .b64 " + PtxSymbols.TABLES + "[] = {" + tables.initializer() + "};\n");
         }
         return new Source(text.append(bodies).toString(), Names.entry(code.entry()), fitsStatic ? 0 : shared.bytes());
     }

@@ -5,7 +5,7 @@ import dev.merapi.internal.ir.Dominators;
 import dev.merapi.internal.ir.KnownBits;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Terminator;
-import dev.merapi.internal.ir.pass.Ranges.Range;
+import dev.merapi.internal.ir.pass.ValueRanges.Range;
 
 /** Removes the bounds checks that the loops and the tests around them make needless. */
 final class ProvedChecks {
@@ -14,7 +14,7 @@ final class ProvedChecks {
     /** Gives whether anything changed. */
     static boolean run(Procedure procedure, KnownBits known) {
         Dominators graph = new Dominators(procedure);
-        Ranges ranges = new Ranges(graph, known);
+        ValueRanges ranges = new ValueRanges(graph, known);
         boolean changed = false;
         for (Block block : graph.blocks()) {
             Check check = Check.of(block);

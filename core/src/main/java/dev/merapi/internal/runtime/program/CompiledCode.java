@@ -6,7 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.merapi.error.ComputeException;
 import dev.merapi.internal.cache.KernelFiles;
 import dev.merapi.internal.driver.DriverKernel;
-import dev.merapi.internal.ir.Effects;
+import dev.merapi.internal.ir.Footprint;
 import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.ir.Printer;
 import dev.merapi.internal.ir.Procedure;
@@ -39,7 +39,7 @@ public final class CompiledCode {
     private final KernelCode code;
     private final KernelLabel label;
     private final KernelFiles files;
-    private final Effects effects;
+    private final Footprint effects;
 
     CompiledCode(KernelCode code, RuntimeDevice device) {
         Procedure entry = code.entry();
@@ -49,7 +49,7 @@ public final class CompiledCode {
         if (device.id().equals("cpu")) Optimizer.optimize(code);
         else Optimizer.optimizeForGpu(code);
         files.dump("ir", () -> Printer.print(entry).getBytes(UTF_8));
-        this.effects = new Effects(entry);
+        this.effects = new Footprint(entry);
         if (effects.usesWarps()) device.require(Feature.WARP_OPERATIONS);
         this.accesses = new Access[entry.parameters().size()];
         for (int word = 0; word < accesses.length; word++) accesses[word] = accessOf(word);

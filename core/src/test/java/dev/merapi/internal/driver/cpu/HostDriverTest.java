@@ -1,6 +1,6 @@
 package dev.merapi.internal.driver.cpu;
 
-import static dev.merapi.internal.emit.jvm.AddressSpace.ALL;
+import static dev.merapi.internal.emit.jvm.ProcessMemory.ALL;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;

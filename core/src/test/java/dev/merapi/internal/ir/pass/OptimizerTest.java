@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.merapi.internal.bytecode.ShapeCache;
 import dev.merapi.internal.ir.Dominators;
-import dev.merapi.internal.ir.Effects;
+import dev.merapi.internal.ir.Footprint;
 import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.ir.Loops;
 import dev.merapi.internal.ir.Op;
@@ -112,7 +112,7 @@ class OptimizerTest {
         var bound = new ShapeCache<>(32, true, (KernelCode made) -> made)
                 .bind(new Invocation(t -> DATA.set(in.get(0), in.get(1)), BlockShape.ANY, 1, 1, 1, 0));
         Optimizer.optimize(bound.kernel());
-        Effects effects = new Effects(bound.kernel().entry());
+        Footprint effects = new Footprint(bound.kernel().entry());
         assertThat(bound.pointers()).hasSize(2);
         for (int i = 0; i < 2; i++) {
             assertThat(effects.mayWriteThrough(bound.pointerWords()[i])).isEqualTo(bound.pointers()[i].equals(DATA));

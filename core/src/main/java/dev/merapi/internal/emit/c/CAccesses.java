@@ -1,7 +1,7 @@
 package dev.merapi.internal.emit.c;
 
-import static dev.merapi.internal.emit.c.Expressions.call;
-import static dev.merapi.internal.emit.c.Expressions.width;
+import static dev.merapi.internal.emit.c.CExpressions.call;
+import static dev.merapi.internal.emit.c.CExpressions.width;
 
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Type;
@@ -11,10 +11,10 @@ import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.kernel.Space;
 
 /** Spells accesses to memory. A global address is the pointer's own bits; any other is an offset into one array. */
-final class Accesses {
-    private final Expressions expressions;
+final class CAccesses {
+    private final CExpressions expressions;
 
-    Accesses(Expressions expressions) {
+    CAccesses(CExpressions expressions) {
         this.expressions = expressions;
     }
 
@@ -35,7 +35,7 @@ final class Accesses {
             case BYTE -> "i8";
             case SHORT -> "i16";
             case CHAR -> "u16";
-            case INT, LONG, FLOAT, DOUBLE -> Expressions.type(Type.of(scalar));
+            case INT, LONG, FLOAT, DOUBLE -> CExpressions.type(Type.of(scalar));
         };
         return "*(IN_" + space + " any_" + type + " *) " + address(space, access);
     }
@@ -67,23 +67,23 @@ final class Accesses {
                 + call(
                         "ATOMIC_" + kind + "_" + width(type),
                         pointer,
-                        signed ? Expressions.signed(type, operand) : operand)
+                        signed ? CExpressions.signed(type, operand) : operand)
                 + ";";
     }
 
     /** Floats come here even where the hardware adds them, since it may flush subnormals. */
     private String loop(Space space, AtomicKind kind, Value access) {
         Type type = access.type();
-        String old = Expressions.fromBits(type, "old");
+        String old = CExpressions.fromBits(type, "old");
         String operand = expressions.name(access.operand(1));
         String combined = switch (kind) {
-            case ADD, MIN, MAX, AND, OR, XOR -> Expressions.binary(Op.Binary.valueOf(kind.name()), type, old, operand);
+            case ADD, MIN, MAX, AND, OR, XOR -> CExpressions.binary(Op.Binary.valueOf(kind.name()), type, old, operand);
             case UNSIGNED_MIN -> call("min", old, operand);
             case UNSIGNED_MAX -> call("max", old, operand);
             case EXCHANGE -> operand;
         };
         return "{ u" + width(type) + " old, seen = " + atomicPlace(space, type, access) + "; do { old = seen; seen = "
-                + compareAndExchange(space, access, "old", Expressions.toBits(type, combined))
+                + compareAndExchange(space, access, "old", CExpressions.toBits(type, combined))
                 + "; } while (seen != old); "
                 + expressions.name(access) + " = " + old + "; }";
     }

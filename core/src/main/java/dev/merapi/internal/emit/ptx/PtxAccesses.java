@@ -11,11 +11,11 @@ import dev.merapi.internal.kernel.Space;
 import java.util.Arrays;
 
 /** Prints plain loads and stores as an {@link AccessPlan} says. A vector moves as 32-bit words, whatever they hold. */
-final class Accesses {
+final class PtxAccesses {
     private final Assembler out;
     private final AccessPlan plan;
 
-    Accesses(Assembler out, AccessPlan plan) {
+    PtxAccesses(Assembler out, AccessPlan plan) {
         this.out = out;
         this.plan = plan;
     }
@@ -28,7 +28,7 @@ final class Accesses {
             base = out.compute(
                     Type.I64,
                     "add.s64",
-                    out.compute(Type.I64, "mov.u64", Symbols.TABLES),
+                    out.compute(Type.I64, "mov.u64", PtxSymbols.TABLES),
                     out.compute(Type.I64, "cvt.s64.s32", base));
         }
         long offset = place.offset() + shift;

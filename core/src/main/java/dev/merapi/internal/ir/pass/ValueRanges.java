@@ -14,7 +14,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The range of an integer in one block: {@link KnownBits} narrowed by the branches that lead there, and by induction. */
-final class Ranges {
+final class ValueRanges {
     private static final int MAX_DEPTH = 6;
 
     /** Bounds the facts kept for one value, so that a long chain of tests takes linear time. */
@@ -38,7 +38,7 @@ final class Ranges {
     private final KnownBits known;
     private final Map<Value, Deque<Fact>> facts = new HashMap<>();
 
-    Ranges(Dominators graph, KnownBits known) {
+    ValueRanges(Dominators graph, KnownBits known) {
         this.graph = graph;
         this.known = known;
         for (Block block : graph.blocks()) {

@@ -11,7 +11,7 @@ import java.util.Objects;
  *
  * @param staticShared whether {@code shared} has an array of its own, or lies at the start of the dynamic one
  */
-record Symbols(
+record PtxSymbols(
         int target, Map<Procedure, String> names, Frame shared, boolean staticShared, Frame tables, SourceFiles files) {
     static final String STATIC_SHARED = "static_shared";
     static final String DYNAMIC_SHARED = "dynamic_shared";

@@ -1,7 +1,7 @@
 package dev.merapi.internal.emit.c;
 
-import static dev.merapi.internal.emit.c.Expressions.call;
-import static dev.merapi.internal.emit.c.Expressions.type;
+import static dev.merapi.internal.emit.c.CExpressions.call;
+import static dev.merapi.internal.emit.c.CExpressions.type;
 
 import dev.merapi.internal.emit.Frame;
 import dev.merapi.internal.emit.Hazards;
@@ -28,21 +28,21 @@ import java.util.StringJoiner;
 import java.util.function.IntFunction;
 
 /** Prints one procedure: a label for each block and a statement for each operation, so that C has nothing to fuse. */
-final class ProcedureWriter {
+final class CWriter {
     private final Procedure procedure;
-    private final Symbols symbols;
+    private final CSymbols symbols;
     private final Frame locals;
-    private final Expressions expressions;
-    private final Accesses accesses;
+    private final CExpressions expressions;
+    private final CAccesses accesses;
     private final Collectives collectives;
     private final Map<Block, String> labels = new HashMap<>();
 
-    ProcedureWriter(Procedure procedure, Symbols symbols) {
+    CWriter(Procedure procedure, CSymbols symbols) {
         this.procedure = procedure;
         this.symbols = symbols;
         locals = new Frame(Space.PRIVATE, List.of(procedure));
-        expressions = new Expressions(symbols.dialect());
-        accesses = new Accesses(expressions);
+        expressions = new CExpressions(symbols.dialect());
+        accesses = new CAccesses(expressions);
         boolean direct = symbols.dialect().toleratesEndedThreads() || Convergence.isProved(procedure);
         collectives = direct ? new Collectives.Direct() : new Rounds();
     }
@@ -59,7 +59,7 @@ final class ProcedureWriter {
     }
 
     private static String word(Type type, int index) {
-        return Expressions.fromBits(type, (type.isWide() ? "" : "(u32) ") + "words.at[" + index + "]");
+        return CExpressions.fromBits(type, (type.isWide() ? "" : "(u32) ") + "words.at[" + index + "]");
     }
 
     String function() {

@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.Objects;
 
 /** What all procedures of a translation unit refer to. */
-record Symbols(Dialect dialect, int warpSize, Map<Procedure, String> names, Frame shared, Frame tables) {
+record CSymbols(Dialect dialect, int warpSize, Map<Procedure, String> names, Frame shared, Frame tables) {
     String name(Procedure procedure) {
         return Objects.requireNonNull(names.get(procedure));
     }

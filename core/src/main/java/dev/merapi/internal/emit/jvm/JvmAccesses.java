@@ -22,20 +22,20 @@ import java.util.function.Consumer;
  * Writes loads, stores and atomics. Global memory is native, and the other spaces are Java arrays. The code calls
  * variable handles itself, since HotSpot inlines those in a method of any size, and would give up on a helper.
  */
-final class Accesses {
+final class JvmAccesses {
     private static final ClassDesc SEGMENT = ClassDesc.of(MemorySegment.class.getName());
-    private static final ClassDesc ADDRESS_SPACE = ClassDesc.of(AddressSpace.class.getName());
+    private static final ClassDesc ADDRESS_SPACE = ClassDesc.of(ProcessMemory.class.getName());
 
     private final CodeBuilder code;
-    private final Layout layout;
-    private final Arithmetic arithmetic;
+    private final VariableLayout layout;
+    private final JvmArithmetic arithmetic;
     private final Consumer<Value> push;
     private final Consumer<Space> pushArray;
 
-    Accesses(CodeBuilder code, Layout layout, Consumer<Value> push, Consumer<Space> pushArray) {
+    JvmAccesses(CodeBuilder code, VariableLayout layout, Consumer<Value> push, Consumer<Space> pushArray) {
         this.layout = layout;
         this.code = code;
-        this.arithmetic = new Arithmetic(code);
+        this.arithmetic = new JvmArithmetic(code);
         this.push = push;
         this.pushArray = pushArray;
     }
@@ -106,13 +106,13 @@ final class Accesses {
             locateGlobal("GLOBAL_" + scalar, address);
             return;
         }
-        if (scalar != Scalar.BYTE) code.getstatic(Arithmetic.SUPPORT, "ARRAY_" + scalar, CD_VarHandle);
+        if (scalar != Scalar.BYTE) code.getstatic(JvmArithmetic.SUPPORT, "ARRAY_" + scalar, CD_VarHandle);
         pushArray.accept(space);
         push.accept(address);
     }
 
     private void locateGlobal(String handle, Value address) {
-        code.getstatic(Arithmetic.SUPPORT, handle, CD_VarHandle).getstatic(ADDRESS_SPACE, "ALL", SEGMENT);
+        code.getstatic(JvmArithmetic.SUPPORT, handle, CD_VarHandle).getstatic(ADDRESS_SPACE, "ALL", SEGMENT);
         push.accept(address);
     }
 
@@ -122,9 +122,9 @@ final class Accesses {
         List<Value> operands = value.operands().subList(1, value.operands().size());
         operands.forEach(push);
         ClassDesc[] classes = operands.stream()
-                .map(operand -> Arithmetic.classOf(operand.type()))
+                .map(operand -> JvmArithmetic.classOf(operand.type()))
                 .toArray(ClassDesc[]::new);
-        code.invokevirtual(CD_VarHandle, mode, signature(Space.GLOBAL, Arithmetic.classOf(value.type()), classes));
+        code.invokevirtual(CD_VarHandle, mode, signature(Space.GLOBAL, JvmArithmetic.classOf(value.type()), classes));
     }
 
     private void update(Space space, AtomicKind kind, Value value) {
@@ -141,7 +141,7 @@ final class Accesses {
             atomically(mode, value, type);
             return;
         }
-        TypeKind jvmKind = Arithmetic.kindOf(type);
+        TypeKind jvmKind = JvmArithmetic.kindOf(type);
         Value address = value.operand(0);
         int old = code.allocateLocal(jvmKind);
         Label retry = code.newBoundLabel();
@@ -151,7 +151,7 @@ final class Accesses {
             locateGlobal("ATOMIC_" + scalarOf(type), address);
             code.loadLocal(jvmKind, old);
             combine(kind, old, value.operand(1));
-            ClassDesc number = Arithmetic.classOf(type);
+            ClassDesc number = JvmArithmetic.classOf(type);
             code.invokevirtual(CD_VarHandle, "compareAndSet", signature(space, CD_boolean, number, number))
                     .ifeq(retry);
         } else {
@@ -167,7 +167,7 @@ final class Accesses {
         }
         Type type = operand.type();
         boolean unsigned = kind == AtomicKind.UNSIGNED_MIN || kind == AtomicKind.UNSIGNED_MAX;
-        code.loadLocal(Arithmetic.kindOf(type), old);
+        code.loadLocal(JvmArithmetic.kindOf(type), old);
         if (unsigned) arithmetic.flipSign(type);
         push.accept(operand);
         if (unsigned) arithmetic.flipSign(type);
@@ -181,7 +181,7 @@ final class Accesses {
             atomically("compareAndExchange", value, type);
             return;
         }
-        TypeKind kind = Arithmetic.kindOf(type);
+        TypeKind kind = JvmArithmetic.kindOf(type);
         int old = code.allocateLocal(kind);
         Label done = code.newLabel();
         load(space, scalarOf(type), value.operand(0));
@@ -204,6 +204,6 @@ final class Accesses {
     }
 
     private static Scalar scalarOf(Type type) {
-        return Scalar.valueOf(Arithmetic.kindOf(type).name());
+        return Scalar.valueOf(JvmArithmetic.kindOf(type).name());
     }
 }

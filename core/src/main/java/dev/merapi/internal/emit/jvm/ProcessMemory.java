@@ -3,7 +3,7 @@ package dev.merapi.internal.emit.jvm;
 import java.lang.foreign.MemorySegment;
 
 /** All of the process's memory, with addresses as offsets. */
-public final class AddressSpace {
+public final class ProcessMemory {
     /** User addresses have at most 56 bits. With a size near Long.MAX_VALUE, HotSpot would not vectorise loops. */
     private static final long BYTES = 1L << 56;
 
@@ -11,5 +11,5 @@ public final class AddressSpace {
     @SuppressWarnings("restricted") // A kernel checks its own bounds.
     public static final MemorySegment ALL = MemorySegment.NULL.reinterpret(BYTES);
 
-    private AddressSpace() {}
+    private ProcessMemory() {}
 }

@@ -17,14 +17,14 @@ import java.util.Locale;
 import java.util.stream.Stream;
 
 /** Writes pure operations whose operands are on the stack. A BOOL is an int that is 0 or 1. */
-final class Arithmetic {
+final class JvmArithmetic {
     static final ClassDesc SUPPORT = ClassDesc.of(Support.class.getName());
 
     private static final ClassDesc MATH = ClassDesc.of("java.lang.Math");
 
     private final CodeBuilder code;
 
-    Arithmetic(CodeBuilder code) {
+    JvmArithmetic(CodeBuilder code) {
         this.code = code;
     }
 
@@ -216,6 +216,6 @@ final class Arithmetic {
                 name,
                 MethodTypeDesc.of(
                         classOf(result),
-                        Stream.of(parameters).map(Arithmetic::classOf).toList()));
+                        Stream.of(parameters).map(JvmArithmetic::classOf).toList()));
     }
 }

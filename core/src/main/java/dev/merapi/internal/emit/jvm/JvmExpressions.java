@@ -16,25 +16,25 @@ import java.util.function.Consumer;
  * Writes the instructions of one method. Arithmetic that is used just once, in its own block, is written at that use
  * and takes no local; so a comparison and its branch become one JVM instruction.
  */
-final class Expressions {
+final class JvmExpressions {
     private final CodeBuilder code;
-    private final Layout layout;
+    private final VariableLayout layout;
     private final Plan plan;
     private final Locals locals;
-    private final Arithmetic arithmetic;
-    private final Accesses accesses;
+    private final JvmArithmetic arithmetic;
+    private final JvmAccesses accesses;
     private final Set<Value> assumed;
     private final Set<Value> deferred = new HashSet<>();
 
     /** The comparisons in {@code assumed} are known to hold. */
-    Expressions(CodeBuilder code, Layout layout, Plan plan, Locals locals, Set<Value> assumed) {
+    JvmExpressions(CodeBuilder code, VariableLayout layout, Plan plan, Locals locals, Set<Value> assumed) {
         this.assumed = assumed;
         this.code = code;
         this.layout = layout;
         this.plan = plan;
         this.locals = locals;
-        arithmetic = new Arithmetic(code);
-        accesses = new Accesses(code, layout, this::push, space -> code.aload(locals.arrayOf(space)));
+        arithmetic = new JvmArithmetic(code);
+        accesses = new JvmAccesses(code, layout, this::push, space -> code.aload(locals.arrayOf(space)));
     }
 
     /** Writes all of a block's instructions but a collective one. */
@@ -149,7 +149,7 @@ final class Expressions {
         Type type = value.operand(0).type();
         for (Value operand : value.operands()) {
             push(operand);
-            if (Arithmetic.isUnsigned(op)) arithmetic.flipSign(type);
+            if (JvmArithmetic.isUnsigned(op)) arithmetic.flipSign(type);
         }
         arithmetic.jumpIf(op, type, wanted, target);
     }

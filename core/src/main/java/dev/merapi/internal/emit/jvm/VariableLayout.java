@@ -21,7 +21,7 @@ import java.util.Set;
  * another thread, so one copy of its variables and of its frame serves the whole block. The kernel's own come after
  * those, once for each thread.
  */
-final class Layout {
+final class VariableLayout {
     private static final int ALIGNMENT = 16;
 
     /** The kernel's plan is the last. */
@@ -38,7 +38,7 @@ final class Layout {
     private final int tableBytes;
     private final Set<Space> intSpaces = EnumSet.of(Space.SHARED, Space.PRIVATE);
 
-    Layout(Procedure kernel) {
+    VariableLayout(Procedure kernel) {
         int slots = 0;
         int shared = 0;
         int tables = 0;

@@ -11,14 +11,14 @@ import java.util.Map;
 import java.util.Set;
 
 /** What a kernel does that its launch must allow for. Make it before faults and printing are lowered. */
-public final class Effects {
+public final class Footprint {
     private final BitSet read;
     private final BitSet written;
     private final BitSet stored;
     private boolean barriers;
     private boolean warps;
 
-    public Effects(Procedure kernel) {
+    public Footprint(Procedure kernel) {
         Map<Value, List<Value>> sources = new HashMap<>();
         Deque<Value> loads = new ArrayDeque<>();
         Deque<Value> stores = new ArrayDeque<>();

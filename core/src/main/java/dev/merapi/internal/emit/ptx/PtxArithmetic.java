@@ -13,13 +13,13 @@ import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
 
 /** Prints operations on numbers with Java's meaning. A float operation that names its rounding is never fused. */
-final class Arithmetic {
+final class PtxArithmetic {
     private final Assembler out;
     private final KnownBits known;
     private final int target;
     private int hidden;
 
-    Arithmetic(Assembler out, KnownBits known, int target) {
+    PtxArithmetic(Assembler out, KnownBits known, int target) {
         this.out = out;
         this.known = known;
         this.target = target;
@@ -35,7 +35,7 @@ final class Arithmetic {
 
     /** Keeps ptxas from looking at how an integer was computed. */
     void hide(Value value) {
-        String place = "[" + Symbols.ZEROS + "+" + hidden++ % Hazards.ZEROS * Long.BYTES + "]";
+        String place = "[" + PtxSymbols.ZEROS + "+" + hidden++ % Hazards.ZEROS * Long.BYTES + "]";
         String zero = out.compute(value.type(), "ld.const" + signed(value.type()), place);
         out.op("add" + signed(value.type()), out.register(value), out.register(value), zero);
     }

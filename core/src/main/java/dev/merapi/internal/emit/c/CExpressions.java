@@ -10,12 +10,12 @@ import java.util.Locale;
 import java.util.Map;
 
 /** Spells values and the arithmetic on them. Integers are held unsigned, and cast where their sign matters. */
-final class Expressions {
+final class CExpressions {
     private final Dialect dialect;
     private final Map<Value, String> variables = new LinkedHashMap<>();
     private int hidden;
 
-    Expressions(Dialect dialect) {
+    CExpressions(Dialect dialect) {
         this.dialect = dialect;
     }
 

@@ -8,13 +8,13 @@ import java.util.List;
 import java.util.Set;
 
 /** Blocks that are entered only at the first, and that fit one JVM method. */
-final class Region {
+final class MethodRegion {
     final int index;
     final List<Block> blocks = new ArrayList<>();
     /** The values that it reads and another region defines. */
     final Set<Value> imports = new LinkedHashSet<>();
 
-    Region(int index) {
+    MethodRegion(int index) {
         this.index = index;
     }
 

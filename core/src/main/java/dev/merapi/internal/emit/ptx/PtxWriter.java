@@ -35,25 +35,25 @@ import org.jspecify.annotations.Nullable;
  * Prints one procedure. It goes backwards, so that every use of a value is printed before the value itself: what was
  * folded into its users, such as an address, is then known to be unused and is left out.
  */
-final class ProcedureWriter {
+final class PtxWriter {
     private static final String WHOLE_WARP = "0xffffffff";
 
     private final Procedure procedure;
-    private final Symbols symbols;
+    private final PtxSymbols symbols;
     private final Assembler out = new Assembler();
     private final Map<Block, String> labels = new HashMap<>();
     private final Frame locals;
-    private final Arithmetic arithmetic;
-    private final Accesses accesses;
+    private final PtxArithmetic arithmetic;
+    private final PtxAccesses accesses;
     private final AtomicAccesses atomics;
     private final Set<Value> hidden;
 
-    ProcedureWriter(Procedure procedure, Symbols symbols, KnownBits known) {
+    PtxWriter(Procedure procedure, PtxSymbols symbols, KnownBits known) {
         this.procedure = procedure;
         this.symbols = symbols;
         locals = new Frame(Space.PRIVATE, List.of(procedure));
-        arithmetic = new Arithmetic(out, known, symbols.target());
-        accesses = new Accesses(out, new AccessPlan(procedure, known));
+        arithmetic = new PtxArithmetic(out, known, symbols.target());
+        accesses = new PtxAccesses(out, new AccessPlan(procedure, known));
         atomics = new AtomicAccesses(out, accesses);
         hidden = Hazards.of(procedure, known);
     }
