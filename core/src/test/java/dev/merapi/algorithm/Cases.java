@@ -4,7 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertIterableEquals;
 
 import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.kernel.ElementType;
-import dev.merapi.internal.primitive.portable.Tuning;
+import dev.merapi.internal.primitive.portable.PortableTuning;
 import dev.merapi.internal.primitive.tuned.TunedPrimitives;
 import dev.merapi.internal.runtime.RuntimeContext;
 import dev.merapi.runtime.Context;
@@ -62,7 +62,7 @@ final class Cases {
 
     private static int[] boundaries(DeviceInfo device, ElementType<?> type) {
         if (TunedPrimitives.suits(device)) return TunedPrimitives.tileSizes(device, type);
-        Tuning tuning = Tuning.of(device);
+        PortableTuning tuning = PortableTuning.of(device);
         return new int[] {tuning.insertionRun(), tuning.minChunk(), tuning.sortChunkBytes() / type.bytes()};
     }
 

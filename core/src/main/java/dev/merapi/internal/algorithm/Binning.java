@@ -43,7 +43,7 @@ public final class Binning {
 
     private static void count(Call call, DeviceStream<Integer> numbers, int bins, DeviceSpan<Long> counts) {
         Operand<Integer> in = call.reads(LazyStream.of(numbers).whole());
-        Pointer<Long> out = call.writes(Target.of(counts).sized(bins).apartFrom(in), Access.OVERWRITE)
+        Pointer<Long> out = call.writes(Destination.of(counts).sized(bins).apartFrom(in), Access.OVERWRITE)
                 .pointer();
         if (in.size() == 0) call.work().zero(out, bins);
         else call.primitives().histogram(in.source(), in.size(), bins, out);

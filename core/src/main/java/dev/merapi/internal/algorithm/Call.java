@@ -57,13 +57,13 @@ final class Call {
     }
 
     /** Declares a target of the commands from here on. */
-    <T> Stored<T> writes(Target<T> out, Access access) {
+    <T> Stored<T> writes(Destination<T> out, Access access) {
         declare(out.footprint(), access);
         return out.stored();
     }
 
     /** Ends a call that has waited, and has written so many results to the front of a target. */
-    long packed(Target<?> out, long count) {
+    long packed(Destination<?> out, long count) {
         out.requireRoomFor(count);
         work.overwrote(out.stored().pointer().first(count));
         return count;

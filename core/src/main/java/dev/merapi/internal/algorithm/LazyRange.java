@@ -203,7 +203,7 @@ public abstract non-sealed class LazyRange<T> extends LazyStream<T> implements D
 
     final void copyTo(Call call, DeviceSpan<T> target) {
         Operand<T> in = call.reads(whole());
-        Target<T> out = Target.of(target).sized(in.size()).inStepWith(in);
+        Destination<T> out = Destination.of(target).sized(in.size()).inStepWith(in);
         call.transform(in.source(), in.size(), call.writes(out, Access.OVERWRITE));
     }
 
@@ -213,7 +213,7 @@ public abstract non-sealed class LazyRange<T> extends LazyStream<T> implements D
             Operand<T> in = call.reads(
                     Streams.masked(Ranges.ended(this), Ranges.ended(mask)).whole());
             // Memory itself takes only whole tiles, and the mask leaves holes in them.
-            Stored<T> stored = call.writes(Target.of(target).sized(in.size()).inStepWith(in), Access.WRITE);
+            Stored<T> stored = call.writes(Destination.of(target).sized(in.size()).inStepWith(in), Access.WRITE);
             call.transform(in.source(), in.size(), (index, value) -> stored.put(index, value));
         });
     }
@@ -240,7 +240,7 @@ public abstract non-sealed class LazyRange<T> extends LazyStream<T> implements D
     private <I extends Number> void scatter(LazyStream<Pair<T, I>> moves, DeviceSpan<T> target) {
         Call.run(queue(), call -> {
             Operand<Pair<T, I>> in = call.reads(moves.whole());
-            Stored<T> stored = call.writes(Target.of(target).apartFrom(in), Access.WRITE);
+            Stored<T> stored = call.writes(Destination.of(target).apartFrom(in), Access.WRITE);
             call.transform(
                     in.source(), in.size(), (_, move) -> stored.put(move.value().longValue(), move.key()));
         });
@@ -275,7 +275,7 @@ public abstract non-sealed class LazyRange<T> extends LazyStream<T> implements D
     private void scan(Call call, @Nullable T initial, DeviceBinaryOperator<T> op, DeviceSpan<T> target) {
         Objects.requireNonNull(op, "op");
         Operand<T> in = call.reads(whole());
-        Stored<T> out = call.writes(Target.of(target).sized(in.size()).inStepWith(in), Access.OVERWRITE);
+        Stored<T> out = call.writes(Destination.of(target).sized(in.size()).inStepWith(in), Access.OVERWRITE);
         if (in.size() == 0) return;
         call.primitives()
                 .scan(

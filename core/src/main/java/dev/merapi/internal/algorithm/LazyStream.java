@@ -5,6 +5,7 @@ import dev.merapi.algorithm.DeviceStream;
 import dev.merapi.algorithm.DeviceVector;
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.kernel.Deferred;
 import dev.merapi.internal.bytecode.ResultTypes;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Scalar;
@@ -21,7 +22,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The operations of every stream, on top of {@link #extent} and {@link #read}. */
-public abstract non-sealed class LazyStream<T> implements DeviceStream<T> {
+public abstract non-sealed class LazyStream<T> implements DeviceStream<T>, Deferred {
     /** A search reads windows of growing size, so it does at most a few times the work that it must. */
     private static final long FIRST_WINDOW = 1 << 14;
 
@@ -165,7 +166,7 @@ public abstract non-sealed class LazyStream<T> implements DeviceStream<T> {
 
     final long compactTo(Call call, DeviceSpan<T> target) {
         Operand<T> in = call.reads(whole());
-        Target<T> out = Target.of(target).apartFrom(in);
+        Destination<T> out = Destination.of(target).apartFrom(in);
         long count = call.compact(
                 in.source(), in.size(), call.writes(out, Access.WRITE).type(), out.clippedFor(in.size()));
         return call.packed(out, count);

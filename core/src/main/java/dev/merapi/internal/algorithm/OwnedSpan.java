@@ -106,8 +106,8 @@ public final class OwnedSpan<T> extends Span<T> implements DeviceVector<T> {
         AtomicReference<Runnable> tidy = new AtomicReference<>(() -> old.release(next));
         if (moves) {
             call.work().atEnd(() -> Objects.requireNonNull(tidy.get()).run());
-            Stored<T> from = call.writes(Target.of(Span.fixed(queue(), before)), Access.ORDER_ONLY);
-            Stored<T> to = call.writes(Target.of(Span.fixed(queue(), now.first(size))), Access.ORDER_ONLY);
+            Stored<T> from = call.writes(Destination.of(Span.fixed(queue(), before)), Access.ORDER_ONLY);
+            Stored<T> to = call.writes(Destination.of(Span.fixed(queue(), now.first(size))), Access.ORDER_ONLY);
             call.work().copy(from.pointer(), to.pointer(), size);
         }
         writer.accept(Span.fixed(queue(), now.plus(size).first(count)));
@@ -143,7 +143,7 @@ public final class OwnedSpan<T> extends Span<T> implements DeviceVector<T> {
                 long count = call.work().scoped(() -> keepers.compactTo(call, packed));
                 if (count == size) return 0L;
                 if (from == 0) call.work().reserve(before);
-                Stored<T> data = call.writes(Target.of(all), Access.UPDATE);
+                Stored<T> data = call.writes(Destination.of(all), Access.UPDATE);
                 call.work().copy(packed.pointer(), data.pointer().plus(kept), count);
                 kept += count;
             }

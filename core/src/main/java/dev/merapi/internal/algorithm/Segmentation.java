@@ -59,7 +59,7 @@ public final class Segmentation {
         Objects.requireNonNull(op, "op");
         Operand<T> in = LazyRange.of(values).whole();
         long segments = segmentsOf(offsets);
-        Target<T> out = Target.of(target)
+        Destination<T> out = Destination.of(target)
                 .sized(segments)
                 .apartFrom(in)
                 .apartFrom(LazyRange.of(offsets).whole());
@@ -76,7 +76,7 @@ public final class Segmentation {
 
     private static <T> void sort(
             Call call, DeviceSpan<T> values, DeviceRange<? extends Number> offsets, DeviceComparator<? super T> order) {
-        Target<T> target = Target.of(values).apartFrom(LazyRange.of(offsets).whole());
+        Destination<T> target = Destination.of(values).apartFrom(LazyRange.of(offsets).whole());
         Ordering<T> ordering = Ordering.of(order, target.stored().type());
         long segments = segmentsOf(offsets);
         Offsets checked = check(call, offsets, segments, target.size());

@@ -74,7 +74,7 @@ public enum SetOperation {
             Side<T, T> a = Side.of(call, left);
             Side<T, T> b = Side.of(call, right);
             return Results.packed(call, LazyRange.of(left).type(), room(a, b), target -> {
-                Stored<T> out = Target.of(target).stored();
+                Stored<T> out = Destination.of(target).stored();
                 return run(call, a, b, order, order, out, out);
             });
         });
@@ -87,7 +87,7 @@ public enum SetOperation {
         return Call.get(left.queue(), call -> {
             Side<T, T> a = Side.of(call, left);
             Side<T, T> b = Side.of(call, right);
-            Target<T> out = Target.of(target).apartFrom(a.keys()).apartFrom(b.keys());
+            Destination<T> out = Destination.of(target).apartFrom(a.keys()).apartFrom(b.keys());
             if (this == MERGE) out.sized(room(a, b));
             Stored<T> stored = call.writes(out, this == MERGE ? Access.OVERWRITE : Access.WRITE);
             long size = run(call, a, b, order, order, stored, out.clippedFor(room(a, b)));
@@ -132,7 +132,7 @@ public enum SetOperation {
         return Results.packedPairs(
                 call, LazyRange.of(leftKeys).type(), LazyRange.of(leftValues).type(), room(a, b), (keys, values) -> {
                     Columns<K, V> out = Columns.of(
-                            Target.of(keys).stored(), Target.of(values).stored());
+                            Destination.of(keys).stored(), Destination.of(values).stored());
                     return run(call, a, b, order, pairOrder, out, out);
                 });
     }

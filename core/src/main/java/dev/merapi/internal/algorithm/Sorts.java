@@ -24,7 +24,7 @@ public final class Sorts {
     private Sorts() {}
 
     static <T> void sort(Call call, DeviceSpan<T> span, DeviceComparator<? super T> order) {
-        Target<T> data = Target.of(span);
+        Destination<T> data = Destination.of(span);
         Ordering<T> ordering = Ordering.of(order, data.stored().type());
         call.part(() -> ordering.sort(call, call.writes(data, Access.UPDATE), data.size()));
     }
@@ -35,8 +35,8 @@ public final class Sorts {
 
     private static <K, V> void sort(
             Call call, DeviceSpan<K> keySpan, DeviceSpan<V> valueSpan, DeviceComparator<? super K> order) {
-        Target<K> keys = Target.of(keySpan);
-        Target<V> values = Target.of(valueSpan).apartFrom(keys);
+        Destination<K> keys = Destination.of(keySpan);
+        Destination<V> values = Destination.of(valueSpan).apartFrom(keys);
         long size = Sizes.same(keys.size(), values.size());
         Ordering<Pair<K, V>> ordering =
                 Ordering.<K>of(order, keys.stored().type()).by(Pair::key);

@@ -146,7 +146,7 @@ public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceS
     }
 
     final void fill(Call call, byte[] pattern) {
-        call.work().fill(call.writes(Target.of(this), Access.OVERWRITE).pointer(), pattern);
+        call.work().fill(call.writes(Destination.of(this), Access.OVERWRITE).pointer(), pattern);
     }
 
     final void clear(Call call) {
@@ -163,8 +163,8 @@ public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceS
     @Override
     public final void swap(DeviceSpan<T> other) {
         Call.run(queue, call -> {
-            Target<T> first = Target.of(this);
-            Target<T> second = Target.of(other).inStepWith(first);
+            Destination<T> first = Destination.of(this);
+            Destination<T> second = Destination.of(other).inStepWith(first);
             long size = Sizes.same(first.size(), second.size());
             Stored<T> a = call.writes(first, Access.UPDATE);
             Stored<T> b = call.writes(second, Access.UPDATE);
@@ -178,7 +178,7 @@ public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceS
     @Override
     public final void reverse() {
         Call.run(queue, call -> {
-            Stored<T> data = call.writes(Target.of(this), Access.UPDATE);
+            Stored<T> data = call.writes(Destination.of(this), Access.UPDATE);
             long last = data.pointer().length() - 1;
             call.transform(data, (last + 1) / 2, (index, value) -> {
                 data.put(index, data.get(last - index));

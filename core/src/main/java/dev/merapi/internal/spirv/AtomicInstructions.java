@@ -32,7 +32,7 @@ final class AtomicInstructions {
             if (scope(step, 1) != Scope.BLOCK) fence(step, 1, 2, ACQUIRES);
             return List.of();
         }
-        Operand pointer = step.opcode == Opcode.ATOMIC_LOAD ? step.pointer(0) : MemoryInstructions.writable(step, 0);
+        TypedValue pointer = step.opcode == Opcode.ATOMIC_LOAD ? step.pointer(0) : MemoryInstructions.writable(step, 0);
         DataType type = step.pointee(pointer.type());
         step.require(type.kind == Kind.INTEGER || type.kind == Kind.FLOAT, "an atomic works on a number");
         if (type.bits() < 32) throw step.in.unsupported("atomics of fewer than 32 bits");

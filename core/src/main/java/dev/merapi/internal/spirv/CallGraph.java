@@ -24,7 +24,7 @@ final class CallGraph {
                 if (!routine.hasBody() || calls.containsKey(routine)) continue;
                 List<Call> sites = new ArrayList<>();
                 long before = checker.code.spent();
-                Activation.check(checker, routine, (site, callee) -> sites.add(new Call(site, callee)));
+                FunctionBody.check(checker, routine, (site, callee) -> sites.add(new Call(site, callee)));
                 ownOperations.put(routine, checker.code.spent() - before);
                 calls.put(routine, sites);
             }

@@ -13,7 +13,7 @@ final class ClGeometry {
 
     static List<Value> translate(Step step, ClFunction function) {
         Code code = step.code;
-        Operand first = step.operand(0, Kind.FLOAT);
+        TypedValue first = step.operand(0, Kind.FLOAT);
         DataType type = first.type();
         List<Value> x = Floats.widen(code, first);
         List<Value> y = function.arity == 2 ? Floats.widen(code, step.operand(1, type)) : x;

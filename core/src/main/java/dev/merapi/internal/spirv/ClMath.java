@@ -20,7 +20,7 @@ final class ClMath {
     static List<Value> translate(Step step, ClFunction function) {
         Code code = step.code;
         if (function == ClFunction.ILOGB) {
-            Operand x = step.operand(0, Kind.FLOAT);
+            TypedValue x = step.operand(0, Kind.FLOAT);
             step.require(step.typeLike(Kind.INTEGER, x.type()).bits() == 32, "the result is no integer of 32 bits");
             return Floats.widen(code, x).stream()
                     .map(lane -> LibraryCalls.call(step, "ilogb", lane))
@@ -35,7 +35,7 @@ final class ClMath {
             case NEXTAFTER -> step.map(type, 2, x -> nextAfter(code, type, x[0], x[1]));
             case LDEXP, POWN, ROOTN -> {
                 List<Value> x = Floats.widen(code, step.operand(0, type));
-                Operand n = step.lanewise(1, Kind.INTEGER);
+                TypedValue n = step.lanewise(1, Kind.INTEGER);
                 yield step.lanes(i ->
                         Numbers.narrow(code, type, library(step, function, x.get(i), code.cast(Type.I32, n.lane(i)))));
             }
@@ -174,16 +174,16 @@ final class ClMath {
 
     /** Stores a second result, of the first one's type. */
     private static void output(Step step, int index, List<Value> lanes) {
-        Operand pointer = MemoryInstructions.writable(step, index);
+        TypedValue pointer = MemoryInstructions.writable(step, index);
         step.require(
                 step.pointee(pointer.type()).matches(step.type()), "the pointer does not point to the result's type");
-        step.translation.memory.store(step.in, pointer, new Operand(step.type(), lanes), Memory.Access.of(step.type()));
+        step.translation.memory.store(step.in, pointer, new TypedValue(step.type(), lanes), MemoryAccesses.Access.of(step.type()));
     }
 
     /** A function that also stores an int for each lane, through the pointer after its other operands. */
     private static List<Value> withInteger(Step step, int arity, String result, String stored) {
         DataType type = step.type();
-        Operand pointer = MemoryInstructions.writable(step, arity);
+        TypedValue pointer = MemoryInstructions.writable(step, arity);
         DataType integers = step.pointee(pointer.type());
         step.require(
                 integers.holds(Kind.INTEGER) && integers.bits() == 32 && integers.lanes() == type.lanes(),
@@ -197,7 +197,7 @@ final class ClMath {
                         Stream.of(x)
                                 .map(lane -> Numbers.widen(step.code, type, lane))
                                 .toArray(Value[]::new)));
-        step.translation.memory.store(step.in, pointer, new Operand(integers, lanes), Memory.Access.of(integers));
+        step.translation.memory.store(step.in, pointer, new TypedValue(integers, lanes), MemoryAccesses.Access.of(integers));
         return FloatInstructions.real(step, arity, x -> LibraryCalls.call(step, result, x));
     }
 }

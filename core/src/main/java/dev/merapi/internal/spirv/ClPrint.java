@@ -56,7 +56,7 @@ final class ClPrint {
             String text = conversion.text(Objects.requireNonNullElse(string(step, index), ""));
             return _ -> text;
         }
-        Operand operand = step.operand(index);
+        TypedValue operand = step.operand(index);
         DataType type = operand.type();
         boolean fits =
                 conversion.isFloat() ? type.holds(Kind.FLOAT) : type.holds(Kind.INTEGER) || type.kind == Kind.POINTER;

@@ -19,14 +19,14 @@ final class ClVectors {
             case VSTOREN, VSTORE_HALF, VSTORE_HALF_R, VSTORE_HALFN, VSTORE_HALFN_R, VSTOREA_HALFN, VSTOREA_HALFN_R ->
                 store(step, function);
             case SHUFFLE, SHUFFLE2 -> {
-                Operand first = step.operand(0);
+                TypedValue first = step.operand(0);
                 step.require(
                         numbers(step, type).scalar().matches(first.type().scalar()),
                         "an operand has other components than the result");
                 List<Value> lanes = new ArrayList<>(first.leaves());
                 if (function == ClFunction.SHUFFLE2)
                     lanes.addAll(step.operand(1, first.type()).leaves());
-                Operand mask = step.lanewise(function.arity - 1, Kind.INTEGER);
+                TypedValue mask = step.lanewise(function.arity - 1, Kind.INTEGER);
                 yield step.lanes(i ->
                         Numbers.pick(code, lanes, code.and(code.cast(Type.I32, mask.lane(i)), lanes.size() - 1)));
             }
@@ -39,9 +39,9 @@ final class ClVectors {
                             code.xor(a, code.and(code.xor(a, Numbers.toBits(code, x[1])), Numbers.toBits(code, x[2]))));
                 });
             case SELECT -> {
-                Operand no = step.operand(0, numbers(step, type));
-                Operand yes = step.operand(1, type);
-                Operand test = step.lanewise(2, Kind.INTEGER);
+                TypedValue no = step.operand(0, numbers(step, type));
+                TypedValue yes = step.operand(1, type);
+                TypedValue test = step.lanewise(2, Kind.INTEGER);
                 yield step.lanes(i -> code.select(
                         type.kind == Kind.VECTOR
                                 ? code.isNegative(test.lane(i))
@@ -64,8 +64,8 @@ final class ClVectors {
     }
 
     /** Checks what a pointer points to, and gives a pointer to each component of the vector at an offset from it. */
-    private static List<Operand> places(
-            Step step, ClFunction function, DataType vector, Operand pointer, Value offset) {
+    private static List<TypedValue> places(
+            Step step, ClFunction function, DataType vector, TypedValue pointer, Value offset) {
         DataType element = step.pointee(pointer.type());
         boolean same = function == ClFunction.VLOADN || function == ClFunction.VSTOREN;
         boolean fits = same
@@ -74,8 +74,8 @@ final class ClVectors {
         step.require(fits, "the pointer points to the wrong type");
         boolean padded = vector.lanes() == 3
                 && (function == ClFunction.VLOADA_HALFN || function.name().startsWith("VSTOREA"));
-        Memory memory = step.translation.memory;
-        Operand first = memory.advance(pointer, offset, element.bytes * (padded ? 4 : vector.lanes()));
+        MemoryAccesses memory = step.translation.memory;
+        TypedValue first = memory.advance(pointer, offset, element.bytes * (padded ? 4 : vector.lanes()));
         return IntStream.range(0, vector.lanes())
                 .mapToObj(i -> memory.advance(first, step.code.i64(i), element.bytes))
                 .toList();
@@ -83,16 +83,16 @@ final class ClVectors {
 
     private static List<Value> load(Step step, ClFunction function) {
         DataType type = step.type();
-        Operand pointer = step.pointer(1);
+        TypedValue pointer = step.pointer(1);
         DataType element = step.pointee(pointer.type());
         step.require(
                 type.lanes() == (function.arity == 3 ? step.literal(2) : 1),
                 "the number of components does not fit the result");
-        List<Operand> places = places(step, function, type, pointer, step.integer(0, false));
+        List<TypedValue> places = places(step, function, type, pointer, step.integer(0, false));
         return step.lanes(i -> {
             Value value = step.translation
                     .memory
-                    .load(step.in, places.get(i), element, Memory.Access.of(element))
+                    .load(step.in, places.get(i), element, MemoryAccesses.Access.of(element))
                     .getFirst();
             return element.matches(type.scalar())
                     ? value
@@ -101,16 +101,16 @@ final class ClVectors {
     }
 
     private static List<Value> store(Step step, ClFunction function) {
-        Operand data = step.operand(0);
-        Operand pointer = MemoryInstructions.writable(step, 2);
+        TypedValue data = step.operand(0);
+        TypedValue pointer = MemoryInstructions.writable(step, 2);
         DataType element = step.pointee(pointer.type());
         Rounding rounding = function.arity == 4 ? Rounding.of(step.in, step.literal(3)) : Rounding.NEAREST;
-        List<Operand> places = places(step, function, data.type(), pointer, step.integer(1, false));
+        List<TypedValue> places = places(step, function, data.type(), pointer, step.integer(1, false));
         for (int i = 0; i < places.size(); i++) {
             Value value =
                     element.matches(data.type().scalar()) ? data.lane(i) : rounding.narrow(step.code, data.lane(i), 16);
             step.translation.memory.store(
-                    step.in, places.get(i), Operand.of(element, value), Memory.Access.of(element));
+                    step.in, places.get(i), TypedValue.of(element, value), MemoryAccesses.Access.of(element));
         }
         return step.nothing();
     }

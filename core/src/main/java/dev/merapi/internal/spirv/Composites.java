@@ -19,7 +19,7 @@ final class Composites {
         return switch (step.opcode) {
             case COPY_OBJECT, EXPECT_KHR -> step.operand(0, type).leaves();
             case COPY_LOGICAL -> {
-                Operand operand = step.operand(0);
+                TypedValue operand = step.operand(0);
                 step.require(
                         type.isComposite() && shapes(step, type).equals(shapes(step, operand.type())),
                         "the types do not match logically");
@@ -27,37 +27,37 @@ final class Composites {
             }
             case COMPOSITE_CONSTRUCT -> construct(step);
             case COMPOSITE_EXTRACT -> {
-                Operand whole = step.operand(0);
+                TypedValue whole = step.operand(0);
                 int first = locate(step, whole.type(), 1, type);
                 yield List.copyOf(whole.leaves().subList(first, first + (int) type.leafCount));
             }
             case COMPOSITE_INSERT -> {
-                Operand part = step.operand(0);
+                TypedValue part = step.operand(0);
                 List<Value> leaves = new ArrayList<>(step.operand(1, type).leaves());
                 int first = locate(step, type, 2, part.type());
                 Collections.copy(leaves.subList(first, leaves.size()), part.leaves());
                 yield leaves;
             }
             case VECTOR_EXTRACT_DYNAMIC -> {
-                Operand vector = vector(step, 0, type);
+                TypedValue vector = vector(step, 0, type);
                 yield List.of(Numbers.pick(code, vector.leaves(), step.index(1)));
             }
             case VECTOR_INSERT_DYNAMIC -> {
                 step.require(type.kind == Kind.VECTOR, "the result is no vector");
-                Operand vector = step.operand(0, type);
+                TypedValue vector = step.operand(0, type);
                 Value component = step.operand(1, type.scalar()).scalar();
                 Value index = step.index(2);
                 yield step.lanes(i -> code.select(code.equal(index, i), component, vector.lane(i)));
             }
             case VECTOR_SHUFFLE -> shuffle(step);
             case SELECT -> {
-                Operand condition = step.operand(0, Kind.BOOL);
+                TypedValue condition = step.operand(0, Kind.BOOL);
                 boolean lanewise = condition.type().kind == Kind.VECTOR;
                 step.require(
                         !lanewise || condition.type().lanes() == type.lanes(),
                         "the condition has another number of components than the result");
-                Operand yes = step.operand(1, type);
-                Operand no = step.operand(2, type);
+                TypedValue yes = step.operand(1, type);
+                TypedValue no = step.operand(2, type);
                 yield IntStream.range(0, yes.leaves().size())
                         .mapToObj(i -> code.select(condition.lane(lanewise ? i : 0), yes.lane(i), no.lane(i)))
                         .toList();
@@ -76,8 +76,8 @@ final class Composites {
                 .toList();
     }
 
-    private static Operand vector(Step step, int index, DataType component) {
-        Operand vector = step.operand(index);
+    private static TypedValue vector(Step step, int index, DataType component) {
+        TypedValue vector = step.operand(index);
         step.require(
                 vector.type().kind == Kind.VECTOR && vector.type().scalar().matches(component),
                 "an operand is no vector of the result's components");
@@ -92,7 +92,7 @@ final class Composites {
                 "the number of constituents does not fit the type");
         List<Value> leaves = new ArrayList<>(step.code.leaves(step.in, type).size());
         for (int i = 0; i < step.count(); i++) {
-            Operand part =
+            TypedValue part =
                     vector ? step.operand(i) : step.operand(i, type.member(i).type());
             step.require(!vector || part.type().scalar().matches(type.scalar()), "a constituent has the wrong type");
             leaves.addAll(part.leaves());

@@ -57,7 +57,7 @@ final class Constants {
     }
 
     static List<Value> evaluate(
-            Translation translation, SpirvModule module, Instruction in, IntFunction<Operand> parts) {
+            Translation translation, SpirvModule module, Instruction in, IntFunction<TypedValue> parts) {
         Code code = translation.code;
         DataType type = module.type(in, in.word(0));
         Long given = module.specialized.get(in.result());

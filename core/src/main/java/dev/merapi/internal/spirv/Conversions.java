@@ -63,7 +63,7 @@ final class Conversions {
 
     private static List<Value> each(Step step, Kind from, Kind to, BiFunction<DataType, Value, Value> lane) {
         step.type(to);
-        Operand operand = step.lanewise(0, from);
+        TypedValue operand = step.lanewise(0, from);
         return step.lanes(i -> lane.apply(operand.type(), operand.lane(i)));
     }
 
@@ -109,7 +109,7 @@ final class Conversions {
 
     private static List<Value> bitcast(Step step) {
         Code code = step.code;
-        Operand operand = step.operand(0);
+        TypedValue operand = step.operand(0);
         DataType from = operand.type();
         DataType to = step.type();
         if (from.kind == Kind.EVENT && to.kind == Kind.EVENT) return operand.leaves();

@@ -53,7 +53,7 @@ final class DataType {
     private final List<Member> members;
 
     private final long stride;
-    private final @Nullable Storage storage;
+    private final @Nullable StorageClass storage;
     private @Nullable DataType pointee;
 
     DataType(
@@ -64,7 +64,7 @@ final class DataType {
             long count,
             List<Member> members,
             long stride,
-            @Nullable Storage storage) {
+            @Nullable StorageClass storage) {
         this.shape = shape;
         this.kind = kind;
         this.bytes = bytes;
@@ -139,7 +139,7 @@ final class DataType {
         return new Member(element, index * stride, index * element.leafCount);
     }
 
-    Storage storage() {
+    StorageClass storage() {
         return Objects.requireNonNull(storage);
     }
 

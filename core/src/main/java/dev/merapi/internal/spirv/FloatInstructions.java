@@ -37,7 +37,7 @@ final class FloatInstructions {
                 yield real(step, 1, x -> code.multiply(x[0], factor));
             }
             case DOT -> {
-                Operand first = step.operand(0, Kind.FLOAT);
+                TypedValue first = step.operand(0, Kind.FLOAT);
                 step.require(
                         step.type().matches(first.type().scalar()),
                         "the result is not of the operands' component type");
@@ -60,7 +60,7 @@ final class FloatInstructions {
                                 isFinite(code, x[0]), atMost(code, code.real(x[0].type(), least), code.abs(x[0]))));
             }
             case SIGN_BIT_SET -> {
-                Operand operand = step.operand(0, Kind.FLOAT);
+                TypedValue operand = step.operand(0, Kind.FLOAT);
                 step.typeLike(Kind.BOOL, operand.type());
                 yield step.lanes(i -> Floats.hasSign(code, operand.lane(i)));
             }

@@ -41,7 +41,7 @@ final class Floats {
         return sum;
     }
 
-    static List<Value> widen(Code code, Operand operand) {
+    static List<Value> widen(Code code, TypedValue operand) {
         return operand.leaves().stream()
                 .map(lane -> Numbers.widen(code, operand.type(), lane))
                 .toList();

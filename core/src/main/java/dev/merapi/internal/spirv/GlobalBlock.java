@@ -29,7 +29,7 @@ final class GlobalBlock {
         bytes = (int) end;
         write(0, null);
         for (GlobalVariable variable : variables) {
-            if (variable.storage() != Storage.CONSTANT || variable.type.bytes > FOLDED_BYTES) continue;
+            if (variable.storage() != StorageClass.CONSTANT || variable.type.bytes > FOLDED_BYTES) continue;
             byte[] content = new byte[(int) variable.type.bytes];
             if (new Writer(checker, variable.module, content).initialize(variable, 0)) variable.content = content;
         }

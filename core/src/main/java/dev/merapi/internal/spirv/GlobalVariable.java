@@ -20,12 +20,12 @@ final class GlobalVariable {
         pointer = module.type(declaration, declaration.word(0));
         type = variableType(declaration, pointer);
         declaration.require(
-                storage() != Storage.PRIVATE && storage() != Storage.GENERIC,
+                storage() != StorageClass.PRIVATE && storage() != StorageClass.GENERIC,
                 "a module-scope variable cannot have this storage class");
         declaration.require(
                 isInBlock() || !hasInitializer(), "a variable of this storage class cannot have an initializer");
         declaration.require(
-                isBuiltIn() == (storage() == Storage.INPUT),
+                isBuiltIn() == (storage() == StorageClass.INPUT),
                 "built-in variables, and no others, have the Input storage class");
     }
 
@@ -34,7 +34,7 @@ final class GlobalVariable {
         DataType type = pointer.pointee();
         if (type == null || !type.isSized()) throw declaration.invalid("a variable's type is no pointer to data");
         declaration.require(
-                pointer.storage() == Storage.at(declaration, 2), "the storage class differs from the type's");
+                pointer.storage() == StorageClass.at(declaration, 2), "the storage class differs from the type's");
         return type;
     }
 
@@ -42,7 +42,7 @@ final class GlobalVariable {
         return declaration.result();
     }
 
-    Storage storage() {
+    StorageClass storage() {
         return pointer.storage();
     }
 

@@ -40,7 +40,7 @@ final class GroupInstructions {
                 yield List.of(all ? code.not(found) : found);
             }
             case GROUP_BROADCAST -> {
-                Operand id = step.operand(2, Kind.INTEGER);
+                TypedValue id = step.operand(2, Kind.INTEGER);
                 IntFunction<Value> axes =
                         axis -> axis < id.leaves().size() ? code.cast(Type.I32, id.lane(axis)) : code.i32(0);
                 yield team.read(
@@ -54,7 +54,7 @@ final class GroupInstructions {
                         operation >= REDUCE && operation <= (uniform ? EXCLUSIVE : CLUSTERED),
                         "the group operation is unknown");
                 Monoid monoid = monoid(step);
-                Operand operand = step.operand(2, step.type());
+                TypedValue operand = step.operand(2, step.type());
                 yield step.lanes(i -> uniform
                         ? scan(step, team, operation, operand.lane(i), monoid)
                         : scanLive(step, operation, operand.lane(i), monoid));
@@ -151,14 +151,14 @@ final class GroupInstructions {
     /** The threads share the work and do it at once, so waiting for the event is only a barrier. */
     private static List<Value> copy(Step step, Team team) {
         Code code = step.code;
-        Memory memory = step.translation.memory;
-        Operand target = MemoryInstructions.writable(step, 1);
-        Operand source = step.pointer(2);
+        MemoryAccesses memory = step.translation.memory;
+        TypedValue target = MemoryInstructions.writable(step, 1);
+        TypedValue source = step.pointer(2);
         DataType type = step.pointee(target.type());
         step.require(type.matches(step.pointee(source.type())), "the pointers point to different types");
         Value stride = step.integer(4, false);
-        boolean gathers = target.type().storage() == Storage.LOCAL;
-        Memory.Access access = Memory.Access.of(type);
+        boolean gathers = target.type().storage() == StorageClass.LOCAL;
+        MemoryAccesses.Access access = MemoryAccesses.Access.of(type);
         code.count(code.zeroExtend(team.index()), step.integer(3, false), code.zeroExtend(team.size()), i -> {
             Value spread = code.multiply(i, stride);
             memory.copy(

@@ -49,7 +49,7 @@ final class IntegerInstructions {
                         1,
                         x -> code.shiftRight(code.unary(Op.Unary.REVERSE_BITS, x[0]), Math.max(0, 32 - type.bits())));
             case BIT_COUNT -> {
-                Operand operand = step.operand(0, Kind.INTEGER);
+                TypedValue operand = step.operand(0, Kind.INTEGER);
                 step.typeLike(Kind.INTEGER, operand.type());
                 yield step.lanes(i -> Numbers.fromBits(
                         code,
@@ -109,8 +109,8 @@ final class IntegerInstructions {
     private static List<Value> shift(Step step, Op.Binary op) {
         Code code = step.code;
         DataType type = step.type(Kind.INTEGER);
-        Operand base = step.operand(0, type);
-        Operand distance = step.lanewise(1, Kind.INTEGER);
+        TypedValue base = step.operand(0, type);
+        TypedValue distance = step.lanewise(1, Kind.INTEGER);
         return step.lanes(i -> {
             Value value =
                     op == Op.Binary.UNSIGNED_SHIFT_RIGHT ? Numbers.unsigned(code, type, base.lane(i)) : base.lane(i);

@@ -14,7 +14,7 @@ final class LaneInstructions {
     static List<Value> translate(Step step) {
         Code code = step.code;
         Team warp = Team.warp(step);
-        Geometry geometry = step.translation.geometry;
+        ThreadIndices geometry = step.translation.geometry;
         Value lane = warp.index();
         return switch (step.opcode) {
             case GROUP_NON_UNIFORM_ELECT -> truth(step, code.equal(lane, firstLive(code, warp)));
@@ -49,19 +49,19 @@ final class LaneInstructions {
     }
 
     /** An operand of the result's type that can pass between threads. */
-    static Operand exchanged(Step step, int index) {
+    static TypedValue exchanged(Step step, int index) {
         return exchangeable(step, step.operand(index, step.type()));
     }
 
-    private static Operand exchangeable(Step step, Operand operand) {
+    private static TypedValue exchangeable(Step step, TypedValue operand) {
         step.require(!operand.type().scalar().isComposite(), "the value is no scalar or vector");
         return operand;
     }
 
     private static Value differsFromFirst(Step step, Team warp) {
         Code code = step.code;
-        Operand own = exchangeable(step, step.operand(1));
-        Operand first = new Operand(own.type(), warp.read(own, firstLive(code, warp)));
+        TypedValue own = exchangeable(step, step.operand(1));
+        TypedValue first = new TypedValue(own.type(), warp.read(own, firstLive(code, warp)));
         UnaryOperator<Value> comparable =
                 x -> own.type().holds(Kind.FLOAT) ? Numbers.widen(code, own.type(), x) : Numbers.toBits(code, x);
         List<Value> same = IntStream.range(0, own.leaves().size())
@@ -96,7 +96,7 @@ final class LaneInstructions {
     /** The bits of a ballot that stand for lanes of this warp. */
     private static Value mask(Step step, int index) {
         Code code = step.code;
-        Operand words = step.operand(index);
+        TypedValue words = step.operand(index);
         requireMask(step, words.type());
         Value mask = code.or(code.zeroExtend(words.lane(0)), code.shiftLeft(code.zeroExtend(words.lane(1)), 32));
         return code.and(mask, step.translation.geometry.allLanes());

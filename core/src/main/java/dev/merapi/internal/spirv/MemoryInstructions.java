@@ -4,7 +4,7 @@ import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.kernel.Space;
 import dev.merapi.internal.spirv.DataType.Kind;
-import dev.merapi.internal.spirv.Memory.Access;
+import dev.merapi.internal.spirv.MemoryAccesses.Access;
 import java.util.List;
 
 /** Variables, loads, stores, and arithmetic on pointers. */
@@ -19,18 +19,18 @@ final class MemoryInstructions {
 
     static List<Value> translate(Step step) {
         Code code = step.code;
-        Memory memory = step.translation.memory;
+        MemoryAccesses memory = step.translation.memory;
         Pointers pointers = step.translation.pointers;
         return switch (step.opcode) {
             case VARIABLE -> List.of(variable(step));
             case LOAD -> {
-                Operand pointer = step.pointer(0);
+                TypedValue pointer = step.pointer(0);
                 DataType type = step.pointee(pointer.type());
                 step.require(type.matches(step.type()), "the result has another type than the pointer points to");
                 yield memory.load(step.in, pointer, type, access(step, 1, type.alignment));
             }
             case STORE -> {
-                Operand pointer = writable(step, 0);
+                TypedValue pointer = writable(step, 0);
                 DataType type = step.pointee(pointer.type());
                 memory.store(step.in, pointer, step.operand(1, type), access(step, 2, type.alignment));
                 yield List.of();
@@ -45,8 +45,8 @@ final class MemoryInstructions {
             case ACCESS_CHAIN, IN_BOUNDS_ACCESS_CHAIN -> List.of(chain(step, false));
             case PTR_ACCESS_CHAIN, IN_BOUNDS_PTR_ACCESS_CHAIN -> List.of(chain(step, true));
             case PTR_CAST_TO_GENERIC -> {
-                Operand pointer = step.pointer(0);
-                step.require(step.type(Kind.POINTER).storage() == Storage.GENERIC, "the result is not generic");
+                TypedValue pointer = step.pointer(0);
+                step.require(step.type(Kind.POINTER).storage() == StorageClass.GENERIC, "the result is not generic");
                 pointers.escapes(pointer.type().storage());
                 yield pointer.leaves();
             }
@@ -69,7 +69,7 @@ final class MemoryInstructions {
                 yield step.map(step.pointer(0).type(), 2, x -> code.compare(compare, x[0], x[1]));
             }
             case PTR_DIFF -> {
-                Operand first = step.pointer(0);
+                TypedValue first = step.pointer(0);
                 Value bytes = code.subtract(
                         first.scalar(), step.operand(1, first.type()).scalar());
                 yield integer(step, code.divide(bytes, code.i64(Math.max(1, step.pointee(first.type()).bytes))));
@@ -79,10 +79,10 @@ final class MemoryInstructions {
         };
     }
 
-    static Operand writable(Step step, int index) {
-        Operand pointer = step.pointer(index);
+    static TypedValue writable(Step step, int index) {
+        TypedValue pointer = step.pointer(index);
         step.require(
-                pointer.type().storage() != Storage.CONSTANT && pointer.type().storage() != Storage.INPUT,
+                pointer.type().storage() != StorageClass.CONSTANT && pointer.type().storage() != StorageClass.INPUT,
                 "it writes to memory that is read-only");
         return pointer;
     }
@@ -92,20 +92,20 @@ final class MemoryInstructions {
     }
 
     private static Value generic(Step step) {
-        Operand pointer = step.pointer(0);
-        step.require(pointer.type().storage() == Storage.GENERIC, "the pointer is not generic");
+        TypedValue pointer = step.pointer(0);
+        step.require(pointer.type().storage() == StorageClass.GENERIC, "the pointer is not generic");
         return pointer.scalar();
     }
 
     private static Value variable(Step step) {
         DataType type = GlobalVariable.variableType(step.in, step.type());
         step.require(
-                step.type().storage() == Storage.PRIVATE,
+                step.type().storage() == StorageClass.PRIVATE,
                 "a variable in a function must have the Function storage class");
         Value pointer = step.translation.variable(step.in, step.module, step.in, Space.PRIVATE, type);
         if (step.count() > 1)
             step.translation.memory.store(
-                    step.in, Operand.of(step.type(), pointer), step.operand(1, type), Access.of(type));
+                    step.in, TypedValue.of(step.type(), pointer), step.operand(1, type), Access.of(type));
         return pointer;
     }
 
@@ -129,7 +129,7 @@ final class MemoryInstructions {
 
     private static Value chain(Step step, boolean hasElement) {
         Pointers pointers = step.translation.pointers;
-        Operand base = step.pointer(0);
+        TypedValue base = step.pointer(0);
         DataType type = step.pointee(base.type());
         Value pointer = hasElement ? pointers.advance(base.scalar(), step.integer(1, true), type.bytes) : base.scalar();
         for (int i = hasElement ? 2 : 1; i < step.count(); i++) {

@@ -87,7 +87,7 @@ final class Pointers {
     }
 
     /** Notes that a generic pointer may come to point into a storage class. */
-    void escapes(Storage storage) {
+    void escapes(StorageClass storage) {
         if (storage.space != null && storage.space != Space.GLOBAL) escaped.add(storage.space);
     }
 
@@ -104,7 +104,7 @@ final class Pointers {
     }
 
     /** Builds an access, given a space and an address in it: once, or for each space that a generic pointer may be in. */
-    List<Value> access(Operand pointer, BiFunction<Space, Value, List<Value>> action) {
+    List<Value> access(TypedValue pointer, BiFunction<Space, Value, List<Value>> action) {
         Value value = pointer.scalar();
         Place place = places.get(value);
         Space declared = pointer.type().storage().space;

@@ -111,7 +111,7 @@ public final class SpirvKernel {
 
     /** A struct is passed as a pointer to the callee's own copy, but the host gives its bytes. */
     private DataType valueType(Instruction parameter) {
-        DataType copied = Activation.copiedType(routine.module, parameter);
+        DataType copied = FunctionBody.copiedType(routine.module, parameter);
         return copied != null ? copied : routine.module.type(parameter, parameter.word(0));
     }
 
@@ -160,7 +160,7 @@ public final class SpirvKernel {
      */
     public KernelCode code(int warpSize, int maxBlockSize) {
         Block entry = entry();
-        Translation translation = translate(entry, new Geometry.Target(warpSize, maxBlockSize, blockSize, null));
+        Translation translation = translate(entry, new ThreadIndices.Target(warpSize, maxBlockSize, blockSize, null));
         if (warpSize > 1 && !translation.nonUniform.isEmpty()) refuseDivergence(warpSize, maxBlockSize);
         boolean flat = !blockSize.isEmpty()
                 && blockSize.get(1) == 1
@@ -176,7 +176,7 @@ public final class SpirvKernel {
     private void refuseDivergence(int warpSize, int maxBlockSize) {
         Block entry = entry();
         Value warpStart = entry.addParameter(Type.I32);
-        Translation translation = translate(entry, new Geometry.Target(warpSize, maxBlockSize, blockSize, warpStart));
+        Translation translation = translate(entry, new ThreadIndices.Target(warpSize, maxBlockSize, blockSize, warpStart));
         Procedure copy = new Procedure(name, Type.VOID, entry);
         Optimizer.optimize(new KernelCode(copy, BlockShape.ANY, warpSize));
         Divergence.check(copy, operation -> translation.nonUniform.get(operation.location()));
@@ -188,29 +188,29 @@ public final class SpirvKernel {
         return entry;
     }
 
-    private Translation translate(Block entry, Geometry.Target target) {
+    private Translation translate(Block entry, ThreadIndices.Target target) {
         List<Value> words = entry.parameters();
         Translation translation = Translation.ofKernel(entry, target, genericSpaces);
         Code code = translation.code;
         Block body = new Block();
         code.moveTo(body);
-        List<Operand> arguments = new ArrayList<>();
+        List<TypedValue> arguments = new ArrayList<>();
         for (int i = 0; i < parameters.size(); i++) {
             Parameter parameter = parameters.get(i);
             arguments.add(argument(
                     translation, routine.parameters.get(i), parameter.kind, words.subList(parameter.word, wordCount)));
         }
-        Activation.inline(translation, routine, entryPoint, arguments);
+        FunctionBody.inline(translation, routine, entryPoint, arguments);
         code.returns();
         translation.finishPrologue(body);
         return translation;
     }
 
-    private Operand argument(Translation translation, Instruction in, Kind kind, List<Value> words) {
+    private TypedValue argument(Translation translation, Instruction in, Kind kind, List<Value> words) {
         Code code = translation.code;
         DataType declared = routine.module.type(in, in.word(0));
         if (kind == Kind.SHARED) {
-            return Operand.of(
+            return TypedValue.of(
                     declared,
                     translation.pointers.advance(
                             translation.pointers.to(Variable.DYNAMIC_SHARED), words.getFirst(), 1));
@@ -225,9 +225,9 @@ public final class SpirvKernel {
             if (shift + leaf.type().bits() > 64) bits = code.or(bits, code.shiftLeft(words.get(word + 1), 64 - shift));
             values.add(Numbers.fromBits(code, leaf.type(), bits));
         }
-        if (type.equals(declared)) return new Operand(type, values);
-        Operand copy = Operand.of(declared, translation.variable(entryPoint, routine.module, in, Space.PRIVATE, type));
-        translation.memory.store(in, copy, new Operand(type, values), Memory.Access.of(type));
+        if (type.equals(declared)) return new TypedValue(type, values);
+        TypedValue copy = TypedValue.of(declared, translation.variable(entryPoint, routine.module, in, Space.PRIVATE, type));
+        translation.memory.store(in, copy, new TypedValue(type, values), MemoryAccesses.Access.of(type));
         return copy;
     }
 }

@@ -22,7 +22,7 @@ final class Step {
     final Opcode opcode;
 
     private final int first;
-    private final IntFunction<Operand> values;
+    private final IntFunction<TypedValue> values;
 
     Step(
             Translation translation,
@@ -30,7 +30,7 @@ final class Step {
             Instruction in,
             Opcode opcode,
             int first,
-            IntFunction<Operand> values) {
+            IntFunction<TypedValue> values) {
         this.translation = translation;
         this.code = translation.code;
         this.module = module;
@@ -111,42 +111,42 @@ final class Step {
         return in.word(first + index);
     }
 
-    Operand operand(int index) {
-        Operand operand = values.apply(literal(index));
+    TypedValue operand(int index) {
+        TypedValue operand = values.apply(literal(index));
         code.spend(in, operand.leaves().size());
         return operand;
     }
 
-    Operand operand(int index, DataType type) {
-        Operand operand = operand(index);
+    TypedValue operand(int index, DataType type) {
+        TypedValue operand = operand(index);
         if (!operand.type().matches(type))
             throw in.invalid("%" + literal(index) + " is of type " + operand.type() + ", where " + type + " is due");
         return operand;
     }
 
     /** A scalar or a vector of the kind. */
-    Operand operand(int index, Kind kind) {
-        Operand operand = operand(index);
+    TypedValue operand(int index, Kind kind) {
+        TypedValue operand = operand(index);
         expect(operand.type(), kind, "an operand");
         return operand;
     }
 
     /** The same, with as many lanes as the result. */
-    Operand lanewise(int index, Kind kind) {
-        Operand operand = operand(index, kind);
+    TypedValue lanewise(int index, Kind kind) {
+        TypedValue operand = operand(index, kind);
         require(
                 operand.type().lanes() == type().lanes(),
                 "an operand has another number of components than the result");
         return operand;
     }
 
-    Operand scalar(int index, Kind kind) {
-        Operand operand = operand(index, kind);
+    TypedValue scalar(int index, Kind kind) {
+        TypedValue operand = operand(index, kind);
         require(operand.type().kind == kind, "an operand is no scalar");
         return operand;
     }
 
-    Operand pointer(int index) {
+    TypedValue pointer(int index) {
         return operand(index, Kind.POINTER);
     }
 
@@ -159,7 +159,7 @@ final class Step {
 
     /** An integer scalar of any width, as an I64. */
     Value integer(int index, boolean signed) {
-        Operand operand = scalar(index, Kind.INTEGER);
+        TypedValue operand = scalar(index, Kind.INTEGER);
         return Numbers.toLong(code, operand.type(), operand.scalar(), signed);
     }
 
@@ -179,7 +179,7 @@ final class Step {
 
     /** Builds each lane from those of the first {@code arity} operands, which all have the given type. */
     List<Value> map(DataType type, int arity, Function<Value[], Value> lane) {
-        List<Operand> operands = IntStream.range(0, arity)
+        List<TypedValue> operands = IntStream.range(0, arity)
                 .mapToObj(index -> operand(index, type))
                 .toList();
         return IntStream.range(0, type.lanes())

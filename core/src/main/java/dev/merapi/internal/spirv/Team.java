@@ -19,7 +19,7 @@ final class Team {
     final boolean isWarp;
     private final Step step;
     private final Code code;
-    private final Geometry geometry;
+    private final ThreadIndices geometry;
 
     private Team(Step step, boolean isWarp) {
         this.step = step;
@@ -68,7 +68,7 @@ final class Team {
         return Numbers.fromBits(code, type, isWarp ? shuffle(bits, from) : pass(bits, from));
     }
 
-    List<Value> read(Operand operand, Value from) {
+    List<Value> read(TypedValue operand, Value from) {
         return operand.leaves().stream()
                 .map(lane -> read(operand.type(), lane, from))
                 .toList();

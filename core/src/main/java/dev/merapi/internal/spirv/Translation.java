@@ -26,12 +26,12 @@ final class Translation {
     /** The check counts library calls by a guess, and cannot see which copies are unrolled. This is the backstop. */
     private static final long KERNEL_BUDGET = 8L * Limits.KERNEL_OPERATIONS;
 
-    private static final Geometry.Target ANY_TARGET = new Geometry.Target(32, 1024, List.of(), null);
+    private static final ThreadIndices.Target ANY_TARGET = new ThreadIndices.Target(32, 1024, List.of(), null);
 
     final Code code;
     final Pointers pointers;
-    final Memory memory;
-    final Geometry geometry;
+    final MemoryAccesses memory;
+    final ThreadIndices geometry;
     /** Whether calls are only checked, and not followed. */
     final boolean checking;
 
@@ -41,7 +41,7 @@ final class Translation {
     private final boolean analyzed;
     private final Block prologue;
     private final Value globalsAddress;
-    private Map<Instruction, Operand> globals = new HashMap<>();
+    private Map<Instruction, TypedValue> globals = new HashMap<>();
     /** No function recurses, so all the inlined copies of one can share its variables. */
     private final Map<Instruction, Variable> variables = new HashMap<>();
 
@@ -55,7 +55,7 @@ final class Translation {
             long budget,
             Value globalsAddress,
             Value dimensions,
-            Geometry.Target target,
+            ThreadIndices.Target target,
             Set<Space> genericSpaces) {
         this.prologue = prologue;
         this.checking = checking;
@@ -64,8 +64,8 @@ final class Translation {
         linked = !checking;
         code = new Code(prologue, budget);
         pointers = new Pointers(code, genericSpaces);
-        memory = new Memory(code, pointers);
-        geometry = new Geometry(code, target, dimensions);
+        memory = new MemoryAccesses(code, pointers);
+        geometry = new ThreadIndices(code, target, dimensions);
     }
 
     static Translation ofCheck() {
@@ -93,7 +93,7 @@ final class Translation {
     }
 
     /** The spaces are those, other than global memory, that a generic pointer of the program can point into. */
-    static Translation ofKernel(Block entry, Geometry.Target target, Set<Space> genericSpaces) {
+    static Translation ofKernel(Block entry, ThreadIndices.Target target, Set<Space> genericSpaces) {
         List<Value> words = entry.parameters();
         return new Translation(
                 entry,
@@ -135,10 +135,10 @@ final class Translation {
     }
 
     /** The value of a constant, or the address of a module-scope variable. */
-    Operand global(SpirvModule module, Instruction user, int id) {
+    TypedValue global(SpirvModule module, Instruction user, int id) {
         DataType type = Constants.typeOf(module, user, id);
         Instruction definition = module.definition(user, id);
-        Operand operand = globals.get(definition);
+        TypedValue operand = globals.get(definition);
         if (operand != null) return operand;
         // Building the parts first keeps the translator's large frames out of the recursion.
         SpirvModule.Nesting nesting = module.constants.get(id);
@@ -150,9 +150,9 @@ final class Translation {
         code.moveTo(prologue);
         GlobalVariable variable = module.variables.get(id);
         operand = variable == null
-                ? new Operand(
+                ? new TypedValue(
                         type, Constants.evaluate(this, module, definition, part -> global(module, definition, part)))
-                : Operand.of(type, address(user, variable));
+                : TypedValue.of(type, address(user, variable));
         code.moveTo(resume);
         globals.put(definition, operand);
         return operand;
@@ -160,7 +160,7 @@ final class Translation {
 
     /** Without a sign. */
     long integerConstant(SpirvModule module, Instruction user, int id) {
-        Operand operand = global(module, user, id);
+        TypedValue operand = global(module, user, id);
         if (operand.type().kind != DataType.Kind.INTEGER || !operand.scalar().isConstant())
             throw user.notA("an integer constant", id);
         return Numbers.toLong(code, operand.type(), operand.scalar(), false).bits();
@@ -178,8 +178,8 @@ final class Translation {
                 variable.type);
         Decoration builtIn = variable.module.decorations.find(variable.id(), Decorations.Kind.BUILT_IN);
         if (builtIn != null) {
-            Operand value = new Operand(variable.type, geometry.builtIn(builtIn, variable.type));
-            memory.store(user, Operand.of(variable.pointer, address), value, Memory.Access.of(variable.type));
+            TypedValue value = new TypedValue(variable.type, geometry.builtIn(builtIn, variable.type));
+            memory.store(user, TypedValue.of(variable.pointer, address), value, MemoryAccesses.Access.of(variable.type));
         }
         return address;
     }

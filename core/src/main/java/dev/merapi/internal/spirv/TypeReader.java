@@ -36,7 +36,7 @@ final class TypeReader {
             case TYPE_POINTER -> pointer(module, in);
             case TYPE_FORWARD_POINTER -> {
                 in.require(!module.definitions.containsKey(in.word(0)), "the pointer is already defined");
-                yield module.types.getOrDefault(in.word(0), simple(Kind.POINTER, 8, Storage.at(in, 1)));
+                yield module.types.getOrDefault(in.word(0), simple(Kind.POINTER, 8, StorageClass.at(in, 1)));
             }
             default -> throw new AssertionError(in);
         };
@@ -51,7 +51,7 @@ final class TypeReader {
             long count,
             List<Member> members,
             long stride,
-            @Nullable Storage storage) {
+            @Nullable StorageClass storage) {
         StringBuilder key = new StringBuilder(kind + " " + bytes + " " + count + " " + stride + " " + storage);
         for (Member member : members)
             key.append(' ').append(member.type().shape).append('@').append(member.offset());
@@ -59,7 +59,7 @@ final class TypeReader {
         return new DataType(shape, kind, bytes, alignment, count, members, stride, storage);
     }
 
-    private DataType simple(Kind kind, int bytes, @Nullable Storage storage) {
+    private DataType simple(Kind kind, int bytes, @Nullable StorageClass storage) {
         return make(kind, bytes, Math.max(bytes, 1), 0, List.of(), 0, storage);
     }
 
@@ -73,7 +73,7 @@ final class TypeReader {
     }
 
     private DataType pointer(SpirvModule module, Instruction in) {
-        Storage storage = Storage.at(in, 1);
+        StorageClass storage = StorageClass.at(in, 1);
         DataType pointer = module.types.getOrDefault(in.word(0), simple(Kind.POINTER, 8, storage));
         in.require(pointer.storage() == storage, "the storage class differs from the forward declaration's");
         pointer.pointTo(module.type(in, in.word(2)));

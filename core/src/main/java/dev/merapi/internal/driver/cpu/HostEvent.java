@@ -4,11 +4,11 @@ import dev.merapi.internal.driver.DriverEvent;
 
 /** A point in a host queue. */
 final class HostEvent implements DriverEvent {
-    private final Timeline timeline;
+    private final CommandRunner timeline;
     private final long ticket;
     private volatile long nanos;
 
-    HostEvent(Timeline timeline, boolean timed) {
+    HostEvent(CommandRunner timeline, boolean timed) {
         this.timeline = timeline;
         this.ticket = timed ? timeline.submit(() -> nanos = System.nanoTime(), true) : timeline.latest();
     }

@@ -16,7 +16,7 @@ final class HostQueue implements DriverQueue {
     /** What one core copies or fills at a time: a multiple of every pattern's width. */
     private static final long PIECE_BYTES = 1 << 20;
 
-    private final Timeline timeline = new Timeline();
+    private final CommandRunner timeline = new CommandRunner();
 
     private interface Piece {
         void run(long offset, long bytes);

@@ -3,7 +3,7 @@ package dev.merapi.internal.driver.cuda;
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.driver.cudalike.Api;
-import dev.merapi.internal.driver.cudalike.Constant;
+import dev.merapi.internal.driver.cudalike.DriverConstant;
 import dev.merapi.internal.driver.cudalike.Flavor;
 import dev.merapi.internal.driver.cudalike.GpuDevice;
 import dev.merapi.internal.driver.ffi.NativeDriver;
@@ -38,7 +38,7 @@ public final class CudaDriver extends NativeDriver {
         Api api = Api.bind(Flavor.CUDA, library);
         for (int device : api.start()) {
             offer(api.deviceName(device), () -> {
-                int sm = 10 * api.attribute(Constant.MAJOR, device) + api.attribute(Constant.MINOR, device);
+                int sm = 10 * api.attribute(DriverConstant.MAJOR, device) + api.attribute(DriverConstant.MINOR, device);
                 if (sm < MIN_SM) {
                     throw new ComputeException(
                             ErrorCode.DEVICE_NOT_FOUND,

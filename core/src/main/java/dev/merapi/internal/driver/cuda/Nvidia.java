@@ -3,8 +3,8 @@ package dev.merapi.internal.driver.cuda;
 import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.driver.BuildCache;
 import dev.merapi.internal.driver.cudalike.Api;
-import dev.merapi.internal.driver.cudalike.Call;
-import dev.merapi.internal.driver.cudalike.Constant;
+import dev.merapi.internal.driver.cudalike.DriverCall;
+import dev.merapi.internal.driver.cudalike.DriverConstant;
 import dev.merapi.internal.driver.cudalike.Flavor;
 import dev.merapi.internal.driver.cudalike.SourceCompiler;
 import dev.merapi.internal.driver.cudalike.Vendor;
@@ -46,7 +46,7 @@ final class Nvidia implements Vendor {
 
     @Override
     public synchronized long context() {
-        if (context == 0) context = library.get(Call.RETAIN_CONTEXT, device);
+        if (context == 0) context = library.get(DriverCall.RETAIN_CONTEXT, device);
         return context;
     }
 
@@ -62,26 +62,26 @@ final class Nvidia implements Vendor {
         try (Scratch scratch = new Scratch()) {
             JitLog log = JitLog.in(scratch, api);
             long state = scratch.word();
-            api.call(Call.CREATE_LINK, JitLog.OPTIONS, log.keys(), log.values(), state);
+            api.call(DriverCall.CREATE_LINK, JitLog.OPTIONS, log.keys(), log.values(), state);
             long link = Scratch.wordAt(state);
             try {
                 long cubin = scratch.word();
                 long bytes = scratch.word();
                 log.call(
                         ErrorCode.BUILD_FAILED,
-                        Call.ADD_TO_LINK,
+                        DriverCall.ADD_TO_LINK,
                         link,
-                        api.value(Constant.PTX_INPUT),
+                        api.value(DriverConstant.PTX_INPUT),
                         scratch.bytes(text),
                         text.length + 1L,
                         scratch.text("kernel.ptx"),
                         0,
                         0,
                         0);
-                log.call(ErrorCode.BUILD_FAILED, Call.COMPLETE_LINK, link, cubin, bytes);
+                log.call(ErrorCode.BUILD_FAILED, DriverCall.COMPLETE_LINK, link, cubin, bytes);
                 return Scratch.bytesAt(Scratch.wordAt(cubin), Scratch.wordAt(bytes));
             } finally {
-                api.release(Call.DESTROY_LINK, link);
+                api.release(DriverCall.DESTROY_LINK, link);
             }
         }
     }
@@ -109,7 +109,7 @@ final class Nvidia implements Vendor {
 
     @Override
     public void copy(Api api, long target, long source, long bytes, long stream) {
-        api.call(Call.COPY, target, source, bytes, stream);
+        api.call(DriverCall.COPY, target, source, bytes, stream);
     }
 
     @Override
@@ -122,29 +122,29 @@ final class Nvidia implements Vendor {
             long rowBytes,
             long rows,
             long stream) {
-        long anywhere = api.value(Constant.ANY_MEMORY);
+        long anywhere = api.value(DriverConstant.ANY_MEMORY);
         // Padding follows the two narrow fields, so each field is a word.
-        long[] fields = new long[api.value(Constant.COPY_BYTES) / Long.BYTES];
+        long[] fields = new long[api.value(DriverConstant.COPY_BYTES) / Long.BYTES];
         Map.of(
-                        Constant.COPY_SOURCE_TYPE,
+                        DriverConstant.COPY_SOURCE_TYPE,
                         anywhere,
-                        Constant.COPY_SOURCE,
+                        DriverConstant.COPY_SOURCE,
                         source,
-                        Constant.COPY_SOURCE_PITCH,
+                        DriverConstant.COPY_SOURCE_PITCH,
                         sourcePitch,
-                        Constant.COPY_TARGET_TYPE,
+                        DriverConstant.COPY_TARGET_TYPE,
                         anywhere,
-                        Constant.COPY_TARGET,
+                        DriverConstant.COPY_TARGET,
                         target,
-                        Constant.COPY_TARGET_PITCH,
+                        DriverConstant.COPY_TARGET_PITCH,
                         targetPitch,
-                        Constant.COPY_ROW_BYTES,
+                        DriverConstant.COPY_ROW_BYTES,
                         rowBytes,
-                        Constant.COPY_ROWS,
+                        DriverConstant.COPY_ROWS,
                         rows)
                 .forEach((offset, value) -> fields[api.value(offset) / Long.BYTES] = value);
         try (Scratch scratch = new Scratch()) {
-            api.call(Call.COPY_2D, scratch.words(fields), stream);
+            api.call(DriverCall.COPY_2D, scratch.words(fields), stream);
         }
     }
 }

@@ -17,15 +17,15 @@ import org.jspecify.annotations.Nullable;
 /** A driver's library, perhaps tied to one device's context. Here a status becomes an exception. */
 public final class Api {
     /** After one of these, every call on the context fails in the same way. */
-    private static final Set<Constant> STICKY = EnumSet.range(Constant.UNCORRECTABLE, Constant.LAUNCH_FAILED);
+    private static final Set<DriverConstant> STICKY = EnumSet.range(DriverConstant.UNCORRECTABLE, DriverConstant.LAUNCH_FAILED);
 
     private final Flavor flavor;
-    private final Map<Call, NativeFunction> functions;
+    private final Map<DriverCall, NativeFunction> functions;
     private final @Nullable NativeFunction makeCurrent;
     private final long context;
 
     private Api(
-            Flavor flavor, Map<Call, NativeFunction> functions, @Nullable NativeFunction makeCurrent, long context) {
+            Flavor flavor, Map<DriverCall, NativeFunction> functions, @Nullable NativeFunction makeCurrent, long context) {
         this.flavor = flavor;
         this.functions = functions;
         this.makeCurrent = makeCurrent;
@@ -34,8 +34,8 @@ public final class Api {
 
     /** Looks up every symbol, which links nothing and starts nothing. */
     public static Api bind(Flavor flavor, NativeLibrary library) {
-        Map<Call, NativeFunction> functions = new EnumMap<>(Call.class);
-        for (Call call : Call.values()) {
+        Map<DriverCall, NativeFunction> functions = new EnumMap<>(DriverCall.class);
+        for (DriverCall call : DriverCall.values()) {
             if (!call.symbol(flavor).isEmpty())
                 functions.put(call, library.function(call.symbol(flavor), call.arity()));
         }
@@ -44,38 +44,38 @@ public final class Api {
 
     /** Starts the driver and gives the handles of its devices. */
     public List<Integer> start() {
-        int status = status(Call.INIT, 0);
-        if (is(status, Constant.STUB_LIBRARY)) {
+        int status = status(DriverCall.INIT, 0);
+        if (is(status, DriverConstant.STUB_LIBRARY)) {
             throw new ComputeException(
                     ErrorCode.DEVICE_NOT_FOUND,
                     "the library is the CUDA toolkit's stub, which drives no card: take its folder off the library path, and install NVIDIA's driver");
         }
-        if (is(status, Constant.NO_DEVICE)) {
+        if (is(status, DriverConstant.NO_DEVICE)) {
             throw new ComputeException(
                     ErrorCode.DEVICE_NOT_FOUND,
                     "the driver is installed, but it finds no card: check that this process may use one, and " + flavor
-                            + "_VISIBLE_DEVICES (" + describe(Call.INIT, status) + ")");
+                            + "_VISIBLE_DEVICES (" + describe(DriverCall.INIT, status) + ")");
         }
-        check(Call.INIT, status);
+        check(DriverCall.INIT, status);
         List<Integer> devices = new ArrayList<>();
-        for (int i = 0, count = (int) get(Call.DEVICE_COUNT); i < count; i++) devices.add((int) get(Call.DEVICE, i));
+        for (int i = 0, count = (int) get(DriverCall.DEVICE_COUNT); i < count; i++) devices.add((int) get(DriverCall.DEVICE, i));
         return devices;
     }
 
     /** The same library, with the given context made current for each call. */
     Api in(long context) {
-        return new Api(flavor, functions, function(Call.MAKE_CURRENT), context);
+        return new Api(flavor, functions, function(DriverCall.MAKE_CURRENT), context);
     }
 
-    public int value(Constant constant) {
+    public int value(DriverConstant constant) {
         return constant.value(flavor);
     }
 
-    public boolean is(int status, Constant error) {
+    public boolean is(int status, DriverConstant error) {
         return status == value(error) && !error.expression(flavor).isEmpty();
     }
 
-    boolean has(Call call) {
+    boolean has(DriverCall call) {
         return functions.containsKey(call);
     }
 
@@ -83,18 +83,18 @@ public final class Api {
      * Makes a call, unchecked. The current context belongs to the carrier thread, and other libraries change it, so it
      * is set every time. Nothing between the two calls can block, so a virtual thread stays on its carrier.
      */
-    public int status(Call call, long... arguments) {
+    public int status(DriverCall call, long... arguments) {
         NativeFunction function = function(call);
         int status = makeCurrent == null ? 0 : (int) makeCurrent.call(context);
         return status != 0 ? status : (int) function.call(arguments);
     }
 
-    public void call(Call call, long... arguments) {
+    public void call(DriverCall call, long... arguments) {
         check(call, status(call, arguments));
     }
 
     /** Makes a call whose first parameter receives the result, and whose others are given. */
-    public long get(Call call, long... arguments) {
+    public long get(DriverCall call, long... arguments) {
         try (Scratch scratch = new Scratch()) {
             long[] all = new long[arguments.length + 1];
             all[0] = scratch.word();
@@ -105,57 +105,57 @@ public final class Api {
     }
 
     /** Asks whether work has completed. */
-    boolean query(Call call, long handle) {
+    boolean query(DriverCall call, long handle) {
         int status = status(call, handle);
-        if (is(status, Constant.NOT_READY)) return false;
+        if (is(status, DriverConstant.NOT_READY)) return false;
         check(call, status);
         return true;
     }
 
     /** Gives something back. In a lost context that fails and no longer matters, and closing must go on. */
-    public void release(Call call, long... arguments) {
+    public void release(DriverCall call, long... arguments) {
         int status = status(call, arguments);
         if (status != 0 && !isSticky(status)) check(call, status);
     }
 
-    public int attribute(Constant attribute, int device) {
-        return (int) get(Call.DEVICE_ATTRIBUTE, value(attribute), device);
+    public int attribute(DriverConstant attribute, int device) {
+        return (int) get(DriverCall.DEVICE_ATTRIBUTE, value(attribute), device);
     }
 
     public String deviceName(int device) {
         int bytes = 256;
         try (Scratch scratch = new Scratch()) {
             long name = scratch.zeros(bytes + 1);
-            call(Call.DEVICE_NAME, name, bytes, device);
+            call(DriverCall.DEVICE_NAME, name, bytes, device);
             return Scratch.textAt(name);
         }
     }
 
-    public void check(Call call, int status) {
+    public void check(DriverCall call, int status) {
         if (status != 0) throw failure(call, status, ErrorCode.DRIVER_ERROR, "");
     }
 
     /** The exception for a status: of the given code, unless the status has one of its own. */
-    public ComputeException failure(Call call, int status, ErrorCode otherwise, String log) {
+    public ComputeException failure(DriverCall call, int status, ErrorCode otherwise, String log) {
         String message = describe(call, status) + (log.isBlank() ? "" : "\n" + log.strip());
         if (isSticky(status)) {
             return new ComputeException(
                     ErrorCode.CONTEXT_LOST,
                     message + ". A kernel crashed, and this process cannot use the device any more");
         }
-        return new ComputeException(is(status, Constant.OUT_OF_MEMORY) ? ErrorCode.OUT_OF_MEMORY : otherwise, message);
+        return new ComputeException(is(status, DriverConstant.OUT_OF_MEMORY) ? ErrorCode.OUT_OF_MEMORY : otherwise, message);
     }
 
     private boolean isSticky(int status) {
         return STICKY.stream().anyMatch(error -> is(status, error));
     }
 
-    private String describe(Call call, int status) {
-        return call.symbol(flavor) + " failed with " + errorString(Call.ERROR_NAME, status) + " (" + status + "): "
-                + errorString(Call.ERROR_TEXT, status);
+    private String describe(DriverCall call, int status) {
+        return call.symbol(flavor) + " failed with " + errorString(DriverCall.ERROR_NAME, status) + " (" + status + "): "
+                + errorString(DriverCall.ERROR_TEXT, status);
     }
 
-    private String errorString(Call call, int status) {
+    private String errorString(DriverCall call, int status) {
         try (Scratch scratch = new Scratch()) {
             long text = scratch.word();
             return (int) function(call).call(status, text) == 0
@@ -164,7 +164,7 @@ public final class Api {
         }
     }
 
-    private NativeFunction function(Call call) {
+    private NativeFunction function(DriverCall call) {
         return Objects.requireNonNull(functions.get(call));
     }
 }

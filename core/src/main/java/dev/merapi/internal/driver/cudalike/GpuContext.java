@@ -20,21 +20,21 @@ record GpuContext(Api api, int device, Vendor vendor, DeviceInfo info) implement
     @Override
     public long allocate(Placement placement, long bytes) {
         return switch (placement) {
-            case DEVICE -> api.get(Call.ALLOCATE, bytes);
-            case HOST -> api.get(Call.ALLOCATE_HOST, bytes, api.value(Constant.HOST_MEMORY_FLAGS));
-            case MANAGED -> api.get(Call.ALLOCATE_MANAGED, bytes, api.value(Constant.ATTACH_GLOBAL));
+            case DEVICE -> api.get(DriverCall.ALLOCATE, bytes);
+            case HOST -> api.get(DriverCall.ALLOCATE_HOST, bytes, api.value(DriverConstant.HOST_MEMORY_FLAGS));
+            case MANAGED -> api.get(DriverCall.ALLOCATE_MANAGED, bytes, api.value(DriverConstant.ATTACH_GLOBAL));
         };
     }
 
     @Override
     public void free(Placement placement, long address) {
-        api.release(placement == Placement.HOST ? Call.FREE_HOST : Call.FREE, address);
+        api.release(placement == Placement.HOST ? DriverCall.FREE_HOST : DriverCall.FREE, address);
     }
 
     @Override
     public long freeBytes() {
         try (Scratch scratch = new Scratch()) {
-            return api.get(Call.MEMORY_INFO, scratch.word());
+            return api.get(DriverCall.MEMORY_INFO, scratch.word());
         }
     }
 
@@ -47,15 +47,15 @@ record GpuContext(Api api, int device, Vendor vendor, DeviceInfo info) implement
     public DriverKernel compile(KernelCode code, BuildCache cache) {
         Vendor.Compiled compiled = vendor.compile(api, code, cache);
         try (Scratch scratch = new Scratch()) {
-            long module = api.get(Call.LOAD_MODULE, scratch.bytes(compiled.binary()));
+            long module = api.get(DriverCall.LOAD_MODULE, scratch.bytes(compiled.binary()));
             try {
                 long function = api.get(
-                        Call.FUNCTION, module, scratch.text(compiled.source().entry()));
+                        DriverCall.FUNCTION, module, scratch.text(compiled.source().entry()));
                 int bytes = code.entry().parameters().size() * Long.BYTES;
                 return new GpuKernel(
                         this, function, List.of(), bytes, compiled.source().reservedSharedBytes(), module);
             } catch (ComputeException failure) {
-                api.release(Call.UNLOAD_MODULE, module);
+                api.release(DriverCall.UNLOAD_MODULE, module);
                 throw failure;
             }
         }
@@ -92,13 +92,13 @@ record GpuContext(Api api, int device, Vendor vendor, DeviceInfo info) implement
     @Override
     public void advise(long address, long bytes, Hint hint) {
         if (!takesHints()) return;
-        List<Constant> advice = switch (hint) {
-            case READ_MOSTLY -> List.of(Constant.SET_READ_MOSTLY);
-            case PREFER_DEVICE, PREFER_HOST -> List.of(Constant.SET_PREFERRED_LOCATION);
-            case NONE -> List.of(Constant.UNSET_READ_MOSTLY, Constant.UNSET_PREFERRED_LOCATION);
+        List<DriverConstant> advice = switch (hint) {
+            case READ_MOSTLY -> List.of(DriverConstant.SET_READ_MOSTLY);
+            case PREFER_DEVICE, PREFER_HOST -> List.of(DriverConstant.SET_PREFERRED_LOCATION);
+            case NONE -> List.of(DriverConstant.UNSET_READ_MOSTLY, DriverConstant.UNSET_PREFERRED_LOCATION);
         };
-        int place = hint == Hint.PREFER_HOST ? api.value(Constant.HOST_DEVICE) : device;
-        for (Constant each : advice) api.call(Call.ADVISE, address, bytes, api.value(each), place);
+        int place = hint == Hint.PREFER_HOST ? api.value(DriverConstant.HOST_DEVICE) : device;
+        for (DriverConstant each : advice) api.call(DriverCall.ADVISE, address, bytes, api.value(each), place);
     }
 
     /** The primary context stays, as it does under the vendors' own runtimes: making it again takes 0.3 seconds. */

@@ -28,43 +28,43 @@ public final class GpuDevice implements DriverDevice {
         Set<Trait> traits = EnumSet.of(
                 Trait.GPU, Trait.WARPS, Trait.DOUBLES, Trait.LONG_ATOMICS, Trait.NATIVE_BINARIES, Trait.NATIVE_SOURCE);
         if (vendor.hasForwardProgress()) traits.add(Trait.FORWARD_PROGRESS);
-        if (has(Constant.HAS_VIRTUAL_MEMORY)) traits.add(Trait.VIRTUAL_MEMORY);
+        if (has(DriverConstant.HAS_VIRTUAL_MEMORY)) traits.add(Trait.VIRTUAL_MEMORY);
         info = new DeviceInfo(
                 api.deviceName(device),
                 vendor.target(),
-                get(Constant.UNITS),
-                get(Constant.WARP_SIZE),
-                get(Constant.MAX_BLOCK_SIZE),
-                List.of(get(Constant.MAX_BLOCK_X), get(Constant.MAX_BLOCK_Y), get(Constant.MAX_BLOCK_Z)),
-                List.of(get(Constant.MAX_GRID_X), get(Constant.MAX_GRID_Y), get(Constant.MAX_GRID_Z)),
-                get(Constant.MAX_SHARED_BYTES),
-                api.get(Call.DEVICE_BYTES, device),
+                get(DriverConstant.UNITS),
+                get(DriverConstant.WARP_SIZE),
+                get(DriverConstant.MAX_BLOCK_SIZE),
+                List.of(get(DriverConstant.MAX_BLOCK_X), get(DriverConstant.MAX_BLOCK_Y), get(DriverConstant.MAX_BLOCK_Z)),
+                List.of(get(DriverConstant.MAX_GRID_X), get(DriverConstant.MAX_GRID_Y), get(DriverConstant.MAX_GRID_Z)),
+                get(DriverConstant.MAX_SHARED_BYTES),
+                api.get(DriverCall.DEVICE_BYTES, device),
                 Collections.unmodifiableSet(traits),
                 memory());
     }
 
     private Map<Placement, Access> memory() {
-        boolean hostAtomics = has(Constant.HAS_HOST_ATOMICS);
-        boolean concurrent = has(Constant.HAS_CONCURRENT_MANAGED_ACCESS);
+        boolean hostAtomics = has(DriverConstant.HAS_HOST_ATOMICS);
+        boolean concurrent = has(DriverConstant.HAS_CONCURRENT_MANAGED_ACCESS);
         Map<Placement, Access> memory = new EnumMap<>(Placement.class);
         memory.put(Placement.DEVICE, new Access(false, true, false, false));
         memory.put(Placement.HOST, new Access(true, true, true, hostAtomics));
-        if (has(Constant.HAS_MANAGED_MEMORY))
+        if (has(DriverConstant.HAS_MANAGED_MEMORY))
             memory.put(Placement.MANAGED, new Access(true, true, concurrent, concurrent && hostAtomics));
         return Collections.unmodifiableMap(memory);
     }
 
     /** A limit. HIP gives an unsigned one above {@code Integer.MAX_VALUE} as a negative number. */
-    private int get(Constant attribute) {
+    private int get(DriverConstant attribute) {
         int value = api.attribute(attribute, device);
         return value < 0 ? Integer.MAX_VALUE : value;
     }
 
     /** A driver that does not know an attribute lacks the feature. */
-    private boolean has(Constant attribute) {
+    private boolean has(DriverConstant attribute) {
         try (Scratch scratch = new Scratch()) {
             long value = scratch.word();
-            return api.status(Call.DEVICE_ATTRIBUTE, value, api.value(attribute), device) == 0
+            return api.status(DriverCall.DEVICE_ATTRIBUTE, value, api.value(attribute), device) == 0
                     && Scratch.wordAt(value) != 0;
         }
     }

@@ -6,22 +6,22 @@ import dev.merapi.internal.driver.DriverEvent;
 record GpuEvent(Api api, long handle) implements DriverEvent {
     @Override
     public boolean isDone() {
-        return api.query(Call.QUERY_EVENT, handle);
+        return api.query(DriverCall.QUERY_EVENT, handle);
     }
 
     @Override
     public void await() {
-        api.call(Call.AWAIT_EVENT, handle);
+        api.call(DriverCall.AWAIT_EVENT, handle);
     }
 
     @Override
     public long nanosSince(DriverEvent start) {
-        float millis = Float.intBitsToFloat((int) api.get(Call.ELAPSED_TIME, ((GpuEvent) start).handle, handle));
+        float millis = Float.intBitsToFloat((int) api.get(DriverCall.ELAPSED_TIME, ((GpuEvent) start).handle, handle));
         return Math.round(millis * 1e6);
     }
 
     @Override
     public void close() {
-        api.release(Call.DESTROY_EVENT, handle);
+        api.release(DriverCall.DESTROY_EVENT, handle);
     }
 }

@@ -21,18 +21,18 @@ final class GpuGraph implements DriverGraph {
         try (GpuQueue queue = context.newQueue();
                 Scratch scratch = new Scratch()) {
             long graph = scratch.word();
-            api.call(Call.BEGIN_CAPTURE, queue.nativeHandle(), api.value(Constant.RELAXED_CAPTURE));
+            api.call(DriverCall.BEGIN_CAPTURE, queue.nativeHandle(), api.value(DriverConstant.RELAXED_CAPTURE));
             try {
                 int status;
                 try {
                     commands.accept(queue);
                 } finally {
-                    status = api.status(Call.END_CAPTURE, queue.nativeHandle(), graph);
+                    status = api.status(DriverCall.END_CAPTURE, queue.nativeHandle(), graph);
                 }
-                api.check(Call.END_CAPTURE, status);
-                return new GpuGraph(api, api.get(Call.INSTANTIATE_GRAPH, Scratch.wordAt(graph), 0));
+                api.check(DriverCall.END_CAPTURE, status);
+                return new GpuGraph(api, api.get(DriverCall.INSTANTIATE_GRAPH, Scratch.wordAt(graph), 0));
             } finally {
-                if (Scratch.wordAt(graph) != 0) api.release(Call.DESTROY_GRAPH, Scratch.wordAt(graph));
+                if (Scratch.wordAt(graph) != 0) api.release(DriverCall.DESTROY_GRAPH, Scratch.wordAt(graph));
             }
         }
     }
@@ -40,11 +40,11 @@ final class GpuGraph implements DriverGraph {
     /** Graphs are the one kind of object that the drivers do not lock themselves. */
     @Override
     public synchronized void replay(DriverQueue queue) {
-        api.call(Call.LAUNCH_GRAPH, instance, queue.nativeHandle());
+        api.call(DriverCall.LAUNCH_GRAPH, instance, queue.nativeHandle());
     }
 
     @Override
     public synchronized void close() {
-        api.release(Call.DESTROY_INSTANCE, instance);
+        api.release(DriverCall.DESTROY_INSTANCE, instance);
     }
 }

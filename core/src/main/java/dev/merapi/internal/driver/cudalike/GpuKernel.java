@@ -35,15 +35,15 @@ final class GpuKernel implements DriverKernel {
         this.argumentBytes = argumentBytes;
         this.reservedBytes = reservedBytes;
         this.ownModule = ownModule;
-        maxBlockSize = attribute(Constant.KERNEL_BLOCK_SIZE);
-        staticSharedBytes = attribute(Constant.KERNEL_STATIC_SHARED);
+        maxBlockSize = attribute(DriverConstant.KERNEL_BLOCK_SIZE);
+        staticSharedBytes = attribute(DriverConstant.KERNEL_STATIC_SHARED);
         maxDynamicBytes = context.info().sharedBytesPerBlock() - staticSharedBytes;
         allowedDynamicBytes =
-                api.has(Call.SET_FUNCTION_ATTRIBUTE) ? attribute(Constant.KERNEL_DYNAMIC_SHARED) : Integer.MAX_VALUE;
+                api.has(DriverCall.SET_FUNCTION_ATTRIBUTE) ? attribute(DriverConstant.KERNEL_DYNAMIC_SHARED) : Integer.MAX_VALUE;
     }
 
-    private int attribute(Constant attribute) {
-        return (int) api.get(Call.FUNCTION_ATTRIBUTE, api.value(attribute), handle);
+    private int attribute(DriverConstant attribute) {
+        return (int) api.get(DriverCall.FUNCTION_ATTRIBUTE, api.value(attribute), handle);
     }
 
     long handle() {
@@ -59,7 +59,7 @@ final class GpuKernel implements DriverKernel {
         int bytes = reservedBytes + dynamicSharedBytes;
         if (bytes > allowedDynamicBytes) {
             // CUDA grants over 48 KiB only on request. Asking for the most leaves threads nothing to race over.
-            api.call(Call.SET_FUNCTION_ATTRIBUTE, handle, api.value(Constant.KERNEL_DYNAMIC_SHARED), maxDynamicBytes);
+            api.call(DriverCall.SET_FUNCTION_ATTRIBUTE, handle, api.value(DriverConstant.KERNEL_DYNAMIC_SHARED), maxDynamicBytes);
             allowedDynamicBytes = maxDynamicBytes;
         }
         return bytes;
@@ -77,7 +77,7 @@ final class GpuKernel implements DriverKernel {
 
     @Override
     public int registers() {
-        return attribute(Constant.KERNEL_REGISTERS);
+        return attribute(DriverConstant.KERNEL_REGISTERS);
     }
 
     @Override
@@ -88,11 +88,11 @@ final class GpuKernel implements DriverKernel {
     @Override
     public int activeBlocksPerUnit(int blockSize, int dynamicSharedBytes) {
         if (blockSize > maxBlockSize || dynamicSharedBytes > maxDynamicBytes - reservedBytes) return 0;
-        return (int) api.get(Call.ACTIVE_BLOCKS, handle, blockSize, sharedBytes(dynamicSharedBytes));
+        return (int) api.get(DriverCall.ACTIVE_BLOCKS, handle, blockSize, sharedBytes(dynamicSharedBytes));
     }
 
     @Override
     public void close() {
-        if (ownModule != 0) api.release(Call.UNLOAD_MODULE, ownModule);
+        if (ownModule != 0) api.release(DriverCall.UNLOAD_MODULE, ownModule);
     }
 }

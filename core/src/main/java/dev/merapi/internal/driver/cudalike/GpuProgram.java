@@ -27,7 +27,7 @@ final class GpuProgram implements DriverProgram {
     public @Nullable DriverKernel kernel(String name) {
         if (!kernelNames().contains(name)) return null;
         try (Scratch scratch = new Scratch()) {
-            long function = api.get(Call.FUNCTION, loaded.module(), scratch.text(name));
+            long function = api.get(DriverCall.FUNCTION, loaded.module(), scratch.text(name));
             List<DriverKernel.Parameter> parameters = loaded.parameters(name, function);
             int bytes = parameters.isEmpty()
                     ? 0
@@ -42,16 +42,16 @@ final class GpuProgram implements DriverProgram {
         try (Scratch scratch = new Scratch()) {
             long address = scratch.word();
             long bytes = scratch.word();
-            int status = api.status(Call.GLOBAL, address, bytes, loaded.module(), scratch.text(name));
+            int status = api.status(DriverCall.GLOBAL, address, bytes, loaded.module(), scratch.text(name));
             // CUDA calls the name of a function an invalid value.
-            if (api.is(status, Constant.NOT_FOUND) || api.is(status, Constant.INVALID_VALUE)) return null;
-            api.check(Call.GLOBAL, status);
+            if (api.is(status, DriverConstant.NOT_FOUND) || api.is(status, DriverConstant.INVALID_VALUE)) return null;
+            api.check(DriverCall.GLOBAL, status);
             return new Global(Scratch.wordAt(address), Scratch.wordAt(bytes));
         }
     }
 
     @Override
     public void close() {
-        api.release(Call.UNLOAD_MODULE, loaded.module());
+        api.release(DriverCall.UNLOAD_MODULE, loaded.module());
     }
 }

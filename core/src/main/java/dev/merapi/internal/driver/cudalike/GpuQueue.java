@@ -30,17 +30,17 @@ final class GpuQueue implements DriverQueue {
         this.context = context;
         api = context.api();
         buffer = newBuffer(api, 64);
-        stream = api.get(Call.CREATE_STREAM, api.value(Constant.NON_BLOCKING));
+        stream = api.get(DriverCall.CREATE_STREAM, api.value(DriverConstant.NON_BLOCKING));
     }
 
     private static MemorySegment newBuffer(Api api, int words) {
         MemorySegment buffer = Arena.ofAuto().allocate(WORDS + (long) words * Long.BYTES, 16);
         long[] options = {
-            api.value(Constant.ARGUMENTS),
+            api.value(DriverConstant.ARGUMENTS),
             buffer.address() + WORDS,
-            api.value(Constant.ARGUMENTS_BYTES),
+            api.value(DriverConstant.ARGUMENTS_BYTES),
             buffer.address() + SIZE,
-            api.value(Constant.ARGUMENTS_END)
+            api.value(DriverConstant.ARGUMENTS_END)
         };
         MemorySegment.copy(options, 0, buffer, JAVA_LONG, 0, options.length);
         return buffer;
@@ -55,7 +55,7 @@ final class GpuQueue implements DriverQueue {
         MemorySegment.copy(words, 0, buffer, JAVA_LONG, WORDS, words.length);
         buffer.set(JAVA_LONG, SIZE, function.argumentBytes());
         api.call(
-                Call.LAUNCH,
+                DriverCall.LAUNCH,
                 function.handle(),
                 launch.blocksX(),
                 launch.blocksY(),
@@ -87,41 +87,41 @@ final class GpuQueue implements DriverQueue {
     public void fill(long target, int pattern, int width, long count) {
         if (count == 0) return;
         switch (width) {
-            case 1 -> api.call(Call.FILL_8, target, pattern & 0xff, count, stream);
-            case 2 -> api.call(Call.FILL_16, target, pattern & 0xffff, count, stream);
-            default -> api.call(Call.FILL_32, target, pattern, count, stream);
+            case 1 -> api.call(DriverCall.FILL_8, target, pattern & 0xff, count, stream);
+            case 2 -> api.call(DriverCall.FILL_16, target, pattern & 0xffff, count, stream);
+            default -> api.call(DriverCall.FILL_32, target, pattern, count, stream);
         }
     }
 
     @Override
     public void prefetch(long address, long bytes, boolean toDevice) {
         if (bytes == 0 || !context.takesHints()) return;
-        api.call(Call.PREFETCH, address, bytes, toDevice ? context.device() : api.value(Constant.HOST_DEVICE), stream);
+        api.call(DriverCall.PREFETCH, address, bytes, toDevice ? context.device() : api.value(DriverConstant.HOST_DEVICE), stream);
     }
 
     @Override
     public synchronized DriverEvent mark(boolean timed) {
-        api.call(Call.CREATE_EVENT, newEvent.address(), timed ? 0 : api.value(Constant.UNTIMED));
+        api.call(DriverCall.CREATE_EVENT, newEvent.address(), timed ? 0 : api.value(DriverConstant.UNTIMED));
         GpuEvent event = new GpuEvent(api, newEvent.get(JAVA_LONG, 0));
-        int status = api.status(Call.RECORD_EVENT, event.handle(), stream);
+        int status = api.status(DriverCall.RECORD_EVENT, event.handle(), stream);
         if (status != 0) event.close();
-        api.check(Call.RECORD_EVENT, status);
+        api.check(DriverCall.RECORD_EVENT, status);
         return event;
     }
 
     @Override
     public void waitFor(DriverEvent event) {
-        api.call(Call.WAIT_FOR_EVENT, stream, ((GpuEvent) event).handle(), 0);
+        api.call(DriverCall.WAIT_FOR_EVENT, stream, ((GpuEvent) event).handle(), 0);
     }
 
     @Override
     public boolean isIdle() {
-        return api.query(Call.QUERY_STREAM, stream);
+        return api.query(DriverCall.QUERY_STREAM, stream);
     }
 
     @Override
     public void finish() {
-        api.call(Call.AWAIT_STREAM, stream);
+        api.call(DriverCall.AWAIT_STREAM, stream);
     }
 
     @Override
@@ -131,6 +131,6 @@ final class GpuQueue implements DriverQueue {
 
     @Override
     public void close() {
-        api.release(Call.DESTROY_STREAM, stream);
+        api.release(DriverCall.DESTROY_STREAM, stream);
     }
 }

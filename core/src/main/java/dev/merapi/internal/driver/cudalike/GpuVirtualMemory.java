@@ -21,19 +21,19 @@ final class GpuVirtualMemory implements DriverVirtualMemory {
         this.api = api;
         this.device = device;
         try (Scratch scratch = new Scratch()) {
-            granularity = api.get(Call.GRANULARITY, properties(scratch), api.value(Constant.RECOMMENDED_GRANULARITY));
+            granularity = api.get(DriverCall.GRANULARITY, properties(scratch), api.value(DriverConstant.RECOMMENDED_GRANULARITY));
         }
     }
 
     private long properties(Scratch scratch) {
-        int[] fields = new int[index(Constant.PHYSICAL_BYTES)];
-        fields[index(Constant.PHYSICAL_TYPE)] = api.value(Constant.PINNED);
-        fields[index(Constant.PHYSICAL_PLACE)] = api.value(Constant.ON_DEVICE);
-        fields[index(Constant.PHYSICAL_DEVICE)] = device;
+        int[] fields = new int[index(DriverConstant.PHYSICAL_BYTES)];
+        fields[index(DriverConstant.PHYSICAL_TYPE)] = api.value(DriverConstant.PINNED);
+        fields[index(DriverConstant.PHYSICAL_PLACE)] = api.value(DriverConstant.ON_DEVICE);
+        fields[index(DriverConstant.PHYSICAL_DEVICE)] = device;
         return scratch.ints(fields);
     }
 
-    private int index(Constant offset) {
+    private int index(DriverConstant offset) {
         return api.value(offset) / Integer.BYTES;
     }
 
@@ -45,34 +45,34 @@ final class GpuVirtualMemory implements DriverVirtualMemory {
     @Override
     public long create(long bytes) {
         try (Scratch scratch = new Scratch()) {
-            return api.get(Call.CREATE_PHYSICAL, bytes, properties(scratch), 0);
+            return api.get(DriverCall.CREATE_PHYSICAL, bytes, properties(scratch), 0);
         }
     }
 
     @Override
     public void release(long handle, long bytes) {
-        api.release(Call.RELEASE_PHYSICAL, handle);
+        api.release(DriverCall.RELEASE_PHYSICAL, handle);
     }
 
     @Override
     public long reserve(long bytes) {
         try (Scratch scratch = new Scratch()) {
             long address = scratch.word();
-            int status = api.status(Call.RESERVE, address, bytes, granularity, 0, 0);
+            int status = api.status(DriverCall.RESERVE, address, bytes, granularity, 0, 0);
             // The size is valid, so whatever the driver calls it, there are not that many addresses.
-            if (status != 0) throw api.failure(Call.RESERVE, status, ErrorCode.OUT_OF_MEMORY, "");
+            if (status != 0) throw api.failure(DriverCall.RESERVE, status, ErrorCode.OUT_OF_MEMORY, "");
             return Scratch.wordAt(address);
         }
     }
 
     @Override
     public void unreserve(long address, long bytes) {
-        api.release(Call.UNRESERVE, address, bytes);
+        api.release(DriverCall.UNRESERVE, address, bytes);
     }
 
     @Override
     public void map(long address, long handle, long bytes) {
-        api.call(Call.MAP, address, bytes, 0, handle, 0);
+        api.call(DriverCall.MAP, address, bytes, 0, handle, 0);
         mappings.put(address, bytes);
         try {
             protect(address, bytes, true, true);
@@ -87,21 +87,21 @@ final class GpuVirtualMemory implements DriverVirtualMemory {
         for (Map.Entry<Long, Long> mapping :
                 mappings.subMap(address, address + bytes).entrySet()) {
             mappings.remove(mapping.getKey());
-            api.release(Call.UNMAP, mapping.getKey(), mapping.getValue());
+            api.release(DriverCall.UNMAP, mapping.getKey(), mapping.getValue());
         }
     }
 
     @Override
     public void protect(long address, long bytes, boolean readable, boolean writable) {
-        int[] fields = new int[index(Constant.ACCESS_BYTES)];
-        fields[index(Constant.ACCESS_PLACE)] = api.value(Constant.ON_DEVICE);
-        fields[index(Constant.ACCESS_DEVICE)] = device;
-        fields[index(Constant.ACCESS_RIGHTS)] =
-                api.value(writable ? Constant.READ_WRITE : readable ? Constant.READ : Constant.NO_ACCESS);
+        int[] fields = new int[index(DriverConstant.ACCESS_BYTES)];
+        fields[index(DriverConstant.ACCESS_PLACE)] = api.value(DriverConstant.ON_DEVICE);
+        fields[index(DriverConstant.ACCESS_DEVICE)] = device;
+        fields[index(DriverConstant.ACCESS_RIGHTS)] =
+                api.value(writable ? DriverConstant.READ_WRITE : readable ? DriverConstant.READ : DriverConstant.NO_ACCESS);
         try (Scratch scratch = new Scratch()) {
             long access = scratch.ints(fields);
             mappings.subMap(address, address + bytes)
-                    .forEach((start, size) -> api.call(Call.SET_ACCESS, start, size, access, 1));
+                    .forEach((start, size) -> api.call(DriverCall.SET_ACCESS, start, size, access, 1));
         }
     }
 }

@@ -14,7 +14,7 @@ public interface Vendor {
     /** See {@link DeviceInfo.Trait#FORWARD_PROGRESS}. */
     boolean hasForwardProgress();
 
-    /** What {@link Call#MAKE_CURRENT} takes for this device. It stays valid until the process ends. */
+    /** What {@link DriverCall#MAKE_CURRENT} takes for this device. It stays valid until the process ends. */
     long context();
 
     /** A binary for the device, and the source that it was made of. */

@@ -1,6 +1,6 @@
 /**
- * The back end that CUDA and HIP share. Their symbols and constants are the two columns of {@code Call} and
- * {@code Constant}; what differs in kind is behind {@code Vendor}. May use {@code internal.driver} and its {@code ffi}.
+ * The back end that CUDA and HIP share. Their symbols and constants are the two columns of {@code DriverCall} and
+ * {@code DriverConstant}; what differs in kind is behind {@code Vendor}. May use {@code internal.driver} and its {@code ffi}.
  */
 @NullMarked
 package dev.merapi.internal.driver.cudalike;

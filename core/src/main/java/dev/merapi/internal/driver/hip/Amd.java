@@ -4,8 +4,8 @@ import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.driver.BuildCache;
 import dev.merapi.internal.driver.DriverKernel;
 import dev.merapi.internal.driver.cudalike.Api;
-import dev.merapi.internal.driver.cudalike.Call;
-import dev.merapi.internal.driver.cudalike.Constant;
+import dev.merapi.internal.driver.cudalike.DriverCall;
+import dev.merapi.internal.driver.cudalike.DriverConstant;
 import dev.merapi.internal.driver.cudalike.SourceCompiler;
 import dev.merapi.internal.driver.cudalike.Vendor;
 import dev.merapi.internal.driver.ffi.Scratch;
@@ -43,9 +43,9 @@ record Amd(long context, String target, SourceCompiler sourceCompiler) implement
         Map<String, List<DriverKernel.Parameter>> kernels = CodeObject.kernels(binary);
         try (Scratch scratch = new Scratch()) {
             long module = scratch.word();
-            int status = api.status(Call.LOAD_MODULE, module, scratch.bytes(binary));
+            int status = api.status(DriverCall.LOAD_MODULE, module, scratch.bytes(binary));
             if (status != 0)
-                throw api.failure(Call.LOAD_MODULE, status, ErrorCode.INVALID_BINARY, "The device is " + target);
+                throw api.failure(DriverCall.LOAD_MODULE, status, ErrorCode.INVALID_BINARY, "The device is " + target);
             return new HipModule(Scratch.wordAt(module), kernels);
         }
     }
@@ -64,7 +64,7 @@ record Amd(long context, String target, SourceCompiler sourceCompiler) implement
 
     @Override
     public void copy(Api api, long target, long source, long bytes, long stream) {
-        api.call(Call.COPY_BY_KIND, target, source, bytes, api.value(Constant.ANY_MEMORY), stream);
+        api.call(DriverCall.COPY_BY_KIND, target, source, bytes, api.value(DriverConstant.ANY_MEMORY), stream);
     }
 
     @Override
@@ -78,14 +78,14 @@ record Amd(long context, String target, SourceCompiler sourceCompiler) implement
             long rows,
             long stream) {
         api.call(
-                Call.COPY_2D_BY_KIND,
+                DriverCall.COPY_2D_BY_KIND,
                 target,
                 targetPitch,
                 source,
                 sourcePitch,
                 rowBytes,
                 rows,
-                api.value(Constant.ANY_MEMORY),
+                api.value(DriverConstant.ANY_MEMORY),
                 stream);
     }
 }

@@ -3,8 +3,8 @@ package dev.merapi.internal.driver.hip;
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.driver.cudalike.Api;
-import dev.merapi.internal.driver.cudalike.Call;
-import dev.merapi.internal.driver.cudalike.Constant;
+import dev.merapi.internal.driver.cudalike.DriverCall;
+import dev.merapi.internal.driver.cudalike.DriverConstant;
 import dev.merapi.internal.driver.cudalike.Flavor;
 import dev.merapi.internal.driver.cudalike.GpuDevice;
 import dev.merapi.internal.driver.cudalike.SourceCompiler;
@@ -56,7 +56,7 @@ public final class HipDriver extends NativeDriver {
         for (int device : api.start()) {
             offer(api.deviceName(device), () -> {
                 String architecture = architecture(api, device);
-                String target = architecture + "-hip" + (int) api.get(Call.VERSION);
+                String target = architecture + "-hip" + (int) api.get(DriverCall.VERSION);
                 return new GpuDevice(api, device, new Amd(device, target, compiler(architecture)));
             });
         }
@@ -74,9 +74,9 @@ public final class HipDriver extends NativeDriver {
     /** With its features, as in {@code gfx90a:sramecc+:xnack-}. */
     private static String architecture(Api api, int device) {
         try (Scratch scratch = new Scratch()) {
-            long properties = scratch.zeros(api.value(Constant.PROPERTIES_BYTES));
-            api.call(Call.DEVICE_PROPERTIES, properties, device);
-            return Scratch.textAt(properties + api.value(Constant.PROPERTIES_ARCHITECTURE));
+            long properties = scratch.zeros(api.value(DriverConstant.PROPERTIES_BYTES));
+            api.call(DriverCall.DEVICE_PROPERTIES, properties, device);
+            return Scratch.textAt(properties + api.value(DriverConstant.PROPERTIES_ARCHITECTURE));
         }
     }
 }

@@ -32,7 +32,7 @@ final class ClDevice implements DriverDevice {
     private final long platform;
     private final long id;
     private final Set<String> extensions;
-    private final Pointers pointers;
+    private final Addressing pointers;
     private final Dialect dialect;
     private final DeviceInfo info;
     private @Nullable ClContext context;
@@ -158,7 +158,7 @@ final class ClDevice implements DriverDevice {
         return id;
     }
 
-    Pointers pointers() {
+    Addressing pointers() {
         return pointers;
     }
 

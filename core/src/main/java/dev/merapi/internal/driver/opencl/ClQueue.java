@@ -22,7 +22,7 @@ final class ClQueue implements DriverQueue {
     private static final int AXES = 3;
 
     private final Cl cl;
-    private final Pointers pointers;
+    private final Addressing pointers;
     private final long handle;
 
     /** Guarded by this queue, as is the last event. */

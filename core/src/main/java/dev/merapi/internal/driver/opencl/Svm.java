@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** OpenCL 2's shared virtual memory. The host may touch only fine-grained buffers, which not every device has. */
-final class Svm implements Pointers {
+final class Svm implements Addressing {
     private final Cl cl;
     private final boolean atomics;
     private final Map<Placement, DeviceInfo.Access> placements = new EnumMap<>(Placement.class);

@@ -8,7 +8,7 @@ import java.util.EnumMap;
 import java.util.Map;
 
 /** Intel's unified shared memory, which has CUDA's three kinds. */
-final class Usm implements Pointers {
+final class Usm implements Addressing {
     private final ClDevice device;
     private final Map<Placement, DeviceInfo.Access> placements = new EnumMap<>(Placement.class);
 

@@ -15,7 +15,7 @@ import java.io.Serializable;
 
 /** Cuts indices into chunks, and launches a thread for each. */
 @SuppressWarnings("serial") // lambdas are serializable only so that the compiler can find their code
-public record Passes(Workspace work, Tuning tuning) {
+public record Passes(Workspace work, PortableTuning tuning) {
     private static final BlockShape ONE_THREAD = new BlockShape(1, 0);
     private static final long MAX_INDEX = (1L << 52) - 1;
 
@@ -36,7 +36,7 @@ public record Passes(Workspace work, Tuning tuning) {
     }
 
     public static Passes of(Workspace work) {
-        return new Passes(work, Tuning.of(work.device()));
+        return new Passes(work, PortableTuning.of(work.device()));
     }
 
     /** Chunks for a pass that leaves a partial result for each. They depend only on the count and the device. */

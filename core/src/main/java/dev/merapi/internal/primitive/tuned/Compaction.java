@@ -27,7 +27,7 @@ record Compaction<T>(
     @Override
     public void run(KernelThread thread) {
         Pointer<Long> exchange = lookBack.exchange(tiling.geometry());
-        Staging<T> staging = Staging.reserve(type, tiling.geometry());
+        WarpResults<T> staging = WarpResults.reserve(type, tiling.geometry());
         int total = tiling.isWhole() ? stage(tiling.whole(), staging) : stage(tiling.ragged(), staging);
         long before = Objects.requireNonNull(lookBack.before(exchange, (long) total, (int) exchange.length()));
         staging.drain(0, total, out, before);
@@ -36,7 +36,7 @@ record Compaction<T>(
     }
 
     /** Packs the warp's elements, and gives their number. */
-    private int stage(Share share, Staging<T> staging) {
+    private int stage(Share share, WarpResults<T> staging) {
         Source<T> items = share.read(in);
         Pointer<T> held = Threads.registers(type, share.width());
         Pointer<Byte> present = Threads.registers(ElementType.BYTE, share.width());

@@ -52,8 +52,8 @@ record RunReduction<K, V>(
     @Override
     public void run(KernelThread thread) {
         Pointer<Span<V>> exchange = lookBack.exchange(tiling.geometry());
-        Staging<K> keys = Staging.reserve(in.keyType(), tiling.geometry());
-        Staging<V> values = Staging.reserve(in.valueType(), tiling.geometry());
+        WarpResults<K> keys = WarpResults.reserve(in.keyType(), tiling.geometry());
+        WarpResults<V> values = WarpResults.reserve(in.valueType(), tiling.geometry());
         Part<V> part = tiling.isWhole() ? stage(tiling.whole(), keys, values) : stage(tiling.ragged(), keys, values);
         Span<V> own = part.span;
         Span<V> before = lookBack.before(exchange, own, part.liveWarps);
@@ -71,7 +71,7 @@ record RunReduction<K, V>(
         }
     }
 
-    private Part<V> stage(Share share, Staging<K> stagedKeys, Staging<V> stagedValues) {
+    private Part<V> stage(Share share, WarpResults<K> stagedKeys, WarpResults<V> stagedValues) {
         Combiner<V> combiner = new Combiner<>(in.valueType(), in.op());
         int lane = Intrinsics.lane();
         long first = share.tile().first();

@@ -6,6 +6,7 @@ import static dev.merapi.error.ErrorCode.INVALID_SIZE;
 import static dev.merapi.error.ErrorCode.MISSING_ARGUMENT;
 
 import dev.merapi.error.ComputeException;
+import dev.merapi.internal.kernel.Deferred;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.runtime.memory.Extents;
@@ -72,8 +73,7 @@ final class ForeignKernel extends RuntimeKernel {
 
     private ElementType<?> typeOf(int index, Object value) {
         if (value instanceof Allocation<?>) throw mismatch(index, "an Allocation; pass its pointer()");
-        if (value.getClass().getPackageName().equals("dev.merapi.internal.algorithm"))
-            throw mismatch(index, "a vector or a range; pass a vector's pointer()");
+        if (value instanceof Deferred) throw mismatch(index, "a vector or a range; pass a vector's pointer()");
         try {
             return ElementType.ofValue(value);
         } catch (ComputeException e) {

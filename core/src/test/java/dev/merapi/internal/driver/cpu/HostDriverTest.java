@@ -39,7 +39,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class HostDriverTest {
     @Test
     void commandsRunInOrderWithNobodyWaitingForThem() {
-        Timeline timeline = new Timeline();
+        CommandRunner timeline = new CommandRunner();
         Semaphore gate = new Semaphore(0);
         Semaphore done = new Semaphore(0);
         List<Integer> order = new ArrayList<>();
@@ -57,7 +57,7 @@ class HostDriverTest {
 
     @Test
     void threadsOfBothKindsShareATimeline() throws InterruptedException {
-        Timeline timeline = new Timeline();
+        CommandRunner timeline = new CommandRunner();
         int[] count = {0};
         List<Thread> threads = new ArrayList<>();
         for (int i = 0; i < 8; i++) {
@@ -75,7 +75,7 @@ class HostDriverTest {
 
     @Test
     void aCommandsFailureIsReportedOnceAndTheQueueGoesOn() {
-        Timeline timeline = new Timeline();
+        CommandRunner timeline = new CommandRunner();
         timeline.submit(() -> Objects.checkIndex(7, 3), false);
         Refusals.assertRefused(ErrorCode.DRIVER_ERROR, () -> timeline.await(timeline.latest()), "Index 7");
         boolean[] ran = {false};
@@ -86,30 +86,30 @@ class HostDriverTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aFullBacklogHoldsUpItsSubmitterAndNoQuestion(boolean virtual) throws InterruptedException {
-        Timeline timeline = new Timeline();
+        CommandRunner timeline = new CommandRunner();
         Semaphore gate = new Semaphore(0);
         timeline.submit(gate::acquireUninterruptibly, false);
         boolean[] keptInterrupt = {false};
         Thread submitter = (virtual ? Thread.ofVirtual() : Thread.ofPlatform()).start(() -> {
             Thread.currentThread().interrupt();
-            for (int i = 0; i < Timeline.MAX_BACKLOG + 10; i++) timeline.submit(() -> {}, true);
+            for (int i = 0; i < CommandRunner.MAX_BACKLOG + 10; i++) timeline.submit(() -> {}, true);
             keptInterrupt[0] = Thread.interrupted();
         });
         while (submitter.isAlive()
-                && (timeline.latest() < Timeline.MAX_BACKLOG || submitter.getState() != Thread.State.WAITING))
+                && (timeline.latest() < CommandRunner.MAX_BACKLOG || submitter.getState() != Thread.State.WAITING))
             Thread.sleep(1);
-        assertEquals(Timeline.MAX_BACKLOG, timeline.latest());
+        assertEquals(CommandRunner.MAX_BACKLOG, timeline.latest());
         assertFalse(new HostEvent(timeline, false).isDone());
         gate.release();
         submitter.join();
         assertTrue(keptInterrupt[0]);
-        timeline.await(Timeline.MAX_BACKLOG + 11);
+        timeline.await(CommandRunner.MAX_BACKLOG + 11);
     }
 
     @Test
     void fullQueuesThatWaitForEachOthersEventsGoOn() throws InterruptedException {
         List<HostQueue> queues = List.of(new HostQueue(), new HostQueue());
-        Timeline held = new Timeline();
+        CommandRunner held = new CommandRunner();
         Semaphore gate = new Semaphore(0);
         held.submit(gate::acquireUninterruptibly, false);
         List<Thread> threads = new ArrayList<>();
@@ -118,7 +118,7 @@ class HostDriverTest {
             HostQueue other = queues.get(1 - i);
             own.waitFor(new HostEvent(held, false));
             threads.add(Thread.ofPlatform().unstarted(() -> {
-                for (int round = 0; round < 2 * Timeline.MAX_BACKLOG; round++) {
+                for (int round = 0; round < 2 * CommandRunner.MAX_BACKLOG; round++) {
                     own.mark(true);
                     own.waitFor(other.mark(false));
                 }

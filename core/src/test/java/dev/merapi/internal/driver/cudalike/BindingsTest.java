@@ -18,9 +18,9 @@ class BindingsTest {
 
     private static HeaderCheck tables(Flavor flavor) {
         HeaderCheck check = new HeaderCheck();
-        for (Call call : Call.values()) check.function(call.symbol(flavor), call.arity());
+        for (DriverCall call : DriverCall.values()) check.function(call.symbol(flavor), call.arity());
         for (SourceCompiler.Step step : SourceCompiler.Step.values()) check.function(step.symbol(flavor), step.arity);
-        for (Constant constant : Constant.values()) check.constant(constant.expression(flavor), constant.value(flavor));
+        for (DriverConstant constant : DriverConstant.values()) check.constant(constant.expression(flavor), constant.value(flavor));
         return check;
     }
 
@@ -61,7 +61,7 @@ class BindingsTest {
                 .lines()
                 .toList();
         assertThat(Stream.concat(
-                                Stream.of(Call.values()).map(call -> call.symbol(Flavor.HIP)),
+                                Stream.of(DriverCall.values()).map(call -> call.symbol(Flavor.HIP)),
                                 Stream.of(SourceCompiler.Step.values()).map(step -> step.symbol(Flavor.HIP)))
                         .filter(symbol -> !symbol.isEmpty()))
                 .isSubsetOf(defined);

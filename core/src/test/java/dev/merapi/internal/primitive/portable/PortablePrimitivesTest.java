@@ -36,9 +36,9 @@ import java.util.stream.LongStream;
 
 /** The portable primitives with other tunings than the device's own, so that small inputs reach every path. */
 class PortablePrimitivesTest {
-    private static final Tuning TINY_PROCESSOR = new Tuning(true, 4, 64, 5, 512, 256, 4, 2, 2, 3);
+    private static final PortableTuning TINY_PROCESSOR = new PortableTuning(true, 4, 64, 5, 512, 256, 4, 2, 2, 3);
 
-    private static void with(Context context, Tuning tuning, Consumer<Primitives> test) {
+    private static void with(Context context, PortableTuning tuning, Consumer<Primitives> test) {
         assumeFalse(
                 RuntimeContext.of(context).info().has(DeviceInfo.Trait.SIMULATED), "the simulator runs the tuned form");
         // Each primitive is an operation of its own, so that the test can read what it has written.
@@ -65,7 +65,7 @@ class PortablePrimitivesTest {
         try (DeviceVector<Integer> in = DeviceVector.of(context, values);
                 DeviceVector<Integer> out = in.toVector();
                 DeviceVector<Long> counts = DeviceVector.allocate(context, long.class, 1000)) {
-            with(context, Tuning.GPU, primitives -> {
+            with(context, PortableTuning.GPU, primitives -> {
                 assertEquals(
                         Arrays.stream(values).sum() + 5,
                         primitives.reduce(stored(in), size, ElementType.INT, 5, Integer::sum));
@@ -96,7 +96,7 @@ class PortablePrimitivesTest {
         try (DeviceVector<Integer> data = DeviceVector.of(context, values);
                 DeviceVector<Integer> totals = DeviceVector.allocate(context, int.class, 2);
                 DeviceVector<Long> starts = DeviceVector.of(context, new long[] {3, 70, size})) {
-            with(context, Tuning.GPU, primitives -> {
+            with(context, PortableTuning.GPU, primitives -> {
                 Offsets offsets = new Offsets(stored(starts), 2, size, size - 70);
                 primitives.reduceSegments(stored(data), offsets, 0, Integer::sum, stored(totals));
                 assertEquals(
@@ -120,7 +120,7 @@ class PortablePrimitivesTest {
     @OnEveryDevice
     void sortsLoseNoElementToABadComparatorOrKey(Context context) {
         int size = 3_001;
-        for (Tuning tuning : List.of(TINY_PROCESSOR, Tuning.GPU)) {
+        for (PortableTuning tuning : List.of(TINY_PROCESSOR, PortableTuning.GPU)) {
             Whim.Sort merge = (data, whim) -> with(context, tuning, all -> all.mergeSort(stored(data), size, whim));
             Whim.Sort radix = (data, whim) ->
                     with(context, tuning, all -> all.radixSort(stored(data), size, x -> (long) whim.key(x), 3));
@@ -139,7 +139,7 @@ class PortablePrimitivesTest {
     @OnEveryDevice
     void aFloatSumStaysCloseInOneLongChunkAndInManyShortOnes(Context context) {
         long size = 40_000_000;
-        for (Tuning tuning : List.of(new Tuning(true, 4, 1, 1, 512, 256, 4, 2, 2, 3), Tuning.GPU)) {
+        for (PortableTuning tuning : List.of(new PortableTuning(true, 4, 1, 1, 512, 256, 4, 2, 2, 3), PortableTuning.GPU)) {
             with(
                     context,
                     tuning,
@@ -159,7 +159,7 @@ class PortablePrimitivesTest {
                 () -> (long) random.nextInt(3) << 61 | random.nextInt(1 << 20),
                 () -> (long) random.nextInt(2) << 40 | (long) random.nextInt(2) << 20 | random.nextInt(2),
                 () -> -1L);
-        for (Tuning tuning : List.of(TINY_PROCESSOR, Tuning.processor(2))) {
+        for (PortableTuning tuning : List.of(TINY_PROCESSOR, PortableTuning.processor(2))) {
             for (LongSupplier pattern : patterns) {
                 long[] keys = LongStream.generate(pattern).limit(5_003).toArray();
                 try (DeviceVector<Long> keyVector = DeviceVector.of(context, keys);

@@ -1,7 +1,7 @@
 package dev.merapi.internal.driver.cudalike;
 
 /** The functions of the two drivers. An empty name means that the flavor has no use for the call. */
-public enum Call {
+public enum DriverCall {
     INIT(1, "cuInit", "hipInit"),
     VERSION(1, "cuDriverGetVersion", "hipRuntimeGetVersion"),
     ERROR_NAME(2, "cuGetErrorName", "hipDrvGetErrorName"),
@@ -83,7 +83,7 @@ public enum Call {
     private final String cuda;
     private final String hip;
 
-    Call(int arity, String cuda, String hip) {
+    DriverCall(int arity, String cuda, String hip) {
         this.arity = arity;
         this.cuda = cuda;
         this.hip = hip;

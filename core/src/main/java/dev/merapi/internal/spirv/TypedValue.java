@@ -4,9 +4,9 @@ import dev.merapi.internal.ir.Value;
 import java.util.List;
 
 /** A SPIR-V value: its type, and an IR value for each of its leaves. */
-record Operand(DataType type, List<Value> leaves) {
-    static Operand of(DataType type, Value scalar) {
-        return new Operand(type, List.of(scalar));
+record TypedValue(DataType type, List<Value> leaves) {
+    static TypedValue of(DataType type, Value scalar) {
+        return new TypedValue(type, List.of(scalar));
     }
 
     Value scalar() {

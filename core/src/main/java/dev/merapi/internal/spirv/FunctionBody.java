@@ -15,9 +15,9 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** One pass over a function's body: its control flow, its values and its calls. */
-final class Activation {
+final class FunctionBody {
     /** A value, and the block that defines it; none for a parameter. */
-    private record Defined(Operand operand, @Nullable Basic block) {}
+    private record Defined(TypedValue operand, @Nullable Basic block) {}
 
     private final Translation translation;
     private final Code code;
@@ -28,7 +28,7 @@ final class Activation {
     private final Map<Basic, Block> blocks = new HashMap<>();
     private final Block exit = new Block();
 
-    private Activation(Translation translation, Routine routine, BiConsumer<Instruction, Routine> calls) {
+    private FunctionBody(Translation translation, Routine routine, BiConsumer<Instruction, Routine> calls) {
         this.translation = translation;
         this.code = translation.code;
         this.routine = routine;
@@ -39,19 +39,19 @@ final class Activation {
     /** Translates a function on its own, for the checks alone, and reports each call that it makes. */
     static void check(Translation checker, Routine routine, BiConsumer<Instruction, Routine> calls) {
         checker.startFunction();
-        List<Operand> arguments = new ArrayList<>();
+        List<TypedValue> arguments = new ArrayList<>();
         for (Instruction parameter : routine.parameters) {
             DataType type = routine.module.type(parameter, parameter.word(0));
-            arguments.add(new Operand(type, unknown(checker.code, parameter, type)));
+            arguments.add(new TypedValue(type, unknown(checker.code, parameter, type)));
         }
-        Activation activation = new Activation(checker, routine, calls);
+        FunctionBody activation = new FunctionBody(checker, routine, calls);
         activation.run(routine.declaration, arguments, true);
         for (Basic block : routine.unreachable()) activation.translate(block);
     }
 
     /** Translates a kernel's function at the builder's position. Arguments by value are its own copies already. */
-    static void inline(Translation translation, Routine routine, Instruction site, List<Operand> arguments) {
-        new Activation(translation, routine, (_, _) -> {}).run(site, arguments, false);
+    static void inline(Translation translation, Routine routine, Instruction site, List<TypedValue> arguments) {
+        new FunctionBody(translation, routine, (_, _) -> {}).run(site, arguments, false);
     }
 
     /** The type of which a parameter points to its own copy, or null if it is an ordinary one. */
@@ -61,7 +61,7 @@ final class Activation {
         DataType type = pointer.pointee();
         if (type == null
                 || !type.isSized()
-                || (pointer.storage() != Storage.PRIVATE && pointer.storage() != Storage.GENERIC)) {
+                || (pointer.storage() != StorageClass.PRIVATE && pointer.storage() != StorageClass.GENERIC)) {
             throw parameter.invalid("a parameter by value must point to private data");
         }
         return type;
@@ -73,19 +73,19 @@ final class Activation {
                 .toList();
     }
 
-    private List<Value> run(Instruction site, List<Operand> arguments, boolean copies) {
+    private List<Value> run(Instruction site, List<TypedValue> arguments, boolean copies) {
         for (int i = 0; i < arguments.size(); i++) {
             Instruction parameter = routine.parameters.get(i);
-            Operand argument = new Operand(
+            TypedValue argument = new TypedValue(
                     module.type(parameter, parameter.word(0)), arguments.get(i).leaves());
             DataType copied = copiedType(module, parameter);
-            if (copied != null && argument.type().storage() == Storage.GENERIC)
-                translation.pointers.escapes(Storage.PRIVATE);
+            if (copied != null && argument.type().storage() == StorageClass.GENERIC)
+                translation.pointers.escapes(StorageClass.PRIVATE);
             if (copied != null && copies) {
-                Operand copy = Operand.of(
+                TypedValue copy = TypedValue.of(
                         argument.type(), translation.variable(site, module, parameter, Space.PRIVATE, copied));
                 translation.memory.copy(
-                        copy, Memory.Access.of(copied), argument, Memory.Access.of(copied), code.i64(copied.bytes));
+                        copy, MemoryAccesses.Access.of(copied), argument, MemoryAccesses.Access.of(copied), code.i64(copied.bytes));
                 argument = copy;
             }
             code.spend(parameter, 1);
@@ -111,13 +111,13 @@ final class Activation {
             List<Value> leaves = code.leaves(phi, type).stream()
                     .map(leaf -> block.addParameter(leaf.type().irType()))
                     .toList();
-            values.put(phi.result(), new Defined(new Operand(type, leaves), basic));
+            values.put(phi.result(), new Defined(new TypedValue(type, leaves), basic));
         }
         blocks.put(basic, block);
         return block;
     }
 
-    private Operand value(Instruction user, Basic block, int id) {
+    private TypedValue value(Instruction user, Basic block, int id) {
         Defined defined = values.get(id);
         if (defined == null) return translation.global(module, user, id);
         if (defined.block != null && !routine.dominates(defined.block, block))
@@ -133,7 +133,7 @@ final class Activation {
             List<Value> leaves = opcode.family == Opcode.Family.FLOW ? flow(step, block) : step.translate();
             code.spend(in, 1L + leaves.size());
             if (opcode.resultWords == 2 && step.type().isSized())
-                values.put(in.result(), new Defined(new Operand(step.type(), leaves), block));
+                values.put(in.result(), new Defined(new TypedValue(step.type(), leaves), block));
         }
     }
 
@@ -168,7 +168,7 @@ final class Activation {
         List<Value> arguments = new ArrayList<>();
         for (int i = 0; i < ids.size(); i++) {
             Instruction phi = to.phis.get(i);
-            Operand operand = value(phi, from, ids.get(i));
+            TypedValue operand = value(phi, from, ids.get(i));
             phi.require(operand.type().matches(module.type(phi, phi.word(0))), "a value has another type than the phi");
             code.spend(phi, 1L + operand.leaves().size());
             arguments.addAll(operand.leaves());
@@ -179,7 +179,7 @@ final class Activation {
     private record Case(long value, Basic target) {}
 
     private void select(Step step, Basic block) {
-        Operand selector = step.scalar(0, DataType.Kind.INTEGER);
+        TypedValue selector = step.scalar(0, DataType.Kind.INTEGER);
         DataType type = selector.type();
         List<Case> cases = new ArrayList<>();
         for (int i = 1; i < block.successors.size(); i++) {
@@ -217,12 +217,12 @@ final class Activation {
         step.require(
                 step.type().matches(callee.resultType()) && step.count() == callee.type.count,
                 "the call does not fit the function's type");
-        List<Operand> arguments = new ArrayList<>();
+        List<TypedValue> arguments = new ArrayList<>();
         for (int i = 1; i < step.count(); i++)
             arguments.add(step.operand(i, callee.type.member(i).type()));
         if (!callee.hasBody()) throw Linker.unresolved(module, step.literal(0));
         calls.accept(step.in, callee);
         if (translation.checking) return unknown(code, step.in, step.type());
-        return new Activation(translation, callee, calls).run(step.in, arguments, true);
+        return new FunctionBody(translation, callee, calls).run(step.in, arguments, true);
     }
 }

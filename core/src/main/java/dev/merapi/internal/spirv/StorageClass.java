@@ -4,7 +4,7 @@ import dev.merapi.internal.kernel.Space;
 import org.jspecify.annotations.Nullable;
 
 /** A storage class. */
-enum Storage {
+enum StorageClass {
     /** Kernel arguments may point here too, so it is global memory and not the IR's space of tables. */
     CONSTANT(Space.GLOBAL),
     /** Built-in variables, which each thread fills in for itself. */
@@ -16,11 +16,11 @@ enum Storage {
 
     final @Nullable Space space;
 
-    Storage(@Nullable Space space) {
+    StorageClass(@Nullable Space space) {
         this.space = space;
     }
 
-    static Storage at(Instruction instruction, int index) {
+    static StorageClass at(Instruction instruction, int index) {
         return switch (instruction.word(index)) {
             case 0 -> CONSTANT;
             case 1 -> INPUT;

@@ -11,12 +11,12 @@ import java.util.List;
 import java.util.Objects;
 
 /** A span as it is at one moment, about to be written. */
-record Target<T>(Stored<T> stored, Footprint footprint) implements Footprint.Holder {
-    static <T> Target<T> of(DeviceSpan<T> span) {
+record Destination<T>(Stored<T> stored, Footprint footprint) implements Footprint.Holder {
+    static <T> Destination<T> of(DeviceSpan<T> span) {
         Span<T> own = (Span<T>) Objects.requireNonNull(span, "target");
         Pointer<T> all = own.pointer();
         Pointer<T> pointer = Memory.operand(all, all.length());
-        return new Target<>(
+        return new Destination<>(
                 Stored.of(pointer, pointer.length()), new Footprint(pointer, own.queue(), true, own.isMoved()));
     }
 
@@ -29,19 +29,19 @@ record Target<T>(Stored<T> stored, Footprint footprint) implements Footprint.Hol
         return List.of(footprint);
     }
 
-    Target<T> first(long count) {
+    Destination<T> first(long count) {
         Pointer<T> part = stored.pointer().first(count);
-        return new Target<>(Stored.of(part, count), new Footprint(part, footprint.queue(), true, footprint.moved()));
+        return new Destination<>(Stored.of(part, count), new Footprint(part, footprint.queue(), true, footprint.moved()));
     }
 
-    Target<T> sized(long expected) {
+    Destination<T> sized(long expected) {
         if (size() != expected)
             throw Sizes.invalid("the target has " + size() + " elements, and the result has " + expected);
         return this;
     }
 
     /** Refuses any overlap. */
-    Target<T> apartFrom(Footprint.Holder other) {
+    Destination<T> apartFrom(Footprint.Holder other) {
         for (Footprint each : other.footprints()) {
             if (footprint.overlaps(each)) throw overlap("this operation does not work in place");
         }
@@ -49,7 +49,7 @@ record Target<T>(Stored<T> stored, Footprint footprint) implements Footprint.Hol
     }
 
     /** Refuses any overlap but that of an element with its own result. */
-    Target<T> inStepWith(Footprint.Holder other) {
+    Destination<T> inStepWith(Footprint.Holder other) {
         for (Footprint each : other.footprints()) {
             if (footprint.overlaps(each) && !footprint.movesWith(each)) {
                 throw overlap("a result would overwrite an element that another result needs");

@@ -5,7 +5,7 @@ import dev.merapi.internal.driver.Placement;
 import java.util.Map;
 
 /** One of the two ways in which OpenCL gives memory an address. The calls of both have the same parameters. */
-sealed interface Pointers permits Usm, Svm {
+sealed interface Addressing permits Usm, Svm {
     Map<Placement, DeviceInfo.Access> placements();
 
     /** Gives 0 if there is no room. */

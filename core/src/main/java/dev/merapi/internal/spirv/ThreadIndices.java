@@ -10,7 +10,7 @@ import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A thread's place in its launch: the built-in variables, and the indices that group operations need. All are I32s. */
-final class Geometry {
+final class ThreadIndices {
     /**
      * What is known of the device, and the block size that is required, if any.
      *
@@ -27,7 +27,7 @@ final class Geometry {
     private final Target target;
     private final Value dimensions;
 
-    Geometry(Code code, Target target, Value dimensions) {
+    ThreadIndices(Code code, Target target, Value dimensions) {
         this.code = code;
         this.target = target;
         this.dimensions = dimensions;

@@ -6,11 +6,11 @@ import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.primitive.Sink;
 
 /** A warp's results in shared memory, where they wait until the look-back tells their place. */
-record Staging<T>(Pointer<T> elements, int capacity) {
+record WarpResults<T>(Pointer<T> elements, int capacity) {
     /** In a kernel: this warp's part of a new shared array with room for a whole tile. */
-    static <T> Staging<T> reserve(ElementType<T> type, Geometry geometry) {
+    static <T> WarpResults<T> reserve(ElementType<T> type, Geometry geometry) {
         int capacity = Intrinsics.warpSize() * geometry.slots();
-        return new Staging<>(
+        return new WarpResults<>(
                 Threads.shared(type, geometry.tileSize()).plus((long) Threads.warp() * capacity), capacity);
     }
 

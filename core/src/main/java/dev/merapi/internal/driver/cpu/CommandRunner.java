@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * Runs commands one at a time, in order. A background thread runs them, but a platform thread that waits for one runs
  * what has not begun itself, which saves two thread switches. A command's ticket is its number, counted from 1.
  */
-final class Timeline {
+final class CommandRunner {
     /** The most commands that have not ended. */
     static final int MAX_BACKLOG = 4096;
 

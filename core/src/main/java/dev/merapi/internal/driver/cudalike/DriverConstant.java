@@ -4,7 +4,7 @@ package dev.merapi.internal.driver.cudalike;
  * The constants, sizes and offsets of the two drivers. Each value stands beside the C expression that it equals, and a
  * test compiles those against the vendors' headers. An empty expression means that the flavor has no use for it.
  */
-public enum Constant {
+public enum DriverConstant {
     INVALID_VALUE(1, "CUDA_ERROR_INVALID_VALUE", "hipErrorInvalidValue"),
     OUT_OF_MEMORY(2, "CUDA_ERROR_OUT_OF_MEMORY", "hipErrorOutOfMemory"),
     NO_DEVICE(100, "CUDA_ERROR_NO_DEVICE", "hipErrorNoDevice"),
@@ -110,11 +110,11 @@ public enum Constant {
     private final int hipValue;
     private final String hip;
 
-    Constant(int value, String cuda, String hip) {
+    DriverConstant(int value, String cuda, String hip) {
         this(value, cuda, value, hip);
     }
 
-    Constant(int cudaValue, String cuda, int hipValue, String hip) {
+    DriverConstant(int cudaValue, String cuda, int hipValue, String hip) {
         this.cudaValue = cudaValue;
         this.cuda = cuda;
         this.hipValue = hipValue;

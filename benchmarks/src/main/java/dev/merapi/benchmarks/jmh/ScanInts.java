@@ -5,7 +5,7 @@ import java.util.Arrays;
 import org.openjdk.jmh.annotations.Benchmark;
 
 /** The running sums of ints, in place on both sides. The time does not depend on the values. */
-public class Scan extends OnCpu {
+public class ScanInts extends OnCpu {
     private final int[] array = random.ints(SIZE).toArray();
     private final DeviceVector<Integer> vector = DeviceVector.of(cpu, array);
 

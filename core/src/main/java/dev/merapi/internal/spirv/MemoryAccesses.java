@@ -11,7 +11,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Loads, stores and copies through pointers of any storage class and any alignment. */
-final class Memory {
+final class MemoryAccesses {
     private static final int UNROLLED_CHUNKS = 64;
 
     /** What is known of an access. */
@@ -29,16 +29,16 @@ final class Memory {
     private final Code code;
     private final Pointers pointers;
 
-    Memory(Code code, Pointers pointers) {
+    MemoryAccesses(Code code, Pointers pointers) {
         this.code = code;
         this.pointers = pointers;
     }
 
-    Operand advance(Operand pointer, Value index, long stride) {
-        return Operand.of(pointer.type(), pointers.advance(pointer.scalar(), index, stride));
+    TypedValue advance(TypedValue pointer, Value index, long stride) {
+        return TypedValue.of(pointer.type(), pointers.advance(pointer.scalar(), index, stride));
     }
 
-    List<Value> load(Instruction at, Operand pointer, DataType type, Access access) {
+    List<Value> load(Instruction at, TypedValue pointer, DataType type, Access access) {
         List<DataType.Leaf> leaves = code.leaves(at, type);
         byte[] known = constantBytes(pointer, type.bytes);
         if (known != null) {
@@ -56,7 +56,7 @@ final class Memory {
                         .toList());
     }
 
-    void store(Instruction at, Operand pointer, Operand value, Access access) {
+    void store(Instruction at, TypedValue pointer, TypedValue value, Access access) {
         List<DataType.Leaf> leaves = code.leaves(at, value.type());
         pointers.access(pointer, (space, address) -> {
             for (int i = 0; i < leaves.size(); i++) {
@@ -67,7 +67,7 @@ final class Memory {
         });
     }
 
-    private byte @Nullable [] constantBytes(Operand pointer, long length) {
+    private byte @Nullable [] constantBytes(TypedValue pointer, long length) {
         Pointers.Within within = pointers.within(pointer.scalar());
         byte[] content = within == null ? null : within.variable().content;
         if (within == null || content == null || within.offset() < 0 || within.offset() > content.length - length)
@@ -133,7 +133,7 @@ final class Memory {
     }
 
     /** Copies an I64 number of bytes between places that do not overlap. */
-    void copy(Operand target, Access to, Operand source, Access from, Value bytes) {
+    void copy(TypedValue target, Access to, TypedValue source, Access from, Value bytes) {
         int chunk = Math.min(Long.BYTES, Math.min(to.alignment, from.alignment));
         if (bytes.isConstant() && Long.compareUnsigned(bytes.bits(), (long) UNROLLED_CHUNKS * chunk) <= 0) {
             for (long offset = 0; offset < bytes.bits(); ) {
@@ -148,8 +148,8 @@ final class Memory {
         if (chunk > 1) code.count(whole, bytes, code.i64(1), offset -> move(target, to, source, from, offset, 1));
     }
 
-    private void move(Operand target, Access to, Operand source, Access from, Value offset, int bytes) {
-        Operand here = advance(source, offset, 1);
+    private void move(TypedValue target, Access to, TypedValue source, Access from, Value offset, int bytes) {
+        TypedValue here = advance(source, offset, 1);
         byte[] known = constantBytes(here, bytes);
         Value bits = known != null
                 ? code.constant(Type.of(integer(bytes)), Constants.littleEndian(known, 0, bytes))

@@ -16,7 +16,7 @@ import dev.merapi.internal.driver.DeviceInfo;
  * @param segmentShift the binary logarithm of the fan-out of a segmented reduction's tree
  * @param histogramCopies the most copies of a histogram's counters
  */
-public record Tuning(
+public record PortableTuning(
         boolean fewThreads,
         int minChunk,
         int maxChunks,
@@ -30,14 +30,14 @@ public record Tuning(
     /** Several chunks for each core even out the load when a core is slow or busy. */
     private static final int CHUNKS_PER_CORE = 8;
 
-    public static final Tuning GPU = new Tuning(false, 512, 1 << 16, 1 << 16, 16 << 10, 0, 16, 8, 5, 256);
+    public static final PortableTuning GPU = new PortableTuning(false, 512, 1 << 16, 1 << 16, 16 << 10, 0, 16, 8, 5, 256);
 
-    public static Tuning processor(int cores) {
+    public static PortableTuning processor(int cores) {
         int chunks = cores * CHUNKS_PER_CORE;
-        return new Tuning(true, 1024, chunks, cores + 1, 64 << 10, 768 << 10, 1024, 16, 9, chunks);
+        return new PortableTuning(true, 1024, chunks, cores + 1, 64 << 10, 768 << 10, 1024, 16, 9, chunks);
     }
 
-    public static Tuning of(DeviceInfo device) {
+    public static PortableTuning of(DeviceInfo device) {
         return device.has(DeviceInfo.Trait.GPU) ? GPU : processor(device.units());
     }
 }
