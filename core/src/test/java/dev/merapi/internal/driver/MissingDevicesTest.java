@@ -103,6 +103,16 @@ class MissingDevicesTest {
     }
 
     @Test
+    void aFunctionThatTheDriverLacksIsNamedWhenItIsFirstNeeded() throws IOException {
+        Path source = Files.writeString(folder.resolve("mock.c"), """
+                int cuDriverGetVersion(int *version) { *version = 12040; return 0; }
+                int cuInit() { return 0; }
+                """);
+        Tools.run("gcc", "-shared", "-fPIC", source, "-o", folder.resolve("libcuda.so.1"));
+        assertThat(choose("cuda")).contains("default cpu", "DEVICE_NOT_FOUND", "too old: it lacks cuDeviceGetCount");
+    }
+
+    @Test
     void aCardBeforeVoltaIsRefusedByName() throws IOException {
         mockCuda("""
                 #include <string.h>

@@ -50,7 +50,7 @@ public final class CudaDriver extends NativeDriver {
         }
     }
 
-    /** Asked before the other symbols are bound, so that an old driver is refused for its age and not for a symbol. */
+    /** Asked first, so that an old driver is refused for its age and not for a symbol. */
     private static int version(NativeLibrary library) {
         try (Scratch scratch = new Scratch()) {
             long result = scratch.word();

@@ -2,15 +2,13 @@ package dev.merapi.internal.driver.cudalike;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.driver.ffi.Bindings;
 import dev.merapi.internal.driver.ffi.NativeFunction;
 import dev.merapi.internal.driver.ffi.NativeLibrary;
 import dev.merapi.internal.driver.ffi.Scratch;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -20,25 +18,25 @@ public final class Api {
     private static final Set<DriverConstant> STICKY = EnumSet.range(DriverConstant.UNCORRECTABLE, DriverConstant.LAUNCH_FAILED);
 
     private final Flavor flavor;
-    private final Map<DriverCall, NativeFunction> functions;
+    private final Bindings<DriverCall> functions;
     private final @Nullable NativeFunction makeCurrent;
     private final long context;
 
-    private Api(
-            Flavor flavor, Map<DriverCall, NativeFunction> functions, @Nullable NativeFunction makeCurrent, long context) {
+    private Api(Flavor flavor, Bindings<DriverCall> functions, @Nullable NativeFunction makeCurrent, long context) {
         this.flavor = flavor;
         this.functions = functions;
         this.makeCurrent = makeCurrent;
         this.context = context;
     }
 
-    /** Looks up every symbol, which links nothing and starts nothing. */
+    /** Looks up nothing yet, and starts nothing. */
     public static Api bind(Flavor flavor, NativeLibrary library) {
-        Map<DriverCall, NativeFunction> functions = new EnumMap<>(DriverCall.class);
-        for (DriverCall call : DriverCall.values()) {
-            if (!call.symbol(flavor).isEmpty())
-                functions.put(call, library.function(call.symbol(flavor), call.arity()));
-        }
+        Bindings<DriverCall> functions = new Bindings<>(DriverCall.values()) {
+            @Override
+            protected NativeFunction lookUp(DriverCall call) {
+                return library.function(call.symbol(flavor), call.arity());
+            }
+        };
         return new Api(flavor, functions, null, 0);
     }
 
@@ -76,7 +74,7 @@ public final class Api {
     }
 
     boolean has(DriverCall call) {
-        return functions.containsKey(call);
+        return !call.symbol(flavor).isEmpty();
     }
 
     /**
@@ -165,6 +163,6 @@ public final class Api {
     }
 
     private NativeFunction function(DriverCall call) {
-        return Objects.requireNonNull(functions.get(call));
+        return functions.function(call);
     }
 }

@@ -16,12 +16,10 @@ public final class NativeLibrary {
 
     private final String name;
     private final SymbolLookup symbols;
-    private final ErrorCode missing;
 
-    private NativeLibrary(String name, SymbolLookup symbols, ErrorCode missing) {
+    private NativeLibrary(String name, SymbolLookup symbols) {
         this.name = name;
         this.symbols = symbols;
-        this.missing = missing;
     }
 
     /**
@@ -38,7 +36,7 @@ public final class NativeLibrary {
             for (String name : names) {
                 for (String place : places(name)) {
                     SymbolLookup symbols = load(place, missing);
-                    if (symbols != null) return new NativeLibrary(place, symbols, missing);
+                    if (symbols != null) return new NativeLibrary(place, symbols);
                 }
             }
             throw new ComputeException(missing, "could not load " + String.join(" or ", names) + ": " + remedy);
@@ -82,7 +80,8 @@ public final class NativeLibrary {
 
     public NativeFunction function(String symbol, int arity) {
         Optional<MemorySegment> address = symbols.find(symbol);
-        if (address.isEmpty()) throw new ComputeException(missing, name + " is too old: it lacks " + symbol);
+        if (address.isEmpty())
+            throw new ComputeException(ErrorCode.UNSUPPORTED_FEATURE, name + " is too old: it lacks " + symbol);
         return new NativeFunction(symbol, address.get(), arity);
     }
 }

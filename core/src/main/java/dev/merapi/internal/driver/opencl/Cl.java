@@ -2,6 +2,7 @@ package dev.merapi.internal.driver.opencl;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.driver.ffi.Bindings;
 import dev.merapi.internal.driver.ffi.NativeFunction;
 import dev.merapi.internal.driver.ffi.NativeLibrary;
 import dev.merapi.internal.driver.ffi.Scratch;
@@ -9,41 +10,55 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
-import java.util.EnumMap;
-import java.util.Map;
-import java.util.Objects;
 import java.util.stream.LongStream;
 
 /** The OpenCL loader, perhaps with one platform's extensions. Here a status becomes an exception. */
-final class Cl {
-    private final Map<ClCall, NativeFunction> functions = new EnumMap<>(ClCall.class);
+final class Cl extends Bindings<ClCall> {
+    private final NativeLibrary library;
+    private final long platform;
 
+    /** Refuses a loader from before OpenCL 2 at once, so that none of its devices is chosen. */
     Cl(NativeLibrary library) {
-        for (ClCall call : ClCall.values()) {
-            if (!call.isExtension()) functions.put(call, library.function(call.symbol, call.arity));
-        }
+        this(library, 0);
+        function(ClCall.CREATE_QUEUE);
     }
 
     /** Adds the extensions that a platform has. */
     Cl(Cl loader, long platform) {
-        functions.putAll(loader.functions);
+        this(loader.library, platform);
+    }
+
+    private Cl(NativeLibrary library, long platform) {
+        super(ClCall.values());
+        this.library = library;
+        this.platform = platform;
+    }
+
+    @Override
+    protected NativeFunction lookUp(ClCall call) {
+        if (!call.isExtension()) return library.function(call.symbol, call.arity);
+        long address = extension(call);
+        if (address == 0)
+            throw new ComputeException(ErrorCode.UNSUPPORTED_FEATURE, "the OpenCL driver lacks " + call.symbol);
+        return new NativeFunction(call.symbol, MemorySegment.ofAddress(address), call.arity);
+    }
+
+    private long extension(ClCall call) {
         try (Scratch scratch = new Scratch()) {
-            for (ClCall call : ClCall.values()) {
-                long address =
-                        call.isExtension() ? loader.raw(ClCall.EXTENSION, platform, scratch.text(call.symbol)) : 0;
-                if (address != 0)
-                    functions.put(call, new NativeFunction(call.symbol, MemorySegment.ofAddress(address), call.arity));
-            }
+            return raw(ClCall.EXTENSION, platform, scratch.text(call.symbol));
         }
     }
 
     boolean hasExtensions() {
-        return functions.size() == ClCall.values().length;
+        for (ClCall call : ClCall.values()) {
+            if (call.isExtension() && extension(call) == 0) return false;
+        }
+        return true;
     }
 
     /** Makes a call, unchecked. */
     long raw(ClCall call, long... arguments) {
-        return Objects.requireNonNull(functions.get(call)).call(arguments);
+        return function(call).call(arguments);
     }
 
     void call(ClCall call, long... arguments) {
