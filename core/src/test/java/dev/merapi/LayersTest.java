@@ -10,7 +10,10 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import dev.merapi.error.ComputeException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A package uses only the layers below its own. */
 class LayersTest {
@@ -52,18 +55,20 @@ class LayersTest {
         }
     }
 
-    /** From the top down. */
-    private static final List<String> RUNTIME_PARTS = List.of(
-            "", ".operation", ".program", ".virtual", ".memory", ".queue", ".fault", ".heap", ".lifetime", ".device");
-
-    @Test
-    void noPartOfTheRuntimeUsesOneAboveIt() {
-        String[] parts = RUNTIME_PARTS.stream()
-                .map(part -> "dev.merapi.internal.runtime" + part)
+    /** The packages that have parts, each with them from the top down. The package itself is above them all. */
+    @ParameterizedTest
+    @CsvSource({
+        "internal.runtime, operation program virtual memory queue fault heap lifetime device",
+        "internal.spirv, opencl instruction math translate value module",
+    })
+    void noPartOfAPackageUsesOneAboveIt(String name, String partNames) {
+        String whole = "dev.merapi." + name;
+        String[] parts = Stream.concat(
+                        Stream.of(whole), Stream.of(partNames.split(" ", -1)).map(part -> whole + "." + part))
                 .toArray(String[]::new);
         classes()
                 .that()
-                .resideInAPackage("dev.merapi.internal.runtime..")
+                .resideInAPackage(whole + "..")
                 .should()
                 .resideInAnyPackage(parts)
                 .check(CLASSES);

@@ -31,7 +31,8 @@ record Destination<T>(Stored<T> stored, Footprint footprint) implements Footprin
 
     Destination<T> first(long count) {
         Pointer<T> part = stored.pointer().first(count);
-        return new Destination<>(Stored.of(part, count), new Footprint(part, footprint.queue(), true, footprint.moved()));
+        return new Destination<>(
+                Stored.of(part, count), new Footprint(part, footprint.queue(), true, footprint.moved()));
     }
 
     Destination<T> sized(long expected) {

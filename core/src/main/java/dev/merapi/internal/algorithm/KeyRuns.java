@@ -66,8 +66,10 @@ public final class KeyRuns<K, V> {
         Operand<K> keysIn = call.reads(keys.read(0, size));
         Operand<V> valuesIn = call.reads(values.read(0, size));
         Destination<K> keysOut = Destination.of(keyTarget).apartFrom(keysIn).apartFrom(valuesIn);
-        Destination<V> valuesOut =
-                Destination.of(valueTarget).apartFrom(keysIn).apartFrom(valuesIn).apartFrom(keysOut);
+        Destination<V> valuesOut = Destination.of(valueTarget)
+                .apartFrom(keysIn)
+                .apartFrom(valuesIn)
+                .apartFrom(keysOut);
         if (size == 0) return 0;
         Primitives.Runs<K, V> runs = new Primitives.Runs<>(
                 keysIn.source(),
@@ -99,8 +101,8 @@ public final class KeyRuns<K, V> {
         long size = commonSize.getAsLong();
         Operand<K> keysIn = call.reads(keys.read(0, size));
         Operand<V> valuesIn = call.reads(values.read(0, size));
-        Stored<V> out =
-                call.writes(Destination.of(target).sized(size).apartFrom(keysIn).inStepWith(valuesIn), Access.OVERWRITE);
+        Stored<V> out = call.writes(
+                Destination.of(target).sized(size).apartFrom(keysIn).inStepWith(valuesIn), Access.OVERWRITE);
         if (size == 0) return;
         Source<Pair<Boolean, V>> flagged = initial == null
                 ? Stages.paired(Stages.heads(keysIn.source(), equal), valuesIn.source())

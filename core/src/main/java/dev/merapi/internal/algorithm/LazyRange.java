@@ -213,7 +213,8 @@ public abstract non-sealed class LazyRange<T> extends LazyStream<T> implements D
             Operand<T> in = call.reads(
                     Streams.masked(Ranges.ended(this), Ranges.ended(mask)).whole());
             // Memory itself takes only whole tiles, and the mask leaves holes in them.
-            Stored<T> stored = call.writes(Destination.of(target).sized(in.size()).inStepWith(in), Access.WRITE);
+            Stored<T> stored =
+                    call.writes(Destination.of(target).sized(in.size()).inStepWith(in), Access.WRITE);
             call.transform(in.source(), in.size(), (index, value) -> stored.put(index, value));
         });
     }

@@ -76,7 +76,8 @@ public final class Segmentation {
 
     private static <T> void sort(
             Call call, DeviceSpan<T> values, DeviceRange<? extends Number> offsets, DeviceComparator<? super T> order) {
-        Destination<T> target = Destination.of(values).apartFrom(LazyRange.of(offsets).whole());
+        Destination<T> target =
+                Destination.of(values).apartFrom(LazyRange.of(offsets).whole());
         Ordering<T> ordering = Ordering.of(order, target.stored().type());
         long segments = segmentsOf(offsets);
         Offsets checked = check(call, offsets, segments, target.size());

@@ -132,7 +132,8 @@ public enum SetOperation {
         return Results.packedPairs(
                 call, LazyRange.of(leftKeys).type(), LazyRange.of(leftValues).type(), room(a, b), (keys, values) -> {
                     Columns<K, V> out = Columns.of(
-                            Destination.of(keys).stored(), Destination.of(values).stored());
+                            Destination.of(keys).stored(),
+                            Destination.of(values).stored());
                     return run(call, a, b, order, pairOrder, out, out);
                 });
     }

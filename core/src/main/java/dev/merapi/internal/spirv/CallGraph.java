@@ -1,5 +1,11 @@
 package dev.merapi.internal.spirv;
 
+import dev.merapi.internal.spirv.module.Instruction;
+import dev.merapi.internal.spirv.module.Limits;
+import dev.merapi.internal.spirv.module.Routine;
+import dev.merapi.internal.spirv.module.SpirvModule;
+import dev.merapi.internal.spirv.translate.FunctionBody;
+import dev.merapi.internal.spirv.translate.Translation;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -10,6 +10,7 @@ import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.kernel.Coordinate;
 import dev.merapi.internal.kernel.Space;
+import dev.merapi.internal.spirv.module.Instruction;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

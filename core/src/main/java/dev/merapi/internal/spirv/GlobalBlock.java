@@ -1,6 +1,16 @@
 package dev.merapi.internal.spirv;
 
 import dev.merapi.internal.ir.Value;
+import dev.merapi.internal.spirv.module.DataType;
+import dev.merapi.internal.spirv.module.GlobalVariable;
+import dev.merapi.internal.spirv.module.Instruction;
+import dev.merapi.internal.spirv.module.Limits;
+import dev.merapi.internal.spirv.module.Linker;
+import dev.merapi.internal.spirv.module.SpirvModule;
+import dev.merapi.internal.spirv.module.StorageClass;
+import dev.merapi.internal.spirv.module.TypeReader;
+import dev.merapi.internal.spirv.translate.Constants;
+import dev.merapi.internal.spirv.translate.Translation;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -50,7 +60,7 @@ final class GlobalBlock {
     }
 
     private void write(long address, byte @Nullable [] image) {
-        Translation translation = Translation.ofImage(address);
+        Translation translation = Translation.ofImage(new KernelInstructions(), address);
         for (GlobalVariable variable : variables) {
             boolean complete = new Writer(translation, variable.module, image).initialize(variable, variable.offset);
             if (!complete)

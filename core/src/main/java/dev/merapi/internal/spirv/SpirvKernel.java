@@ -11,6 +11,18 @@ import dev.merapi.internal.ir.Variable;
 import dev.merapi.internal.ir.pass.Optimizer;
 import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.Space;
+import dev.merapi.internal.spirv.module.DataType;
+import dev.merapi.internal.spirv.module.Instruction;
+import dev.merapi.internal.spirv.module.Limits;
+import dev.merapi.internal.spirv.module.Routine;
+import dev.merapi.internal.spirv.module.SpirvModule;
+import dev.merapi.internal.spirv.translate.FunctionBody;
+import dev.merapi.internal.spirv.translate.Translation;
+import dev.merapi.internal.spirv.value.Code;
+import dev.merapi.internal.spirv.value.MemoryAccesses;
+import dev.merapi.internal.spirv.value.Numbers;
+import dev.merapi.internal.spirv.value.ThreadIndices;
+import dev.merapi.internal.spirv.value.TypedValue;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -176,7 +188,8 @@ public final class SpirvKernel {
     private void refuseDivergence(int warpSize, int maxBlockSize) {
         Block entry = entry();
         Value warpStart = entry.addParameter(Type.I32);
-        Translation translation = translate(entry, new ThreadIndices.Target(warpSize, maxBlockSize, blockSize, warpStart));
+        Translation translation =
+                translate(entry, new ThreadIndices.Target(warpSize, maxBlockSize, blockSize, warpStart));
         Procedure copy = new Procedure(name, Type.VOID, entry);
         Optimizer.optimize(new KernelCode(copy, BlockShape.ANY, warpSize));
         Divergence.check(copy, operation -> translation.nonUniform.get(operation.location()));
@@ -190,7 +203,13 @@ public final class SpirvKernel {
 
     private Translation translate(Block entry, ThreadIndices.Target target) {
         List<Value> words = entry.parameters();
-        Translation translation = Translation.ofKernel(entry, target, genericSpaces);
+        Translation translation = Translation.ofKernel(
+                new KernelInstructions(),
+                entry,
+                words.get(GLOBALS_WORD),
+                words.get(DIMENSIONS_WORD),
+                target,
+                genericSpaces);
         Code code = translation.code;
         Block body = new Block();
         code.moveTo(body);
@@ -226,7 +245,8 @@ public final class SpirvKernel {
             values.add(Numbers.fromBits(code, leaf.type(), bits));
         }
         if (type.equals(declared)) return new TypedValue(type, values);
-        TypedValue copy = TypedValue.of(declared, translation.variable(entryPoint, routine.module, in, Space.PRIVATE, type));
+        TypedValue copy =
+                TypedValue.of(declared, translation.variable(entryPoint, routine.module, in, Space.PRIVATE, type));
         translation.memory.store(in, copy, new TypedValue(type, values), MemoryAccesses.Access.of(type));
         return copy;
     }

@@ -3,6 +3,16 @@ package dev.merapi.internal.spirv;
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.kernel.Space;
+import dev.merapi.internal.spirv.module.Binary;
+import dev.merapi.internal.spirv.module.Decorations;
+import dev.merapi.internal.spirv.module.GlobalVariable;
+import dev.merapi.internal.spirv.module.Instruction;
+import dev.merapi.internal.spirv.module.Linker;
+import dev.merapi.internal.spirv.module.ModuleReader;
+import dev.merapi.internal.spirv.module.Specializations;
+import dev.merapi.internal.spirv.module.SpirvModule;
+import dev.merapi.internal.spirv.module.TypeReader;
+import dev.merapi.internal.spirv.translate.Translation;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -59,7 +69,7 @@ public final class SpirvProgram {
             List<byte[]> modules, Map<Integer, byte[]> specializations, List<Integer> blockSize) {
         if (modules.isEmpty())
             throw new ComputeException(ErrorCode.INVALID_SIZE, "a program needs at least one module");
-        Translation checker = Translation.ofCheck();
+        Translation checker = Translation.ofCheck(new KernelInstructions());
         TypeReader types = new TypeReader(checker);
         Specializations values = new Specializations(specializations);
         List<SpirvModule> read = new ArrayList<>();

@@ -1,5 +1,6 @@
 package dev.merapi.internal.spirv;
 
+import dev.merapi.internal.spirv.module.Opcode;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;

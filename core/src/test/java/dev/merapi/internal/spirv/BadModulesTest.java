@@ -20,6 +20,8 @@ import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.ir.Verifier;
 import dev.merapi.internal.ir.pass.Optimizer;
+import dev.merapi.internal.spirv.module.Limits;
+import dev.merapi.internal.spirv.module.Opcode;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;

@@ -4,6 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.driver.Tools;
+import dev.merapi.internal.spirv.module.Binary;
+import dev.merapi.internal.spirv.module.Capabilities;
+import dev.merapi.internal.spirv.module.Instruction;
+import dev.merapi.internal.spirv.module.Opcode;
+import dev.merapi.internal.spirv.opencl.ClFunction;
 import dev.merapi.testing.Refusals;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -12,6 +12,7 @@ import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.ir.Verifier;
 import dev.merapi.internal.ir.pass.Optimizer;
 import dev.merapi.internal.ir.pass.Reports;
+import dev.merapi.internal.spirv.module.Opcode;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

@@ -30,8 +30,8 @@ record CudaModule(Api api, long module, List<String> kernelNames) implements Ven
             long functions = scratch.zeros(count * Long.BYTES);
             if (count > 0) api.call(DriverCall.FUNCTIONS, functions, count, module);
             List<String> names = LongStream.range(0, count)
-                    .mapToObj(i ->
-                            Scratch.textAt(api.get(DriverCall.FUNCTION_NAME, Scratch.wordAt(functions + i * Long.BYTES))))
+                    .mapToObj(i -> Scratch.textAt(
+                            api.get(DriverCall.FUNCTION_NAME, Scratch.wordAt(functions + i * Long.BYTES))))
                     .sorted()
                     .toList();
             return new CudaModule(api, module, names);

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 /** A driver's library, perhaps tied to one device's context. Here a status becomes an exception. */
 public final class Api {
     /** After one of these, every call on the context fails in the same way. */
-    private static final Set<DriverConstant> STICKY = EnumSet.range(DriverConstant.UNCORRECTABLE, DriverConstant.LAUNCH_FAILED);
+    private static final Set<DriverConstant> STICKY =
+            EnumSet.range(DriverConstant.UNCORRECTABLE, DriverConstant.LAUNCH_FAILED);
 
     private final Flavor flavor;
     private final Bindings<DriverCall> functions;
@@ -56,7 +57,8 @@ public final class Api {
         }
         check(DriverCall.INIT, status);
         List<Integer> devices = new ArrayList<>();
-        for (int i = 0, count = (int) get(DriverCall.DEVICE_COUNT); i < count; i++) devices.add((int) get(DriverCall.DEVICE, i));
+        for (int i = 0, count = (int) get(DriverCall.DEVICE_COUNT); i < count; i++)
+            devices.add((int) get(DriverCall.DEVICE, i));
         return devices;
     }
 
@@ -141,7 +143,8 @@ public final class Api {
                     ErrorCode.CONTEXT_LOST,
                     message + ". A kernel crashed, and this process cannot use the device any more");
         }
-        return new ComputeException(is(status, DriverConstant.OUT_OF_MEMORY) ? ErrorCode.OUT_OF_MEMORY : otherwise, message);
+        return new ComputeException(
+                is(status, DriverConstant.OUT_OF_MEMORY) ? ErrorCode.OUT_OF_MEMORY : otherwise, message);
     }
 
     private boolean isSticky(int status) {
@@ -149,8 +152,8 @@ public final class Api {
     }
 
     private String describe(DriverCall call, int status) {
-        return call.symbol(flavor) + " failed with " + errorString(DriverCall.ERROR_NAME, status) + " (" + status + "): "
-                + errorString(DriverCall.ERROR_TEXT, status);
+        return call.symbol(flavor) + " failed with " + errorString(DriverCall.ERROR_NAME, status) + " (" + status
+                + "): " + errorString(DriverCall.ERROR_TEXT, status);
     }
 
     private String errorString(DriverCall call, int status) {

@@ -50,7 +50,9 @@ record GpuContext(Api api, int device, Vendor vendor, DeviceInfo info) implement
             long module = api.get(DriverCall.LOAD_MODULE, scratch.bytes(compiled.binary()));
             try {
                 long function = api.get(
-                        DriverCall.FUNCTION, module, scratch.text(compiled.source().entry()));
+                        DriverCall.FUNCTION,
+                        module,
+                        scratch.text(compiled.source().entry()));
                 int bytes = code.entry().parameters().size() * Long.BYTES;
                 return new GpuKernel(
                         this, function, List.of(), bytes, compiled.source().reservedSharedBytes(), module);

@@ -35,7 +35,10 @@ public final class GpuDevice implements DriverDevice {
                 get(DriverConstant.UNITS),
                 get(DriverConstant.WARP_SIZE),
                 get(DriverConstant.MAX_BLOCK_SIZE),
-                List.of(get(DriverConstant.MAX_BLOCK_X), get(DriverConstant.MAX_BLOCK_Y), get(DriverConstant.MAX_BLOCK_Z)),
+                List.of(
+                        get(DriverConstant.MAX_BLOCK_X),
+                        get(DriverConstant.MAX_BLOCK_Y),
+                        get(DriverConstant.MAX_BLOCK_Z)),
                 List.of(get(DriverConstant.MAX_GRID_X), get(DriverConstant.MAX_GRID_Y), get(DriverConstant.MAX_GRID_Z)),
                 get(DriverConstant.MAX_SHARED_BYTES),
                 api.get(DriverCall.DEVICE_BYTES, device),

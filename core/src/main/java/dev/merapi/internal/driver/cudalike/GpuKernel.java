@@ -38,8 +38,9 @@ final class GpuKernel implements DriverKernel {
         maxBlockSize = attribute(DriverConstant.KERNEL_BLOCK_SIZE);
         staticSharedBytes = attribute(DriverConstant.KERNEL_STATIC_SHARED);
         maxDynamicBytes = context.info().sharedBytesPerBlock() - staticSharedBytes;
-        allowedDynamicBytes =
-                api.has(DriverCall.SET_FUNCTION_ATTRIBUTE) ? attribute(DriverConstant.KERNEL_DYNAMIC_SHARED) : Integer.MAX_VALUE;
+        allowedDynamicBytes = api.has(DriverCall.SET_FUNCTION_ATTRIBUTE)
+                ? attribute(DriverConstant.KERNEL_DYNAMIC_SHARED)
+                : Integer.MAX_VALUE;
     }
 
     private int attribute(DriverConstant attribute) {
@@ -59,7 +60,11 @@ final class GpuKernel implements DriverKernel {
         int bytes = reservedBytes + dynamicSharedBytes;
         if (bytes > allowedDynamicBytes) {
             // CUDA grants over 48 KiB only on request. Asking for the most leaves threads nothing to race over.
-            api.call(DriverCall.SET_FUNCTION_ATTRIBUTE, handle, api.value(DriverConstant.KERNEL_DYNAMIC_SHARED), maxDynamicBytes);
+            api.call(
+                    DriverCall.SET_FUNCTION_ATTRIBUTE,
+                    handle,
+                    api.value(DriverConstant.KERNEL_DYNAMIC_SHARED),
+                    maxDynamicBytes);
             allowedDynamicBytes = maxDynamicBytes;
         }
         return bytes;

@@ -96,7 +96,12 @@ final class GpuQueue implements DriverQueue {
     @Override
     public void prefetch(long address, long bytes, boolean toDevice) {
         if (bytes == 0 || !context.takesHints()) return;
-        api.call(DriverCall.PREFETCH, address, bytes, toDevice ? context.device() : api.value(DriverConstant.HOST_DEVICE), stream);
+        api.call(
+                DriverCall.PREFETCH,
+                address,
+                bytes,
+                toDevice ? context.device() : api.value(DriverConstant.HOST_DEVICE),
+                stream);
     }
 
     @Override

@@ -21,7 +21,8 @@ final class GpuVirtualMemory implements DriverVirtualMemory {
         this.api = api;
         this.device = device;
         try (Scratch scratch = new Scratch()) {
-            granularity = api.get(DriverCall.GRANULARITY, properties(scratch), api.value(DriverConstant.RECOMMENDED_GRANULARITY));
+            granularity = api.get(
+                    DriverCall.GRANULARITY, properties(scratch), api.value(DriverConstant.RECOMMENDED_GRANULARITY));
         }
     }
 
@@ -96,8 +97,8 @@ final class GpuVirtualMemory implements DriverVirtualMemory {
         int[] fields = new int[index(DriverConstant.ACCESS_BYTES)];
         fields[index(DriverConstant.ACCESS_PLACE)] = api.value(DriverConstant.ON_DEVICE);
         fields[index(DriverConstant.ACCESS_DEVICE)] = device;
-        fields[index(DriverConstant.ACCESS_RIGHTS)] =
-                api.value(writable ? DriverConstant.READ_WRITE : readable ? DriverConstant.READ : DriverConstant.NO_ACCESS);
+        fields[index(DriverConstant.ACCESS_RIGHTS)] = api.value(
+                writable ? DriverConstant.READ_WRITE : readable ? DriverConstant.READ : DriverConstant.NO_ACCESS);
         try (Scratch scratch = new Scratch()) {
             long access = scratch.ints(fields);
             mappings.subMap(address, address + bytes)

@@ -34,7 +34,8 @@ final class RegionWriter {
     private final int patience;
     private final boolean unchecked;
 
-    RegionWriter(CodeBuilder code, VariableLayout layout, Plan plan, MethodRegion region, int warpSize, Set<Value> assumed) {
+    RegionWriter(
+            CodeBuilder code, VariableLayout layout, Plan plan, MethodRegion region, int warpSize, Set<Value> assumed) {
         unchecked = !assumed.isEmpty();
         this.code = code;
         this.plan = plan;

@@ -35,19 +35,20 @@ public final class PtxEmitter {
         Frame shared = new Frame(Space.SHARED, procedures);
         Frame tables = new Frame(Space.CONSTANT, procedures);
         boolean fitsStatic = shared.bytes() > 0 && shared.bytes() <= MAX_STATIC_SHARED_BYTES;
-        PtxSymbols symbols = new PtxSymbols(target, Names.of(procedures), shared, fitsStatic, tables, new SourceFiles());
+        PtxSymbols symbols =
+                new PtxSymbols(target, Names.of(procedures), shared, fitsStatic, tables, new SourceFiles());
 
         StringBuilder bodies = new StringBuilder();
         for (Procedure procedure : procedures) {
             BlockShape shape = procedure.equals(code.entry()) ? code.shape() : BlockShape.ANY;
-            bodies.append(
-                    new PtxWriter(procedure, symbols, new KnownBits(procedure, shape, WARP_SIZE)).write(shape));
+            bodies.append(new PtxWriter(procedure, symbols, new KnownBits(procedure, shape, WARP_SIZE)).write(shape));
         }
 
         StringBuilder text = new StringBuilder(".version " + ISA + "\n.target sm_" + target + "\n.address_size 64\n\n");
         text.append(symbols.files().directives());
         text.append(".extern .shared .align 16 .b8 " + PtxSymbols.DYNAMIC_SHARED + "[];\n");
-        if (fitsStatic) text.append(".shared .align 16 .b8 " + PtxSymbols.STATIC_SHARED + "[" + shared.bytes() + "];\n");
+        if (fitsStatic)
+            text.append(".shared .align 16 .b8 " + PtxSymbols.STATIC_SHARED + "[" + shared.bytes() + "];\n");
         if (bodies.indexOf("[" + PtxSymbols.ZEROS) >= 0)
             text.append(".const .align 8 .b64 " + PtxSymbols.ZEROS + "[" + Hazards.ZEROS + "] = {0};\n");
         if (tables.bytes() > 0) {

@@ -30,7 +30,8 @@ public record PortableTuning(
     /** Several chunks for each core even out the load when a core is slow or busy. */
     private static final int CHUNKS_PER_CORE = 8;
 
-    public static final PortableTuning GPU = new PortableTuning(false, 512, 1 << 16, 1 << 16, 16 << 10, 0, 16, 8, 5, 256);
+    public static final PortableTuning GPU =
+            new PortableTuning(false, 512, 1 << 16, 1 << 16, 16 << 10, 0, 16, 8, 5, 256);
 
     public static PortableTuning processor(int cores) {
         int chunks = cores * CHUNKS_PER_CORE;

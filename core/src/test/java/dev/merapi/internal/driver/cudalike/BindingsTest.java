@@ -20,7 +20,8 @@ class BindingsTest {
         HeaderCheck check = new HeaderCheck();
         for (DriverCall call : DriverCall.values()) check.function(call.symbol(flavor), call.arity());
         for (SourceCompiler.Step step : SourceCompiler.Step.values()) check.function(step.symbol(flavor), step.arity);
-        for (DriverConstant constant : DriverConstant.values()) check.constant(constant.expression(flavor), constant.value(flavor));
+        for (DriverConstant constant : DriverConstant.values())
+            check.constant(constant.expression(flavor), constant.value(flavor));
         return check;
     }
 

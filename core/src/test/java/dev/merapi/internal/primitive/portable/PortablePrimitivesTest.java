@@ -139,7 +139,8 @@ class PortablePrimitivesTest {
     @OnEveryDevice
     void aFloatSumStaysCloseInOneLongChunkAndInManyShortOnes(Context context) {
         long size = 40_000_000;
-        for (PortableTuning tuning : List.of(new PortableTuning(true, 4, 1, 1, 512, 256, 4, 2, 2, 3), PortableTuning.GPU)) {
+        for (PortableTuning tuning :
+                List.of(new PortableTuning(true, 4, 1, 1, 512, 256, 4, 2, 2, 3), PortableTuning.GPU)) {
             with(
                     context,
                     tuning,
