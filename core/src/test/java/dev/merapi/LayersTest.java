@@ -27,6 +27,7 @@ class LayersTest {
             List.of("internal.spirv"),
             List.of("internal.bytecode"),
             List.of("internal.ir"),
+            List.of("internal.report"),
             List.of("kernel", "internal.kernel"),
             List.of("error", "internal.config"));
 

@@ -3,7 +3,7 @@ package dev.merapi.cli;
 import dev.merapi.internal.emit.ptx.PtxEmitter;
 import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.ir.pass.Optimizer;
-import dev.merapi.internal.ir.pass.Reports;
+import dev.merapi.internal.ir.pass.ReportLowering;
 import dev.merapi.internal.spirv.SpirvKernel;
 import dev.merapi.internal.spirv.SpirvProgram;
 import dev.merapi.runtime.Context;
@@ -88,7 +88,7 @@ final class InspectCommand implements Callable<Integer> {
                 KernelFile.spirv(bytes).kernel(names.iterator().next()));
         KernelCode code = kernel.code(NVIDIA_WARP, NVIDIA_BLOCK);
         Optimizer.optimize(code);
-        Reports.lower(code);
+        ReportLowering.lower(code);
         return PtxEmitter.emit(code, sm).text();
     }
 

@@ -6,7 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.merapi.algorithm.DeviceVector;
-import dev.merapi.internal.ir.pass.StatusBlock;
+import dev.merapi.internal.report.StatusBlock;
 import dev.merapi.kernel.Atomics;
 import dev.merapi.kernel.DevicePtr;
 import dev.merapi.testing.OnEveryDevice;

@@ -8,7 +8,7 @@ import dev.merapi.algorithm.DeviceRange;
 import dev.merapi.algorithm.DeviceSpan;
 import dev.merapi.algorithm.DeviceVector;
 import dev.merapi.algorithm.Multisets;
-import dev.merapi.internal.ir.pass.StatusBlock;
+import dev.merapi.internal.report.StatusBlock;
 import dev.merapi.internal.runtime.lifetime.Waits;
 import dev.merapi.kernel.Atomics;
 import dev.merapi.kernel.DevicePtr;

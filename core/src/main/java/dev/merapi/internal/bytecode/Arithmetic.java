@@ -50,7 +50,7 @@ final class Arithmetic {
         Output out = compilation.out;
         compilation.require(
                 out.compare(Op.Compare.NOT_EQUAL, b, out.constant(b.type(), 0)),
-                bits -> new ArithmeticException("/ by zero"));
+                JvmFaults.DIVISION);
         return out.binary(op, a, b);
     }
 

@@ -7,6 +7,7 @@ import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.ir.Variable;
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.kernel.Space;
+import dev.merapi.internal.report.Message;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -43,7 +44,7 @@ final class ArrayAccess {
     Datum allocate(Class<?> type, Datum[] lengths) {
         for (Datum dimension : lengths) {
             long length = Compilation.constant(dimension, "the length of a local array");
-            if (length < 0) throw compilation.fault(bits -> new NegativeArraySizeException(Long.toString(length)));
+            if (length < 0) throw compilation.fault(Message.exception(NegativeArraySizeException.class, Long.toString(length)));
         }
         int length = (int) lengths[0].value().bits();
         Scalar scalar = scalarOf(type);
@@ -197,7 +198,7 @@ final class ArrayAccess {
         Output out = compilation.out;
         Value misfit = compilation.instances.test(
                 value, object -> out.not(compilation.instances.isInstance(object, array.type.componentType())));
-        compilation.require(out.not(misfit), bits -> new ArrayStoreException());
+        compilation.require(out.not(misfit), JvmFaults.ARRAY_STORE);
         if (index.isConstant()) {
             compilation.state.write(array, (int) index.bits(), value);
             return;
@@ -213,17 +214,14 @@ final class ArrayAccess {
         if (!compilation.settings.boundsChecks() && !(index.isConstant() && length.isConstant())) return;
         Value inside = compilation.out.compare(Op.Compare.UNSIGNED_LESS, index, length);
         if (Output.isFalse(inside)) throw outOfBounds(index, length);
-        compilation.require(inside, ArrayAccess::outOfBounds, index, length);
+        compilation.require(inside, JvmFaults.ARRAY_INDEX, index, length);
     }
 
     private PathEnd outOfBounds(Value index, Value length) {
-        return compilation.fault(ArrayAccess::outOfBounds, index, length);
+        return compilation.fault(JvmFaults.ARRAY_INDEX, index, length);
     }
 
-    private static Throwable outOfBounds(long[] bits) {
-        return new ArrayIndexOutOfBoundsException(
-                "Index " + (int) bits[0] + " out of bounds for length " + (int) bits[1]);
-    }
+    
 
     private Value addressOf(Composite array, Value index) {
         Output out = compilation.out;
@@ -259,7 +257,7 @@ final class ArrayAccess {
         Class<?> type = Instances.classOf(from);
         Class<?> targetType = Instances.classOf(to);
         if (!type.isArray() || !targetType.isArray() || scalarOf(type) != scalarOf(targetType))
-            throw compilation.fault(bits -> new ArrayStoreException());
+            throw compilation.fault(JvmFaults.ARRAY_STORE);
         requireLocal(to);
         checkRange(fromIndex, count, lengthOf(from));
         checkRange(toIndex, count, lengthOf(to));
@@ -299,8 +297,7 @@ final class ArrayAccess {
                 out.compare(Op.Compare.UNSIGNED_LESS_OR_EQUAL, count, out.binary(Op.Binary.SUBTRACT, length, start)));
         compilation.require(
                 inside,
-                bits -> new ArrayIndexOutOfBoundsException("arraycopy: " + (int) bits[1] + " elements from index "
-                        + (int) bits[0] + " out of bounds for length " + (int) bits[2]),
+                JvmFaults.ARRAY_RANGE,
                 start,
                 count,
                 length);

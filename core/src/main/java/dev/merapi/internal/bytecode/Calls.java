@@ -1,11 +1,12 @@
 package dev.merapi.internal.bytecode;
 
 import dev.merapi.internal.bytecode.Datum.*;
-import dev.merapi.internal.ir.Location;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.Scalar;
+import dev.merapi.internal.report.Location;
+import dev.merapi.internal.report.UserCode;
 import java.io.OutputStream;
 import java.io.Serializable;
 import java.lang.constant.ClassDesc;
@@ -13,6 +14,7 @@ import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the method that a call runs, and inlines it or has it replaced. A receiver is the first argument. */
@@ -124,13 +126,10 @@ final class Calls {
         MethodCode equals = ClassCode.select(type, EQUALS);
         return equals == null
                 || ClassCode.isPlatform(equals.owner)
-                || isMerapis(equals.owner)
+                || UserCode.isMerapis(equals.owner)
                 || equals.isGeneratedEquals();
     }
 
-    private static boolean isMerapis(Class<?> type) {
-        return type.getName().startsWith("dev.merapi.internal.");
-    }
 
     /** The place in the code that is being interpreted, with the calls that led to it. */
     List<Object> place() {
@@ -234,7 +233,7 @@ final class Calls {
                     "call it on the host and capture the result");
         }
         if (Modifier.isStatic(method.flags)) compilation.initialize(method.owner);
-        int levels = isMerapis(method.owner) ? 0 : 1;
+        int levels = UserCode.isMerapis(method.owner) ? 0 : 1;
         if (depth + levels > MAX_DEPTH) throw tooDeep();
         if (ClassCode.mayChange(method.owner)) compilation.captures.read(Source.code(method.owner));
         Activation activation = new Activation(compilation, method);
@@ -259,7 +258,7 @@ final class Calls {
 
     /** A user's code is read on the user's thread, which may be initializing its class or hold what that needs. */
     private @Nullable Relay relayBackFor(Class<?> owner) {
-        return relay != null && relay.isAway() && !isMerapis(owner) && !ClassCode.isPlatform(owner) ? relay : null;
+        return relay != null && relay.isAway() && !UserCode.isMerapis(owner) && !ClassCode.isPlatform(owner) ? relay : null;
     }
 
     /** A method may well run inside itself for another object, as in a chain of {@code andThen}. */
@@ -269,7 +268,7 @@ final class Calls {
                 Open a = chain.get(outer);
                 Open b = chain.get(inner);
                 if (!a.method.equals(b.method)
-                        || isMerapis(a.method.owner)
+                        || UserCode.isMerapis(a.method.owner)
                         || !sameHostObjects(a.arguments, b.arguments)) continue;
                 compilation.out.at(b.site);
                 return new Refusal(

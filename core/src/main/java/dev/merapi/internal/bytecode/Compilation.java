@@ -4,13 +4,14 @@ import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.bytecode.Datum.*;
 import dev.merapi.internal.ir.Block;
-import dev.merapi.internal.ir.Location;
 import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.Value;
+import dev.merapi.internal.kernel.Intrinsics;
+import dev.merapi.internal.report.Location;
+import dev.merapi.internal.report.Maker;
+import dev.merapi.internal.report.Message;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BiFunction;
-import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -193,39 +194,34 @@ final class Compilation {
     Datum nonNull(Datum reference) {
         if (reference != Null.NULL && !(reference instanceof Choice)) return reference;
         Choice choice = Choice.of(out, state.narrow(out, reference));
-        if (Output.isFalse(choice.present)) throw fault(bits -> new NullPointerException());
-        require(choice.present, bits -> new NullPointerException());
+        if (Output.isFalse(choice.present)) throw fault(JvmFaults.NULL);
+        require(choice.present, JvmFaults.NULL);
         state.learn(choice.present, true);
         return new Choice(out.bool(true), choice.conditions, choice.options).simplified();
     }
 
     /** Faults unless the condition holds. */
-    void require(Value condition, Function<long[], Throwable> exception, Value... values) {
+    void require(Value condition, Message exception, Value... values) {
         if (Output.isTrue(condition) || settings.giveUp != null) return;
         if (Output.isFalse(condition)) throw fault(exception, values);
         Block passed = new Block();
         Block failed = new Block();
-        failed.terminate(faultOf((bits, _) -> exception.apply(bits), values));
+        failed.terminate(faultOf(exception, values));
         out.split(condition, passed, failed);
         out.moveTo(passed);
     }
 
-    /** Ends the path with an exception that the host makes of the values' bits. The caller throws the result. */
-    PathEnd fault(Function<long[], Throwable> exception, Value... values) {
-        return fault((bits, _) -> exception.apply(bits), values);
-    }
-
-    /** The same for an exception that also takes the launch's {@linkplain Bound#hostValues host values}. */
-    PathEnd fault(BiFunction<long[], Object[], Throwable> exception, Value... values) {
+    /** Ends the path with an exception that the host makes with the values. The caller throws the result. */
+    PathEnd fault(Message exception, Value... values) {
         Block giveUp = settings.giveUp;
         if (giveUp == null) out.block().terminate(faultOf(exception, values));
         else out.jump(giveUp, out.constant(giveUp.parameters().getFirst().type(), 0));
         return new PathEnd();
     }
 
-    private Terminator faultOf(BiFunction<long[], Object[], Throwable> exception, Value[] values) {
+    private Terminator faultOf(Message exception, Value[] values) {
         return new Terminator.Fault(
-                inPattern ? exception.andThen(cause -> new MatchException(cause.toString(), cause)) : exception,
+                inPattern ? new Message.Made(Maker.Simple.MATCH_FAILURE, List.of(exception)) : exception,
                 out.location(),
                 List.of(values));
     }
@@ -236,8 +232,7 @@ final class Compilation {
         try {
             Class.forName(type.getName(), true, type.getClassLoader());
         } catch (ExceptionInInitializerError | NoClassDefFoundError | ClassNotFoundException e) {
-            Throwable cause = e.getCause();
-            throw fault(bits -> new ExceptionInInitializerError(cause));
+            throw fault(JvmFaults.initializer(e.getCause()));
         }
     }
 

@@ -10,6 +10,7 @@ import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.kernel.Space;
 import dev.merapi.internal.kernel.Unknown;
+import dev.merapi.internal.report.Message;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,7 +47,7 @@ final class Elements {
             compilation.out.store(space, scalar, address, value.value());
             return;
         }
-        if (type.javaClass() == Unknown.class) throw compilation.fault(bits -> Unknown.stored());
+        if (type.javaClass() == Unknown.class) throw compilation.fault(Message.exception(NullPointerException.class, Unknown.stored().getMessage()));
         compilation.each(compilation.instances.cast(value, type.javaClass()), object -> {
             Datum[] parts = partsOf(object);
             if (scalar != null) store(type, space, address, parts[0]);

@@ -2,9 +2,10 @@ package dev.merapi.internal.bytecode;
 
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.kernel.Space;
+import dev.merapi.internal.report.Maker;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What the parts of a {@link Datum.Composite} mean. Composites merge part by part if their forms are equal. */
@@ -46,14 +47,15 @@ sealed interface Form permits Layout, Closure, Form.Numbers, Form.Recipe {
     /** A string or an exception. Only the host can make it, from its parts, which are all references. */
     final class Recipe implements Form {
         private final Class<?> type;
-        private final List<Object> key;
-        final Function<@Nullable Object[], Object> make;
+        private final int parts;
 
-        /** Recipes of one type with equal {@code way}s make the same of the same number of parts. */
-        Recipe(Class<?> type, Object way, int parts, Function<@Nullable Object[], Object> make) {
+        /** Null for one that stands for its one part, which the host passes on as it is. */
+        final @Nullable Maker maker;
+
+        Recipe(Class<?> type, @Nullable Maker maker, int parts) {
             this.type = type;
-            this.key = List.of(type, way, parts);
-            this.make = make;
+            this.maker = maker;
+            this.parts = parts;
         }
 
         @Override
@@ -63,12 +65,15 @@ sealed interface Form permits Layout, Closure, Form.Numbers, Form.Recipe {
 
         @Override
         public boolean equals(@Nullable Object other) {
-            return other instanceof Recipe that && key.equals(that.key);
+            return other instanceof Recipe that
+                    && type == that.type
+                    && parts == that.parts
+                    && Objects.equals(maker, that.maker);
         }
 
         @Override
         public int hashCode() {
-            return key.hashCode();
+            return type.hashCode() + parts;
         }
     }
 }

@@ -181,7 +181,7 @@ final class Instances {
                 options.add(choice.options[i]);
             } else {
                 compilation.require(
-                        out.not(out.and(choice.present, choice.conditions[i])), castFailure(choice.options[i], type));
+                        out.not(out.and(choice.present, choice.conditions[i])), JvmFaults.cast(classOf(choice.options[i]), type));
             }
         }
         if (options.size() == choice.options.length) return choice;
@@ -191,12 +191,8 @@ final class Instances {
     }
 
     PathEnd badCast(Datum object, Class<?> type) {
-        return compilation.fault(castFailure(object, type));
+        return compilation.fault(JvmFaults.cast(classOf(object), type));
     }
 
-    private static Function<long[], Throwable> castFailure(Datum object, Class<?> type) {
-        String from = classOf(object).getName();
-        String to = type.getName();
-        return bits -> new ClassCastException("class " + from + " cannot be cast to class " + to);
-    }
+    
 }

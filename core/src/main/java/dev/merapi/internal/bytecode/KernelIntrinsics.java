@@ -8,6 +8,7 @@ import dev.merapi.internal.ir.Variable;
 import dev.merapi.internal.kernel.AtomicKind;
 import dev.merapi.internal.kernel.Coordinate;
 import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.kernel.Scope;
 import dev.merapi.internal.kernel.Space;
@@ -111,12 +112,10 @@ final class KernelIntrinsics {
     /** The length is not negative, so one unsigned comparison tests both ends. */
     private void checkIndex(Value index, Value length) {
         compilation.require(
-                out.compare(Op.Compare.UNSIGNED_LESS, index, length), KernelIntrinsics::outOfBounds, index, length);
+                out.compare(Op.Compare.UNSIGNED_LESS, index, length), JvmFaults.INDEX, index, length);
     }
 
-    static Throwable outOfBounds(long[] bits) {
-        return new IndexOutOfBoundsException("Index " + bits[0] + " out of bounds for length " + bits[1]);
-    }
+    
 
     private Datum each(int index, String name) {
         return compilation.each(arguments[index], option -> {

@@ -6,6 +6,7 @@ import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Scalar;
+import dev.merapi.internal.report.Maker;
 import java.lang.constant.ConstantDescs;
 import java.util.Arrays;
 import java.util.Collections;
@@ -115,11 +116,9 @@ final class PlatformCalls {
 
     /** A static method that makes a string, such as {@code Integer.toHexString}, is left for the host to call. */
     private Datum textOnHost() {
-        Callee method = callee;
         return compilation.messages.text(
-                method,
-                Messages.boxed(callee.signature, arguments),
-                objects -> String.valueOf(method.invoke(method.owner, null, objects)));
+                new Maker.Call(callee.owner, callee.name, callee.descriptor),
+                Messages.boxed(callee.signature, arguments));
     }
 
     private Datum checkIndex() {
@@ -129,7 +128,7 @@ final class PlatformCalls {
                 out.and(
                         out.compare(Op.Compare.LESS_OR_EQUAL, out.i64(0), index),
                         out.compare(Op.Compare.LESS, index, length)),
-                KernelIntrinsics::outOfBounds,
+                JvmFaults.INDEX,
                 index,
                 length);
         return arguments[0];
@@ -206,8 +205,7 @@ final class PlatformCalls {
                         constant -> Fields.number(
                                 out, Instances.hostObject(constant).hashCode()));
             case "name()Ljava/lang/String;" ->
-                compilation.messages.text(
-                        "name", arguments, objects -> ((Enum<?>) Objects.requireNonNull(objects[0])).name());
+                compilation.messages.text(Maker.Simple.NAME, arguments);
             case "toString()Ljava/lang/String;" -> compilation.messages.concat(arguments[0]);
             case "getDeclaringClass()Ljava/lang/Class;" ->
                 new Known(compilation.instances.open(arguments[0]).form.type());

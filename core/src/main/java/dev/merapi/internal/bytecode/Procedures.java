@@ -2,7 +2,7 @@ package dev.merapi.internal.bytecode;
 
 import dev.merapi.internal.bytecode.Datum.*;
 import dev.merapi.internal.ir.Block;
-import dev.merapi.internal.ir.Location;
+import dev.merapi.internal.report.Location;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Terminator;

@@ -2,8 +2,8 @@ package dev.merapi.internal.bytecode;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
-import dev.merapi.internal.ir.Location;
-import dev.merapi.internal.ir.UserCode;
+import dev.merapi.internal.report.Location;
+import dev.merapi.internal.report.UserCode;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -2,6 +2,7 @@ package dev.merapi.internal.ir;
 
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.kernel.Space;
+import dev.merapi.internal.report.Location;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

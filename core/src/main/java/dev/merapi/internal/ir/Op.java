@@ -5,7 +5,7 @@ import dev.merapi.internal.kernel.Coordinate;
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.kernel.Scope;
 import dev.merapi.internal.kernel.Space;
-import java.util.function.BiFunction;
+import dev.merapi.internal.report.Message;
 
 /**
  * What a value computes from its operands. Arithmetic means what it means in Java: integers wrap, floats round to
@@ -188,9 +188,6 @@ public sealed interface Op {
     /** A BOOL: whether a kernel of the same operation has faulted. Lowered to a load before any emitter runs. */
     record Faulted() implements Op {}
 
-    /**
-     * Prints the text that the host makes of the operands' raw bits and of the launch's host values. Lowered to stores
-     * before any emitter runs.
-     */
-    record Print(BiFunction<long[], Object[], String> text) implements Op {}
+    /** Prints the text that the host makes with the operands. Lowered to stores before any emitter runs. */
+    record Print(Message text) implements Op {}
 }

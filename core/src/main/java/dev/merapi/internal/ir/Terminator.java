@@ -1,7 +1,8 @@
 package dev.merapi.internal.ir;
 
+import dev.merapi.internal.report.Location;
+import dev.merapi.internal.report.Message;
 import java.util.List;
-import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -15,11 +16,11 @@ public sealed interface Terminator {
     record Return(List<Value> results) implements Terminator {}
 
     /**
-     * Ends a kernel's thread, and has the host throw what it makes of the raw bits of {@code values} and of the
-     * launch's host values. It is lowered to stores and a {@link Abort} before any emitter runs.
+     * Ends a kernel's thread, and has the host throw the exception that it makes with
+     * {@code values}. It is lowered to stores and a {@link Abort} before any emitter runs.
      */
     record Fault(
-            BiFunction<long[], Object[], Throwable> exception,
+            Message exception,
             @Nullable Location location,
             List<Value> values) implements Terminator {}
 

@@ -1,5 +1,6 @@
 package dev.merapi.internal.ir;
 
+import dev.merapi.internal.report.Location;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,8 +1,9 @@
 package dev.merapi.internal.profile;
 
-import dev.merapi.internal.ir.Location;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Value;
+import dev.merapi.internal.report.Location;
+import dev.merapi.internal.report.UserCode;
 
 /**
  * How a profile names a kernel.
@@ -15,14 +16,12 @@ public record KernelLabel(String name, String source) {
         for (Value value : kernel.instructions()) {
             Location outermost = null;
             for (Location at = value.location(); at != null; at = at.caller()) {
-                if (isUsers(at.className())) outermost = at;
+                if (UserCode.isUsers(at.className())) outermost = at;
             }
             if (outermost != null) return new KernelLabel(kernel.name(), outermost.file() + ":" + outermost.line());
         }
         return new KernelLabel(kernel.name(), "");
     }
 
-    private static boolean isUsers(String className) {
-        return !className.startsWith("dev.merapi.") && !className.startsWith("java.") && !className.startsWith("jdk.");
-    }
+    
 }

@@ -145,7 +145,7 @@ class ShapeCacheTest {
             assertThat(thrownBy(bound)).hasMessage(name + " failed");
             assertThat(bound.kernel().entry().instructions().stream()
                             .flatMap(value -> value.op() instanceof Op.Print print
-                                    ? Stream.of(print.text().apply(new long[0], bound.hostValues()))
+                                    ? Stream.of(print.text().build(new long[0], bound.hostValues()))
                                     : Stream.empty()))
                     .containsExactly(name + " speaks");
         }
@@ -178,13 +178,13 @@ class ShapeCacheTest {
     }
 
     private static Throwable thrownBy(Bound<KernelCode> bound) {
-        return bound.kernel().entry().blocks().stream()
+        return (Throwable) bound.kernel().entry().blocks().stream()
                 .flatMap(block ->
                         block.terminator() instanceof Terminator.Fault fault ? Stream.of(fault) : Stream.empty())
                 .findFirst()
                 .orElseThrow()
                 .exception()
-                .apply(new long[0], bound.hostValues());
+                .build(new long[0], bound.hostValues());
     }
 
     @Test

@@ -8,7 +8,7 @@ import dev.merapi.internal.driver.Tools;
 import dev.merapi.internal.emit.ptx.PtxEmitter;
 import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.ir.pass.Optimizer;
-import dev.merapi.internal.ir.pass.Reports;
+import dev.merapi.internal.ir.pass.ReportLowering;
 import dev.merapi.internal.spirv.SpirvProgram;
 import dev.merapi.kernel.DevicePtr;
 import dev.merapi.runtime.Context;
@@ -56,7 +56,7 @@ class KernelFilesTest {
                     .kernel("mixed")
                     .code(32, 1024);
             Optimizer.optimizeForGpu(code);
-            Reports.lower(code);
+            ReportLowering.lower(code);
             String ptx = PtxEmitter.emit(code, 90).text();
             for (String target : targets) {
                 byte[] binary = new KernelFiles("mixed", target).binary("ptx", ptx, () -> {

@@ -4,12 +4,11 @@ import dev.merapi.internal.bytecode.ShapeCache;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Builder;
 import dev.merapi.internal.ir.KernelCode;
-import dev.merapi.internal.ir.Location;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.ir.pass.Optimizer;
-import dev.merapi.internal.ir.pass.Reports;
+import dev.merapi.internal.ir.pass.ReportLowering;
 import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Invocation;
@@ -17,6 +16,7 @@ import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Region;
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.kernel.Space;
+import dev.merapi.internal.report.Location;
 import dev.merapi.kernel.KernelBody;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,7 +42,7 @@ public final class Compiled {
 
     public static KernelCode lowered(BlockShape shape, KernelBody body) {
         KernelCode code = optimized(shape, body);
-        Reports.lower(code);
+        ReportLowering.lower(code);
         return code;
     }
 

@@ -2,7 +2,7 @@ package dev.merapi.internal.emit;
 
 import dev.merapi.internal.emit.ptx.PtxEmitter;
 import dev.merapi.internal.ir.KernelCode;
-import dev.merapi.internal.ir.Location;
+import dev.merapi.internal.report.Location;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.kernel.FastMath;
 import java.io.IOException;

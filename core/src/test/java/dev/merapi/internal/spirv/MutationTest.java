@@ -11,7 +11,7 @@ import dev.merapi.internal.emit.ptx.PtxEmitter;
 import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.ir.Verifier;
 import dev.merapi.internal.ir.pass.Optimizer;
-import dev.merapi.internal.ir.pass.Reports;
+import dev.merapi.internal.ir.pass.ReportLowering;
 import dev.merapi.internal.spirv.module.Opcode;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
@@ -104,7 +104,7 @@ class MutationTest {
         if (random.nextInt(16) != 0) return "loaded";
         if (random.nextBoolean()) Optimizer.optimize(code);
         else Optimizer.optimizeForGpu(code);
-        Reports.lower(code);
+        ReportLowering.lower(code);
         Verifier.verify(code.entry());
         PtxEmitter.emit(code, 90);
         JvmEmitter.emit(code);

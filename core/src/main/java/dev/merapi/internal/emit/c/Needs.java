@@ -3,7 +3,7 @@ package dev.merapi.internal.emit.c;
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.emit.c.Dialect.Feature;
-import dev.merapi.internal.ir.Location;
+import dev.merapi.internal.report.Location;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Type;

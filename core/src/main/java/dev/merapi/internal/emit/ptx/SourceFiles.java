@@ -1,18 +1,18 @@
 package dev.merapi.internal.emit.ptx;
 
-import dev.merapi.internal.ir.Location;
+import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.report.Location;
+import dev.merapi.internal.report.UserCode;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Numbers the Java source files of a module, so that profilers and sanitizers can name their lines. */
 final class SourceFiles {
-    /** Code that is inlined from these packages is shown at the line that called it. */
-    private static final List<String> PLUMBING = List.of("dev.merapi.internal.kernel.", "java.", "jdk.");
+    
 
     private final Map<String, Integer> numbers = new LinkedHashMap<>();
     private final IdentityHashMap<Location, String> directives = new IdentityHashMap<>();
@@ -38,11 +38,9 @@ final class SourceFiles {
         return "\t.loc " + number + " " + shown.line() + " 0\n";
     }
 
+    /** Such code is shown at the line that called it. The algorithms keep their own lines, for those who tune them. */
     private static boolean isPlumbing(String className) {
-        for (String prefix : PLUMBING) {
-            if (className.startsWith(prefix)) return true;
-        }
-        return false;
+        return UserCode.isJdks(className) || className.startsWith(Pointer.class.getPackageName());
     }
 
     /** The {@code .file} directives for all that {@link #locate} has seen. */

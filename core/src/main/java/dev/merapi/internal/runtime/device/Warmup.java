@@ -4,7 +4,7 @@ import dev.merapi.internal.bytecode.ShapeCache;
 import dev.merapi.internal.emit.ptx.PtxEmitter;
 import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.ir.pass.Optimizer;
-import dev.merapi.internal.ir.pass.Reports;
+import dev.merapi.internal.ir.pass.ReportLowering;
 import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Invocation;
@@ -39,7 +39,7 @@ final class Warmup implements Runnable {
                 .bind(new Invocation(sample, BlockShape.ANY, 1, 1, 1, 0))
                 .kernel();
         Optimizer.optimizeForGpu(code);
-        Reports.lower(code);
+        ReportLowering.lower(code);
         PtxEmitter.emit(code, 90);
         try {
             // The disk cache's hash, which starts the security providers.

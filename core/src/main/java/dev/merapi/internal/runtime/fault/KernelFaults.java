@@ -1,11 +1,11 @@
 package dev.merapi.internal.runtime.fault;
 
 import dev.merapi.error.ComputeException;
-import dev.merapi.internal.ir.Location;
-import dev.merapi.internal.ir.UserCode;
-import dev.merapi.internal.ir.pass.Reports;
-import dev.merapi.internal.ir.pass.StatusBlock;
 import dev.merapi.internal.kernel.Invocation;
+import dev.merapi.internal.report.Location;
+import dev.merapi.internal.report.Reports;
+import dev.merapi.internal.report.StatusBlock;
+import dev.merapi.internal.report.UserCode;
 import java.lang.reflect.Constructor;
 import java.util.Arrays;
 import java.util.List;
@@ -37,7 +37,7 @@ public final class KernelFaults {
     /** Puts this thread's frames below the kernel's. */
     static Throwable withThisWait(Throwable fault) {
         Stream<StackTraceElement> waiter =
-                Stream.of(new Throwable().getStackTrace()).dropWhile(KernelFaults::isInternal);
+                Stream.of(new Throwable().getStackTrace()).dropWhile(frame -> UserCode.isMerapis(frame.getClassName()));
         fault.setStackTrace(
                 Stream.concat(Stream.of(fault.getStackTrace()), waiter).toArray(StackTraceElement[]::new));
         return fault;
@@ -47,7 +47,7 @@ public final class KernelFaults {
         return frames.stream()
                 .takeWhile(frame -> !(frame.getClassName().equals(Invocation.class.getName())
                         && frame.getMethodName().equals("run")))
-                .dropWhile(frame -> isInternal(frame) || isJdk(frame))
+                .dropWhile(frame -> !UserCode.isUsers(frame.getClassName()))
                 .toList();
     }
 
@@ -98,13 +98,7 @@ public final class KernelFaults {
         }
     }
 
-    private static boolean isInternal(StackTraceElement frame) {
-        return frame.getClassName().startsWith("dev.merapi.internal.");
-    }
-
-    private static boolean isJdk(StackTraceElement frame) {
-        return frame.getClassName().startsWith("java.") || frame.getClassName().startsWith("jdk.");
-    }
+    
 
     /** Says where an exception was thrown whose own message cannot. */
     private static final class Place extends Exception {

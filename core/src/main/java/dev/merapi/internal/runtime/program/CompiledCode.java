@@ -11,10 +11,11 @@ import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.ir.Printer;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.pass.Optimizer;
-import dev.merapi.internal.ir.pass.Reports;
+import dev.merapi.internal.ir.pass.ReportLowering;
 import dev.merapi.internal.profile.Activity;
 import dev.merapi.internal.profile.KernelLabel;
 import dev.merapi.internal.profile.Profiler;
+import dev.merapi.internal.report.Reports;
 import dev.merapi.internal.runtime.device.RuntimeDevice;
 import dev.merapi.internal.runtime.lifetime.ContextCore;
 import dev.merapi.internal.runtime.lifetime.Waits;
@@ -53,7 +54,7 @@ public final class CompiledCode {
         if (effects.usesWarps()) device.require(Feature.WARP_OPERATIONS);
         this.accesses = new Access[entry.parameters().size()];
         for (int word = 0; word < accesses.length; word++) accesses[word] = accessOf(word);
-        this.reports = Reports.lower(code);
+        this.reports = ReportLowering.lower(code);
         this.speakers = new Speaker[] {new Speaker(reports, KernelLaunch.NO_HOST_VALUES)};
         observer.accept(code);
     }

@@ -2,8 +2,8 @@ package dev.merapi.internal.runtime.program;
 
 import dev.merapi.internal.driver.DriverQueue;
 import dev.merapi.internal.driver.Launch;
-import dev.merapi.internal.ir.pass.Reports;
 import dev.merapi.internal.profile.Activity;
+import dev.merapi.internal.report.Reports;
 import dev.merapi.internal.runtime.lifetime.ContextCore;
 import dev.merapi.internal.runtime.queue.Command;
 import dev.merapi.internal.runtime.queue.Encoder;

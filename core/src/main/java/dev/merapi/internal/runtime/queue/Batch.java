@@ -4,7 +4,7 @@ import static dev.merapi.error.ErrorCode.INVALID_SIZE;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.internal.driver.DriverQueue;
-import dev.merapi.internal.ir.pass.StatusBlock;
+import dev.merapi.internal.report.StatusBlock;
 import java.util.List;
 
 /** Several commands as one. */

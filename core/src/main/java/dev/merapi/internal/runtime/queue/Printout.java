@@ -1,6 +1,6 @@
 package dev.merapi.internal.runtime.queue;
 
-import dev.merapi.internal.ir.pass.StatusBlock;
+import dev.merapi.internal.report.StatusBlock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;

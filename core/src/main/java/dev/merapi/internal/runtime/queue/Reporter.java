@@ -2,7 +2,7 @@ package dev.merapi.internal.runtime.queue;
 
 import dev.merapi.internal.driver.DriverQueue;
 import dev.merapi.internal.driver.Launch;
-import dev.merapi.internal.ir.pass.StatusBlock;
+import dev.merapi.internal.report.StatusBlock;
 import dev.merapi.internal.kernel.Invocation;
 import dev.merapi.internal.profile.Activity;
 import dev.merapi.internal.profile.Profiler;

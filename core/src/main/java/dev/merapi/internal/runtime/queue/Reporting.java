@@ -1,7 +1,7 @@
 package dev.merapi.internal.runtime.queue;
 
 import dev.merapi.internal.driver.DriverQueue;
-import dev.merapi.internal.ir.pass.StatusBlock;
+import dev.merapi.internal.report.StatusBlock;
 import dev.merapi.internal.runtime.fault.Fault;
 import dev.merapi.internal.runtime.fault.Inbox;
 import dev.merapi.internal.runtime.fault.KernelFaults;

@@ -1,6 +1,6 @@
 package dev.merapi.internal.runtime.queue;
 
-import dev.merapi.internal.ir.pass.Reports;
+import dev.merapi.internal.report.Reports;
 
 /**
  * A launch that may fault or print.

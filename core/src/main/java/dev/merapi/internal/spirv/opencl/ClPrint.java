@@ -1,9 +1,11 @@
 package dev.merapi.internal.spirv.opencl;
 
-import dev.merapi.internal.ir.Folding;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
+import dev.merapi.internal.report.Maker;
+import dev.merapi.internal.report.Message;
+import dev.merapi.internal.report.PrintConversion;
 import dev.merapi.internal.spirv.module.DataType;
 import dev.merapi.internal.spirv.module.DataType.Kind;
 import dev.merapi.internal.spirv.translate.Step;
@@ -12,12 +14,9 @@ import dev.merapi.internal.spirv.value.Pointers;
 import dev.merapi.internal.spirv.value.TypedValue;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Function;
 import java.util.regex.Matcher;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** OpenCL's printf. The format is read when the kernel is translated, and the device sends only the numbers. */
@@ -31,7 +30,7 @@ final class ClPrint {
         for (int i = 1; i < step.count(); i++) step.operand(i);
         // A function that is checked on its own may get its strings from its callers.
         if (format == null) return success;
-        List<Function<long[], String>> pieces = new ArrayList<>();
+        List<Message> pieces = new ArrayList<>();
         List<Value> values = new ArrayList<>();
         Matcher matcher = PrintConversion.SYNTAX.matcher(format);
         int next = 1;
@@ -39,7 +38,7 @@ final class ClPrint {
             int percent = format.indexOf('%', at);
             if (percent != at || format.startsWith("%%", at)) {
                 String text = percent == at ? "%" : format.substring(at, percent < 0 ? format.length() : percent);
-                pieces.add(_ -> text);
+                pieces.add(new Message.Fixed(text));
                 at += percent == at ? 2 : text.length();
             } else {
                 if (!matcher.region(at, format.length()).lookingAt() || next == step.count())
@@ -49,18 +48,15 @@ final class ClPrint {
             }
         }
         step.code.effect(
-                new Op.Print((bits, _) ->
-                        pieces.stream().map(piece -> piece.apply(bits)).collect(Collectors.joining())),
+                new Op.Print(new Message.Made(Maker.Simple.CONCAT, pieces)),
                 values.toArray(Value[]::new));
         return success;
     }
 
-    private static Function<long[], String> argument(
+    private static Message argument(
             Step step, int index, PrintConversion conversion, List<Value> values) {
-        if (conversion.letter() == 's') {
-            String text = conversion.text(Objects.requireNonNullElse(string(step, index), ""));
-            return _ -> text;
-        }
+        if (conversion.letter() == 's')
+            return new Message.Fixed(conversion.text(Objects.requireNonNullElse(string(step, index), "")));
         TypedValue operand = step.operand(index);
         DataType type = operand.type();
         boolean fits =
@@ -69,13 +65,11 @@ final class ClPrint {
             throw step.in.unsupported("a printf format that is malformed or does not fit its arguments");
         int first = values.size();
         values.addAll(conversion.isFloat() ? Floats.widen(step.code, operand) : operand.leaves());
-        int bits = type.bits();
         Type held = values.getLast().type();
-        return raw -> Arrays.stream(raw, first, first + conversion.lanes())
-                .mapToObj(lane -> conversion.isFloat()
-                        ? conversion.real(Folding.real(held, lane))
-                        : conversion.integer(lane, bits))
-                .collect(Collectors.joining(","));
+        Class<?> box = held == Type.F32 ? Float.class : held == Type.F64 ? Double.class : Long.class;
+        List<Message> lanes = new ArrayList<>();
+        for (int i = first; i < values.size(); i++) lanes.add(new Message.Gathered(box, i));
+        return new Message.Made(conversion.withBits(type.bits()), lanes);
     }
 
     private static @Nullable String string(Step step, int index) {

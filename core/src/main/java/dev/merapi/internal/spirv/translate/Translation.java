@@ -3,7 +3,7 @@ package dev.merapi.internal.spirv.translate;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Builder;
 import dev.merapi.internal.ir.Edge;
-import dev.merapi.internal.ir.Location;
+import dev.merapi.internal.report.Location;
 import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;

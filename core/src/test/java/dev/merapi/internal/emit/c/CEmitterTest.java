@@ -14,7 +14,7 @@ import dev.merapi.internal.emit.c.Dialect.Feature;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Builder;
 import dev.merapi.internal.ir.KernelCode;
-import dev.merapi.internal.ir.Location;
+import dev.merapi.internal.report.Location;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;

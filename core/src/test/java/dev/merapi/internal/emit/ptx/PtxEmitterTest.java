@@ -12,7 +12,7 @@ import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.emit.Compiled;
 import dev.merapi.internal.emit.Source;
 import dev.merapi.internal.ir.KernelCode;
-import dev.merapi.internal.ir.Location;
+import dev.merapi.internal.report.Location;
 import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.kernel.Atomics;

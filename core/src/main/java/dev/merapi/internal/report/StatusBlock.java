@@ -1,4 +1,5 @@
-package dev.merapi.internal.ir.pass;
+package dev.merapi.internal.report;
+
 
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -28,7 +29,7 @@ public final class StatusBlock {
     public static final int SLOTS = QUIET + 1;
 
     static final int SLOT_BITS = 12;
-    static final int SLOT_MASK = (1 << SLOT_BITS) - 1;
+    public static final int SLOT_MASK = (1 << SLOT_BITS) - 1;
 
     /** The most kernels that may fault or print in one operation. */
     public static final int MOST_SPEAKERS = 1 << (Integer.SIZE - SLOT_BITS);
@@ -43,29 +44,29 @@ public final class StatusBlock {
     public static final int REPORT_ADDRESS = 8;
 
     /** In the status block: for each slot, an int that the first fault sets. */
-    static final int CLAIMS = 16;
+    public static final int CLAIMS = 16;
 
     /** The size of the status block. */
     public static final int BYTES = CLAIMS + Integer.BYTES * SLOTS;
 
     // The report's head: ints that tell of printing, and of a fault in each slot.
-    static final int PRINTED = 0;
-    static final int OVERFLOWED = 4;
-    static final int FAULTED = 8;
+    public static final int PRINTED = 0;
+    public static final int OVERFLOWED = 4;
+    public static final int FAULTED = 8;
 
     /** The size of the report's head, which is zero unless there is something to read. */
     public static final int HEAD_BYTES = FAULTED + Integer.BYTES * SLOTS;
 
     // Then the printing, and a record for each slot. Both start with a site: its number from 1, and then the tag.
-    static final int OUTPUT_BYTES = 256 << 10;
+    public static final int OUTPUT_BYTES = 256 << 10;
 
     /** Where the records start. All before them must be zero before kernels use the report. */
     public static final int RECORDS = HEAD_BYTES + OUTPUT_BYTES;
 
-    static final int PLACE = 8;
-    static final int VALUES = 32;
-    static final int MAX_FAULT_VALUES = 26;
-    static final int RECORD_BYTES = VALUES + Long.BYTES * MAX_FAULT_VALUES;
+    public static final int PLACE = 8;
+    public static final int VALUES = 32;
+    public static final int MAX_FAULT_VALUES = 26;
+    public static final int RECORD_BYTES = VALUES + Long.BYTES * MAX_FAULT_VALUES;
 
     /** The size of the whole report. */
     public static final int REPORT_BYTES = RECORDS + RECORD_BYTES * SLOTS;

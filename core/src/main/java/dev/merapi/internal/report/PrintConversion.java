@@ -1,9 +1,11 @@
-package dev.merapi.internal.spirv.opencl;
+package dev.merapi.internal.report;
 
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
 import java.util.Locale;
+import java.util.Objects;
+import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -13,26 +15,45 @@ import org.jspecify.annotations.Nullable;
  * integers, so it cannot stand in.
  *
  * @param precision or -1 if none is given
+ * @param bits the width of the integers that it is given
  */
-record PrintConversion(String flags, int width, int precision, int lanes, String length, char letter) {
-    static final Pattern SYNTAX = Pattern.compile(
+public record PrintConversion(String flags, int width, int precision, int lanes, String length, char letter, int bits)
+        implements Maker {
+    public static final Pattern SYNTAX = Pattern.compile(
             "%([-+ #0]{0,9}+)(\\d{0,3}+)(?:\\.(\\d{0,3}+))?(?:v(2|3|4|8|16))?(hh|hl|h|ll|l|)([diouxXfFeEgGaAcsp])");
 
-    static PrintConversion of(Matcher match) {
+    public static PrintConversion of(Matcher match) {
         return new PrintConversion(
                 match.group(1),
                 number(match.group(2), 0),
                 number(match.group(3), -1),
                 number(match.group(4), 1),
                 match.group(5),
-                match.group(6).charAt(0));
+                match.group(6).charAt(0),
+                Long.SIZE);
+    }
+
+    /** The same for integers of this width. */
+    public PrintConversion withBits(int width) {
+        return new PrintConversion(flags, this.width, precision, lanes, length, letter, width);
+    }
+
+    /** The text of a number, or of the lanes of a vector. */
+    @Override
+    public String make(@Nullable Object[] parts) {
+        StringJoiner text = new StringJoiner(",");
+        for (Object part : parts) {
+            Number number = (Number) Objects.requireNonNull(part);
+            text.add(isFloat() ? real(number.doubleValue()) : integer(number.longValue()));
+        }
+        return text.toString();
     }
 
     private static int number(@Nullable String digits, int absent) {
         return digits == null ? absent : Integer.parseInt("0" + digits);
     }
 
-    boolean isFloat() {
+    public boolean isFloat() {
         return "fFeEgGaA".indexOf(letter) >= 0;
     }
 
@@ -40,11 +61,11 @@ record PrintConversion(String flags, int width, int precision, int lanes, String
         return flags.indexOf(flag) >= 0;
     }
 
-    String text(String text) {
+    public String text(String text) {
         return pad("", precision >= 0 && precision < text.length() ? text.substring(0, precision) : text, false);
     }
 
-    String integer(long raw, int bits) {
+    private String integer(long raw) {
         if (letter == 'c') return pad("", String.valueOf((char) (raw & 0xFF)), false);
         int unused = 64 - Math.min(bits, length.equals("hh") ? 8 : length.equals("h") ? 16 : 64);
         boolean signed = letter == 'd' || letter == 'i';
@@ -58,7 +79,7 @@ record PrintConversion(String flags, int width, int precision, int lanes, String
         return inCase(pad(signed ? sign(value < 0) : marked ? "0x" : "", digits, precision < 0));
     }
 
-    String real(double value) {
+    private String real(double value) {
         String sign = sign(!Double.isNaN(value) && Math.copySign(1, value) < 0);
         if (!Double.isFinite(value)) return inCase(pad(sign, Double.isNaN(value) ? "nan" : "inf", false));
         BigDecimal exact = new BigDecimal(Math.abs(value));

@@ -3,7 +3,6 @@ package dev.merapi.internal.ir.pass;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Builder;
 import dev.merapi.internal.ir.KernelCode;
-import dev.merapi.internal.ir.Location;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Terminator;
@@ -13,37 +12,22 @@ import dev.merapi.internal.kernel.AtomicKind;
 import dev.merapi.internal.kernel.Coordinate;
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.kernel.Space;
+import dev.merapi.internal.report.Reports;
+import dev.merapi.internal.report.StatusBlock;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.function.BiFunction;
-import org.jspecify.annotations.Nullable;
 
-/**
- * Lowers a kernel's faults and printing to stores into the {@link StatusBlock}, and remembers what each site means.
- * The kernel gains a last argument, its tag, which names its slot and by which the host finds this object again.
- */
-public final class Reports {
-    record FaultSite(
-            BiFunction<long[], Object[], Throwable> exception,
-            @Nullable Location location,
-            int values) {}
+/** Lowers a kernel's faults and printing to stores into the {@link StatusBlock}. The kernel gains a last argument, its tag. */
+public final class ReportLowering {
+    private final List<Reports.Site> faults = new ArrayList<>();
+    private final List<Reports.Site> prints = new ArrayList<>();
 
-    record PrintSite(BiFunction<long[], Object[], String> text, int values) {}
+    private ReportLowering() {}
 
-    /** The most values that one fault can carry to the host. */
-    public static final int MAX_FAULT_VALUES = StatusBlock.MAX_FAULT_VALUES;
-
-    private final List<FaultSite> faults = new ArrayList<>();
-    private final List<PrintSite> prints = new ArrayList<>();
-
-    private WaitingLoops.Found loops = new WaitingLoops.Found(false, false);
-
-    private Reports() {}
-
+    /** Gives what each site means. */
     public static Reports lower(KernelCode code) {
         Procedure kernel = code.entry();
-        Reports reports = new Reports();
+        ReportLowering reports = new ReportLowering();
         Value status = kernel.parameters().getFirst();
         Value tag = kernel.entry().addParameter(Type.I32);
         List<Block> faulting = new ArrayList<>();
@@ -54,52 +38,8 @@ public final class Reports {
         }
         answers.applyTo(kernel.blocks());
         if (!faulting.isEmpty()) reports.lowerFaults(faulting, status, tag);
-        reports.loops = WaitingLoops.guard(kernel, !faulting.isEmpty(), out -> isClaimed(out, status, tag));
-        return reports;
-    }
-
-    /** Sets the first and the last of a launch's words, of which there is one more than before the lowering. */
-    public static void complete(long[] words, long status, int tag) {
-        words[0] = status;
-        words[words.length - 1] = tag;
-    }
-
-    /** Whether a thread may end early: by a fault, or in a loop that is ended because its data is spoilt. */
-    public boolean mayFault() {
-        return !faults.isEmpty() || loops.open();
-    }
-
-    public boolean prints() {
-        return !prints.isEmpty();
-    }
-
-    /** Whether the kernel may spin until memory changes, which could be up to the host or to another kernel. */
-    public boolean polls() {
-        return loops.polls();
-    }
-
-    /** Whether it has a loop that only its data ends. */
-    public boolean hasOpenLoop() {
-        return loops.open();
-    }
-
-    /** Makes a fault's exception, which runs the user's code. */
-    public Throwable exception(StatusBlock.Thrown thrown, Object[] hostValues) {
-        FaultSite site = faults.get(thrown.site() - 1);
-        return site.exception().apply(Arrays.copyOf(thrown.values(), site.values()), hostValues);
-    }
-
-    public @Nullable Location location(StatusBlock.Thrown thrown) {
-        return faults.get(thrown.site() - 1).location();
-    }
-
-    /** Makes a printed text, which may run the user's code. */
-    public String text(StatusBlock.Printed printed, Object[] hostValues) {
-        return prints.get(printed.site() - 1).text().apply(printed.values(), hostValues);
-    }
-
-    int printedValues(int site) {
-        return prints.get(site - 1).values();
+        WaitingLoops.Found loops = WaitingLoops.guard(kernel, !faulting.isEmpty(), out -> isClaimed(out, status, tag));
+        return new Reports(List.copyOf(reports.faults), List.copyOf(reports.prints), loops.polls(), loops.open());
     }
 
     /** All sites jump to one block that writes the report, so each costs only a few moves. */
@@ -111,7 +51,7 @@ public final class Reports {
         Block reporter = reporter(most, status, tag);
         for (Block block : faulting) {
             Terminator.Fault fault = (Terminator.Fault) block.terminator();
-            faults.add(new FaultSite(
+            faults.add(new Reports.Site(
                     fault.exception(), fault.location(), fault.values().size()));
             Builder out = new Builder(block);
             Value[] arguments = new Value[1 + most];
@@ -186,7 +126,7 @@ public final class Reports {
         Builder out = new Builder(block);
         for (Value value : body) {
             if (value.op() instanceof Op.Print print) {
-                prints.add(new PrintSite(print.text(), value.operands().size()));
+                prints.add(new Reports.Site(print.text(), null, value.operands().size()));
                 lowerPrint(out, value.operands(), status, tag);
             } else if (value.op() instanceof Op.Faulted) {
                 answers.replace(value, isClaimed(out, status, tag));

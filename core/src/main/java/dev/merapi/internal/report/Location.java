@@ -1,4 +1,4 @@
-package dev.merapi.internal.ir;
+package dev.merapi.internal.report;
 
 import java.util.ArrayList;
 import java.util.List;
