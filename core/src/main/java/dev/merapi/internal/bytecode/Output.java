@@ -3,6 +3,8 @@ package dev.merapi.internal.bytecode;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Builder;
 import dev.merapi.internal.ir.Edge;
+import dev.merapi.internal.ir.Effect;
+import dev.merapi.internal.ir.Effects;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.Type;
@@ -60,11 +62,8 @@ final class Output extends Builder {
             return once(Objects.requireNonNull(constants.get(type)), constant.bits(), op, type);
         }
         if (op instanceof Op.Address address) return once(addresses, address.variable(), op, type);
-        sharesMemory |= op instanceof Op.Atomic
-                || op instanceof Op.AtomicLoad
-                || op instanceof Op.AtomicStore
-                || op instanceof Op.CompareAndExchange
-                || (op instanceof Op.Store store && store.space() == Space.GLOBAL);
+        Effects effects = Effects.of(op);
+        sharesMemory |= effects.has(Effect.ATOMIC) || effects.writes(Space.GLOBAL);
         return super.emit(op, type, operands);
     }
 

@@ -2,12 +2,12 @@ package dev.merapi.internal.bytecode;
 
 import dev.merapi.internal.bytecode.Datum.*;
 import dev.merapi.internal.ir.Block;
-import dev.merapi.internal.report.Location;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
+import dev.merapi.internal.report.Location;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +41,7 @@ final class Procedures {
         for (int i = 0; i < parameters.length; i++) parameters[i] = entry.addParameter(Type.F64);
         Block exit = body(entry, function, parameters, null, false);
         exit.terminate(new Terminator.Return(List.copyOf(exit.parameters())));
-        return new Procedure(function.name, Type.F64, entry);
+        return Procedure.function(function.name, List.of(Type.F64), entry);
     }
 
     /**

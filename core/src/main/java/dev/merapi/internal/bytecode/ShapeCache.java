@@ -3,7 +3,6 @@ package dev.merapi.internal.bytecode;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.ir.Procedure;
-import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.kernel.Invocation;
 import dev.merapi.kernel.KernelBody;
 import java.util.function.Function;
@@ -49,7 +48,7 @@ public final class ShapeCache<K> {
         Compilation compilation = new Compilation(entry, settings, new Procedures());
         Datum root = compilation.captures.root(invocation);
         if (compilation.run(() -> compilation.calls.invokeVirtual(RUN, root)) != null) compilation.out.returns();
-        Procedure procedure = new Procedure(nameOf(invocation.body()), Type.VOID, entry);
+        Procedure procedure = Procedure.kernel(nameOf(invocation.body()), entry);
         KernelCode code = new KernelCode(procedure, invocation.shape(), settings.warpSize());
         return new ShapeTree.Compiled<>(() -> finish.apply(code), compilation.captures);
     }

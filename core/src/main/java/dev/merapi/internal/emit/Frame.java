@@ -2,7 +2,6 @@ package dev.merapi.internal.emit;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
-import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.ir.Variable;
@@ -46,8 +45,7 @@ public final class Frame {
     private static boolean accesses(Space space, List<Procedure> procedures) {
         for (Procedure procedure : procedures) {
             for (Value value : procedure.instructions()) {
-                if (value.op() instanceof Op.Load load && load.space() == space) return true;
-                if (value.op() instanceof Op.Store store && store.space() == space) return true;
+                if (value.effects().touches(space)) return true;
             }
         }
         return false;

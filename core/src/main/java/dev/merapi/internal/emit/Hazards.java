@@ -6,7 +6,6 @@ import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
-import dev.merapi.internal.kernel.Space;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -114,8 +113,7 @@ public final class Hazards {
         return switch (value.op()) {
             case Op.Binary op -> op.shifts() || op == Op.Binary.AND || op == Op.Binary.OR || op == Op.Binary.XOR;
             case Op.Unary op -> op == Op.Unary.NOT;
-            case Op.Load load -> load.space() == Space.PRIVATE;
-            default -> false;
+            default -> Lineage.isFromPrivateMemory(value);
         };
     }
 

@@ -108,14 +108,21 @@ final class Lineage {
     private boolean negates(Value value) {
         Op op = value.op();
         if (op == Op.Unary.NEGATE || op == Op.Unary.NOT || op == Op.Binary.SUBTRACT) return true;
-        // Private memory may become registers.
-        if (!op.isPure()) return op instanceof Op.Load load && load.space() == Space.PRIVATE;
+        if (isFromPrivateMemory(value)) return true;
+        if (!value.effects().isPure()) return false;
         if (op instanceof Op.Binary && value.operand(1).isConstant() && op != Op.Binary.MULTIPLY && op != Op.Binary.XOR)
             return op == Op.Binary.ADD && mayBeNegation(value.operand(0));
         for (Value operand : value.operands()) {
             if (mayBeNegation(operand)) return true;
         }
         return false;
+    }
+
+    /** Private memory may become registers, so such a value may be anything that was stored. */
+    static boolean isFromPrivateMemory(Value value) {
+        return (value.op() instanceof Op.Extract ? value.operand(0) : value)
+                .effects()
+                .reads(Space.PRIVATE);
     }
 
     static boolean isSum(Value value) {

@@ -3,6 +3,7 @@ package dev.merapi.internal.ir;
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.kernel.Space;
 import dev.merapi.internal.report.Location;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -63,7 +64,7 @@ public class Builder {
     }
 
     public final Value unary(Op.Unary op, Value a) {
-        return emit(op, op.counts() ? Type.I32 : a.type(), a);
+        return emit(op, op.counts() ? Type.I32.times(a.type().lanes()) : a.type(), a);
     }
 
     public final Value binary(Op.Binary op, Value a, Value b) {
@@ -71,7 +72,7 @@ public class Builder {
     }
 
     public final Value compare(Op.Compare op, Value a, Value b) {
-        return emit(op, Type.BOOL, a, b);
+        return emit(op, Type.BOOL.times(a.type().lanes()), a, b);
     }
 
     public final Value convert(Op.Convert op, Type to, Value a) {
@@ -102,6 +103,30 @@ public class Builder {
 
     public final void store(Space space, Scalar scalar, Value address, Value value) {
         emit(new Op.Store(space, scalar), Type.VOID, address, value);
+    }
+
+    /** A vector of these lanes, or the one lane itself. */
+    public final Value pack(Value... lanes) {
+        return lanes.length == 1
+                ? lanes[0]
+                : emit(new Op.Pack(), lanes[0].type().times(lanes.length), lanes);
+    }
+
+    /** A lane of a vector, or a scalar itself. */
+    public final Value extract(Value vector, int lane) {
+        return vector.type().isVector()
+                ? emit(new Op.Extract(lane), vector.type().lane(), vector)
+                : vector;
+    }
+
+    /** Appends a call, and gives its results. */
+    public final List<Value> call(Procedure callee, Value... arguments) {
+        List<Type> types = callee.results();
+        Value call = emit(new Op.Call(callee), Type.of(types), arguments);
+        if (types.size() == 1) return List.of(call);
+        List<Value> results = new ArrayList<>();
+        for (int i = 0; i < types.size(); i++) results.add(emit(new Op.Result(i), types.get(i), call));
+        return results;
     }
 
     public final void jump(Block target, Value... arguments) {

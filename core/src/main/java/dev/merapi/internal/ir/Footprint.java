@@ -1,5 +1,6 @@
 package dev.merapi.internal.ir;
 
+import dev.merapi.internal.kernel.Space;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -23,28 +24,49 @@ public final class Footprint {
         Deque<Value> loads = new ArrayDeque<>();
         Deque<Value> stores = new ArrayDeque<>();
         Deque<Value> data = new ArrayDeque<>();
-        for (Block block : kernel.blocks()) {
-            for (Value value : block.body()) {
-                Op op = value.op();
-                barriers |= op instanceof Op.Barrier;
-                warps |= op instanceof Op.Collective && !(op instanceof Op.Barrier);
-                if (reads(op) && value.operand(0).type() == Type.I64) loads.add(value.operand(0));
-                if (writes(op)) {
-                    if (value.operand(0).type() == Type.I64) stores.add(value.operand(0));
-                    data.add(value.operands().getLast());
+        Map<Procedure, List<Value>> returned = new HashMap<>();
+        for (Procedure procedure : kernel.withCallees()) {
+            for (Block block : procedure.blocks()) {
+                for (Value value : block.body()) {
+                    Effects effects = value.effects();
+                    barriers |= effects.has(Effect.CONVERGES_BLOCK);
+                    warps |= effects.has(Effect.CONVERGES_WARP);
+                    if (value.op() instanceof Op.Call(Procedure callee)) {
+                        pass(value.operands(), callee.entry(), sources);
+                        sources.put(value, returned.computeIfAbsent(callee, _ -> new ArrayList<>()));
+                    } else if (effects.reaches().isEmpty()) {
+                        sources.put(value, value.operands());
+                    } else {
+                        noteAccess(value, loads, stores, data);
+                    }
                 }
-                if (op.isPure() || op instanceof Op.Shuffle) sources.put(value, value.operands());
-            }
-            for (Edge edge : block.terminator().edges()) {
-                for (int i = 0; i < edge.arguments().size(); i++) {
-                    sources.computeIfAbsent(edge.target().parameters().get(i), _ -> new ArrayList<>())
-                            .add(edge.arguments().get(i));
-                }
+                for (Edge edge : block.terminator().edges()) pass(edge.arguments(), edge.target(), sources);
+                if (block.terminator() instanceof Terminator.Return(List<Value> results))
+                    returned.computeIfAbsent(procedure, _ -> new ArrayList<>()).addAll(results);
             }
         }
         read = wordsBehind(loads, sources, kernel);
         written = wordsBehind(stores, sources, kernel);
         stored = wordsBehind(data, sources, kernel);
+    }
+
+    private static void pass(List<Value> arguments, Block target, Map<Value, List<Value>> sources) {
+        for (int i = 0; i < arguments.size(); i++)
+            sources.computeIfAbsent(target.parameters().get(i), _ -> new ArrayList<>())
+                    .add(arguments.get(i));
+    }
+
+    private static void noteAccess(Value access, Deque<Value> loads, Deque<Value> stores, Deque<Value> data) {
+        BitSet addresses = new BitSet();
+        for (Effects.Reach reach : access.effects().reaches()) {
+            addresses.set(reach.operand());
+            if (reach.space() != Space.GLOBAL) continue;
+            if (reach.reads()) loads.add(access.operand(reach.operand()));
+            if (reach.writes()) stores.add(access.operand(reach.operand()));
+        }
+        for (int i = 0; i < access.operands().size(); i++) {
+            if (access.effects().writes() && !addresses.get(i)) data.add(access.operand(i));
+        }
     }
 
     private static BitSet wordsBehind(Deque<Value> open, Map<Value, List<Value>> sources, Procedure kernel) {
@@ -58,20 +80,6 @@ public final class Footprint {
             words.set(word, reached.contains(kernel.parameters().get(word)));
         }
         return words;
-    }
-
-    private static boolean reads(Op op) {
-        return op instanceof Op.Load
-                || op instanceof Op.AtomicLoad
-                || op instanceof Op.Atomic
-                || op instanceof Op.CompareAndExchange;
-    }
-
-    private static boolean writes(Op op) {
-        return op instanceof Op.Store
-                || op instanceof Op.AtomicStore
-                || op instanceof Op.Atomic
-                || op instanceof Op.CompareAndExchange;
     }
 
     /** Whether an address that the kernel writes to may be computed from this argument, without passing through memory. */

@@ -94,6 +94,7 @@ public final class KnownBits {
         if (op instanceof Op.LaneIndex) return new Known(0, warpSize - 1L, 0);
         if (op instanceof Op.Ballot && warpSize < 63) return new Known(0, (1L << warpSize) - 1, 0);
         if (op instanceof Op.Load load) return stored(load.scalar());
+        if (op instanceof Op.Extract && value.operand(0).op() instanceof Op.Load load) return stored(load.scalar());
         if (op instanceof Op.Unary unary && unary.counts())
             return new Known(0, value.operand(0).type().isWide() ? 64 : 32, 0);
         return any(type);

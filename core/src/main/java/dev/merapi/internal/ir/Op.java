@@ -6,51 +6,45 @@ import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.kernel.Scope;
 import dev.merapi.internal.kernel.Space;
 import dev.merapi.internal.report.Message;
+import java.util.List;
 
 /**
  * What a value computes from its operands. Arithmetic means what it means in Java: integers wrap, floats round to
  * nearest with subnormals, and nothing is fused. No operation traps; front ends put checks before them.
+ * {@link Effects} says what else each does.
  */
 public sealed interface Op {
-    /** Whether equal operands give an equal result, with no effect. Such a value may be moved, merged or dropped. */
-    default boolean isPure() {
-        return this instanceof Pure;
+    /** The types of the results, for an operation that may have several. */
+    default List<Type> results() {
+        return List.of();
     }
 
-    /** Whether the value must stay although nothing uses it. */
-    default boolean hasEffect() {
-        return !isPure() && !(this instanceof Load);
-    }
+    /** Arithmetic. On vectors of equally many lanes, it is done in each lane as it is on scalars. */
+    sealed interface Lanewise extends Op {}
 
-    /** The operations for which {@link #isPure} holds. */
-    sealed interface Pure extends Op {}
-
-    /** The operations that all live threads of a block or warp must reach together. */
-    sealed interface Collective extends Op {}
-
-    /** Raw bits. A 32-bit type's are sign-extended, and a BOOL's are 0 or 1. */
-    record Const(long bits) implements Pure {}
+    /** A scalar's raw bits. A 32-bit type's are sign-extended, and a BOOL's are 0 or 1. */
+    record Const(long bits) implements Op {}
 
     /** A block's parameter. Those of a procedure's entry block are the procedure's. */
     record Parameter() implements Op {}
 
     /** The address of a variable, as an I32 in its space. */
-    record Address(Variable variable) implements Pure {}
+    record Address(Variable variable) implements Op {}
 
     /** An I32. */
-    record Position(Coordinate coordinate, int axis) implements Pure {}
+    record Position(Coordinate coordinate, int axis) implements Op {}
 
     /** The thread's index in its warp, as an I32. */
-    record LaneIndex() implements Pure {}
+    record LaneIndex() implements Op {}
 
-    /** Operands: a BOOL, the value if it is true, the value if it is false. */
-    record Select() implements Pure {}
+    /** Operands: a BOOL, the value if it is true, the value if it is false. One BOOL may choose between vectors. */
+    record Select() implements Lanewise {}
 
     /** The fused {@code a * b + c}. */
-    record Fma() implements Pure {}
+    record Fma() implements Lanewise {}
 
     /** One operand. The result has its type, but for the three counts, which are I32. */
-    enum Unary implements Pure {
+    enum Unary implements Lanewise {
         NEGATE,
         /** Of an integer or a BOOL. */
         NOT,
@@ -72,7 +66,7 @@ public sealed interface Op {
     }
 
     /** The hardware's approximation of a function of one F32. Results differ between devices, so it is never folded. */
-    enum Approximate implements Pure {
+    enum Approximate implements Lanewise {
         SIN,
         COS,
         EXP2,
@@ -87,7 +81,7 @@ public sealed interface Op {
      * Two operands of the result's type; but a shift's distance is an I32, masked as in Java. An integer division by
      * zero gives an unspecified value, and {@code MIN_VALUE / -1} wraps.
      */
-    enum Binary implements Pure {
+    enum Binary implements Lanewise {
         ADD,
         SUBTRACT,
         MULTIPLY,
@@ -109,13 +103,17 @@ public sealed interface Op {
         SHIFT_RIGHT,
         UNSIGNED_SHIFT_RIGHT;
 
+        public boolean divides() {
+            return this == DIVIDE || this == REMAINDER || this == UNSIGNED_DIVIDE || this == UNSIGNED_REMAINDER;
+        }
+
         public boolean shifts() {
             return this == SHIFT_LEFT || this == SHIFT_RIGHT || this == UNSIGNED_SHIFT_RIGHT;
         }
     }
 
     /** Two numbers of one type give a BOOL, as Java's operators do: with a NaN, only NOT_EQUAL holds. */
-    enum Compare implements Pure {
+    enum Compare implements Lanewise {
         EQUAL,
         NOT_EQUAL,
         LESS,
@@ -129,7 +127,7 @@ public sealed interface Op {
     }
 
     /** One number, to the value's own type. A BOOL is converted with {@link Select} and {@link Compare}. */
-    enum Convert implements Pure {
+    enum Convert implements Lanewise {
         /** Java's cast between two different types among I32, I64, F32 and F64. */
         CAST,
         /** From I32 to I64. */
@@ -146,10 +144,22 @@ public sealed interface Op {
         TO_HALF
     }
 
-    /** Operand: a naturally aligned address. BYTE and SHORT extend their sign; BOOLEAN and CHAR extend with zeros. */
+    /** Builds a vector. Operands: its lanes. */
+    record Pack() implements Op {}
+
+    /** Operand: a vector. */
+    record Extract(int lane) implements Op {}
+
+    /** Operands: a vector, and what the result has in one lane instead. */
+    record Insert(int lane) implements Op {}
+
+    /**
+     * Loads a scalar for each lane, from neighbouring places. Operand: an address that is aligned to their whole size.
+     * BYTE and SHORT extend their sign; BOOLEAN and CHAR extend with zeros.
+     */
     record Load(Space space, Scalar scalar) implements Op {}
 
-    /** Operands: a naturally aligned address, and a value of which the scalar's low bytes are stored. */
+    /** Operands: an address as for a load, and a value. Of each lane, the scalar's low bytes are stored. */
     record Store(Space space, Scalar scalar) implements Op {}
 
     /** A relaxed load of an I32 or I64. Operand: the address. Atomics are in global or shared memory. */
@@ -171,19 +181,27 @@ public sealed interface Op {
     record Fence(Scope scope) implements Op {}
 
     /** Waits for the block's live threads, and orders their accesses to shared and global memory. */
-    record Barrier() implements Collective {}
+    record Barrier() implements Op {}
 
     /** The same for the warp's live threads. */
-    record WarpBarrier() implements Collective {}
+    record WarpBarrier() implements Op {}
 
     /** Operands: an I32, and the lane to read it from, modulo the warp's size. A dead lane's is unspecified. */
-    record Shuffle() implements Collective {}
+    record Shuffle() implements Op {}
 
     /** Operand: a BOOL. Gives an I64 with a bit for each live lane where it is true. */
-    record Ballot() implements Collective {}
+    record Ballot() implements Op {}
 
-    /** Calls a function of its operands alone: it has no effect, cannot fault, and sees only its own variables. */
-    record Call(Procedure callee) implements Pure {}
+    /** Calls a function, and has its effects. Operands: the arguments. */
+    record Call(Procedure callee) implements Op {
+        @Override
+        public List<Type> results() {
+            return callee.results();
+        }
+    }
+
+    /** One of several results. Operand: the TUPLE, which it follows with nothing but other results in between. */
+    record Result(int index) implements Op {}
 
     /** A BOOL: whether a kernel of the same operation has faulted. Lowered to a load before any emitter runs. */
     record Faulted() implements Op {}

@@ -19,11 +19,7 @@ public final class Printer {
     public static String print(Procedure procedure) {
         Printer printer = new Printer();
         for (Procedure each : procedure.withCallees()) {
-            printer.text
-                    .append(each.resultType())
-                    .append(' ')
-                    .append(each.name())
-                    .append('\n');
+            printer.text.append(each.results()).append(' ').append(each.name()).append('\n');
             for (Block block : each.blocks()) printer.block(block);
         }
         return printer.text.toString();

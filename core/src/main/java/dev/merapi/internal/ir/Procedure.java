@@ -6,10 +6,12 @@ import java.util.Deque;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A kernel, whose result type is VOID, or a function that kernels call. It consists of the blocks that its entry
+ * A kernel, or a function that kernels call. It consists of the blocks that its entry
  * reaches; no edge leads to the entry.
  *
  * <p>A kernel's arguments arrive as one 8-byte word each, a 32-bit value in the low half. The first is always the I64
@@ -17,22 +19,48 @@ import java.util.Set;
  */
 public final class Procedure {
     private final String name;
-    private final Type resultType;
+    private final boolean isKernel;
+    private final List<Type> results;
     private Block entry;
+    private @Nullable Effects effects;
+
+    private Procedure(String name, boolean isKernel, List<Type> results, Block entry) {
+        this.name = name;
+        this.isKernel = isKernel;
+        this.results = List.copyOf(results);
+        this.entry = entry;
+    }
 
     /** The name is any text; an emitter makes an identifier of it. */
-    public Procedure(String name, Type resultType, Block entry) {
-        this.name = name;
-        this.resultType = resultType;
-        this.entry = entry;
+    public static Procedure kernel(String name, Block entry) {
+        return new Procedure(name, true, List.of(), entry);
+    }
+
+    /** A function belongs to one kernel, whose passes rewrite it. It may do all that a kernel may, and call itself. */
+    public static Procedure function(String name, List<Type> results, Block entry) {
+        return new Procedure(name, false, results, entry);
     }
 
     public String name() {
         return name;
     }
 
-    public Type resultType() {
-        return resultType;
+    public boolean isKernel() {
+        return isKernel;
+    }
+
+    public List<Type> results() {
+        return results;
+    }
+
+    /** At least what a caller sees of a call. It is worked out when first asked for, so the body must be complete. */
+    public Effects effects() {
+        if (effects == null) new CallGraph(this).deriveEffects();
+        return Objects.requireNonNull(effects);
+    }
+
+    void declare(Effects effects) {
+        this.effects = effects;
     }
 
     public Block entry() {
@@ -73,18 +101,9 @@ public final class Procedure {
         return instructions;
     }
 
-    /** This procedure and all that it calls, each after those that it calls. */
+    /** All that this procedure calls, and then itself, in the order of {@link CallGraph#procedures}. */
     public List<Procedure> withCallees() {
-        Set<Procedure> all = new LinkedHashSet<>();
-        collect(all);
-        return List.copyOf(all);
-    }
-
-    private void collect(Set<Procedure> all) {
-        for (Value value : instructions()) {
-            if (value.op() instanceof Op.Call(Procedure callee) && !all.contains(callee)) callee.collect(all);
-        }
-        all.add(this);
+        return new CallGraph(this).procedures();
     }
 
     /** The variables that this procedure itself names, in the order of first use. */

@@ -12,7 +12,7 @@ public sealed interface Terminator {
 
     record Branch(Value condition, Edge ifTrue, Edge ifFalse) implements Terminator {}
 
-    /** Ends a function with its one result, or ends a kernel's thread with none. An ended thread is not live. */
+    /** Ends a function with its results, or ends a kernel's thread with none. An ended thread is not live. */
     record Return(List<Value> results) implements Terminator {}
 
     /**

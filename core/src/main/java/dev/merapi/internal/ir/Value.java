@@ -11,6 +11,7 @@ public final class Value {
     private final Type type;
     private final Value[] operands;
     private final @Nullable Location location;
+    private @Nullable Effects effects;
 
     public Value(Op op, Type type, @Nullable Location location, Value... operands) {
         this.op = op;
@@ -21,6 +22,12 @@ public final class Value {
 
     public Op op() {
         return op;
+    }
+
+    public Effects effects() {
+        // Those of a call change with its function.
+        if (effects == null || op instanceof Op.Call) effects = Effects.of(op);
+        return effects;
     }
 
     public Type type() {
@@ -38,6 +45,11 @@ public final class Value {
     /** A view that writes through. */
     public List<Value> operands() {
         return Arrays.asList(operands);
+    }
+
+    /** The type that an access to memory moves: that of its result, or else of its last operand. */
+    public Type accessed() {
+        return type == Type.VOID ? operands[operands.length - 1].type() : type;
     }
 
     public boolean isConstant() {

@@ -2,6 +2,7 @@ package dev.merapi.internal.ir;
 
 import dev.merapi.internal.kernel.AtomicKind;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,9 +25,15 @@ public final class Verifier {
     }
 
     private void check(Block block) {
-        for (Value parameter : block.parameters()) define(parameter, block);
+        for (Value parameter : block.parameters()) {
+            if (!isData(parameter.type())) throw flaw("a parameter of type " + parameter.type());
+            define(parameter, block);
+        }
+        Value lastTuple = null;
         for (Value value : block.body()) {
             use(value.operands(), block);
+            if (!(value.op() instanceof Op.Result)) lastTuple = value.type() == Type.TUPLE ? value : null;
+            else if (!value.operands().contains(lastTuple)) throw flaw("a result does not follow its operation");
             if (!isWellTyped(value))
                 throw flaw(value.op() + " cannot give " + value.type() + " from " + types(value.operands()) + " at "
                         + value.location());
@@ -36,8 +43,8 @@ public final class Verifier {
         use(end.operands(), block);
         if (end instanceof Terminator.Branch branch && branch.condition().type() != Type.BOOL)
             throw flaw("a branch on a number");
-        List<Type> results = procedure.resultType() == Type.VOID ? List.of() : List.of(procedure.resultType());
-        if (end instanceof Terminator.Return && !types(end.operands()).equals(results))
+        if (end instanceof Terminator.Fault && !areScalars(types(end.operands()))) throw flaw("a fault of no scalars");
+        if (end instanceof Terminator.Return && !types(end.operands()).equals(procedure.results()))
             throw flaw("a return of the wrong type");
         for (Edge edge : end.edges()) {
             use(edge.arguments(), block);
@@ -65,33 +72,45 @@ public final class Verifier {
         return types;
     }
 
+    private static boolean isData(Type type) {
+        return type != Type.VOID && type != Type.TUPLE;
+    }
+
+    private static boolean areScalars(List<Type> types) {
+        for (Type type : types) {
+            if (!isData(type) || type.isVector()) return false;
+        }
+        return true;
+    }
+
     private static boolean isWellTyped(Value value) {
         Type type = value.type();
         List<Type> in = types(value.operands());
         Type first = in.isEmpty() ? Type.VOID : in.getFirst();
         Type last = in.isEmpty() ? Type.VOID : in.getLast();
         return switch (value.op()) {
-            case Op.Const(long bits) -> in.isEmpty() && type != Type.VOID && bits == Folding.normalize(type, bits);
+            case Op.Const(long bits) ->
+                in.isEmpty() && areScalars(List.of(type)) && bits == Folding.normalize(type, bits);
             case Op.Parameter _ -> false;
             case Op.Address _, Op.Position _, Op.LaneIndex _ -> in.isEmpty() && type == Type.I32;
-            case Op.Select _ -> in.equals(List.of(Type.BOOL, type, type));
-            case Op.Fma _ -> type.isFloat() && in.equals(List.of(type, type, type));
-            case Op.Unary op -> in.size() == 1 && type == (op.counts() ? Type.I32 : first) && accepts(op, first);
-            case Op.Approximate _ -> type == Type.F32 && in.equals(List.of(type));
-            case Op.Binary op -> in.equals(List.of(type, op.shifts() ? Type.I32 : type)) && accepts(op, type);
-            case Op.Compare op ->
-                type == Type.BOOL
-                        && in.equals(List.of(first, first))
-                        && (first.isInteger() || (first.isFloat() && !op.isUnsigned()));
-            case Op.Convert op -> in.size() == 1 && accepts(op, first, type);
-            case Op.Load op -> type == Type.of(op.scalar()) && in.equals(List.of(Type.addressIn(op.space())));
+            case Op.Lanewise op -> isWellTyped(op, type, in);
+            case Op.Pack _ -> type.isVector() && in.equals(Collections.nCopies(type.lanes(), type.lane()));
+            case Op.Extract(int lane) -> in.size() == 1 && hasLane(first, lane) && type == first.lane();
+            case Op.Insert(int lane) -> hasLane(type, lane) && in.equals(List.of(type, type.lane()));
+            case Op.Result(int index) -> {
+                List<Type> results = value.operand(0).op().results();
+                yield in.size() == 1 && index >= 0 && index < results.size() && type == results.get(index);
+            }
+            case Op.Load op -> type.lane() == Type.of(op.scalar()) && in.equals(List.of(Type.addressIn(op.space())));
             case Op.Store op ->
-                type == Type.VOID && in.equals(List.of(Type.addressIn(op.space()), Type.of(op.scalar())));
+                type == Type.VOID
+                        && last.lane() == Type.of(op.scalar())
+                        && in.equals(List.of(Type.addressIn(op.space()), last));
             case Op.AtomicLoad op -> type.isInteger() && in.equals(List.of(Type.addressIn(op.space())));
             case Op.AtomicStore op ->
                 type == Type.VOID && last.isInteger() && in.equals(List.of(Type.addressIn(op.space()), last));
             case Op.Atomic op ->
-                (type.isInteger() || op.kind() == AtomicKind.ADD)
+                (type.isInteger() || (type.isFloat() && op.kind() == AtomicKind.ADD))
                         && in.equals(List.of(Type.addressIn(op.space()), type));
             case Op.CompareAndExchange op ->
                 type.isInteger() && in.equals(List.of(Type.addressIn(op.space()), type, type));
@@ -99,9 +118,40 @@ public final class Verifier {
             case Op.Prefetch _ -> type == Type.VOID && in.equals(List.of(Type.I64));
             case Op.Shuffle _ -> type == Type.I32 && in.equals(List.of(type, type));
             case Op.Ballot _ -> type == Type.I64 && in.equals(List.of(Type.BOOL));
-            case Op.Call(Procedure callee) -> type == callee.resultType() && in.equals(types(callee.parameters()));
+            case Op.Call(Procedure callee) ->
+                !callee.isKernel() && type == Type.of(callee.results()) && in.equals(types(callee.parameters()));
             case Op.Faulted _ -> type == Type.BOOL;
-            case Op.Print _ -> type == Type.VOID;
+            case Op.Print _ -> type == Type.VOID && areScalars(in);
+        };
+    }
+
+    private static boolean hasLane(Type type, int lane) {
+        return type.isVector() && lane >= 0 && lane < type.lanes();
+    }
+
+    private static boolean isWellTyped(Op.Lanewise op, Type result, List<Type> operands) {
+        List<Type> in = new ArrayList<>(operands.size());
+        for (Type operand : operands) {
+            boolean choosesWhole = op instanceof Op.Select && in.isEmpty() && operand == Type.BOOL;
+            if (!isData(operand) || (operand.lanes() != result.lanes() && !choosesWhole)) return false;
+            in.add(operand.lane());
+        }
+        if (in.isEmpty() || !isData(result)) return false;
+        Type type = result.lane();
+        Type first = in.getFirst();
+        return switch (op) {
+            case Op.Select _ -> in.equals(List.of(Type.BOOL, type, type));
+            case Op.Fma _ -> type.isFloat() && in.equals(List.of(type, type, type));
+            case Op.Unary unary ->
+                in.size() == 1 && type == (unary.counts() ? Type.I32 : first) && accepts(unary, first);
+            case Op.Approximate _ -> type == Type.F32 && in.equals(List.of(type));
+            case Op.Binary binary ->
+                in.equals(List.of(type, binary.shifts() ? Type.I32 : type)) && accepts(binary, type);
+            case Op.Compare compare ->
+                type == Type.BOOL
+                        && in.equals(List.of(first, first))
+                        && (first.isInteger() || (first.isFloat() && !compare.isUnsigned()));
+            case Op.Convert convert -> in.size() == 1 && accepts(convert, first, type);
         };
     }
 

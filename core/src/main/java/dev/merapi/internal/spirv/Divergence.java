@@ -48,7 +48,7 @@ final class Divergence {
         graph = new Dominators(kernel);
         for (Block block : graph.blocks()) {
             for (Value value : block.body()) {
-                if (value.op() instanceof Op.Collective) collectives.putIfAbsent(block, value);
+                if (value.effects().converges()) collectives.putIfAbsent(block, value);
             }
         }
         meetings.addAll(collectives.keySet());
@@ -106,11 +106,11 @@ final class Divergence {
         return switch (value.op()) {
             case Op.Position position -> position.coordinate() == Coordinate.THREAD_INDEX;
             case Op.LaneIndex _ -> true;
-            case Op.Pure _ -> value.operands().stream().anyMatch(varying::contains);
+
             case Op.Load load -> load.space() == Space.PRIVATE || varying.contains(value.operand(0));
             case Op.Shuffle _ -> varying.contains(value.operand(1));
             case Op.Ballot _ -> false;
-            default -> true;
+            default -> !value.effects().isPure() || value.operands().stream().anyMatch(varying::contains);
         };
     }
 

@@ -179,7 +179,7 @@ public final class SpirvKernel {
                 && blockSize.get(2) == 1
                 && blockSize.getFirst() <= maxBlockSize;
         return new KernelCode(
-                new Procedure(name, Type.VOID, entry),
+                Procedure.kernel(name, entry),
                 flat ? new BlockShape(blockSize.getFirst(), 0) : BlockShape.ANY,
                 warpSize);
     }
@@ -190,7 +190,7 @@ public final class SpirvKernel {
         Value warpStart = entry.addParameter(Type.I32);
         Translation translation =
                 translate(entry, new ThreadIndices.Target(warpSize, maxBlockSize, blockSize, warpStart));
-        Procedure copy = new Procedure(name, Type.VOID, entry);
+        Procedure copy = Procedure.kernel(name, entry);
         Optimizer.optimize(new KernelCode(copy, BlockShape.ANY, warpSize));
         Divergence.check(copy, operation -> translation.nonUniform.get(operation.location()));
     }

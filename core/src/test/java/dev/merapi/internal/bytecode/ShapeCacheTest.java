@@ -226,7 +226,7 @@ class ShapeCacheTest {
         Value twice = Library.inline(builder, sine, Library.inline(builder, sine, x));
         builder.returns(
                 Library.inline(builder, Math.class.getMethod("scalb", double.class, int.class), twice, exponent));
-        Procedure procedure = new Procedure("f", Type.F64, entry);
+        Procedure procedure = Procedure.function("f", List.of(Type.F64), entry);
         Verifier.verify(procedure);
         assertThat(procedure.withCallees())
                 .hasSize(2)

@@ -57,7 +57,7 @@ public final class Compiled {
         out.at(location);
         out.store(Space.GLOBAL, Scalar.DOUBLE, address, out.real(Type.F64, number));
         out.returns();
-        return new KernelCode(new Procedure(name, Type.VOID, out.block()), BlockShape.ANY, 32);
+        return new KernelCode(Procedure.kernel(name, out.block()), BlockShape.ANY, 32);
     }
 
     /** Computes something under a locale with its own digits, and under one whose upper-case i has a dot. */

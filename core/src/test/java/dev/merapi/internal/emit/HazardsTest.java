@@ -154,7 +154,7 @@ class HazardsTest {
         Value subtrahend = out.block().addParameter(Type.I64);
         Value high = out.binary(Op.Binary.UNSIGNED_MULTIPLY_HIGH, a, b);
         out.returns(out.binary(Op.Binary.SUBTRACT, out.convert(Op.Convert.ZERO_EXTEND, Type.I64, high), subtrahend));
-        Procedure procedure = new Procedure("difference", Type.I64, out.block());
+        Procedure procedure = Procedure.function("difference", List.of(Type.I64), out.block());
         assertThat(Hazards.of(procedure, new KnownBits(procedure))).containsExactly(high);
     }
 

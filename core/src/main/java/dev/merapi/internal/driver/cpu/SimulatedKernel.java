@@ -2,6 +2,7 @@ package dev.merapi.internal.driver.cpu;
 
 import dev.merapi.internal.driver.BuildCache;
 import dev.merapi.internal.driver.Launch;
+import dev.merapi.internal.ir.Effects;
 import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Value;
@@ -33,7 +34,7 @@ final class SimulatedKernel extends HostKernel {
         this.cache = cache;
         this.heap = heap;
         List<Op> ops = code.entry().instructions().stream().map(Value::op).toList();
-        cooperative = ops.stream().anyMatch(op -> op instanceof Op.Collective);
+        cooperative = ops.stream().anyMatch(op -> Effects.of(op).converges());
         sharedVariablesBySize = code.entry().variables().stream()
                 .filter(variable -> variable.space() == Space.SHARED)
                 .collect(Collectors.groupingBy(variable -> (long) variable.bytes(), Collectors.counting()));

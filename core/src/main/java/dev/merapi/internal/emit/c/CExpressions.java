@@ -27,6 +27,7 @@ final class CExpressions {
             case I64 -> "u64";
             case F32 -> "float";
             case F64 -> "double";
+            default -> throw new IllegalArgumentException("a value of type " + type + " was not split");
         };
     }
 

@@ -49,8 +49,7 @@ final class CWriter {
 
     String kernel(BlockShape shape) {
         List<Value> parameters = procedure.parameters();
-        boolean warps = procedure.instructions().stream()
-                .anyMatch(value -> Needs.isWarpOperation(value) || value.op() instanceof Op.LaneIndex);
+        boolean warps = procedure.instructions().stream().anyMatch(value -> Needs.knowsWarps(value));
         String attributes = (shape.threads() > 0 ? "BLOCK_SHAPE(" + shape.threads() + ") " : "")
                 + (warps ? "WARP_SHAPE(" + symbols.warpSize() + ") " : "");
         return "\ntypedef struct { u64 at[" + Math.max(1, parameters.size()) + "]; } Words;\n\nKERNEL " + attributes
@@ -66,7 +65,7 @@ final class CWriter {
         StringJoiner declared = new StringJoiner(", ", "(", ")").setEmptyValue("(void)");
         int count = 0;
         for (Value parameter : procedure.parameters()) declared.add(type(parameter.type()) + " argument" + count++);
-        return "\nFUNCTION " + type(procedure.resultType()) + " " + symbols.name(procedure) + declared + " {\n"
+        return "\nFUNCTION " + type(Type.of(procedure.results())) + " " + symbols.name(procedure) + declared + " {\n"
                 + body(i -> "argument" + i);
     }
 
@@ -158,8 +157,14 @@ final class CWriter {
                 collectives.shuffle(expressions.name(value), in[0], in[1] + " & " + (symbols.warpSize() - 1));
             case Op.Ballot _ -> collectives.ballot(expressions.name(value), in[0]);
             case Op.Call(Procedure callee) -> assign(value, call(symbols.name(callee), in));
-            case Op.Const _, Op.Parameter _, Op.Print _, Op.Faulted _ ->
-                throw new IllegalArgumentException("cannot emit " + value.op());
+            case Op.Pack _,
+                    Op.Extract _,
+                    Op.Insert _,
+                    Op.Result _,
+                    Op.Const _,
+                    Op.Parameter _,
+                    Op.Print _,
+                    Op.Faulted _ -> throw new IllegalArgumentException("cannot emit " + value.op());
         };
     }
 

@@ -37,7 +37,7 @@ final class Convergence {
     }
 
     private static boolean hasCollective(Block block) {
-        return block.body().stream().anyMatch(value -> value.op() instanceof Op.Collective);
+        return block.body().stream().anyMatch(value -> value.effects().converges());
     }
 
     private boolean prove() {
@@ -60,8 +60,8 @@ final class Convergence {
             boolean varies = switch (value.op()) {
                 case Op.Position position -> position.coordinate() == Coordinate.THREAD_INDEX;
                 case Op.LaneIndex _ -> true;
-                case Op.Pure _ -> value.operands().stream().anyMatch(varying::contains);
-                default -> true;
+                default ->
+                    !value.effects().isPure() || value.operands().stream().anyMatch(varying::contains);
             };
             if (varies) varying.add(value);
         }

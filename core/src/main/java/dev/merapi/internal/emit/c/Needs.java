@@ -3,11 +3,12 @@ package dev.merapi.internal.emit.c;
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.emit.c.Dialect.Feature;
-import dev.merapi.internal.report.Location;
+import dev.merapi.internal.ir.Effect;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
+import dev.merapi.internal.report.Location;
 
 /** Refuses code that a device could not run with Java's meaning. */
 final class Needs {
@@ -32,20 +33,17 @@ final class Needs {
         return switch (feature) {
             case DOUBLES -> touches(value, Type.F64);
             case LONG_ATOMICS ->
-                op instanceof Op.AtomicStore
-                        ? value.operand(1).type().isWide()
-                        : (op instanceof Op.Atomic
-                                        || op instanceof Op.AtomicLoad
-                                        || op instanceof Op.CompareAndExchange)
-                                && value.type().isWide();
-            case SUBGROUPS -> isWarpOperation(value) || op instanceof Op.LaneIndex;
+                value.effects().has(Effect.ATOMIC)
+                        && !value.effects().has(Effect.CALLS)
+                        && value.accessed().isWide();
+            case SUBGROUPS -> knowsWarps(value);
             case ROUNDED_DIVIDE_SQRT -> isFloatDivideOrSqrt(value) && !dialect.has(Feature.DOUBLES);
             case SUBNORMAL_FLOATS -> touches(value, Type.F32) && computes(op);
         };
     }
 
-    static boolean isWarpOperation(Value value) {
-        return value.op() instanceof Op.Collective && !(value.op() instanceof Op.Barrier);
+    static boolean knowsWarps(Value value) {
+        return value.effects().has(Effect.CONVERGES_WARP) || value.op() instanceof Op.LaneIndex;
     }
 
     static boolean isFloatDivideOrSqrt(Value value) {

@@ -3,8 +3,9 @@ package dev.merapi.internal.emit.jvm;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Dominators;
 import dev.merapi.internal.ir.Edge;
+import dev.merapi.internal.ir.Effect;
+import dev.merapi.internal.ir.Effects;
 import dev.merapi.internal.ir.Loops;
-import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.Value;
@@ -74,7 +75,7 @@ final class Flow {
             if (isFree(value)) continue;
             block.body().add(value);
             definitions.put(value, block);
-            boolean collective = value.op() instanceof Op.Collective;
+            boolean collective = value.effects().converges();
             if (!collective && block.body().size() < MAX_BLOCK) continue;
             Block next = add(new Block());
             block.terminate(new Terminator.Jump(new Edge(next)));
@@ -107,19 +108,13 @@ final class Flow {
     }
 
     private boolean polls(Value value) {
-        return switch (value.op()) {
-            case Op.AtomicLoad _, Op.Atomic _, Op.CompareAndExchange _ -> usesOf(value) > 0;
-            case Op.Fence _ -> true;
-            default -> false;
-        };
+        Effects effects = value.effects();
+        return (effects.polls() && usesOf(value) > 0) || (effects.has(Effect.ORDERS) && !effects.converges());
     }
 
     /** Whether a value has no operands and no effect. It then sits in no block, as any method can make it anew. */
     static boolean isFree(Value value) {
-        return value.op() instanceof Op.Const
-                || value.op() instanceof Op.Address
-                || value.op() instanceof Op.Position
-                || value.op() instanceof Op.LaneIndex;
+        return value.operands().isEmpty() && value.effects().mayMove();
     }
 
     /** All that a block's instructions and its terminator read, with repetitions. */

@@ -35,6 +35,7 @@ final class JvmArithmetic {
             case I64 -> TypeKind.LONG;
             case F32 -> TypeKind.FLOAT;
             case F64 -> TypeKind.DOUBLE;
+            default -> throw new IllegalArgumentException("a value of type " + type + " was not split");
         };
     }
 

@@ -6,6 +6,7 @@ import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.ir.Procedure;
+import dev.merapi.internal.ir.Type;
 import java.lang.classfile.ClassBuilder;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.CodeBuilder;
@@ -62,7 +63,7 @@ public final class JvmEmitter {
         if (function.isFramed()) return MTD_void;
         Procedure procedure = function.procedure;
         return MethodTypeDesc.of(
-                JvmArithmetic.classOf(procedure.resultType()),
+                JvmArithmetic.classOf(Type.of(procedure.results())),
                 procedure.parameters().stream()
                         .map(parameter -> JvmArithmetic.classOf(parameter.type()))
                         .toList());

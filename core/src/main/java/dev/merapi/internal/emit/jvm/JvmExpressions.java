@@ -1,6 +1,7 @@
 package dev.merapi.internal.emit.jvm;
 
 import dev.merapi.internal.ir.Block;
+import dev.merapi.internal.ir.Effect;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Type;
@@ -43,14 +44,14 @@ final class JvmExpressions {
         for (Value value : block.body()) {
             // An atomic reads its operands twice, and HotSpot makes a conditional move only of a choice with empty
             // arms.
-            if (value.op() instanceof Op.Atomic || value.op() instanceof Op.CompareAndExchange)
-                eager.addAll(value.operands());
+            if (value.effects().has(Effect.ATOMIC)
+                    && value.effects().reads()
+                    && value.effects().writes()) eager.addAll(value.operands());
             if (value.op() instanceof Op.Select) eager.addAll(value.operands().subList(1, 3));
         }
         for (Value value : block.body()) {
-            Op op = value.op();
-            if (op instanceof Op.Collective) continue;
-            if (op.isPure() && !(op instanceof Op.Call) && plan.isTemporary(value) && !eager.contains(value)) {
+            if (value.effects().converges()) continue;
+            if (value.effects().mayMove() && plan.isTemporary(value) && !eager.contains(value)) {
                 deferred.add(value);
                 continue;
             }
@@ -86,7 +87,7 @@ final class JvmExpressions {
                     && RowChecks.isThreadX(value.operand(0)) -> code.lload(locals.wideThread());
             case Op.Compare op -> choose(no -> compare(op, value, false, no), code::iconst_1, code::iconst_0);
             case Op.Call(Procedure callee) -> call(layout.planOf(callee), value);
-            case Op.Pure _ -> {
+            case Op.Lanewise _ -> {
                 value.operands().forEach(this::push);
                 arithmetic.apply(value);
             }
@@ -103,7 +104,7 @@ final class JvmExpressions {
     }
 
     private static boolean isComputed(Value value) {
-        return value.op().isPure() && !Flow.isFree(value);
+        return value.effects().isPure() && !Flow.isFree(value);
     }
 
     private void blend(Value select) {

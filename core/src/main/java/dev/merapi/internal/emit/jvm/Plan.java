@@ -127,7 +127,7 @@ final class Plan {
     private static int bytesOf(Value value) {
         return switch (value.op()) {
                     case Op.Atomic _, Op.CompareAndExchange _ -> 100;
-                    case Op.Collective _ -> 50;
+
                     case Op.Select _ -> 24;
                     case Op.Call _ -> 12 + FRAME_BYTES * (value.operands().size() + 1);
                     case Op.Load _, Op.Store _, Op.AtomicLoad _, Op.AtomicStore _, Op.Compare _ -> 20;
@@ -135,7 +135,7 @@ final class Plan {
                             Op.Binary.REMAINDER,
                             Op.Binary.UNSIGNED_DIVIDE,
                             Op.Binary.UNSIGNED_REMAINDER -> 20;
-                    default -> 8;
+                    default -> value.effects().converges() ? 50 : 8;
                 }
                 + (int) value.operands().stream()
                                 .filter(operand -> operand.op() instanceof Op.Address)

@@ -136,7 +136,7 @@ final class RegionWriter {
             code.iconst_m1().ireturn();
         } else {
             results.forEach(expressions::push);
-            code.return_(JvmArithmetic.kindOf(plan.procedure.resultType()));
+            code.return_(JvmArithmetic.kindOf(Type.of(plan.procedure.results())));
         }
     }
 
@@ -176,11 +176,12 @@ final class RegionWriter {
             expressions.push(collective.operand(i));
             code.iastore();
         }
-        return switch ((Op.Collective) collective.op()) {
+        return switch (collective.op()) {
             case Op.Barrier _ -> BlockRunner.AT_BARRIER;
             case Op.WarpBarrier _ -> BlockRunner.AT_WARP_BARRIER;
             case Op.Shuffle _ -> BlockRunner.AT_SHUFFLE;
             case Op.Ballot _ -> BlockRunner.AT_BALLOT;
+            default -> throw new IllegalArgumentException("the emitter cannot write " + collective.op());
         };
     }
 

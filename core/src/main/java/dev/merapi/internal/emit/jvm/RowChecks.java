@@ -52,7 +52,7 @@ final class RowChecks {
 
     private void classify(Value value) {
         Op op = value.op();
-        if (!op.isPure() || op instanceof Op.Call) return;
+        if (!value.effects().mayMove()) return;
         Value varying = null;
         for (Value operand : value.operands()) {
             if (isFixed(operand)) continue;

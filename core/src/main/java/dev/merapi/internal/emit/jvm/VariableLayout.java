@@ -1,10 +1,10 @@
 package dev.merapi.internal.emit.jvm;
 
+import dev.merapi.internal.ir.Effects;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.ir.Variable;
-import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.kernel.Space;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -68,15 +68,15 @@ final class VariableLayout {
     }
 
     private void noteWidth(Value value) {
-        switch (value.op()) {
-            case Op.Load(Space space, Scalar scalar) when scalar.bytes() != Integer.BYTES -> intSpaces.remove(space);
-            case Op.Store(Space space, Scalar scalar) when scalar.bytes() != Integer.BYTES -> intSpaces.remove(space);
-            case Op.AtomicStore(Space space) when value.operand(1).type().isWide() -> intSpaces.remove(space);
-            case Op.AtomicLoad(Space space) when value.type().isWide() -> intSpaces.remove(space);
-            case Op.Atomic atomic when value.type().isWide() -> intSpaces.remove(atomic.space());
-            case Op.CompareAndExchange(Space space) when value.type().isWide() -> intSpaces.remove(space);
-            default -> {}
+        for (Effects.Reach reach : value.effects().reaches()) {
+            if (reach.operand() != Effects.Reach.INSIDE && !takesFourBytes(value)) intSpaces.remove(reach.space());
         }
+    }
+
+    private static boolean takesFourBytes(Value access) {
+        if (access.op() instanceof Op.Load load) return load.scalar().bytes() == Integer.BYTES;
+        if (access.op() instanceof Op.Store store) return store.scalar().bytes() == Integer.BYTES;
+        return !access.accessed().isWide();
     }
 
     /** Whether all accesses to a space take four bytes. It is then an array of ints, which is faster than of bytes. */

@@ -78,8 +78,11 @@ final class AccessPlan {
                         close(_ -> true);
                     }
                     case Op.Prefetch _ -> anchor(block, value);
-                    case Op.Pure _, Op.Shuffle _, Op.Ballot _ -> {}
-                    default -> close(_ -> true);
+                    default -> {
+                        if (!value.effects().isPure()
+                                && !(value.op() instanceof Op.Shuffle || value.op() instanceof Op.Ballot))
+                            close(_ -> true);
+                    }
                 }
             }
             close(_ -> true);

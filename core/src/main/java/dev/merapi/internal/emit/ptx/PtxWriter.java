@@ -66,7 +66,7 @@ final class PtxWriter {
         Map<Block, String> texts = new HashMap<>();
         for (Block block : blocks.reversed()) texts.put(block, block(block, next.get(block)));
 
-        String signature = procedure.resultType() == Type.VOID ? kernelSignature(shape) : functionSignature();
+        String signature = procedure.isKernel() ? kernelSignature(shape) : functionSignature();
         StringBuilder text = new StringBuilder("\n" + signature + "\n{\n" + out.declarations());
         if (locals.bytes() > 0) text.append("\t.local .align 16 .b8 locals[" + locals.bytes() + "];\n");
         text.append(out.take());
@@ -103,7 +103,7 @@ final class PtxWriter {
             declared.add(".reg " + untyped(passed(parameter.type())) + " " + name);
             receive(parameter, "mov", name);
         }
-        return ".func (.reg " + untyped(passed(procedure.resultType())) + " result) " + symbols.name(procedure)
+        return ".func (.reg " + untyped(passed(Type.of(procedure.results()))) + " result) " + symbols.name(procedure)
                 + declared;
     }
 
@@ -128,7 +128,7 @@ final class PtxWriter {
         Deque<String> parts = new ArrayDeque<>(List.of(out.take()));
         String line = "";
         for (Value value : block.body().reversed()) {
-            if (value.op().isPure() && !out.isUsed(value)) continue;
+            if (value.effects().isPure() && !out.isUsed(value)) continue;
             instruction(value);
             if (hidden.contains(value)) arithmetic.hide(value);
             String ownLine = value.isConstant() ? "" : symbols.files().locate(value.location());
@@ -234,7 +234,7 @@ final class PtxWriter {
                 out.op("cvt.u64.u32", out.register(value), lanes);
             }
             case Op.Call(Procedure callee) -> call(callee, value);
-            case Op.Parameter _, Op.Print _, Op.Faulted _ ->
+            case Op.Pack _, Op.Extract _, Op.Insert _, Op.Result _, Op.Parameter _, Op.Print _, Op.Faulted _ ->
                 throw new IllegalArgumentException("cannot emit " + value.op());
         }
     }

@@ -37,6 +37,8 @@ final class Algebra {
 
     @Nullable
     Value simplify(Op op, Type type, Value[] in) {
+        if (op instanceof Op.Extract(int lane)) return extract(in[0], lane);
+        if (type.isVector()) return null;
         if (op instanceof Op.Select) return logic.select(in[0], in[1], in[2]);
         if (op instanceof Op.Compare compare) return logic.compare(compare, in[0], in[1]);
         if (op instanceof Op.Convert convert) return convert(convert, type, in[0]);
@@ -46,6 +48,16 @@ final class Algebra {
         if (in[0].isConstant() && commutes(binary)) return out.binary(binary, in[1], in[0]);
         if (type == Type.BOOL) return logic.connective(binary, in[0], in[1]);
         return in[1].isConstant() ? withConstant(binary, in[0], in[1].bits()) : binary(binary, in[0], in[1]);
+    }
+
+    private @Nullable Value extract(Value vector, int lane) {
+        Value from = vector;
+        while (from.op() instanceof Op.Insert(int changed)) {
+            if (changed == lane) return from.operand(1);
+            from = from.operand(0);
+        }
+        if (from.op() instanceof Op.Pack) return from.operand(lane);
+        return from.equals(vector) ? null : out.extract(from, lane);
     }
 
     /** Dividing by a power of two rounds as multiplying by its reciprocal does, if that is a number. */

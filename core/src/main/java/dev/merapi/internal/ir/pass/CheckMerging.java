@@ -3,6 +3,7 @@ package dev.merapi.internal.ir.pass;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Builder;
 import dev.merapi.internal.ir.Dominators;
+import dev.merapi.internal.ir.Effects;
 import dev.merapi.internal.ir.KnownBits;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
@@ -98,11 +99,10 @@ final class CheckMerging {
         /** Sorts a block's values into early and late, and gives whether a fault could come before them unseen. */
         private boolean classify(Block block) {
             for (Value value : block.body()) {
-                boolean staysInside = value.op() instanceof Op.Store store && store.space() != Space.GLOBAL;
-                if (value.op().hasEffect() && !staysInside) return false;
-                boolean moves = value.op().isPure()
-                        && !(value.op() instanceof Op.Call)
-                        && Collections.disjoint(late, value.operands());
+                Effects effects = value.effects();
+                if (!effects.isPlain() || effects.writes(Space.GLOBAL)) return false;
+
+                boolean moves = effects.mayMove() && Collections.disjoint(late, value.operands());
                 (moves ? early : late).add(value);
             }
             return true;

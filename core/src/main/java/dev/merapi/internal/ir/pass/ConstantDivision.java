@@ -9,7 +9,6 @@ import static dev.merapi.internal.ir.Op.Binary.SHIFT_RIGHT;
 import static dev.merapi.internal.ir.Op.Binary.SUBTRACT;
 import static dev.merapi.internal.ir.Op.Binary.UNSIGNED_DIVIDE;
 import static dev.merapi.internal.ir.Op.Binary.UNSIGNED_MULTIPLY_HIGH;
-import static dev.merapi.internal.ir.Op.Binary.UNSIGNED_REMAINDER;
 import static dev.merapi.internal.ir.Op.Binary.UNSIGNED_SHIFT_RIGHT;
 
 import dev.merapi.internal.ir.Block;
@@ -45,7 +44,7 @@ final class ConstantDivision {
             Builder out = new Builder(block);
             for (Value value : body) {
                 if (value.op() instanceof Op.Binary op
-                        && divides(op)
+                        && op.divides()
                         && value.type().isInteger()
                         && value.operand(1).isConstant()
                         && value.operand(1).bits() != 0) {
@@ -60,10 +59,6 @@ final class ConstantDivision {
             }
         }
         results.applyTo(blocks);
-    }
-
-    private static boolean divides(Op.Binary op) {
-        return op == DIVIDE || op == REMAINDER || op == UNSIGNED_DIVIDE || op == UNSIGNED_REMAINDER;
     }
 
     private Value expand(Op.Binary op, long divisor) {

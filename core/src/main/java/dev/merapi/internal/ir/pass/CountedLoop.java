@@ -4,6 +4,8 @@ import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Builder;
 import dev.merapi.internal.ir.Dominators;
 import dev.merapi.internal.ir.Edge;
+import dev.merapi.internal.ir.Effect;
+import dev.merapi.internal.ir.Effects;
 import dev.merapi.internal.ir.Loops;
 import dev.merapi.internal.ir.Loops.Loop;
 import dev.merapi.internal.ir.Op;
@@ -66,9 +68,9 @@ record CountedLoop(Value counter, long step, Value bound, Edge stay, int tripsAt
                     || block.parameters().contains(bound)
                     || block.body().contains(bound)) return 1;
             for (Value value : block.body()) {
-                Op op = value.op();
-                if (op instanceof Op.Call || (op.hasEffect() && !(op instanceof Op.Store))) return 1;
-                loads |= op instanceof Op.Load;
+                Effects effects = value.effects();
+                if (effects.has(Effect.CALLS) || !effects.isPlain()) return 1;
+                loads |= effects.reads();
             }
             size += block.body().size();
         }

@@ -29,7 +29,7 @@ final class FaultSinking {
                 if (returning.contains(edge.target())) needed.addAll(edge.arguments());
             }
             for (Value value : block.body().reversed()) {
-                if (!value.op().isPure() || needed.contains(value)) needed.addAll(value.operands());
+                if (!value.effects().isPure() || needed.contains(value)) needed.addAll(value.operands());
                 else if (isCheapToRepeat(value)) onlyForFaults.add(value);
             }
         }

@@ -3,10 +3,10 @@ package dev.merapi.internal.ir.pass;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Builder;
 import dev.merapi.internal.ir.Edge;
+import dev.merapi.internal.ir.Effect;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Terminator;
-import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,7 +27,7 @@ final class IfConversion {
     private final Set<Value> arguments;
 
     private IfConversion(Procedure procedure) {
-        arguments = procedure.resultType() == Type.VOID ? Set.copyOf(procedure.parameters()) : Set.of();
+        arguments = procedure.isKernel() ? Set.copyOf(procedure.parameters()) : Set.of();
     }
 
     /** Gives whether anything changed. */
@@ -116,19 +116,10 @@ final class IfConversion {
         if (entries.getOrDefault(edge.target(), 0) != 1) return false;
         int cost = 0;
         for (Value value : edge.target().body()) {
-            if (!value.op().isPure() || isSlow(value.op())) return false;
+            if (!value.effects().mayMove() || value.effects().has(Effect.SLOW)) return false;
             if (!value.operands().isEmpty() && ++cost > MAX_ARM_COST) return false;
         }
         return true;
-    }
-
-    private static boolean isSlow(Op op) {
-        return op instanceof Op.Call
-                || op == Op.Unary.SQRT
-                || op == Op.Binary.DIVIDE
-                || op == Op.Binary.REMAINDER
-                || op == Op.Binary.UNSIGNED_DIVIDE
-                || op == Op.Binary.UNSIGNED_REMAINDER;
     }
 
     /** Moves the instructions of a block that only this edge reaches. */

@@ -1,6 +1,7 @@
 package dev.merapi.internal.ir.pass;
 
 import dev.merapi.internal.ir.Builder;
+import dev.merapi.internal.ir.Effects;
 import dev.merapi.internal.ir.Folding;
 import dev.merapi.internal.ir.KnownBits;
 import dev.merapi.internal.ir.Op;
@@ -93,7 +94,9 @@ final class Numbering extends Builder {
     @Override
     public Value emit(Op op, Type type, Value... operands) {
         if (op instanceof Op.Shuffle && operands[0].isConstant()) return operands[0];
-        if (!op.isPure()) return append(op, type, operands, place);
+        Effects effects = Effects.of(op);
+        // Several results stay beside their operation, so a later one cannot share them.
+        if (!effects.isPure() || type == Type.TUPLE) return append(op, type, operands, place);
         Long folded = Folding.fold(op, type, operands);
         if (folded != null) return constant(type, folded);
         Value simpler = algebra.simplify(op, type, operands);
@@ -102,7 +105,7 @@ final class Numbering extends Builder {
         Candidate candidates = values.get(key);
         Value value = find(candidates);
         if (value == null) {
-            Place home = operands.length == 0 ? entry : place;
+            Place home = operands.length == 0 && effects.mayMove() ? entry : place;
             value = append(op, type, operands, home);
             values.put(key, new Candidate(value, home, candidates));
         }

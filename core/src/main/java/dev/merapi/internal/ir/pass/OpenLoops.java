@@ -3,12 +3,12 @@ package dev.merapi.internal.ir.pass;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Dominators;
 import dev.merapi.internal.ir.Edge;
-import dev.merapi.internal.report.Location;
 import dev.merapi.internal.ir.Loops;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Terminator;
-import dev.merapi.internal.report.UserCode;
 import dev.merapi.internal.ir.Value;
+import dev.merapi.internal.report.Location;
+import dev.merapi.internal.report.UserCode;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -40,7 +40,7 @@ final class OpenLoops {
         for (Block block : loop.blocks()) {
             inside.addAll(block.parameters());
             for (Value value : block.body()) {
-                boolean fixed = value.op().isPure() && Collections.disjoint(inside, value.operands());
+                boolean fixed = value.effects().isPure() && Collections.disjoint(inside, value.operands());
                 if (!fixed) inside.add(value);
             }
         }

@@ -93,7 +93,7 @@ final class PrivateSlots {
                     value,
                     new Address(
                             address.variable, address.offset + value.operand(1).bits()));
-        } else if (address != null && (op instanceof Op.Load || op instanceof Op.Store)) {
+        } else if (address != null && movesScalar(value)) {
             int bytes = scalarOf(value).bytes();
             if (address.offset < 0 || address.offset + bytes > address.variable.bytes() || address.offset % bytes != 0)
                 pinned.add(address.variable);
@@ -102,6 +102,11 @@ final class PrivateSlots {
         } else {
             pin(operands);
         }
+    }
+
+    private static boolean movesScalar(Value value) {
+        if (value.op() instanceof Op.Load) return !value.type().isVector();
+        return value.op() instanceof Op.Store && !value.operand(1).type().isVector();
     }
 
     private void pin(List<Value> values) {

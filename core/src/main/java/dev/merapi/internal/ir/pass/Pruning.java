@@ -82,7 +82,7 @@ final class Pruning {
         Deque<Value> open = new ArrayDeque<>();
         for (Block block : blocks) {
             for (Value value : block.body()) {
-                if (value.op().hasEffect()) open.add(value);
+                if (value.effects().mustStay()) open.add(value);
             }
             open.addAll(block.terminator().operands());
         }

@@ -3,6 +3,8 @@ package dev.merapi.internal.ir.pass;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Dominators;
 import dev.merapi.internal.ir.Edge;
+import dev.merapi.internal.ir.Effect;
+import dev.merapi.internal.ir.Effects;
 import dev.merapi.internal.ir.Folding;
 import dev.merapi.internal.ir.Loops;
 import dev.merapi.internal.ir.Loops.Loop;
@@ -65,11 +67,11 @@ final class Unrolling {
             defined.addAll(block.parameters());
             for (Value value : block.body()) {
                 defined.add(value);
-                Space space = value.op() instanceof Op.Load load
-                        ? load.space()
-                        : value.op() instanceof Op.Store store ? store.space() : null;
-                if (space == Space.PRIVATE) budget = PRIVATE_BUDGET;
-                if (space == Space.SHARED || value.op() instanceof Op.Collective)
+                Effects effects = value.effects();
+                if (effects.isPure()) continue;
+                boolean plain = effects.isPlain() && !effects.has(Effect.CALLS);
+                if (plain && effects.touches(Space.PRIVATE)) budget = PRIVATE_BUDGET;
+                if ((plain && effects.touches(Space.SHARED)) || effects.converges())
                     budget = Math.max(budget, COOPERATIVE_BUDGET);
             }
         }
@@ -132,7 +134,7 @@ final class Unrolling {
             if (!defined.contains(value)) return copies.apply(value);
             Value result = state.get(value);
             if (result != null) return result;
-            if (depth == 0 || !value.op().isPure()) return value;
+            if (depth == 0 || !value.effects().isPure()) return value;
             Value[] operands = new Value[value.operands().size()];
             for (int i = 0; i < operands.length; i++) operands[i] = evaluate(value.operand(i), depth - 1);
             Long bits = Folding.fold(value.op(), value.type(), operands);

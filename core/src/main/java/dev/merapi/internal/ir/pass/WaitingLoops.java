@@ -4,6 +4,7 @@ import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Builder;
 import dev.merapi.internal.ir.Dominators;
 import dev.merapi.internal.ir.Edge;
+import dev.merapi.internal.ir.Effects;
 import dev.merapi.internal.ir.Loops;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
@@ -71,10 +72,8 @@ final class WaitingLoops {
     private static boolean waits(Loops.Loop loop, Set<Value> used) {
         for (Block block : loop.blocks()) {
             for (Value value : block.body()) {
-                Op op = value.op();
-                boolean atomic =
-                        op instanceof Op.AtomicLoad || op instanceof Op.Atomic || op instanceof Op.CompareAndExchange;
-                if (op instanceof Op.Collective || (atomic && used.contains(value))) return true;
+                Effects effects = value.effects();
+                if (effects.converges() || (effects.polls() && used.contains(value))) return true;
             }
         }
         return false;
@@ -84,11 +83,8 @@ final class WaitingLoops {
     private static boolean polls(Loops.Loop loop, Set<Value> used) {
         for (Block block : loop.blocks()) {
             for (Value value : block.body()) {
-                Op op = value.op();
-                boolean looks = op instanceof Op.AtomicLoad
-                        || op instanceof Op.Atomic
-                        || (op instanceof Op.CompareAndExchange && isFixedIn(loop, value.operand(1)));
-                if (looks && used.contains(value)) return true;
+                if (!value.effects().polls() || !used.contains(value)) continue;
+                if (!(value.op() instanceof Op.CompareAndExchange) || isFixedIn(loop, value.operand(1))) return true;
             }
         }
         return false;
@@ -125,7 +121,7 @@ final class WaitingLoops {
             if (!inside.remove(value)) continue;
             int index = loop.header().parameters().indexOf(value);
             if (index >= 0) open.add(back.getFirst().arguments().get(index));
-            else if (value.op().isPure()) open.addAll(value.operands());
+            else if (value.effects().isPure()) open.addAll(value.operands());
             else return false;
         }
         return true;

@@ -4,7 +4,6 @@ import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Builder;
 import dev.merapi.internal.ir.Dominators;
 import dev.merapi.internal.ir.Procedure;
-import dev.merapi.internal.ir.Type;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -118,7 +117,7 @@ public final class Routine {
             fanOut(block.node, block.successors.stream().distinct().toList());
         }
         blocks.values().forEach(Routine::sortPhis);
-        Procedure graph = new Procedure("graph", Type.VOID, entry.node);
+        Procedure graph = Procedure.kernel("graph", entry.node);
         graph.blocks().stream().map(byNode::get).filter(Objects::nonNull).forEach(reachable::add);
         dominators = new Dominators(graph);
     }

@@ -14,7 +14,6 @@ import dev.merapi.internal.emit.c.Dialect.Feature;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Builder;
 import dev.merapi.internal.ir.KernelCode;
-import dev.merapi.internal.report.Location;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
@@ -22,6 +21,7 @@ import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.kernel.Space;
+import dev.merapi.internal.report.Location;
 import dev.merapi.kernel.Atomics;
 import dev.merapi.kernel.KernelBody;
 import java.util.EnumSet;
@@ -109,8 +109,7 @@ class CEmitterTest {
         Value table = out.load(Space.CONSTANT, Scalar.INT, out.load(Space.PRIVATE, Scalar.INT, out.i32(0)));
         out.store(Space.GLOBAL, Scalar.INT, target, table);
         out.returns();
-        String text =
-                code(new KernelCode(new Procedure("read", Type.VOID, out.block()), BlockShape.ANY, 32), without());
+        String text = code(new KernelCode(Procedure.kernel("read", out.block()), BlockShape.ANY, 32), without());
         assertTrue(text.contains("u64 locals[") && text.contains("u64 tables["), text);
     }
 

@@ -24,7 +24,7 @@ final class HandBuilt extends Builder {
 
     HandBuilt() {
         super(new Block());
-        procedure = new Procedure("test", Type.VOID, block());
+        procedure = Procedure.kernel("test", block());
         block().addParameter(Type.I64);
         data = block().addParameter(Type.I64);
     }

@@ -146,7 +146,7 @@ class JvmEmitterTest {
     @Test
     void aHugeLoopAndAHugeFunctionBecomeMethodsThatHotSpotCompiles() {
         Builder function = new Builder(new Block());
-        Procedure callee = new Procedure("mix", Type.I64, function.block());
+        Procedure callee = Procedure.function("mix", List.of(Type.I64), function.block());
         function.returns(mix(function, function.block().addParameter(Type.I64)));
 
         Block loop = new Block();
@@ -181,7 +181,7 @@ class JvmEmitterTest {
     void aNestOfLoopsThatFitsAMethodIsNeverCutWhereverTheMethodBeforeItEnds() {
         for (int before = 0; before < 400; before += 3) {
             Builder code = new Builder(new Block());
-            Procedure kernel = new Procedure("nest", Type.VOID, code.block());
+            Procedure kernel = Procedure.kernel("nest", code.block());
             Value address = code.block().addParameter(Type.I64);
             Block outer = new Block();
             Block inner = new Block();
@@ -284,7 +284,7 @@ class JvmEmitterTest {
     @Test
     void aFunctionReadsATable() {
         Builder function = new Builder(new Block());
-        Procedure callee = new Procedure("look up", Type.I32, function.block());
+        Procedure callee = Procedure.function("look up", List.of(Type.I32), function.block());
         Value index = function.block().addParameter(Type.I32);
         Value table = function.address(Variable.table(new byte[] {5, -1, 9}));
         function.returns(function.load(Space.CONSTANT, Scalar.BOOLEAN, function.binary(Op.Binary.ADD, table, index)));

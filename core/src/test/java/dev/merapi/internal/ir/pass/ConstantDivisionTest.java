@@ -40,7 +40,7 @@ class ConstantDivisionTest {
         Value division = new Value(op, type, null, a, b);
         out.block().body().add(division);
         out.returns(division);
-        ConstantDivision.run(new Procedure("divide", type, out.block()));
+        ConstantDivision.run(Procedure.function("divide", List.of(type), out.block()));
         assertEquals(
                 out.binary(op, a, b).bits(),
                 out.block().terminator().operands().getFirst().bits(),
