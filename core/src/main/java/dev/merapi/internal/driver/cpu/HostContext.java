@@ -45,7 +45,7 @@ final class HostContext implements DriverContext {
 
     @Override
     public DriverVirtualMemory virtualMemory() {
-        return Libc.LINUX ? new HostMappings(Libc.load()) : DriverContext.super.virtualMemory();
+        return Libc.LINUX ? new HostMappings() : DriverContext.super.virtualMemory();
     }
 
     @Override

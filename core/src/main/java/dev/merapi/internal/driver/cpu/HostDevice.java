@@ -39,6 +39,6 @@ record HostDevice(DeviceInfo info) implements DriverDevice {
 
     @Override
     public DriverContext open() {
-        return new HostContext(info.has(Trait.SIMULATED), new HostHeap(Libc.load()));
+        return new HostContext(info.has(Trait.SIMULATED), new HostHeap());
     }
 }

@@ -1,11 +1,12 @@
 package dev.merapi.internal.driver.cpu;
 
 import static dev.merapi.internal.emit.jvm.ProcessMemory.ALL;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.driver.ffi.NativeFunction;
+import dev.merapi.internal.driver.ffi.NativeLibrary;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -18,15 +19,13 @@ final class HostHeap {
     private static final boolean HUGE_PAGES =
             Libc.LINUX && Files.exists(Path.of("/sys/kernel/mm/transparent_hugepage"));
 
-    private final Libc libc;
-
-    HostHeap(Libc libc) {
-        this.libc = libc;
-    }
+    private final NativeLibrary libc = NativeLibrary.standard();
+    private final NativeFunction malloc = libc.function("malloc", 1);
+    private final NativeFunction free = libc.function("free", 1);
 
     long allocate(long bytes) {
         MemoryBudget.take(bytes);
-        long start = libc.malloc(bytes + HEADER + ALIGNMENT);
+        long start = malloc.call(bytes + HEADER + ALIGNMENT);
         if (start == 0) {
             MemoryBudget.giveBack(bytes);
             throw new ComputeException(ErrorCode.OUT_OF_MEMORY, "malloc cannot give " + bytes + " bytes");
@@ -41,15 +40,12 @@ final class HostHeap {
     /** They spare the first touch most of its page faults, and a scatter most of its TLB misses. */
     private void askForHugePages(long address, long bytes) {
         long first = (address + HUGE_PAGE - 1) & -HUGE_PAGE;
-        try {
-            libc.call(JAVA_INT, "madvise", first, (address + bytes - first) & -HUGE_PAGE, MADV_HUGEPAGE);
-        } catch (ComputeException _) {
-            // It is only advice, and the memory works without it.
-        }
+        // It is only advice, and the memory works without it.
+        libc.function("madvise", 3).call(first, (address + bytes - first) & -HUGE_PAGE, MADV_HUGEPAGE);
     }
 
     void free(long address) {
         MemoryBudget.giveBack(ALL.get(JAVA_LONG, address - Long.BYTES));
-        libc.free(ALL.get(JAVA_LONG, address - HEADER));
+        free.call(ALL.get(JAVA_LONG, address - HEADER));
     }
 }

@@ -21,12 +21,6 @@ final class HostMappings implements DriverVirtualMemory {
     private static final int MAP_ANONYMOUS = 0x20;
     private static final int MFD_CLOEXEC = 1;
 
-    private final Libc libc;
-
-    HostMappings(Libc libc) {
-        this.libc = libc;
-    }
-
     @Override
     public long granularity() {
         return GRANULARITY;
@@ -37,13 +31,13 @@ final class HostMappings implements DriverVirtualMemory {
         MemoryBudget.take(bytes);
         int file = -1;
         try (Arena arena = Arena.ofConfined()) {
-            file = (int) libc.call(
+            file = (int) Libc.call(
                     JAVA_INT, "memfd_create", arena.allocateFrom("merapi").address(), MFD_CLOEXEC);
-            libc.call(JAVA_INT, "ftruncate", file, bytes);
+            Libc.call(JAVA_INT, "ftruncate", file, bytes);
             return file;
         } catch (ComputeException e) {
             MemoryBudget.giveBack(bytes);
-            if (file >= 0) libc.call(JAVA_INT, "close", file);
+            if (file >= 0) Libc.call(JAVA_INT, "close", file);
             throw e;
         }
     }
@@ -51,7 +45,7 @@ final class HostMappings implements DriverVirtualMemory {
     @Override
     public void release(long handle, long bytes) {
         MemoryBudget.giveBack(bytes);
-        libc.call(JAVA_INT, "close", (int) handle);
+        Libc.call(JAVA_INT, "close", (int) handle);
     }
 
     @Override
@@ -65,12 +59,12 @@ final class HostMappings implements DriverVirtualMemory {
 
     @Override
     public void unreserve(long address, long bytes) {
-        libc.call(JAVA_INT, "munmap", address, bytes);
+        Libc.call(JAVA_INT, "munmap", address, bytes);
     }
 
     @Override
     public void map(long address, long handle, long bytes) {
-        libc.call(JAVA_LONG, "mmap", address, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, (int) handle, 0L);
+        Libc.call(JAVA_LONG, "mmap", address, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, (int) handle, 0L);
     }
 
     @Override
@@ -79,11 +73,11 @@ final class HostMappings implements DriverVirtualMemory {
     }
 
     private long mapNothing(long address, long bytes, int flags) {
-        return libc.call(JAVA_LONG, "mmap", address, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0L);
+        return Libc.call(JAVA_LONG, "mmap", address, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0L);
     }
 
     @Override
     public void protect(long address, long bytes, boolean readable, boolean writable) {
-        libc.call(JAVA_INT, "mprotect", address, bytes, (readable ? PROT_READ : 0) | (writable ? PROT_WRITE : 0));
+        Libc.call(JAVA_INT, "mprotect", address, bytes, (readable ? PROT_READ : 0) | (writable ? PROT_WRITE : 0));
     }
 }

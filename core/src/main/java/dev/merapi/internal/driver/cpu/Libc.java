@@ -16,37 +16,18 @@ import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** Calls into the C library. Pointers and sizes are longs. */
+/** The C library's calls whose errno matters, each of which needs a handle of its own. Pointers and sizes are longs. */
 final class Libc {
     static final boolean LINUX = System.getProperty("os.name", "").equals("Linux");
 
     private static final int ENOMEM = 12;
 
-    private static @Nullable Libc loaded;
-
-    private final MethodHandle malloc = bind("malloc", FunctionDescriptor.of(JAVA_LONG, JAVA_LONG));
-    private final MethodHandle free = bind("free", FunctionDescriptor.ofVoid(JAVA_LONG));
-    private final Map<String, MethodHandle> systemCalls = new ConcurrentHashMap<>();
+    private static final Map<String, MethodHandle> SYSTEM_CALLS = new ConcurrentHashMap<>();
 
     private Libc() {}
-
-    static synchronized Libc load() {
-        try {
-            if (loaded == null) loaded = new Libc();
-            return loaded;
-        } catch (IllegalCallerException e) {
-            String module = Objects.requireNonNullElse(Libc.class.getModule().getName(), "ALL-UNNAMED");
-            throw new ComputeException(
-                    ErrorCode.DEVICE_NOT_FOUND,
-                    "the JVM denies native access: start it with --enable-native-access=" + module,
-                    e);
-        }
-    }
 
     @SuppressWarnings("restricted")
     private static MethodHandle bind(String name, FunctionDescriptor signature, Linker.Option... options) {
@@ -57,26 +38,9 @@ final class Libc {
         return linker.downcallHandle(symbol, signature, options);
     }
 
-    /** Gives 0 if there is no memory. */
-    long malloc(long bytes) {
-        try {
-            return (long) malloc.invokeExact(bytes);
-        } catch (Throwable e) {
-            throw unexpected("malloc", e);
-        }
-    }
-
-    void free(long address) {
-        try {
-            free.invokeExact(address);
-        } catch (Throwable e) {
-            throw unexpected("free", e);
-        }
-    }
-
     /** Calls a function that fails by giving -1 and setting errno. Its parameters are as wide as the boxes given. */
-    long call(ValueLayout result, String name, Number... arguments) {
-        MethodHandle function = systemCalls.computeIfAbsent(name, _ -> {
+    static long call(ValueLayout result, String name, Number... arguments) {
+        MethodHandle function = SYSTEM_CALLS.computeIfAbsent(name, _ -> {
             MemoryLayout[] parameters = Stream.of(arguments)
                     .map(a -> a instanceof Long ? JAVA_LONG : JAVA_INT)
                     .toArray(MemoryLayout[]::new);

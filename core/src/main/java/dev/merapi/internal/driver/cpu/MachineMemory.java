@@ -15,7 +15,9 @@ final class MachineMemory {
 
     /** Empty if neither the JDK nor the system tells it. */
     static OptionalLong bytes() {
-        if (!OptionalModules.has("jdk.management")) return ofLinux(Path.of("/"));
+        // Reading the files is much quicker than starting the JDK's management.
+        OptionalLong read = Libc.LINUX ? ofLinux(Path.of("/")) : OptionalLong.empty();
+        if (read.isPresent() || !OptionalModules.has("jdk.management")) return read;
         return OptionalLong.of(
                 ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getTotalMemorySize());
     }
@@ -24,7 +26,9 @@ final class MachineMemory {
     static OptionalLong ofLinux(Path root) {
         long least = Long.MAX_VALUE;
         for (String line : lines(root.resolve("proc/meminfo"))) {
-            if (line.matches("MemTotal: +\\d{1,15} kB")) least = 1024 * Long.parseLong(line.replaceAll("\\D", ""));
+            if (!line.startsWith("MemTotal:") || !line.endsWith(" kB")) continue;
+            long kibibytes = limitIn(line.substring("MemTotal:".length(), line.length() - " kB".length()));
+            if (kibibytes <= Long.MAX_VALUE / 1024) least = 1024 * kibibytes;
         }
         if (least == Long.MAX_VALUE) return OptionalLong.empty();
         Path groups = root.resolve("sys/fs/cgroup");
@@ -43,12 +47,18 @@ final class MachineMemory {
         long least = Long.MAX_VALUE;
         Path own = Path.of(top.toString(), group).normalize();
         for (Path at = own.startsWith(top) ? own : top; at != null && at.startsWith(top); at = at.getParent()) {
-            for (String line : lines(at.resolve(file))) {
-                // No limit is written as "max", or as a number of 19 digits.
-                if (line.matches("\\d{1,18}")) least = Math.min(least, Long.parseLong(line));
-            }
+            for (String line : lines(at.resolve(file))) least = Math.min(least, limitIn(line));
         }
         return least;
+    }
+
+    private static long limitIn(String text) {
+        try {
+            return Long.parseLong(text.strip());
+        } catch (NumberFormatException none) {
+            // It says "max", or a number beyond a long.
+            return Long.MAX_VALUE;
+        }
     }
 
     private static List<String> lines(Path file) {

@@ -3,6 +3,7 @@ package dev.merapi.internal.driver.ffi;
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
 import java.lang.foreign.Arena;
+import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.util.ArrayList;
@@ -51,6 +52,18 @@ public final class NativeLibrary {
             }
             return places;
         }
+    }
+
+    /** The C library, as far as the JDK finds it. */
+    public static NativeLibrary standard() {
+        return new NativeLibrary("the C library", Linker.nativeLinker().defaultLookup());
+    }
+
+    /** Links the handle through which all functions are called, which is the slowest step in a new JVM. */
+    @SuppressWarnings("restricted")
+    public static void linkCalls() {
+        // A denial of native access is thrown here, and so cannot spoil the class's initialization.
+        var _ = new NativeFunction("", MemorySegment.NULL.reinterpret(0), 0);
     }
 
     /** The folders that the environment variables name, and then the usual one. */

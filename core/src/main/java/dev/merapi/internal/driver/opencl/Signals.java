@@ -1,9 +1,9 @@
 package dev.merapi.internal.driver.opencl;
 
 import dev.merapi.internal.driver.ffi.NativeFunction;
+import dev.merapi.internal.driver.ffi.NativeLibrary;
 import dev.merapi.internal.driver.ffi.Scratch;
 import java.lang.System.Logger.Level;
-import java.lang.foreign.Linker;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -77,6 +77,6 @@ final class Signals {
 
     /** Both functions take three arguments. */
     private static NativeFunction libc(String name) {
-        return new NativeFunction(name, Linker.nativeLinker().defaultLookup().findOrThrow(name), 3);
+        return NativeLibrary.standard().function(name, 3);
     }
 }

@@ -202,7 +202,7 @@ class HostDriverTest {
     @Test
     void theOperatingSystemHoldsTheMappingsAndTheirRights() throws IOException {
         assumeTrue(Libc.LINUX, "virtual memory needs Linux");
-        DriverVirtualMemory memory = new HostMappings(Libc.load());
+        DriverVirtualMemory memory = new HostMappings();
         long page = memory.granularity();
         long physical = memory.create(page);
         long range = memory.reserve(3 * page);
