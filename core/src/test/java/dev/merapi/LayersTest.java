@@ -20,7 +20,7 @@ class LayersTest {
     /** From the top down. The packages of one layer may use each other. */
     private static final List<List<String>> LAYERS = List.of(
             List.of("algorithm", "internal.algorithm", "internal.primitive"),
-            List.of("runtime", "internal.runtime"),
+            List.of("runtime", "internal.runtime", "internal.startup"),
             List.of("internal.cache", "internal.profile"),
             List.of("internal.driver"),
             List.of("internal.emit"),

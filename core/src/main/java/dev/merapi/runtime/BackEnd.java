@@ -1,6 +1,7 @@
 package dev.merapi.runtime;
 
 import dev.merapi.internal.runtime.device.Devices;
+import dev.merapi.internal.startup.Startup;
 import dev.merapi.internal.runtime.device.ProbedBackEnd;
 import java.util.List;
 import java.util.Optional;
@@ -9,6 +10,7 @@ import java.util.Optional;
 public sealed interface BackEnd permits ProbedBackEnd {
     /** {@return every back end, usable or not} This loads every installed driver. */
     static List<BackEnd> all() {
+        Startup.begin();
         return Devices.backEnds();
     }
 

@@ -2,6 +2,7 @@ package dev.merapi.runtime;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.internal.runtime.device.Devices;
+import dev.merapi.internal.startup.Startup;
 import dev.merapi.internal.runtime.device.RuntimeDevice;
 import java.util.List;
 
@@ -9,6 +10,7 @@ import java.util.List;
 public sealed interface Device permits RuntimeDevice {
     /** {@return every usable device but the simulator} This loads every installed driver. */
     static List<Device> all() {
+        Startup.begin();
         return Devices.all();
     }
 
@@ -19,6 +21,7 @@ public sealed interface Device permits RuntimeDevice {
      * @throws ComputeException {@code DEVICE_NOT_FOUND}, with the reason, if the named device is unusable
      */
     static Device preferred() {
+        Startup.begin();
         return Devices.preferred();
     }
 
@@ -30,6 +33,7 @@ public sealed interface Device permits RuntimeDevice {
      * @throws ComputeException {@code DEVICE_NOT_FOUND}, with the reason
      */
     static Device named(String id) {
+        Startup.begin();
         return Devices.named(id);
     }
 

@@ -1,0 +1,66 @@
+package dev.merapi.internal.startup;
+
+import dev.merapi.internal.driver.ffi.NativeLibrary;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * Has daemon threads do the chores, as far as there are cores to spare. They touch none of the user's classes, and hold
+ * no lock that an open context takes. This class has no lambda, since a JVM's first is slow to link.
+ */
+public final class Startup implements Runnable {
+    /** With fewer, loading classes that may never be used would take time from the program and from HotSpot. */
+    private static final int CORES_TO_PRELOAD = 4;
+
+    private static boolean begun;
+
+    /** The most urgent first. */
+    enum Chore {
+        /** The driver cannot start before this ends, so the caller loads its library meanwhile. */
+        LINK,
+        REHEARSE,
+        LOAD_RUNTIME,
+        LOAD_ALGORITHMS;
+
+        void perform() {
+            switch (this) {
+                case LINK -> NativeLibrary.linkCalls();
+                case REHEARSE -> Rehearsal.perform();
+                case LOAD_RUNTIME -> Preloader.load(Preloader.RUNTIME);
+                case LOAD_ALGORITHMS -> Preloader.load(Preloader.ALGORITHMS);
+            }
+        }
+    }
+
+    private final List<Chore> chores;
+    private final AtomicInteger next = new AtomicInteger();
+
+    private Startup(List<Chore> chores) {
+        this.chores = chores;
+    }
+
+    /** Only the first call does anything. */
+    public static synchronized void begin() {
+        if (begun) return;
+        begun = true;
+        int cores = Runtime.getRuntime().availableProcessors();
+        List<Chore> chores = cores < CORES_TO_PRELOAD ? List.of(Chore.LINK, Chore.REHEARSE) : List.of(Chore.values());
+        Startup startup = new Startup(chores);
+        for (int i = 0; i < Math.min(cores - 1, chores.size()); i++) {
+            Thread thread = new Thread(null, startup, "merapi-startup", 0, false);
+            thread.setDaemon(true);
+            thread.start();
+        }
+    }
+
+    @Override
+    public void run() {
+        for (int i = next.getAndIncrement(); i < chores.size(); i = next.getAndIncrement()) {
+            try {
+                chores.get(i).perform();
+            } catch (RuntimeException | LinkageError _) {
+                // If it matters, as a bad switch or denied native access does, the user's own call meets it too.
+            }
+        }
+    }
+}
