@@ -68,9 +68,8 @@ public final class FirstResult {
 
     private static Times measure(String name, Path cache) throws IOException, InterruptedException {
         List<String> lines = inNewJvm(name, cache).reversed();
-        double driver = lines.get(2).startsWith("cuda")
-                ? millis(inNewJvm(DRIVER, cache).getLast())
-                : 0;
+        double driver =
+                lines.get(2).startsWith("cuda") ? millis(inNewJvm(DRIVER, cache).getLast()) : 0;
         return new Times(driver, millis(lines.get(1)), millis(lines.get(0)));
     }
 

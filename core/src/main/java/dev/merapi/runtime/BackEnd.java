@@ -1,8 +1,8 @@
 package dev.merapi.runtime;
 
 import dev.merapi.internal.runtime.device.Devices;
-import dev.merapi.internal.startup.Startup;
 import dev.merapi.internal.runtime.device.ProbedBackEnd;
+import dev.merapi.internal.startup.Startup;
 import java.util.List;
 import java.util.Optional;
 

@@ -2,8 +2,8 @@ package dev.merapi.runtime;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.internal.runtime.device.Devices;
-import dev.merapi.internal.startup.Startup;
 import dev.merapi.internal.runtime.device.RuntimeDevice;
+import dev.merapi.internal.startup.Startup;
 import java.util.List;
 
 /** A processor that runs kernels: a GPU, the CPU or the simulator. {@link Context#open(Device)} puts it to work. */

@@ -2,6 +2,8 @@ package dev.merapi.internal.startup;
 
 import dev.merapi.internal.driver.BuildCache;
 import dev.merapi.internal.driver.DeviceInfo;
+import dev.merapi.internal.driver.DeviceInfo.Access;
+import dev.merapi.internal.driver.DeviceInfo.Trait;
 import dev.merapi.internal.driver.DriverContext;
 import dev.merapi.internal.driver.DriverDevice;
 import dev.merapi.internal.driver.DriverEvent;
@@ -9,8 +11,6 @@ import dev.merapi.internal.driver.DriverKernel;
 import dev.merapi.internal.driver.DriverQueue;
 import dev.merapi.internal.driver.Launch;
 import dev.merapi.internal.driver.Placement;
-import dev.merapi.internal.driver.DeviceInfo.Access;
-import dev.merapi.internal.driver.DeviceInfo.Trait;
 import dev.merapi.internal.ir.KernelCode;
 import java.lang.foreign.Arena;
 import java.util.List;

@@ -6,10 +6,10 @@ import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.profile.Profiler;
 import dev.merapi.internal.runtime.RuntimeContext;
 import dev.merapi.internal.runtime.device.RuntimeDevice;
+import dev.merapi.kernel.DevicePtr;
 import dev.merapi.runtime.Allocation;
 import dev.merapi.runtime.CommandQueue;
 import dev.merapi.runtime.Context;
-import dev.merapi.kernel.DevicePtr;
 import dev.merapi.runtime.MemoryKind;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -39,7 +39,8 @@ final class Rehearsal {
                 Allocation<Element> elements = context.queue().allocate(Element.class, COUNT, MemoryKind.DEVICE)) {
             CommandQueue queue = context.queue();
             DevicePtr<Element> pointer = elements.pointer();
-            MemorySegment host = MemorySegment.ofArray(new int[COUNT * ElementType.of(Element.class).bytes() / Integer.BYTES]);
+            MemorySegment host = MemorySegment.ofArray(
+                    new int[COUNT * ElementType.of(Element.class).bytes() / Integer.BYTES]);
             queue.copy(host, pointer);
             queue.copy(pointer, host);
             pointer.set(0, pointer.get(0));
