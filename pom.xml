@@ -198,10 +198,6 @@
           <configuration>
             <useModulePath>false</useModulePath>
             <argLine>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC ${test.jit} ${test.jvm}</argLine>
-            <systemPropertyVariables>
-              <!-- Turns on the extension that passes every test's kernels through the vendors' compilers. -->
-              <junit.jupiter.extensions.autodetection.enabled>true</junit.jupiter.extensions.autodetection.enabled>
-            </systemPropertyVariables>
             <environmentVariables>
               <MERAPI_CACHE>${project.build.directory}/kernel-cache</MERAPI_CACHE>
               <!-- OpenCL drivers for the CPU replace the JVM's signal handlers; this library chains the two. -->

@@ -21,12 +21,15 @@ class LayersTest {
     private static final List<List<String>> LAYERS = List.of(
             List.of("algorithm", "internal.algorithm", "internal.primitive"),
             List.of("runtime", "internal.runtime", "internal.startup"),
-            List.of("internal.cache", "internal.profile"),
+            List.of("internal.profile"),
             List.of("internal.driver"),
+            List.of("internal.compile"),
             List.of("internal.emit"),
             List.of("internal.spirv"),
             List.of("internal.bytecode"),
             List.of("internal.ir"),
+            List.of("internal.cache"),
+            List.of("internal.artifact"),
             List.of("internal.report"),
             List.of("kernel", "internal.kernel"),
             List.of("error", "internal.config"));

@@ -1,9 +1,8 @@
 package dev.merapi.cli;
 
-import dev.merapi.internal.emit.ptx.PtxEmitter;
-import dev.merapi.internal.ir.KernelCode;
-import dev.merapi.internal.ir.pass.Optimizer;
-import dev.merapi.internal.ir.pass.ReportLowering;
+import dev.merapi.internal.artifact.SourceCode;
+import dev.merapi.internal.artifact.Targets;
+import dev.merapi.internal.compile.KernelSource;
 import dev.merapi.internal.spirv.SpirvKernel;
 import dev.merapi.internal.spirv.SpirvProgram;
 import dev.merapi.runtime.Context;
@@ -34,8 +33,6 @@ import picocli.CommandLine.Spec;
 final class InspectCommand implements Callable<Integer> {
     private static final long MAX_FILE_BYTES = 256 << 20;
     private static final int OLDEST_SM = 70;
-    private static final int NVIDIA_WARP = 32;
-    private static final int NVIDIA_BLOCK = 1024;
 
     @Spec
     private CommandSpec spec = CommandSpec.create();
@@ -86,10 +83,10 @@ final class InspectCommand implements Callable<Integer> {
             throw new Mistake("each kernel is a PTX module of its own; choose one of " + names + " with --kernel");
         SpirvKernel kernel = Objects.requireNonNull(
                 KernelFile.spirv(bytes).kernel(names.iterator().next()));
-        KernelCode code = kernel.code(NVIDIA_WARP, NVIDIA_BLOCK);
-        Optimizer.optimize(code);
-        ReportLowering.lower(code);
-        return PtxEmitter.emit(code, sm).text();
+        return ((SourceCode) new KernelSource.Spirv(kernel)
+                        .compile(Targets.nvidia(sm))
+                        .code())
+                .text();
     }
 
     private void describe(byte[] bytes, Map<String, List<String>> kernels, PrintWriter out) {

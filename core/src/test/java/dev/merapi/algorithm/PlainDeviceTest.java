@@ -3,12 +3,12 @@ package dev.merapi.algorithm;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.merapi.internal.artifact.Artifact;
+import dev.merapi.internal.artifact.Target;
+import dev.merapi.internal.artifact.Target.Feature;
+import dev.merapi.internal.artifact.Targets;
 import dev.merapi.internal.driver.DeviceInfo;
-import dev.merapi.internal.emit.c.CEmitter;
-import dev.merapi.internal.emit.c.Dialect;
-import dev.merapi.internal.emit.c.Dialect.Feature;
 import dev.merapi.runtime.Context;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -18,15 +18,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A device with none of the optional features, which no driver in CI is. */
 class PlainDeviceTest {
     /** Emitting for it refuses a kernel that needs either feature. */
-    private static final Dialect PLAIN =
-            Dialect.openCl(EnumSet.complementOf(EnumSet.of(Feature.SUBGROUPS, Feature.LONG_ATOMICS)));
+    private static final Target PLAIN = Targets.openCl("opencl").without(Feature.WARPS, Feature.LONG_ATOMICS);
 
     @ParameterizedTest(name = "tuned for a GPU: {0}")
     @ValueSource(booleans = {true, false})
     void algorithmsNeedNeitherSubgroupsNorLongAtomics(boolean gpu) {
-        List<String> emitted = new CopyOnWriteArrayList<>();
-        SpareCpu.withOnly(gpu ? Set.of(DeviceInfo.Trait.GPU) : Set.of())
-                .run(code -> emitted.add(CEmitter.emit(code, PLAIN).entry()), context -> {
+        List<Artifact> emitted = new CopyOnWriteArrayList<>();
+        SpareCpu.withOnly(gpu ? Set.of(DeviceInfo.Trait.GPU) : Set.of(), Feature.WARPS, Feature.LONG_ATOMICS)
+                .run(source -> emitted.add(source.compile(PLAIN)), context -> {
                     EveryAlgorithmTest.runAll(context, Sample.INT, 5_003);
                     runTheRest(context);
                 });

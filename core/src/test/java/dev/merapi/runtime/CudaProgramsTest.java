@@ -33,8 +33,7 @@ class CudaProgramsTest {
     Path folder;
 
     private static int sm(Context context) {
-        String target = RuntimeContext.of(context).info().target();
-        return Integer.parseInt(target.substring("sm_".length(), target.indexOf('-')));
+        return RuntimeContext.of(context).info().target().level();
     }
 
     @OnEveryDevice

@@ -49,7 +49,7 @@ class DeviceTest {
     @OnEveryDevice
     void poclAndEveryBackEndButOpenClHaveWarpsLongAtomicsAndDoubles(Context context) {
         Device device = context.device();
-        String target = RuntimeContext.of(context).info().target();
+        String target = RuntimeContext.of(context).info().compiler();
         boolean known = !device.id().startsWith("opencl") || (target.contains("PoCL") && !device.isGpu());
         // CI's OpenCL on the CPU is PoCL, so there not even a change of its name makes this skip.
         assumeTrue(

@@ -4,6 +4,7 @@ import static dev.merapi.error.ErrorCode.CONTEXT_LOST;
 import static dev.merapi.error.ErrorCode.OUT_OF_MEMORY;
 
 import dev.merapi.error.ComputeException;
+import dev.merapi.internal.artifact.Target;
 import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.driver.DriverContext;
 import dev.merapi.internal.driver.DriverDevice;
@@ -50,13 +51,12 @@ final class RiggedDevice {
         DeviceInfo all = real.info();
         return open(new DeviceInfo(
                 "poor",
-                all.target(),
+                all.target().without(Target.Feature.WARPS, Target.Feature.DOUBLES, Target.Feature.LONG_ATOMICS),
+                all.compiler(),
                 all.units(),
                 all.warpSize(),
-                all.maxBlockSize(),
                 all.maxBlock(),
                 all.maxGrid(),
-                all.sharedBytesPerBlock(),
                 all.totalBytes(),
                 Set.of(DeviceInfo.Trait.GPU),
                 Map.of(Placement.DEVICE, all.memory().get(Placement.DEVICE))));

@@ -1,5 +1,6 @@
 package dev.merapi.testing;
 
+import dev.merapi.internal.emit.VendorCompilers;
 import dev.merapi.runtime.Context;
 import dev.merapi.runtime.Device;
 import java.util.Arrays;
@@ -54,8 +55,8 @@ public final class TestDevices implements TestTemplateInvocationContextProvider 
 
         @Override
         public Object resolveParameter(ParameterContext parameter, ExtensionContext test) {
-            if (parameter.getParameter().getType() == Device.class) return Device.named(id);
-            return store(test).computeIfAbsent(id, _ -> Context.open(Device.named(id)));
+            if (parameter.getParameter().getType() == Device.class) return VendorCompilers.watched(id, test);
+            return store(test).computeIfAbsent(id, _ -> Context.open(VendorCompilers.watched(id, test)));
         }
 
         /** A fault that a test left unreported fails that test, and not the next. */

@@ -48,9 +48,7 @@ final class Arithmetic {
 
     static Value divide(Compilation compilation, Op.Binary op, Value a, Value b) {
         Output out = compilation.out;
-        compilation.require(
-                out.compare(Op.Compare.NOT_EQUAL, b, out.constant(b.type(), 0)),
-                JvmFaults.DIVISION);
+        compilation.require(out.compare(Op.Compare.NOT_EQUAL, b, out.constant(b.type(), 0)), JvmFaults.DIVISION);
         return out.binary(op, a, b);
     }
 

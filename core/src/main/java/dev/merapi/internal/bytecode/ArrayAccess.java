@@ -44,7 +44,8 @@ final class ArrayAccess {
     Datum allocate(Class<?> type, Datum[] lengths) {
         for (Datum dimension : lengths) {
             long length = Compilation.constant(dimension, "the length of a local array");
-            if (length < 0) throw compilation.fault(Message.exception(NegativeArraySizeException.class, Long.toString(length)));
+            if (length < 0)
+                throw compilation.fault(Message.exception(NegativeArraySizeException.class, Long.toString(length)));
         }
         int length = (int) lengths[0].value().bits();
         Scalar scalar = scalarOf(type);
@@ -221,8 +222,6 @@ final class ArrayAccess {
         return compilation.fault(JvmFaults.ARRAY_INDEX, index, length);
     }
 
-    
-
     private Value addressOf(Composite array, Value index) {
         Output out = compilation.out;
         Value base = array.parts[0].value();
@@ -295,11 +294,6 @@ final class ArrayAccess {
         Value inside = out.and(
                 out.compare(Op.Compare.UNSIGNED_LESS_OR_EQUAL, start, length),
                 out.compare(Op.Compare.UNSIGNED_LESS_OR_EQUAL, count, out.binary(Op.Binary.SUBTRACT, length, start)));
-        compilation.require(
-                inside,
-                JvmFaults.ARRAY_RANGE,
-                start,
-                count,
-                length);
+        compilation.require(inside, JvmFaults.ARRAY_RANGE, start, count, length);
     }
 }

@@ -130,7 +130,6 @@ final class Calls {
                 || equals.isGeneratedEquals();
     }
 
-
     /** The place in the code that is being interpreted, with the calls that led to it. */
     List<Object> place() {
         List<Object> place = new ArrayList<>();
@@ -258,7 +257,9 @@ final class Calls {
 
     /** A user's code is read on the user's thread, which may be initializing its class or hold what that needs. */
     private @Nullable Relay relayBackFor(Class<?> owner) {
-        return relay != null && relay.isAway() && !UserCode.isMerapis(owner) && !ClassCode.isPlatform(owner) ? relay : null;
+        return relay != null && relay.isAway() && !UserCode.isMerapis(owner) && !ClassCode.isPlatform(owner)
+                ? relay
+                : null;
     }
 
     /** A method may well run inside itself for another object, as in a chain of {@code andThen}. */

@@ -47,7 +47,9 @@ final class Elements {
             compilation.out.store(space, scalar, address, value.value());
             return;
         }
-        if (type.javaClass() == Unknown.class) throw compilation.fault(Message.exception(NullPointerException.class, Unknown.stored().getMessage()));
+        if (type.javaClass() == Unknown.class)
+            throw compilation.fault(Message.exception(
+                    NullPointerException.class, Unknown.stored().getMessage()));
         compilation.each(compilation.instances.cast(value, type.javaClass()), object -> {
             Datum[] parts = partsOf(object);
             if (scalar != null) store(type, space, address, parts[0]);

@@ -181,7 +181,8 @@ final class Instances {
                 options.add(choice.options[i]);
             } else {
                 compilation.require(
-                        out.not(out.and(choice.present, choice.conditions[i])), JvmFaults.cast(classOf(choice.options[i]), type));
+                        out.not(out.and(choice.present, choice.conditions[i])),
+                        JvmFaults.cast(classOf(choice.options[i]), type));
             }
         }
         if (options.size() == choice.options.length) return choice;
@@ -193,6 +194,4 @@ final class Instances {
     PathEnd badCast(Datum object, Class<?> type) {
         return compilation.fault(JvmFaults.cast(classOf(object), type));
     }
-
-    
 }

@@ -31,7 +31,11 @@ final class JvmFaults {
 
     private static Message outOfBounds(Class<? extends Throwable> type, Class<?> box) {
         return Message.exception(
-                type, "Index ", new Message.Gathered(box, 0), " out of bounds for length ", new Message.Gathered(box, 1));
+                type,
+                "Index ",
+                new Message.Gathered(box, 0),
+                " out of bounds for length ",
+                new Message.Gathered(box, 1));
     }
 
     static Message cast(Class<?> from, Class<?> to) {

@@ -111,11 +111,8 @@ final class KernelIntrinsics {
 
     /** The length is not negative, so one unsigned comparison tests both ends. */
     private void checkIndex(Value index, Value length) {
-        compilation.require(
-                out.compare(Op.Compare.UNSIGNED_LESS, index, length), JvmFaults.INDEX, index, length);
+        compilation.require(out.compare(Op.Compare.UNSIGNED_LESS, index, length), JvmFaults.INDEX, index, length);
     }
-
-    
 
     private Datum each(int index, String name) {
         return compilation.each(arguments[index], option -> {

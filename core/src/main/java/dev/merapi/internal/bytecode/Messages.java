@@ -21,11 +21,9 @@ import java.util.function.Function;
  * throws or prints.
  */
 final class Messages {
-    
 
     /** Stands for its one part, the outer object of an inner exception class, which the host passes on as it is. */
-    private static final Form.Recipe OUTER =
-            new Form.Recipe(Object.class, null, 1);
+    private static final Form.Recipe OUTER = new Form.Recipe(Object.class, null, 1);
 
     private final Compilation compilation;
 
@@ -71,7 +69,8 @@ final class Messages {
             parts[0] = new Composite(OUTER, outer);
         }
         return new Composite(
-                new Form.Recipe(constructor.owner, constructor(constructor.owner, constructor.descriptor), parts.length),
+                new Form.Recipe(
+                        constructor.owner, constructor(constructor.owner, constructor.descriptor), parts.length),
                 snapshot(parts));
     }
 
@@ -105,16 +104,13 @@ final class Messages {
                     "an exception passes the limit of " + Reports.MAX_FAULT_VALUES + " numbers",
                     "shorten its message, or print the rest with KernelThread.printf");
         }
-        return compilation.fault(
-                message,
-                values.toArray(new Value[0]));
+        return compilation.fault(message, values.toArray(new Value[0]));
     }
 
     void print(Datum text) {
         List<Value> values = new ArrayList<>();
         Op.Print print = new Op.Print(message(text, values));
-        compilation.out.emit(print, Type.VOID,
-                values.toArray(new Value[0]));
+        compilation.out.emit(print, Type.VOID, values.toArray(new Value[0]));
     }
 
     /** Adds the values that the datum needs to those that are gathered. */
@@ -128,8 +124,7 @@ final class Messages {
         if (datum instanceof Composite object && object.form instanceof Form.Recipe recipe) {
             return recipe.maker == null ? hostValue(object.parts[0], values) : made(recipe.maker, object.parts, values);
         }
-        if (type.isRecord() && !(datum instanceof Cell))
-            return record(compilation.instances.open(datum), values);
+        if (type.isRecord() && !(datum instanceof Cell)) return record(compilation.instances.open(datum), values);
         if (Scalar.of(type) == null && !type.isEnum()) {
             throw new Refusal(
                     "an object of " + type.getTypeName() + " cannot be part of a message from a device",

@@ -204,8 +204,7 @@ final class PlatformCalls {
                         compilation.instances.constantsOf(compilation.instances.open(arguments[0])),
                         constant -> Fields.number(
                                 out, Instances.hostObject(constant).hashCode()));
-            case "name()Ljava/lang/String;" ->
-                compilation.messages.text(Maker.Simple.NAME, arguments);
+            case "name()Ljava/lang/String;" -> compilation.messages.text(Maker.Simple.NAME, arguments);
             case "toString()Ljava/lang/String;" -> compilation.messages.concat(arguments[0]);
             case "getDeclaringClass()Ljava/lang/Class;" ->
                 new Known(compilation.instances.open(arguments[0]).form.type());

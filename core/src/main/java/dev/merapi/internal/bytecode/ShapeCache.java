@@ -1,5 +1,6 @@
 package dev.merapi.internal.bytecode;
 
+import dev.merapi.internal.artifact.Target;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.ir.Procedure;
@@ -16,6 +17,7 @@ import java.util.function.Function;
 public final class ShapeCache<K> {
     private static final Callee RUN = new Callee(Invocation.class, "run", "()V");
 
+    private final Target target;
     private final Compilation.Settings settings;
     private final Function<KernelCode, K> finish;
     private final ShapeTree<K> shapes;
@@ -24,14 +26,15 @@ public final class ShapeCache<K> {
      * {@code finish} is called once for each shape, with code that has not been optimized. Other threads with that
      * shape wait for it, so it must run no user code.
      */
-    public ShapeCache(int warpSize, boolean boundsChecks, Function<KernelCode, K> finish) {
-        this(warpSize, boundsChecks, finish, ShapeTree.CAPACITY);
+    public ShapeCache(Target target, boolean boundsChecks, Function<KernelCode, K> finish) {
+        this(target, boundsChecks, finish, ShapeTree.CAPACITY);
     }
 
-    ShapeCache(int warpSize, boolean boundsChecks, Function<KernelCode, K> finish, int capacity) {
+    ShapeCache(Target target, boolean boundsChecks, Function<KernelCode, K> finish, int capacity) {
         this.shapes = new ShapeTree<>(root -> compile((Invocation) root), capacity);
-        this.settings = new Compilation.Settings(warpSize, boundsChecks, null);
+        this.settings = new Compilation.Settings(target.warpSize(), boundsChecks, null);
         this.finish = finish;
+        this.target = target;
     }
 
     /**
@@ -39,6 +42,14 @@ public final class ShapeCache<K> {
      *
      * @throws ComputeException if the code cannot run on a device
      */
+    public Bound<K> bind(Invocation invocation, Runnable ifNew) {
+        Bound<K> known = shapes.find(invocation);
+        if (known != null) return known;
+        Bound<K> made = shapes.bind(invocation);
+        ifNew.run();
+        return made;
+    }
+
     public Bound<K> bind(Invocation invocation) {
         return shapes.bind(invocation);
     }
@@ -49,7 +60,7 @@ public final class ShapeCache<K> {
         Datum root = compilation.captures.root(invocation);
         if (compilation.run(() -> compilation.calls.invokeVirtual(RUN, root)) != null) compilation.out.returns();
         Procedure procedure = Procedure.kernel(nameOf(invocation.body()), entry);
-        KernelCode code = new KernelCode(procedure, invocation.shape(), settings.warpSize());
+        KernelCode code = new KernelCode(procedure, invocation.shape(), target);
         return new ShapeTree.Compiled<>(() -> finish.apply(code), compilation.captures);
     }
 

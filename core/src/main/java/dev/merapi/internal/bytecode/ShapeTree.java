@@ -48,7 +48,8 @@ final class ShapeTree<K> {
                 .pack(compiled.captures.slots());
     }
 
-    private @Nullable Bound<K> find(Object root) {
+    @Nullable
+    Bound<K> find(Object root) {
         @Nullable Object[] slots = new Object[FIRST_SLOTS];
         slots[0] = root;
         ShapeNode<K> node = top.child(root.getClass());

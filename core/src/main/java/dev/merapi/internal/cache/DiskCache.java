@@ -1,147 +1,188 @@
 package dev.merapi.internal.cache;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.merapi.internal.config.Setting;
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.lang.System.Logger.Level;
 import java.nio.ByteBuffer;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Comparator;
+import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.Supplier;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Binaries in a folder, each in a file that is named by its key's hash. A file holds a checksum of that name and the
- * binary, then the binary. It appears by an atomic rename, so processes need no lock. The cache only saves time: when
- * the disk fails it, the binary is built.
+ * Entries in a folder, each in a file that is named by a number. A file holds a checksum of that name and the content, then
+ * the content. It appears by an atomic rename, so processes need no lock. Different things may get one name, so an entry must
+ * say what it is. The cache only saves time: what the disk cannot give is missing, and what it cannot take is dropped.
  */
-final class DiskCache {
-    private static final int CHECKSUM_BYTES = 32;
+public final class DiskCache {
+    private static final long CAPACITY = 256L << 20;
 
     /** Each entry counts as at least this, which also bounds the number of files that an eviction lists. */
     private static final long LEAST_CHARGE = 64 << 10;
 
-    /** Entries, and those that a process began and never renamed. No other file in the folder is ever deleted. */
-    private static final Pattern OWN_FILE = Pattern.compile("[0-9a-f]{64}(\\.kernel|\\d+\\.part)");
+    private static volatile @Nullable DiskCache last;
 
     private final Path folder;
     private final long capacity;
+    private volatile boolean warned;
+
+    /** How much this process may write before it looks at the folder again. */
+    private long allowance;
 
     DiskCache(Path folder, long capacity) {
         this.folder = folder;
         this.capacity = capacity;
     }
 
-    byte[] get(List<String> key, Supplier<byte[]> build) {
+    /** The one that the user's switches ask for, or null if they turn it off. */
+    public static @Nullable DiskCache configured() {
+        String chosen = Setting.CACHE.value().orElse(null);
+        if ("off".equalsIgnoreCase(chosen)) return null;
+        Path folder = chosen != null ? Path.of(chosen) : usersFolder();
+        DiskCache cache = last;
+        if (cache == null || !cache.folder.equals(folder)) {
+            cache = new DiskCache(folder, CAPACITY);
+            last = cache;
+        }
+        return cache;
+    }
+
+    private static Path usersFolder() {
+        String base = System.getenv("XDG_CACHE_HOME");
+        return base != null && Path.of(base).isAbsolute()
+                ? Path.of(base, "merapi")
+                : Path.of(System.getProperty("user.home"), ".cache", "merapi");
+    }
+
+    /** Whether it has any file. */
+    public boolean hasEntries() {
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(folder)) {
+            return files.iterator().hasNext();
+        } catch (IOException | DirectoryIteratorException absentOrUnreadable) {
+            return false;
+        }
+    }
+
+    private boolean isUsable() {
         try {
             PrivateFolder.ensure(folder);
+            return true;
         } catch (IOException e) {
-            log(Level.WARNING, "compiled kernels are not cached: " + e);
-            return build.get();
+            if (!warned) log(Level.WARNING, "compiled kernels are not cached: " + e);
+            warned = true;
+            return false;
         }
-        String name = nameOf(key);
-        return read(name).orElseGet(() -> {
-            byte[] binary = build.get();
-            write(name, binary);
-            return binary;
-        });
     }
 
-    private Optional<byte[]> read(String name) {
-        Path file = folder.resolve(name + ".kernel");
-        try {
-            long size = Files.size(file);
-            if (size < CHECKSUM_BYTES || size > capacity) return Optional.empty();
-            byte[] entry = Files.readAllBytes(file);
-            byte[] binary = Arrays.copyOfRange(entry, Math.min(CHECKSUM_BYTES, entry.length), entry.length);
-            if (!Arrays.equals(checksum(name, binary), Arrays.copyOf(entry, CHECKSUM_BYTES))) return Optional.empty();
-            Files.setLastModifiedTime(file, FileTime.from(Instant.now()));
-            return Optional.of(binary);
+    /** An entry's content, or null if it is missing or damaged. */
+    public @Nullable ByteBuffer read(long name) {
+        File file = fileOf(name).toFile();
+        long size = file.length();
+        if (size < Long.BYTES || size > capacity || !isUsable()) return null;
+        // Unlike a channel, a stream is not closed by its thread's interrupt, and its classes are loaded already.
+        try (InputStream in = new FileInputStream(file)) {
+            byte[] entry = in.readAllBytes();
+            if (entry.length < Long.BYTES) return null;
+            ByteBuffer content = ByteBuffer.wrap(entry);
+            if (content.getLong() != checksum(name, entry)) return null;
+            // In a read-only folder this fails, and nothing is evicted there either.
+            var _ = file.setLastModified(System.currentTimeMillis());
+            return content.slice();
         } catch (IOException absentOrUnreadable) {
-            return Optional.empty();
+            return null;
         }
     }
 
-    private void write(String name, byte[] binary) {
-        byte[] entry = ByteBuffer.allocate(CHECKSUM_BYTES + binary.length)
-                .put(checksum(name, binary))
-                .put(binary)
-                .array();
+    public void write(long name, byte[] content) {
+        if (content.length > capacity / 2 || !isUsable()) return;
+        ByteBuffer entry = ByteBuffer.allocate(Long.BYTES + content.length).put(Long.BYTES, content);
+        entry.putLong(checksum(name, entry.array()));
         try {
-            Path part = Files.createTempFile(folder, name, ".part");
+            Path part = PrivateFolder.newFile(folder, name);
             try {
-                Files.move(Files.write(part, entry), folder.resolve(name + ".kernel"), StandardCopyOption.ATOMIC_MOVE);
+                try (OutputStream out = new FileOutputStream(part.toFile())) {
+                    out.write(entry.array());
+                }
+                Files.move(part, fileOf(name), StandardCopyOption.ATOMIC_MOVE);
             } finally {
                 Files.deleteIfExists(part);
             }
-            evict();
-        } catch (IOException | UncheckedIOException e) {
+            charge(Math.max(LEAST_CHARGE, entry.capacity()));
+        } catch (IOException | DirectoryIteratorException e) {
             log(Level.DEBUG, "a compiled kernel was not cached: " + e);
         }
     }
 
-    private record Entry(Path file, FileTime used, long charge) {}
+    private Path fileOf(long name) {
+        return folder.resolve(HexFormat.of().toHexDigits(name) + ".kernel");
+    }
 
-    /** Keeps the most recently used entries that fit. */
-    private void evict() throws IOException {
+    private static long checksum(long name, byte[] entry) {
+        return name + Fingerprint.of(entry, Long.BYTES, entry.length - Long.BYTES);
+    }
+
+    /** Other processes may fill the folder meanwhile, so it is listed again after a small part of the capacity. */
+    private synchronized void charge(long bytes) throws IOException {
+        allowance -= bytes;
+        if (allowance < 0) allowance = Math.min(capacity - evict(), capacity / 16);
+    }
+
+    private record Entry(Path file, FileTime used, long charge) implements Comparable<Entry> {
+        @Override
+        public int compareTo(Entry other) {
+            return used.compareTo(other.used);
+        }
+    }
+
+    /** If the entries do not fit, drops those that were used longest ago, and some more. Gives the size of the rest. */
+    private long evict() throws IOException {
         List<Entry> entries = new ArrayList<>();
-        try (Stream<Path> files = Files.list(folder)) {
-            for (Path file : files.toList()) {
-                if (OWN_FILE.matcher(file.getFileName().toString()).matches())
-                    describe(file).ifPresent(entries::add);
+        long total = 0;
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(folder)) {
+            for (Path file : files) {
+                Entry entry = isOwn(file.getFileName().toString()) ? describe(file) : null;
+                if (entry == null) continue;
+                entries.add(entry);
+                total += entry.charge;
             }
         }
-        entries.sort(Comparator.comparing(Entry::used).reversed());
-        long total = 0;
-        for (Entry entry : entries) {
-            total += entry.charge();
-            if (total > capacity) Files.deleteIfExists(entry.file());
+        if (total <= capacity) return total;
+        Collections.sort(entries);
+        for (int i = 0; total > capacity - capacity / 16; i++) {
+            Files.deleteIfExists(entries.get(i).file);
+            total -= entries.get(i).charge;
         }
+        return total;
     }
 
-    private static Optional<Entry> describe(Path file) throws IOException {
+    /** Entries of any release, and those that a process began and never renamed. No other file is ever deleted. */
+    private static boolean isOwn(String name) {
+        int digits = 0;
+        while (digits < name.length() && HexFormat.isHexDigit(name.charAt(digits))) digits++;
+        String rest = name.substring(digits);
+        return rest.equals(".kernel") ? digits == 16 || digits == 64 : rest.equals(".part") && digits >= 32;
+    }
+
+    private static @Nullable Entry describe(Path file) throws IOException {
         try {
             BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
-            return Optional.of(
-                    new Entry(file, attributes.lastModifiedTime(), Math.max(LEAST_CHARGE, attributes.size())));
+            return new Entry(file, attributes.lastModifiedTime(), Math.max(LEAST_CHARGE, attributes.size()));
         } catch (NoSuchFileException evictedByAnotherProcess) {
-            return Optional.empty();
-        }
-    }
-
-    private static String nameOf(List<String> key) {
-        MessageDigest digest = sha256();
-        // Hashing each part alone keeps ("ab", "c") apart from ("a", "bc").
-        for (String part : key) digest.update(sha256().digest(part.getBytes(UTF_8)));
-        return HexFormat.of().formatHex(digest.digest());
-    }
-
-    private static byte[] checksum(String name, byte[] binary) {
-        MessageDigest digest = sha256();
-        digest.update(name.getBytes(UTF_8));
-        return digest.digest(binary);
-    }
-
-    private static MessageDigest sha256() {
-        try {
-            return MessageDigest.getInstance("SHA-256");
-        } catch (NoSuchAlgorithmException e) {
-            throw new AssertionError("every JDK has SHA-256", e);
+            return null;
         }
     }
 

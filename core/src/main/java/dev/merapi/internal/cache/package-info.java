@@ -1,4 +1,4 @@
-/** What a compile leaves on the disk: cached binaries and dumps. Uses {@code internal.driver} and below. */
+/** What a compile leaves on the disk: cached entries and dumps. Uses only {@code internal.artifact} and below. */
 @NullMarked
 package dev.merapi.internal.cache;
 

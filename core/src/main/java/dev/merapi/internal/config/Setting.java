@@ -13,6 +13,8 @@ public enum Setting {
     CACHE,
     /** The folder that receives each kernel's IR and generated code. */
     DUMP,
+    /** The targets for which each kernel is dumped too. */
+    DUMP_TARGETS,
     /** The file that receives the timeline. */
     TRACE;
 

@@ -1,5 +1,6 @@
 package dev.merapi.internal.driver;
 
+import dev.merapi.internal.artifact.Target;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -7,22 +8,21 @@ import java.util.Set;
 /**
  * What a device is and can do.
  *
- * @param target names the architecture and the driver's version: all of the device that compiled code depends on
+ * @param compiler names the architecture and the driver's version: all of the device that its binaries depend on
+ * @param warpSize how many threads it schedules together, also where kernels cannot use that
  * @param units the number of multiprocessors, or of cores
  * @param maxBlock the largest block along x, y and z
  * @param maxGrid the most blocks along x, y and z
- * @param sharedBytesPerBlock the most static and dynamic shared memory that one block can have
  * @param memory the placements that the device has
  */
 public record DeviceInfo(
         String name,
-        String target,
+        Target target,
+        String compiler,
         int units,
         int warpSize,
-        int maxBlockSize,
         List<Integer> maxBlock,
         List<Integer> maxGrid,
-        int sharedBytesPerBlock,
         long totalBytes,
         Set<Trait> traits,
         Map<Placement, Access> memory) {
@@ -32,11 +32,10 @@ public record DeviceInfo(
         GPU,
         /** It runs a launch's lambda itself. */
         SIMULATED,
-        WARPS,
+
         /** Blocks start in the order of their indices and keep running, so one may wait for an earlier one. */
         FORWARD_PROGRESS,
-        DOUBLES,
-        LONG_ATOMICS,
+
         VIRTUAL_MEMORY,
         /** It loads its vendor's binaries. */
         NATIVE_BINARIES,
@@ -53,6 +52,15 @@ public record DeviceInfo(
      * @param concurrentAtomics whether the host's and a kernel's atomics are atomic with each other
      */
     public record Access(boolean host, boolean atomics, boolean concurrent, boolean concurrentAtomics) {}
+
+    public int maxBlockSize() {
+        return target.maxBlockSize();
+    }
+
+    /** The most static and dynamic shared memory that one block can have. */
+    public int sharedBytesPerBlock() {
+        return target.sharedBytes();
+    }
 
     public boolean has(Trait trait) {
         return traits.contains(trait);

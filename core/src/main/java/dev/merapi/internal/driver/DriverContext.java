@@ -2,7 +2,7 @@ package dev.merapi.internal.driver;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
-import dev.merapi.internal.ir.KernelCode;
+import dev.merapi.internal.artifact.Artifact;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -18,12 +18,8 @@ public interface DriverContext extends AutoCloseable {
 
     DriverQueue newQueue();
 
-    /**
-     * Makes a kernel of optimised, lowered IR.
-     *
-     * @param cache where a back end keeps what is slow to make
-     */
-    DriverKernel compile(KernelCode code, BuildCache cache);
+    /** Loads what was compiled for this device's target. Where that is source code, the vendor compiles it first. */
+    DriverKernel load(Artifact artifact);
 
     /** Loads a vendor's binary or assembly text, after checking its extents. Throws INVALID_BINARY. */
     default DriverProgram load(byte[] binary) {

@@ -19,10 +19,7 @@ public sealed interface Terminator {
      * Ends a kernel's thread, and has the host throw the exception that it makes with
      * {@code values}. It is lowered to stores and a {@link Abort} before any emitter runs.
      */
-    record Fault(
-            Message exception,
-            @Nullable Location location,
-            List<Value> values) implements Terminator {}
+    record Fault(Message exception, @Nullable Location location, List<Value> values) implements Terminator {}
 
     /**
      * Ends a thread of a launch that has faulted. It may come anywhere, also before a barrier that others reach, and

@@ -1,5 +1,7 @@
 package dev.merapi.internal.profile;
 
+import dev.merapi.internal.artifact.KernelLabel;
+
 /** Something that the runtime did, and that a profile shows. */
 public sealed interface Activity {
     /** A kernel went from a lambda or from SPIR-V to the device's code. */

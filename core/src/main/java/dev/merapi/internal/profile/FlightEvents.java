@@ -1,5 +1,6 @@
 package dev.merapi.internal.profile;
 
+import dev.merapi.internal.artifact.KernelLabel;
 import java.util.List;
 import jdk.jfr.Category;
 import jdk.jfr.DataAmount;

@@ -1,5 +1,6 @@
 package dev.merapi.internal.profile;
 
+import dev.merapi.internal.artifact.KernelLabel;
 import dev.merapi.internal.config.Setting;
 import java.io.IOException;
 import java.io.Writer;

@@ -1,6 +1,5 @@
 package dev.merapi.internal.report;
 
-
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Arrays;

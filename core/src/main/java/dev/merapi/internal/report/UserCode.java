@@ -4,7 +4,6 @@ import java.util.List;
 
 /** Tells the code that a user wrote from that of the JDK and of Merapi. */
 public final class UserCode {
-    
 
     private static final String PREFIX = "dev.merapi.";
 
@@ -26,7 +25,6 @@ public final class UserCode {
         return className.startsWith("java.") || className.startsWith("jdk.");
     }
 
-    
     public static boolean isMerapis(String className) {
         if (!className.startsWith(PREFIX)) return false;
         Class<?> type = Class.forName(UserCode.class.getModule(), className);

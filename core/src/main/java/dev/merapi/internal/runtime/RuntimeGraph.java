@@ -1,9 +1,9 @@
 package dev.merapi.internal.runtime;
 
+import dev.merapi.internal.artifact.KernelLabel;
 import dev.merapi.internal.driver.DriverGraph;
 import dev.merapi.internal.driver.DriverQueue;
 import dev.merapi.internal.profile.Activity;
-import dev.merapi.internal.profile.KernelLabel;
 import dev.merapi.internal.runtime.lifetime.ContextCore;
 import dev.merapi.internal.runtime.lifetime.Lifetime;
 import dev.merapi.internal.runtime.queue.Access;

@@ -2,6 +2,7 @@ package dev.merapi.internal.spirv;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.artifact.Target;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.ir.Procedure;
@@ -165,33 +166,34 @@ public final class SpirvKernel {
     /**
      * Translates the kernel anew. The code is not optimized or lowered yet.
      *
-     * @param warpSize the size of a subgroup; 1 for a device without warp operations
-     * @param maxBlockSize the most threads that a block has on the device
+     *
      * @throws ComputeException if the kernel needs more private or shared memory than the limits allow, or has a
      *     non-uniform instruction that the lanes of a warp may not reach together
      */
-    public KernelCode code(int warpSize, int maxBlockSize) {
+    public KernelCode code(Target target) {
+        int warpSize = target.warpSize();
+        int maxBlockSize = target.maxBlockSize();
         Block entry = entry();
         Translation translation = translate(entry, new ThreadIndices.Target(warpSize, maxBlockSize, blockSize, null));
-        if (warpSize > 1 && !translation.nonUniform.isEmpty()) refuseDivergence(warpSize, maxBlockSize);
+        if (warpSize > 1 && !translation.nonUniform.isEmpty()) refuseDivergence(target);
         boolean flat = !blockSize.isEmpty()
                 && blockSize.get(1) == 1
                 && blockSize.get(2) == 1
                 && blockSize.getFirst() <= maxBlockSize;
         return new KernelCode(
-                Procedure.kernel(name, entry),
-                flat ? new BlockShape(blockSize.getFirst(), 0) : BlockShape.ANY,
-                warpSize);
+                Procedure.kernel(name, entry), flat ? new BlockShape(blockSize.getFirst(), 0) : BlockShape.ANY, target);
     }
 
     /** Analyzes an optimized copy, since at -O0 every value passes through private memory. */
-    private void refuseDivergence(int warpSize, int maxBlockSize) {
+    private void refuseDivergence(Target target) {
+        int warpSize = target.warpSize();
+        int maxBlockSize = target.maxBlockSize();
         Block entry = entry();
         Value warpStart = entry.addParameter(Type.I32);
         Translation translation =
                 translate(entry, new ThreadIndices.Target(warpSize, maxBlockSize, blockSize, warpStart));
         Procedure copy = Procedure.kernel(name, entry);
-        Optimizer.optimize(new KernelCode(copy, BlockShape.ANY, warpSize));
+        Optimizer.optimize(new KernelCode(copy, BlockShape.ANY, target.without(Target.Feature.OVERLAPPED_TRIPS)));
         Divergence.check(copy, operation -> translation.nonUniform.get(operation.location()));
     }
 

@@ -2,6 +2,7 @@ package dev.merapi.internal.bytecode;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.merapi.internal.artifact.Targets;
 import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Invocation;
@@ -25,7 +26,7 @@ import org.junit.jupiter.api.Timeout;
 @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class ConcurrentCompilingTest {
     private static final DevicePtr<Long> OUT = Pointer.global(ElementType.LONG, Region.NONE, 0x1000, 8);
-    private static final ShapeCache<Object> CACHE = new ShapeCache<>(32, true, code -> code);
+    private static final ShapeCache<Object> CACHE = new ShapeCache<>(Targets.nvidia(90), true, code -> code);
     private static final CountDownLatch INITIALIZING = new CountDownLatch(1);
 
     private static volatile List<Thread> waiters = List.of();
@@ -75,7 +76,7 @@ class ConcurrentCompilingTest {
     @Test
     void shapesOfOneBodyFinishSideBySide() throws Exception {
         Phaser both = new Phaser(2);
-        ShapeCache<Object> cache = new ShapeCache<>(32, true, _ -> both.arriveAndAwaitAdvance());
+        ShapeCache<Object> cache = new ShapeCache<>(Targets.nvidia(90), true, _ -> both.arriveAndAwaitAdvance());
         try (ExecutorService pool = Executors.newCachedThreadPool()) {
             Future<Object> other = pool.submit(() -> bind(cache, x -> x + 1));
             assertThat(bind(cache, x -> x + 2)).isEqualTo(other.get());
@@ -97,7 +98,7 @@ class ConcurrentCompilingTest {
     @Test
     void threadsThatAllRanTheCompilerShareOneResult() throws InterruptedException {
         AtomicInteger finishes = new AtomicInteger();
-        ShapeCache<Object> cache = new ShapeCache<>(32, true, _ -> finishes.incrementAndGet());
+        ShapeCache<Object> cache = new ShapeCache<>(Targets.nvidia(90), true, _ -> finishes.incrementAndGet());
         AtomicInteger sum = new AtomicInteger();
         Runnable task = () -> sum.addAndGet((Integer) bind(cache, x -> Slow.same(x)));
         waiters = Stream.generate(() -> Thread.ofPlatform().daemon().unstarted(task))

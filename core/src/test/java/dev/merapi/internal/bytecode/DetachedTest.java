@@ -2,6 +2,7 @@ package dev.merapi.internal.bytecode;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.merapi.internal.artifact.Targets;
 import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Invocation;
@@ -22,7 +23,7 @@ class DetachedTest {
 
     private static int constructions;
 
-    private final ShapeCache<Object> cache = new ShapeCache<>(32, true, code -> code);
+    private final ShapeCache<Object> cache = new ShapeCache<>(Targets.nvidia(90), true, code -> code);
 
     record Body(DeviceFunction<Long, Long> function) implements KernelBody {
         @Override

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.artifact.Targets;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Builder;
 import dev.merapi.internal.ir.KernelCode;
@@ -38,7 +39,7 @@ class ShapeCacheTest {
     private static final long[] TABLE = {1, 2};
 
     private final AtomicInteger compilations = new AtomicInteger();
-    private final ShapeCache<KernelCode> cache = new ShapeCache<>(32, true, code -> {
+    private final ShapeCache<KernelCode> cache = new ShapeCache<>(Targets.nvidia(90), true, code -> {
         compilations.incrementAndGet();
         Verifier.verify(code.entry());
         return code;
@@ -126,7 +127,8 @@ class ShapeCacheTest {
         int[] table = {1, 2};
         Invocation checked = invocation(t -> OUT.set(t.globalIndex(), (long) table[t.threadIndex()]));
         assertThat(faults(cache, checked)).isEqualTo(2);
-        assertThat(faults(new ShapeCache<>(32, false, code -> code), checked)).isZero();
+        assertThat(faults(new ShapeCache<>(Targets.nvidia(90), false, code -> code), checked))
+                .isZero();
     }
 
     private static long faults(ShapeCache<KernelCode> cache, Invocation invocation) {
@@ -189,7 +191,8 @@ class ShapeCacheTest {
 
     @Test
     void aShapeWhoseFinishFailedIsTriedAgain() {
-        ShapeCache<Integer> failsOnce = new ShapeCache<>(32, true, _ -> 6 / compilations.getAndIncrement());
+        ShapeCache<Integer> failsOnce =
+                new ShapeCache<>(Targets.nvidia(90), true, _ -> 6 / compilations.getAndIncrement());
         Invocation invocation = invocation(_ -> {});
         assertThatThrownBy(() -> failsOnce.bind(invocation)).isInstanceOf(ArithmeticException.class);
         for (int round = 0; round < 2; round++)

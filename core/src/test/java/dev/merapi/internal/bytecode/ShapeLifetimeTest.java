@@ -2,6 +2,7 @@ package dev.merapi.internal.bytecode;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.merapi.internal.artifact.Targets;
 import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.ElementType;
@@ -57,7 +58,7 @@ class ShapeLifetimeTest {
 
     private final AtomicInteger compilations = new AtomicInteger();
     private final ShapeCache<KernelCode> cache = new ShapeCache<>(
-            32,
+            Targets.nvidia(90),
             true,
             code -> {
                 compilations.incrementAndGet();

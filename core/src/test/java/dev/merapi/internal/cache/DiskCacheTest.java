@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class DiskCacheTest {
-    private static final int THREE_ENTRIES = 3 * 64 * 1024;
+    private static final int THREE_ENTRIES = 7 * 32 * 1024;
 
     private final List<String> built = Collections.synchronizedList(new ArrayList<>());
     private Path folder;
@@ -36,7 +36,7 @@ class DiskCacheTest {
     /** Each call has a cache of its own, which shares only the folder with the others, as processes do. */
     private void get(String... key) {
         String text = String.join("|", key);
-        assertThat(new DiskCache(folder, THREE_ENTRIES).get(List.of(key), () -> {
+        assertThat(VendorBinaries.of(new DiskCache(folder, THREE_ENTRIES), text, () -> {
                     built.add(text);
                     return text.getBytes(UTF_8);
                 }))
@@ -109,11 +109,11 @@ class DiskCacheTest {
 
     @Test
     void aFailedBuildLeavesNothing() throws IOException {
-        assertThatThrownBy(() -> new DiskCache(folder, THREE_ENTRIES).get(List.of("a"), () -> {
+        assertThatThrownBy(() -> VendorBinaries.of(new DiskCache(folder, THREE_ENTRIES), "a", () -> {
                     throw new IllegalStateException("no");
                 }))
                 .hasMessage("no");
-        assertThat(files()).isEmpty();
+        assertThat(folder).doesNotExist();
     }
 
     @Test

@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.merapi.internal.artifact.SourceCode;
+import dev.merapi.internal.artifact.Targets;
+import dev.merapi.internal.compile.KernelSource;
 import dev.merapi.internal.driver.Tools;
-import dev.merapi.internal.emit.ptx.PtxEmitter;
-import dev.merapi.internal.ir.KernelCode;
-import dev.merapi.internal.ir.pass.Optimizer;
-import dev.merapi.internal.ir.pass.ReportLowering;
+import dev.merapi.internal.spirv.SpirvKernel;
 import dev.merapi.internal.spirv.SpirvProgram;
 import dev.merapi.kernel.DevicePtr;
 import dev.merapi.runtime.Context;
@@ -52,14 +52,14 @@ class KernelFilesTest {
     static final class Build {
         public static void main(String[] targets) throws IOException {
             byte[] module = Files.readAllBytes(RESOURCES.resolve("runtime/arguments.spv"));
-            KernelCode code = SpirvProgram.load(List.of(module), Map.of(), List.of())
-                    .kernel("mixed")
-                    .code(32, 1024);
-            Optimizer.optimizeForGpu(code);
-            ReportLowering.lower(code);
-            String ptx = PtxEmitter.emit(code, 90).text();
+            SpirvKernel kernel =
+                    SpirvProgram.load(List.of(module), Map.of(), List.of()).kernel("mixed");
+            String ptx = ((SourceCode) new KernelSource.Spirv(kernel)
+                            .compile(Targets.nvidia(90))
+                            .code())
+                    .text();
             for (String target : targets) {
-                byte[] binary = new KernelFiles("mixed", target).binary("ptx", ptx, () -> {
+                byte[] binary = VendorBinaries.of(target, List.of(), ptx, () -> {
                     System.out.println("built for " + target);
                     return target.getBytes(UTF_8);
                 });

@@ -1,5 +1,7 @@
 package dev.merapi.internal.emit;
 
+import dev.merapi.internal.artifact.SourceCode;
+import dev.merapi.internal.artifact.Targets;
 import dev.merapi.internal.driver.Tools;
 import dev.merapi.internal.driver.hip.HipDriver;
 import dev.merapi.internal.emit.c.Dialect;
@@ -27,20 +29,22 @@ final class Batches {
     private static final Pattern HIP_WORD =
             Pattern.compile("\\b(?!f\\d|argument)[A-Za-z]\\w*_\\w+|\\b[A-Za-z]+(?=\\()");
 
+    private static final Dialect HIP = new Dialect(Targets.amd("gfx90a"));
+
     private Batches() {}
 
-    private static List<List<Source>> split(Collection<Source> kernels) {
+    private static List<List<SourceCode>> split(Collection<SourceCode> kernels) {
         return kernels.stream()
-                .sorted(Comparator.comparing(Source::entry))
+                .sorted(Comparator.comparing(SourceCode::entry))
                 .gather(Gatherers.windowFixed(KERNELS_PER_MODULE))
                 .toList();
     }
 
-    static void assemble(Collection<Source> kernels, String architecture) throws IOException {
+    static void assemble(Collection<SourceCode> kernels, String architecture) throws IOException {
 
         System.out.println("ptxas assembles " + kernels.size() + " kernels for " + architecture);
         List<Path> modules = new ArrayList<>();
-        for (List<Source> batch : split(kernels))
+        for (List<SourceCode> batch : split(kernels))
             modules.add(Files.writeString(Files.createTempFile("merapi", ".ptx"), joinPtx(batch)));
         modules.parallelStream()
                 .forEach(module -> Tools.run("ptxas", "-O0", "-arch=" + architecture, module, "-o", module + ".cubin"));
@@ -50,7 +54,7 @@ final class Batches {
         }
     }
 
-    private static String joinPtx(List<Source> batch) {
+    private static String joinPtx(List<SourceCode> batch) {
         StringBuilder module = new StringBuilder();
         int files = 0;
         for (int i = 0; i < batch.size(); i++) {
@@ -67,15 +71,15 @@ final class Batches {
     }
 
     /** Compiles in JVMs of their own, since hiprtc and PoCL cannot both use LLVM in one process. */
-    static void compileHip(Map<String, Collection<Source>> kernelsByArchitecture, boolean generateAll)
+    static void compileHip(Map<String, Collection<SourceCode>> kernelsByArchitecture, boolean generateAll)
             throws IOException {
         Tools.setting("ROCM_PATH");
         List<Path> modules = new ArrayList<>();
-        for (Map.Entry<String, Collection<Source>> kernels : kernelsByArchitecture.entrySet()) {
-            Set<Source> generated = generateAll ? Set.copyOf(kernels.getValue()) : covering(kernels.getValue());
+        for (Map.Entry<String, Collection<SourceCode>> kernels : kernelsByArchitecture.entrySet()) {
+            Set<SourceCode> generated = generateAll ? Set.copyOf(kernels.getValue()) : covering(kernels.getValue());
             System.out.println("hiprtc compiles " + kernels.getValue().size() + " kernels for " + kernels.getKey()
                     + ", " + generated.size() + " of them to machine code");
-            for (List<Source> batch : split(kernels.getValue())) {
+            for (List<SourceCode> batch : split(kernels.getValue())) {
                 modules.add(Files.writeString(
                         Files.createTempFile(kernels.getKey() + "-", ".hip"), joinHip(batch, generated)));
             }
@@ -85,14 +89,15 @@ final class Batches {
     }
 
     /** The smallest kernels that among them have every primitive of the library and every construct of the dialect. */
-    private static Set<Source> covering(Collection<Source> kernels) {
+    private static Set<SourceCode> covering(Collection<SourceCode> kernels) {
         Set<String> words = new HashSet<>();
-        Set<Source> chosen = new HashSet<>();
-        for (Source kernel : kernels.stream()
-                .sorted(Comparator.comparingInt((Source source) -> source.text().length())
-                        .thenComparing(Source::text))
+        Set<SourceCode> chosen = new HashSet<>();
+        for (SourceCode kernel : kernels.stream()
+                .sorted(Comparator.comparingInt(
+                                (SourceCode source) -> source.text().length())
+                        .thenComparing(SourceCode::text))
                 .toList()) {
-            String own = kernel.text().substring(Dialect.hip().prelude().length());
+            String own = kernel.text().substring(HIP.prelude().length());
             if (words.addAll(HIP_WORD.matcher(own)
                     .results()
                     .map(MatchResult::group)
@@ -103,11 +108,11 @@ final class Batches {
     }
 
     /** A kernel that is not to be generated becomes a function that nothing calls, which is parsed and checked. */
-    private static String joinHip(List<Source> batch, Set<Source> generated) {
-        String prelude = Dialect.hip().prelude();
+    private static String joinHip(List<SourceCode> batch, Set<SourceCode> generated) {
+        String prelude = HIP.prelude();
         StringBuilder module = new StringBuilder(prelude + "KERNEL never_empty() {}\n");
         for (int i = 0; i < batch.size(); i++) {
-            Source kernel = batch.get(i);
+            SourceCode kernel = batch.get(i);
             String own = kernel.text().substring(prelude.length()).replace(kernel.entry(), kernel.entry() + "_" + i);
             if (!generated.contains(kernel)) own = own.replaceFirst("KERNEL (BLOCK_SHAPE\\S+)?", "FUNCTION void ");
             module.append("namespace kernel" + i + " {" + own + "}\n");
@@ -118,7 +123,7 @@ final class Batches {
     /** Compiles one HIP module, whose file name begins with the architecture. */
     public static void main(String[] arguments) throws IOException {
         Path module = Path.of(arguments[0]);
-        List<String> options = new ArrayList<>(Dialect.hip().options());
+        List<String> options = new ArrayList<>(HIP.options());
         // For these cards -O0 is the slower one, since it spills everything.
 
         options.add("-O1");

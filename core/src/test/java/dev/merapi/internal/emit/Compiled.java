@@ -1,6 +1,11 @@
 package dev.merapi.internal.emit;
 
+import dev.merapi.internal.artifact.SourceCode;
+import dev.merapi.internal.artifact.Target;
+import dev.merapi.internal.artifact.Targets;
 import dev.merapi.internal.bytecode.ShapeCache;
+import dev.merapi.internal.emit.c.CEmitter;
+import dev.merapi.internal.emit.ptx.PtxEmitter;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Builder;
 import dev.merapi.internal.ir.KernelCode;
@@ -33,10 +38,10 @@ public final class Compiled {
     }
 
     public static KernelCode optimized(BlockShape shape, KernelBody body) {
-        KernelCode code = new ShapeCache<KernelCode>(32, true, made -> made)
+        KernelCode code = new ShapeCache<KernelCode>(Targets.nvidia(90), true, made -> made)
                 .bind(new Invocation(body, shape, 1, 1, 1, 0))
                 .kernel();
-        Optimizer.optimizeForGpu(code);
+        Optimizer.optimize(code);
         return code;
     }
 
@@ -50,6 +55,18 @@ public final class Compiled {
         return lowered(BlockShape.ANY, body);
     }
 
+    public static KernelCode on(Target target, KernelCode code) {
+        return new KernelCode(code.entry(), code.shape(), target);
+    }
+
+    public static SourceCode ptx(KernelCode code, int sm) {
+        return PtxEmitter.emit(on(Targets.nvidia(sm), code));
+    }
+
+    public static SourceCode hip(KernelCode code) {
+        return CEmitter.emit(on(Targets.amd("gfx1100"), code));
+    }
+
     /** A kernel that stores a double, under any name and at any location. */
     public static KernelCode storing(double number, String name, Location location) {
         Builder out = new Builder(new Block());
@@ -57,7 +74,7 @@ public final class Compiled {
         out.at(location);
         out.store(Space.GLOBAL, Scalar.DOUBLE, address, out.real(Type.F64, number));
         out.returns();
-        return new KernelCode(Procedure.kernel(name, out.block()), BlockShape.ANY, 32);
+        return new KernelCode(Procedure.kernel(name, out.block()), BlockShape.ANY, Targets.cpu());
     }
 
     /** Computes something under a locale with its own digits, and under one whose upper-case i has a dot. */

@@ -3,9 +3,6 @@ package dev.merapi.internal.emit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.merapi.algorithm.DeviceVector;
-import dev.merapi.internal.emit.c.CEmitter;
-import dev.merapi.internal.emit.c.Dialect;
-import dev.merapi.internal.emit.ptx.PtxEmitter;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Builder;
 import dev.merapi.internal.ir.KernelCode;
@@ -131,8 +128,8 @@ class HazardsTest {
     void bothEmittersHideAValueOfEach() {
         for (int index = 0; index < HAZARDS.size(); index++) {
             KernelCode code = code(HAZARDS.get(index));
-            assertThat(PtxEmitter.emit(code, 90).text()).as("case %d", index).contains(".const ", "ld.const");
-            assertThat(CEmitter.emit(code, Dialect.hip()).text())
+            assertThat(Compiled.ptx(code, 90).text()).as("case %d", index).contains(".const ", "ld.const");
+            assertThat(Compiled.hip(code).text())
                     .as("case %d", index)
                     .containsPattern("HIDE_(32|64)\\(v\\d+, \\d+\\);");
         }
@@ -142,8 +139,8 @@ class HazardsTest {
     @Test
     void aSumOfIntsIsHiddenFromTheCCompilerBeforeItIsWidened() {
         KernelCode code = code(in -> in.x * (in.a - 100));
-        assertThat(CEmitter.emit(code, Dialect.hip()).text()).containsPattern("HIDE_32\\(v\\d+, \\d+\\);");
-        assertThat(PtxEmitter.emit(code, 90).text()).doesNotContain(".const");
+        assertThat(Compiled.hip(code).text()).containsPattern("HIDE_32\\(v\\d+, \\d+\\);");
+        assertThat(Compiled.ptx(code, 90).text()).doesNotContain(".const");
     }
 
     @Test
@@ -168,6 +165,6 @@ class HazardsTest {
                 in -> Long.rotateLeft(in.x, 7) + in.y,
                 in -> (long) Math.abs((float) in.a));
         for (Case function : harmless)
-            assertThat(PtxEmitter.emit(code(function), 90).text()).doesNotContain(".const");
+            assertThat(Compiled.ptx(code(function), 90).text()).doesNotContain(".const");
     }
 }

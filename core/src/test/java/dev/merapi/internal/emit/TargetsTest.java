@@ -1,9 +1,8 @@
 package dev.merapi.internal.emit;
 
-import dev.merapi.internal.emit.ptx.PtxEmitter;
 import dev.merapi.internal.ir.KernelCode;
-import dev.merapi.internal.report.Location;
 import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.report.Location;
 import dev.merapi.kernel.FastMath;
 import java.io.IOException;
 import java.util.List;
@@ -20,8 +19,7 @@ class TargetsTest {
                 Compiled.storing(Double.NaN, "ядро(); }", new Location("a.B", "c", "é\"\\\n%.java", 3, null));
         for (int sm : new int[] {70, 75, 80}) {
             // CUDA 13's ptxas reads PTX for sm_70, but makes code only for newer cards.
-            Batches.assemble(
-                    List.of(PtxEmitter.emit(floats, sm), PtxEmitter.emit(named, sm)), "sm_" + Math.max(sm, 75));
+            Batches.assemble(List.of(Compiled.ptx(floats, sm), Compiled.ptx(named, sm)), "sm_" + Math.max(sm, 75));
         }
     }
 }

@@ -1,82 +1,59 @@
 package dev.merapi.internal.emit;
 
-import dev.merapi.internal.emit.c.CEmitter;
-import dev.merapi.internal.emit.c.Dialect;
-import dev.merapi.internal.emit.ptx.PtxEmitter;
-import dev.merapi.internal.ir.KernelCode;
-import dev.merapi.internal.runtime.program.CompiledCode;
+import dev.merapi.internal.artifact.SourceCode;
+import dev.merapi.internal.artifact.Targets;
+import dev.merapi.internal.compile.KernelSource;
+import dev.merapi.internal.runtime.device.RuntimeDevice;
+import dev.merapi.runtime.Device;
 import java.io.IOException;
+import java.util.Collection;
+import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
-import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /**
- * Hands every kernel that any test compiles, on any device, to ptxas and to hiprtc once all tests have run. It is on in
- * CI, and with {@code -Dmerapi.test.compilers=true}. AMD's code generator is slow, so hiprtc checks every kernel but makes machine
- * code only of a covering set, unless the property is {@code all}.
+ * Compiles the kernels that tests run on {@code cpu} and the simulators for real cards too, and hands them to ptxas and to
+ * hiprtc once all tests have run. It is on in CI, and with {@code -Dmerapi.test.compilers=true}. AMD's code generator is slow,
+ * so hiprtc checks every kernel but makes machine code only of a covering set, unless the property is {@code all}.
  */
-public final class VendorCompilers implements BeforeAllCallback {
-    private static volatile Consumer<KernelCode> collector = _ -> {};
+public final class VendorCompilers implements AutoCloseable {
+    /** The simulators run the algorithms' tuned forms, which are made for their warps, and cpu the portable ones. */
+    private static final Map<String, List<String>> TARGETS =
+            Map.of("cpu", List.of("sm_90", "gfx90a"), "sim", List.of("sm_90", "gfx1100"), "sim:64", List.of("gfx90a"));
 
-    /** Shows the kernels that are compiled during some work to another observer, and not to the vendors' compilers. */
-    public static void divert(Consumer<KernelCode> observer, Runnable work) {
-        CompiledCode.observe(observer);
-        try {
-            work.run();
-        } finally {
-            CompiledCode.observe(collector);
-        }
-    }
+    private final Map<String, Device> devices = new ConcurrentHashMap<>();
+    private final Map<String, Collection<SourceCode>> texts = new ConcurrentHashMap<>();
 
-    private static void collectWith(Consumer<KernelCode> observer) {
-        collector = observer;
-        CompiledCode.observe(observer);
-    }
-
-    @Override
-    public void beforeAll(ExtensionContext test) {
-        if (!mode().equals("true") && !mode().equals("all")) return;
+    /** The device of an id, whose kernels are collected if that is on. */
+    public static Device watched(String id, ExtensionContext test) {
+        if (!TARGETS.containsKey(id) || !(mode().equals("true") || mode().equals("all"))) return Device.named(id);
         // With several forks, each class is a run of its own, and only the session spans them.
-        test.getStore(
+        VendorCompilers all = test.getStore(
                         ExtensionContext.StoreScope.LAUNCHER_SESSION,
                         ExtensionContext.Namespace.create(VendorCompilers.class))
-                .computeIfAbsent(
-                        Seen.class,
-                        _ -> {
-                            Seen seen = new Seen();
-                            collectWith(seen::add);
-                            return seen;
-                        },
-                        Seen.class);
+                .computeIfAbsent(VendorCompilers.class, _ -> new VendorCompilers(), VendorCompilers.class);
+        return all.devices.computeIfAbsent(
+                id,
+                _ -> new RuntimeDevice(id, ((RuntimeDevice) Device.named(id)).driver(), source -> all.add(id, source)));
     }
 
     private static String mode() {
         return System.getProperty("merapi.test.compilers", System.getenv().getOrDefault("CI", ""));
     }
 
-    /** The distinct texts so far. JUnit closes this when the JVM's last test has run; a failure fails the build. */
-    private static final class Seen implements AutoCloseable {
-        private final Set<Source> ptx = ConcurrentHashMap.newKeySet();
-        private final Set<Source> wideHip = ConcurrentHashMap.newKeySet();
-        private final Set<Source> narrowHip = ConcurrentHashMap.newKeySet();
-
-        /** Code for warps of 64 suits only gfx90a. A kernel that does not depend on the width gives one text for both. */
-        void add(KernelCode code) {
-            Source hip = CEmitter.emit(code, Dialect.hip());
-            if (code.warpSize() == 64 || !hip.text().contains("WARP_SHAPE(" + code.warpSize() + ")")) wideHip.add(hip);
-            if (code.warpSize() == 64) return;
-            narrowHip.add(hip);
-            ptx.add(PtxEmitter.emit(code, 90));
+    private void add(String id, KernelSource source) {
+        for (String target : TARGETS.get(id)) {
+            SourceCode code = (SourceCode) source.compile(Targets.named(target)).code();
+            texts.computeIfAbsent(target, _ -> ConcurrentHashMap.newKeySet()).add(code);
         }
+    }
 
-        @Override
-        public void close() throws IOException {
-            collectWith(_ -> {});
-            Batches.assemble(ptx, "sm_90");
-            Batches.compileHip(Map.of("gfx90a", wideHip, "gfx1100", narrowHip), mode().equals("all"));
-        }
+    /** JUnit calls this when the JVM's last test has run; a failure fails the build. */
+    @Override
+    public void close() throws IOException {
+        Collection<SourceCode> ptx = texts.remove("sm_90");
+        if (ptx != null) Batches.assemble(ptx, "sm_90");
+        Batches.compileHip(texts, mode().equals("all"));
     }
 }

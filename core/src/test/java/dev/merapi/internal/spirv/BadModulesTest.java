@@ -17,6 +17,7 @@ import static dev.merapi.testing.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.artifact.Targets;
 import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.ir.Verifier;
 import dev.merapi.internal.ir.pass.Optimizer;
@@ -40,7 +41,7 @@ class BadModulesTest {
     }
 
     private static void translates(Assembly assembly) {
-        KernelCode code = Corpus.load("", assembly.bytes()).kernel("k").code(32, 1024);
+        KernelCode code = Corpus.load("", assembly.bytes()).kernel("k").code(Targets.cpu());
         Verifier.verify(code.entry());
         Optimizer.optimize(code);
     }
@@ -273,7 +274,7 @@ class BadModulesTest {
         refused(UNSUPPORTED_FEATURE, localArrays(Limits.SHARED_BYTES + 4), limit);
         SpirvKernel tooLarge =
                 Corpus.load("", localArrays(half, half + 4).bytes()).kernel("k");
-        assertRefused(UNSUPPORTED_FEATURE, () -> tooLarge.code(32, 1024), limit);
+        assertRefused(UNSUPPORTED_FEATURE, () -> tooLarge.code(Targets.cpu()), limit);
     }
 
     @Test

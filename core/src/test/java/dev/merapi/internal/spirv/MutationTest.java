@@ -6,12 +6,10 @@ import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 import com.sun.management.ThreadMXBean;
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
-import dev.merapi.internal.emit.jvm.JvmEmitter;
-import dev.merapi.internal.emit.ptx.PtxEmitter;
-import dev.merapi.internal.ir.KernelCode;
+import dev.merapi.internal.artifact.Target;
+import dev.merapi.internal.artifact.Targets;
+import dev.merapi.internal.compile.KernelSource;
 import dev.merapi.internal.ir.Verifier;
-import dev.merapi.internal.ir.pass.Optimizer;
-import dev.merapi.internal.ir.pass.ReportLowering;
 import dev.merapi.internal.spirv.module.Opcode;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
@@ -98,16 +96,12 @@ class MutationTest {
         assertThat(program.globalImage(1L << 40).length).isEqualTo(program.globalBytes());
         List<String> names = program.kernelNames();
         if (names.isEmpty()) return "loaded";
-        KernelCode code =
-                program.kernel(names.get(random.nextInt(names.size()))).code(random.nextBoolean() ? 32 : 1, 1024);
-        Verifier.verify(code.entry());
+        SpirvKernel kernel = program.kernel(names.get(random.nextInt(names.size())));
+        Target gpu = Targets.nvidia(90);
+        Verifier.verify(kernel.code(random.nextBoolean() ? gpu : gpu.without(Target.Feature.WARPS))
+                .entry());
         if (random.nextInt(16) != 0) return "loaded";
-        if (random.nextBoolean()) Optimizer.optimize(code);
-        else Optimizer.optimizeForGpu(code);
-        ReportLowering.lower(code);
-        Verifier.verify(code.entry());
-        PtxEmitter.emit(code, 90);
-        JvmEmitter.emit(code);
+        for (Target target : List.of(gpu, Targets.cpu())) new KernelSource.Spirv(kernel).compile(target);
         return "emitted";
     }
 

@@ -4,6 +4,8 @@ import static dev.merapi.error.ErrorCode.UNSUPPORTED_FEATURE;
 import static dev.merapi.testing.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.merapi.internal.artifact.Target;
+import dev.merapi.internal.artifact.Targets;
 import dev.merapi.internal.ir.Verifier;
 import dev.merapi.runtime.Context;
 import dev.merapi.runtime.Feature;
@@ -110,7 +112,9 @@ class SpirvKernelsTest {
     void aSubgroupOfOneThreadCannotDiverge() {
         SpirvProgram program = Corpus.load("divergence-O2", Corpus.module("divergence-O2"));
         for (String kernel : DIVERGENT)
-            Verifier.verify(program.kernel(kernel).code(1, 1024).entry());
+            Verifier.verify(program.kernel(kernel)
+                    .code(Targets.openCl("opencl").without(Target.Feature.WARPS))
+                    .entry());
     }
 
     @OnEveryDevice

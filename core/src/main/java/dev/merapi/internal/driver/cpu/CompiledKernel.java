@@ -1,11 +1,10 @@
 package dev.merapi.internal.driver.cpu;
 
-import dev.merapi.internal.driver.BuildCache;
+import dev.merapi.internal.artifact.Artifact;
+import dev.merapi.internal.artifact.JvmCode;
 import dev.merapi.internal.driver.Launch;
 import dev.merapi.internal.emit.jvm.BlockRunner;
-import dev.merapi.internal.emit.jvm.JvmEmitter;
 import dev.merapi.internal.emit.jvm.JvmKernel;
-import dev.merapi.internal.ir.KernelCode;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 
@@ -18,19 +17,18 @@ final class CompiledKernel extends HostKernel {
 
     private final JvmKernel kernel;
 
-    CompiledKernel(KernelCode code, BuildCache cache) {
-        super(code);
-        kernel = JvmEmitter.emit(code);
-        cache.dump("class", kernel::classFile);
+    CompiledKernel(Artifact artifact) {
+        super(artifact);
+        kernel = new JvmKernel((JvmCode) artifact.code());
     }
 
     @Override
     void run(Launch launch) {
         long blocks = blocksOf(launch);
         int threads = threadsOf(launch);
-        boolean solitary = blocks <= SOLITARY_COST / threads / kernel.threadCost();
+        boolean solitary = blocks <= SOLITARY_COST / threads / kernel.code().threadCost();
         // With few blocks, one core would be left with all the threads of each.
-        int slices = solitary || !kernel.hasIndependentThreads()
+        int slices = solitary || !kernel.code().independent()
                 ? 1
                 : Math.clamp((long) PIECES_PER_CORE * Cores.COUNT / blocks, 1, threads);
         int[] dimensions = {

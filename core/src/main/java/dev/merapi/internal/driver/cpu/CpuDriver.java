@@ -1,5 +1,6 @@
 package dev.merapi.internal.driver.cpu;
 
+import dev.merapi.internal.artifact.Targets;
 import dev.merapi.internal.driver.Driver;
 import dev.merapi.internal.driver.DriverDevice;
 import java.util.List;
@@ -17,6 +18,6 @@ public final class CpuDriver implements Driver {
     @Override
     public List<DriverDevice> devices() {
         String name = "CPU (" + Cores.COUNT + (Cores.COUNT == 1 ? " thread)" : " threads)");
-        return List.of(HostDevice.of(name, Cores.COUNT, 32, Set.of()));
+        return List.of(HostDevice.of(name, Cores.COUNT, Targets.cpu(), Set.of()));
     }
 }

@@ -1,12 +1,11 @@
 package dev.merapi.internal.driver.cpu;
 
-import dev.merapi.internal.driver.BuildCache;
+import dev.merapi.internal.artifact.Artifact;
 import dev.merapi.internal.driver.DriverContext;
 import dev.merapi.internal.driver.DriverKernel;
 import dev.merapi.internal.driver.DriverQueue;
 import dev.merapi.internal.driver.DriverVirtualMemory;
 import dev.merapi.internal.driver.Placement;
-import dev.merapi.internal.ir.KernelCode;
 
 /** An open {@code cpu} or {@code sim} device. */
 final class HostContext implements DriverContext {
@@ -39,8 +38,8 @@ final class HostContext implements DriverContext {
     }
 
     @Override
-    public DriverKernel compile(KernelCode code, BuildCache cache) {
-        return simulated ? new SimulatedKernel(code, cache, heap) : new CompiledKernel(code, cache);
+    public DriverKernel load(Artifact artifact) {
+        return simulated ? new SimulatedKernel(artifact, heap) : new CompiledKernel(artifact);
     }
 
     @Override

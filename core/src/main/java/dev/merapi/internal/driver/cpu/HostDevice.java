@@ -1,5 +1,7 @@
 package dev.merapi.internal.driver.cpu;
 
+import dev.merapi.internal.artifact.Target;
+import dev.merapi.internal.artifact.Targets;
 import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.driver.DeviceInfo.Access;
 import dev.merapi.internal.driver.DeviceInfo.Trait;
@@ -11,13 +13,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** A device whose memory is the host's. Its limits are a GPU's, so that a kernel developed here fits one. */
+/** A device whose memory is the host's.  */
 record HostDevice(DeviceInfo info) implements DriverDevice {
-    static final int MAX_BLOCK_SIZE = 1024;
-    static final int SHARED_BYTES = 96 * 1024;
+    static final int MAX_BLOCK_SIZE = Targets.cpu().maxBlockSize();
+    static final int SHARED_BYTES = Targets.cpu().sharedBytes();
 
-    static HostDevice of(String name, int units, int warpSize, Set<Trait> ownTraits) {
-        Set<Trait> traits = EnumSet.of(Trait.WARPS, Trait.DOUBLES, Trait.LONG_ATOMICS);
+    static HostDevice of(String name, int units, Target target, Set<Trait> ownTraits) {
+        Set<Trait> traits = EnumSet.noneOf(Trait.class);
         traits.addAll(ownTraits);
         if (Libc.LINUX) traits.add(Trait.VIRTUAL_MEMORY);
         Access open = new Access(true, true, true, true);
@@ -25,13 +27,12 @@ record HostDevice(DeviceInfo info) implements DriverDevice {
         Access hidden = new Access(false, true, false, false);
         return new HostDevice(new DeviceInfo(
                 name,
+                target,
                 "jvm-" + Runtime.version().feature(),
                 units,
-                warpSize,
-                MAX_BLOCK_SIZE,
+                target.warpSize(),
                 List.of(MAX_BLOCK_SIZE, MAX_BLOCK_SIZE, 64),
                 List.of(Integer.MAX_VALUE, 65_535, 65_535),
-                SHARED_BYTES,
                 MemoryBudget.TOTAL,
                 Set.copyOf(traits),
                 Map.of(Placement.DEVICE, hidden, Placement.HOST, open, Placement.MANAGED, open)));

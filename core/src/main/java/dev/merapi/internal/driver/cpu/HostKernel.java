@@ -1,23 +1,16 @@
 package dev.merapi.internal.driver.cpu;
 
+import dev.merapi.internal.artifact.Artifact;
 import dev.merapi.internal.driver.DriverKernel;
 import dev.merapi.internal.driver.Launch;
-import dev.merapi.internal.ir.KernelCode;
-import dev.merapi.internal.ir.Variable;
-import dev.merapi.internal.kernel.Space;
 import java.util.List;
 
 /** A kernel of a host device. */
 abstract sealed class HostKernel implements DriverKernel permits CompiledKernel, SimulatedKernel {
     private final int staticSharedBytes;
 
-    HostKernel(KernelCode code) {
-        long bytes = 0;
-        for (Variable variable : code.entry().variables()) {
-            if (variable.space() != Space.SHARED) continue;
-            bytes = Math.ceilDiv(bytes, variable.alignment()) * variable.alignment() + variable.bytes();
-        }
-        staticSharedBytes = Math.clamp(bytes, 0, Integer.MAX_VALUE);
+    HostKernel(Artifact artifact) {
+        staticSharedBytes = artifact.usage().sharedBytes();
     }
 
     /** Returns when the launch has ended. */

@@ -1,5 +1,6 @@
 package dev.merapi.internal.driver.cpu;
 
+import dev.merapi.internal.artifact.Targets;
 import dev.merapi.internal.driver.DeviceInfo.Trait;
 import dev.merapi.internal.driver.Driver;
 import dev.merapi.internal.driver.DriverDevice;
@@ -24,7 +25,7 @@ public final class SimDriver implements Driver {
         return HostDevice.of(
                 "Simulator (warps of " + warpSize + ")",
                 SimulatedKernel.UNITS,
-                warpSize,
+                Targets.simulator(warpSize),
                 Set.of(Trait.SIMULATED, Trait.FORWARD_PROGRESS));
     }
 }

@@ -1,7 +1,9 @@
 package dev.merapi.internal.driver.cuda;
 
 import dev.merapi.error.ErrorCode;
-import dev.merapi.internal.driver.BuildCache;
+import dev.merapi.internal.artifact.SourceCode;
+import dev.merapi.internal.artifact.Target;
+import dev.merapi.internal.artifact.Targets;
 import dev.merapi.internal.driver.cudalike.Api;
 import dev.merapi.internal.driver.cudalike.DriverCall;
 import dev.merapi.internal.driver.cudalike.DriverConstant;
@@ -10,9 +12,6 @@ import dev.merapi.internal.driver.cudalike.SourceCompiler;
 import dev.merapi.internal.driver.cudalike.Vendor;
 import dev.merapi.internal.driver.ffi.NativeLibrary;
 import dev.merapi.internal.driver.ffi.Scratch;
-import dev.merapi.internal.emit.Source;
-import dev.merapi.internal.emit.ptx.PtxEmitter;
-import dev.merapi.internal.ir.KernelCode;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +34,12 @@ final class Nvidia implements Vendor {
     }
 
     @Override
-    public String target() {
+    public Target target() {
+        return Targets.nvidia(sm);
+    }
+
+    @Override
+    public String compiler() {
         return "sm_" + sm + "-cuda" + driverVersion;
     }
 
@@ -51,9 +55,8 @@ final class Nvidia implements Vendor {
     }
 
     @Override
-    public Compiled compile(Api api, KernelCode code, BuildCache cache) {
-        Source ptx = PtxEmitter.emit(code, sm);
-        return new Compiled(cache.binary("ptx", ptx.text(), () -> assemble(api, ptx.text())), ptx);
+    public byte[] compile(Api api, SourceCode code) {
+        return assemble(api, code.text());
     }
 
     /** The driver's linker is the one way to get the cubin that the driver makes of PTX. */

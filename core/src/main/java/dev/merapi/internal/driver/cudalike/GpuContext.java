@@ -1,7 +1,9 @@
 package dev.merapi.internal.driver.cudalike;
 
 import dev.merapi.error.ComputeException;
-import dev.merapi.internal.driver.BuildCache;
+import dev.merapi.internal.artifact.Artifact;
+import dev.merapi.internal.artifact.SourceCode;
+import dev.merapi.internal.cache.VendorBinaries;
 import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.driver.DriverContext;
 import dev.merapi.internal.driver.DriverGraph;
@@ -11,7 +13,6 @@ import dev.merapi.internal.driver.DriverQueue;
 import dev.merapi.internal.driver.DriverVirtualMemory;
 import dev.merapi.internal.driver.Placement;
 import dev.merapi.internal.driver.ffi.Scratch;
-import dev.merapi.internal.ir.KernelCode;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -44,18 +45,16 @@ record GpuContext(Api api, int device, Vendor vendor, DeviceInfo info) implement
     }
 
     @Override
-    public DriverKernel compile(KernelCode code, BuildCache cache) {
-        Vendor.Compiled compiled = vendor.compile(api, code, cache);
+    public DriverKernel load(Artifact artifact) {
+        SourceCode code = (SourceCode) artifact.code();
+        byte[] binary =
+                VendorBinaries.of(info.compiler(), code.options(), code.text(), () -> vendor.compile(api, code));
         try (Scratch scratch = new Scratch()) {
-            long module = api.get(DriverCall.LOAD_MODULE, scratch.bytes(compiled.binary()));
+            long module = api.get(DriverCall.LOAD_MODULE, scratch.bytes(binary));
             try {
-                long function = api.get(
-                        DriverCall.FUNCTION,
-                        module,
-                        scratch.text(compiled.source().entry()));
-                int bytes = code.entry().parameters().size() * Long.BYTES;
-                return new GpuKernel(
-                        this, function, List.of(), bytes, compiled.source().reservedSharedBytes(), module);
+                long function = api.get(DriverCall.FUNCTION, module, scratch.text(code.entry()));
+                int bytes = artifact.words() * Long.BYTES;
+                return new GpuKernel(this, function, List.of(), bytes, code.reservedSharedBytes(), module);
             } catch (ComputeException failure) {
                 api.release(DriverCall.UNLOAD_MODULE, module);
                 throw failure;

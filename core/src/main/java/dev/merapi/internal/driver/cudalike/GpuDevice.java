@@ -25,22 +25,22 @@ public final class GpuDevice implements DriverDevice {
         this.api = api;
         this.device = device;
         this.vendor = vendor;
-        Set<Trait> traits = EnumSet.of(
-                Trait.GPU, Trait.WARPS, Trait.DOUBLES, Trait.LONG_ATOMICS, Trait.NATIVE_BINARIES, Trait.NATIVE_SOURCE);
+        Set<Trait> traits = EnumSet.of(Trait.GPU, Trait.NATIVE_BINARIES, Trait.NATIVE_SOURCE);
         if (vendor.hasForwardProgress()) traits.add(Trait.FORWARD_PROGRESS);
         if (has(DriverConstant.HAS_VIRTUAL_MEMORY)) traits.add(Trait.VIRTUAL_MEMORY);
+        int warpSize = get(DriverConstant.WARP_SIZE);
         info = new DeviceInfo(
                 api.deviceName(device),
-                vendor.target(),
+                vendor.target()
+                        .withLimits(warpSize, get(DriverConstant.MAX_BLOCK_SIZE), get(DriverConstant.MAX_SHARED_BYTES)),
+                vendor.compiler(),
                 get(DriverConstant.UNITS),
-                get(DriverConstant.WARP_SIZE),
-                get(DriverConstant.MAX_BLOCK_SIZE),
+                warpSize,
                 List.of(
                         get(DriverConstant.MAX_BLOCK_X),
                         get(DriverConstant.MAX_BLOCK_Y),
                         get(DriverConstant.MAX_BLOCK_Z)),
                 List.of(get(DriverConstant.MAX_GRID_X), get(DriverConstant.MAX_GRID_Y), get(DriverConstant.MAX_GRID_Z)),
-                get(DriverConstant.MAX_SHARED_BYTES),
                 api.get(DriverCall.DEVICE_BYTES, device),
                 Collections.unmodifiableSet(traits),
                 memory());

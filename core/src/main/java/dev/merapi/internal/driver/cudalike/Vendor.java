@@ -1,15 +1,18 @@
 package dev.merapi.internal.driver.cudalike;
 
-import dev.merapi.internal.driver.BuildCache;
+import dev.merapi.internal.artifact.SourceCode;
+import dev.merapi.internal.artifact.Target;
+import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.driver.DriverKernel;
-import dev.merapi.internal.emit.Source;
-import dev.merapi.internal.ir.KernelCode;
 import java.util.List;
 
 /** What differs in kind between CUDA and HIP, for one device. Each {@link Api} passed in is tied to its context. */
 public interface Vendor {
-    /** See {@link DeviceInfo#target}. */
-    String target();
+    /** The target of its architecture, before the device has told its limits. */
+    Target target();
+
+    /** See {@link DeviceInfo#compiler}. */
+    String compiler();
 
     /** See {@link DeviceInfo.Trait#FORWARD_PROGRESS}. */
     boolean hasForwardProgress();
@@ -17,11 +20,8 @@ public interface Vendor {
     /** What {@link DriverCall#MAKE_CURRENT} takes for this device. It stays valid until the process ends. */
     long context();
 
-    /** A binary for the device, and the source that it was made of. */
-    @SuppressWarnings("ArrayRecordComponent") // It is only passed along, and never compared.
-    record Compiled(byte[] binary, Source source) {}
-
-    Compiled compile(Api api, KernelCode code, BuildCache cache);
+    /** The binary that the vendor makes of generated code. */
+    byte[] compile(Api api, SourceCode code);
 
     /** Checks a binary's extents, and loads it. */
     Loaded load(Api api, byte[] binary);

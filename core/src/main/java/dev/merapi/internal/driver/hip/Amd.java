@@ -1,7 +1,8 @@
 package dev.merapi.internal.driver.hip;
 
 import dev.merapi.error.ErrorCode;
-import dev.merapi.internal.driver.BuildCache;
+import dev.merapi.internal.artifact.SourceCode;
+import dev.merapi.internal.artifact.Target;
 import dev.merapi.internal.driver.DriverKernel;
 import dev.merapi.internal.driver.cudalike.Api;
 import dev.merapi.internal.driver.cudalike.DriverCall;
@@ -9,10 +10,6 @@ import dev.merapi.internal.driver.cudalike.DriverConstant;
 import dev.merapi.internal.driver.cudalike.SourceCompiler;
 import dev.merapi.internal.driver.cudalike.Vendor;
 import dev.merapi.internal.driver.ffi.Scratch;
-import dev.merapi.internal.emit.Source;
-import dev.merapi.internal.emit.c.CEmitter;
-import dev.merapi.internal.emit.c.Dialect;
-import dev.merapi.internal.ir.KernelCode;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -22,7 +19,7 @@ import java.util.Objects;
  *
  * @param context the device's ordinal: HIP has one implicit context for each device
  */
-record Amd(long context, String target, SourceCompiler sourceCompiler) implements Vendor {
+record Amd(long context, Target target, String compiler, SourceCompiler sourceCompiler) implements Vendor {
     /** AMD does not promise to start blocks in order, and a wrong guess would hang the card. */
     @Override
     public boolean hasForwardProgress() {
@@ -30,12 +27,8 @@ record Amd(long context, String target, SourceCompiler sourceCompiler) implement
     }
 
     @Override
-    public Compiled compile(Api api, KernelCode code, BuildCache cache) {
-        Dialect dialect = Dialect.hip();
-        Source source = CEmitter.emit(code, dialect);
-        return new Compiled(
-                cache.binary("hip", source.text(), () -> sourceCompiler.compile(source.text(), dialect.options())),
-                source);
+    public byte[] compile(Api api, SourceCode code) {
+        return sourceCompiler.compile(code.text(), code.options());
     }
 
     @Override
@@ -45,7 +38,8 @@ record Amd(long context, String target, SourceCompiler sourceCompiler) implement
             long module = scratch.word();
             int status = api.status(DriverCall.LOAD_MODULE, module, scratch.bytes(binary));
             if (status != 0)
-                throw api.failure(DriverCall.LOAD_MODULE, status, ErrorCode.INVALID_BINARY, "The device is " + target);
+                throw api.failure(
+                        DriverCall.LOAD_MODULE, status, ErrorCode.INVALID_BINARY, "The device is " + compiler);
             return new HipModule(Scratch.wordAt(module), kernels);
         }
     }

@@ -2,6 +2,7 @@ package dev.merapi.internal.driver.hip;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.artifact.Targets;
 import dev.merapi.internal.driver.cudalike.Api;
 import dev.merapi.internal.driver.cudalike.DriverCall;
 import dev.merapi.internal.driver.cudalike.DriverConstant;
@@ -56,8 +57,9 @@ public final class HipDriver extends NativeDriver {
         for (int device : api.start()) {
             offer(api.deviceName(device), () -> {
                 String architecture = architecture(api, device);
-                String target = architecture + "-hip" + (int) api.get(DriverCall.VERSION);
-                return new GpuDevice(api, device, new Amd(device, target, compiler(architecture)));
+                String version = architecture + "-hip" + (int) api.get(DriverCall.VERSION);
+                return new GpuDevice(
+                        api, device, new Amd(device, Targets.amd(architecture), version, compiler(architecture)));
             });
         }
     }

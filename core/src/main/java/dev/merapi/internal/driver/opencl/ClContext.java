@@ -2,18 +2,15 @@ package dev.merapi.internal.driver.opencl;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
-import dev.merapi.internal.driver.BuildCache;
+import dev.merapi.internal.artifact.Artifact;
+import dev.merapi.internal.artifact.SourceCode;
+import dev.merapi.internal.cache.VendorBinaries;
 import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.driver.DriverContext;
 import dev.merapi.internal.driver.DriverKernel;
 import dev.merapi.internal.driver.DriverProgram;
 import dev.merapi.internal.driver.Placement;
 import dev.merapi.internal.driver.ffi.SourceText;
-import dev.merapi.internal.emit.Source;
-import dev.merapi.internal.emit.c.CEmitter;
-import dev.merapi.internal.ir.Footprint;
-import dev.merapi.internal.ir.KernelCode;
-import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -86,32 +83,26 @@ final class ClContext implements DriverContext {
     }
 
     @Override
-    public DriverKernel compile(KernelCode code, BuildCache cache) {
-        Source source = CEmitter.emit(code, device.dialect());
-
-        // Intel forms subgroups within a block's rows, but a warp must run on into the next row.
-        boolean flat = code.shape().threads() == 0
-                && device.info().has(DeviceInfo.Trait.WARPS)
-                && new Footprint(code.entry()).usesWarps();
-        String text = flat ? "#define FLAT_BLOCKS\n" + source.text() : source.text();
+    public DriverKernel load(Artifact artifact) {
+        SourceCode code = (SourceCode) artifact.code();
         // The kernel keeps its program alive.
-        try (ClProgram program = program(text, device.options(), cache)) {
+        try (ClProgram program = program(code.text(), device.options(code))) {
             return ClKernel.generated(
                     this,
-                    program.create(source.entry()),
-                    code.entry().parameters().size(),
-                    source.reservedSharedBytes(),
-                    flat);
+                    program.create(code.entry()),
+                    artifact.words(),
+                    code.reservedSharedBytes(),
+                    code.flatBlocks());
         }
     }
 
-    private ClProgram program(String source, List<String> options, BuildCache cache) {
+    private ClProgram program(String source, List<String> options) {
         if (!device.info().has(DeviceInfo.Trait.GPU)) {
             // Drivers for the CPU compile when they know the block's size; asking for a binary doubles their work.
-            cache.dump("cl", () -> source.getBytes(StandardCharsets.UTF_8));
+
             return ClProgram.ofSource(this, source, options);
         }
-        byte[] binary = cache.binary("cl", source, () -> {
+        byte[] binary = VendorBinaries.of(device.info().compiler(), options, source, () -> {
             try (ClProgram program = ClProgram.ofSource(this, source, options)) {
                 return program.binary();
             }

@@ -2,13 +2,15 @@ package dev.merapi.internal.driver.opencl;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.artifact.Language;
+import dev.merapi.internal.artifact.SourceCode;
+import dev.merapi.internal.artifact.Target;
 import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.driver.DeviceInfo.Trait;
 import dev.merapi.internal.driver.DriverContext;
 import dev.merapi.internal.driver.DriverDevice;
 import dev.merapi.internal.driver.Placement;
 import dev.merapi.internal.driver.ffi.Scratch;
-import dev.merapi.internal.emit.c.Dialect;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -33,7 +35,7 @@ final class ClDevice implements DriverDevice {
     private final long id;
     private final Set<String> extensions;
     private final Addressing pointers;
-    private final Dialect dialect;
+
     private final DeviceInfo info;
     private @Nullable ClContext context;
 
@@ -60,9 +62,7 @@ final class ClDevice implements DriverDevice {
                 "it has neither cl_intel_unified_shared_memory nor shared virtual memory, so kernels cannot have pointers:"
                         + " update its driver, or use another device");
         int warpSize = subgroupSize();
-        Set<Dialect.Feature> features = features(warpSize > 0);
-        dialect = Dialect.openCl(features);
-        info = describe(features, warpSize > 0 ? warpSize : USUAL_WARP_SIZE);
+        info = describe(features(warpSize > 0), warpSize > 0 ? warpSize : USUAL_WARP_SIZE);
     }
 
     private static void require(boolean condition, String otherwise) {
@@ -79,24 +79,22 @@ final class ClDevice implements DriverDevice {
                 .orElse(0);
     }
 
-    private Set<Dialect.Feature> features(boolean subgroups) {
+    private Set<Target.Feature> features(boolean subgroups) {
         long floats = number(ClConstant.DEVICE_SINGLE_FP_CONFIG);
-        Set<Dialect.Feature> features = EnumSet.noneOf(Dialect.Feature.class);
-        if (subgroups) features.add(Dialect.Feature.SUBGROUPS);
-        if (extensions.contains("cl_khr_fp64")) features.add(Dialect.Feature.DOUBLES);
-        if (extensions.contains("cl_khr_int64_base_atomics")) features.add(Dialect.Feature.LONG_ATOMICS);
+        Set<Target.Feature> features = EnumSet.of(Target.Feature.OVERLAPPED_TRIPS);
+        if (subgroups) features.add(Target.Feature.WARPS);
+        if (extensions.contains("cl_khr_fp64")) features.add(Target.Feature.DOUBLES);
+        if (extensions.contains("cl_khr_int64_base_atomics")) features.add(Target.Feature.LONG_ATOMICS);
         if (ClConstant.FP_CORRECTLY_ROUNDED_DIVIDE_SQRT.isSetIn(floats))
-            features.add(Dialect.Feature.ROUNDED_DIVIDE_SQRT);
-        if (ClConstant.FP_DENORM.isSetIn(floats)) features.add(Dialect.Feature.SUBNORMAL_FLOATS);
+            features.add(Target.Feature.ROUNDED_DIVIDE_SQRT);
+        if (ClConstant.FP_DENORM.isSetIn(floats)) features.add(Target.Feature.SUBNORMAL_FLOATS);
         return features;
     }
 
-    private DeviceInfo describe(Set<Dialect.Feature> features, int warpSize) {
+    private DeviceInfo describe(Set<Target.Feature> features, int warpSize) {
         Set<Trait> traits = EnumSet.of(Trait.NATIVE_SOURCE);
         if (ClConstant.DEVICE_TYPE_GPU.isSetIn(number(ClConstant.DEVICE_TYPE))) traits.add(Trait.GPU);
-        if (features.contains(Dialect.Feature.SUBGROUPS)) traits.add(Trait.WARPS);
-        if (features.contains(Dialect.Feature.DOUBLES)) traits.add(Trait.DOUBLES);
-        if (features.contains(Dialect.Feature.LONG_ATOMICS)) traits.add(Trait.LONG_ATOMICS);
+
         String name = text(ClConstant.DEVICE_NAME);
         int blockSize = (int) Math.min(number(ClConstant.DEVICE_MAX_WORK_GROUP_SIZE), MAX_BLOCK_SIZE);
         List<Integer> block = LongStream.of(cl.words(ClCall.DEVICE_INFO, ClConstant.DEVICE_MAX_WORK_ITEM_SIZES, id))
@@ -105,15 +103,15 @@ final class ClDevice implements DriverDevice {
                 .toList();
         int sharedBytes =
                 (int) Math.min(number(ClConstant.DEVICE_LOCAL_MEM_SIZE), Integer.MAX_VALUE) - RESERVED_SHARED_BYTES;
+        Set<Target.Hazard> hazards = capsRegisters() ? Set.of(Target.Hazard.NVIDIA_C) : Set.of();
         return new DeviceInfo(
                 name,
+                new Target("opencl", Language.OPENCL, 0, warpSize, blockSize, sharedBytes, features, hazards),
                 name + " " + text(ClConstant.DEVICE_VERSION) + " " + text(ClConstant.DRIVER_VERSION),
                 integer(ClConstant.DEVICE_MAX_COMPUTE_UNITS),
                 warpSize,
-                blockSize,
                 block,
                 List.of(Integer.MAX_VALUE, 65_535, 65_535),
-                sharedBytes,
                 number(ClConstant.DEVICE_GLOBAL_MEM_SIZE),
                 Collections.unmodifiableSet(traits),
                 pointers.placements());
@@ -126,8 +124,8 @@ final class ClDevice implements DriverDevice {
     }
 
     /** What the compiler is told for generated code. */
-    List<String> options() {
-        List<String> options = new ArrayList<>(dialect.options());
+    List<String> options(SourceCode code) {
+        List<String> options = new ArrayList<>(code.options());
         if (version() >= 2) options.add("-cl-std=CL" + Math.min(version(), 3) + ".0");
         if (capsRegisters()) options.add("-cl-nv-maxrregcount=64");
         return options;
@@ -160,10 +158,6 @@ final class ClDevice implements DriverDevice {
 
     Addressing pointers() {
         return pointers;
-    }
-
-    Dialect dialect() {
-        return dialect;
     }
 
     @Override

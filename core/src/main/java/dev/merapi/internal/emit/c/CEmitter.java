@@ -1,8 +1,9 @@
 package dev.merapi.internal.emit.c;
 
+import dev.merapi.internal.artifact.SourceCode;
 import dev.merapi.internal.emit.Frame;
 import dev.merapi.internal.emit.Names;
-import dev.merapi.internal.emit.Source;
+import dev.merapi.internal.ir.Footprint;
 import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.kernel.Space;
@@ -12,8 +13,9 @@ import java.util.List;
 public final class CEmitter {
     private CEmitter() {}
 
-    /** Throws UNSUPPORTED_FEATURE if the kernel needs something that the dialect's device lacks. */
-    public static Source emit(KernelCode code, Dialect dialect) {
+    /** Throws UNSUPPORTED_FEATURE if the kernel needs something that the target lacks. */
+    public static SourceCode emit(KernelCode code) {
+        Dialect dialect = new Dialect(code.target());
         List<Procedure> procedures = code.entry().withCallees();
         for (Procedure procedure : procedures) Needs.check(procedure, dialect);
         // All shared memory is one array, whose size the launch gives, so that an address is just an offset into it.
@@ -21,7 +23,9 @@ public final class CEmitter {
         Frame tables = new Frame(Space.CONSTANT, procedures);
         CSymbols symbols = new CSymbols(dialect, code.warpSize(), Names.of(procedures), shared, tables);
 
-        StringBuilder text = new StringBuilder(dialect.prelude());
+        boolean flat =
+                dialect.formsWarpsInRows() && code.shape().threads() == 0 && new Footprint(code.entry()).usesWarps();
+        StringBuilder text = new StringBuilder(flat ? "#define FLAT_BLOCKS\n" : "").append(dialect.prelude());
         if (tables.bytes() > 0) {
             text.append("\nTABLE u64 tables[] __attribute__((aligned(16))) = {" + tables.initializer() + "};\n");
         }
@@ -29,6 +33,6 @@ public final class CEmitter {
             CWriter writer = new CWriter(procedure, symbols);
             text.append(procedure.equals(code.entry()) ? writer.kernel(code.shape()) : writer.function());
         }
-        return new Source(text.toString(), Names.entry(code.entry()), shared.bytes());
+        return new SourceCode(text.toString(), Names.entry(code.entry()), shared.bytes(), flat, dialect.options());
     }
 }

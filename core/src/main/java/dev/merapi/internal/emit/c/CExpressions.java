@@ -1,7 +1,7 @@
 package dev.merapi.internal.emit.c;
 
+import dev.merapi.internal.artifact.Target.Feature;
 import dev.merapi.internal.emit.Hazards;
-import dev.merapi.internal.emit.c.Dialect.Feature;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;

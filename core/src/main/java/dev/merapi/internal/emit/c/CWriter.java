@@ -3,6 +3,7 @@ package dev.merapi.internal.emit.c;
 import static dev.merapi.internal.emit.c.CExpressions.call;
 import static dev.merapi.internal.emit.c.CExpressions.type;
 
+import dev.merapi.internal.artifact.Target;
 import dev.merapi.internal.emit.Frame;
 import dev.merapi.internal.emit.Hazards;
 import dev.merapi.internal.ir.Block;
@@ -43,7 +44,7 @@ final class CWriter {
         locals = new Frame(Space.PRIVATE, List.of(procedure));
         expressions = new CExpressions(symbols.dialect());
         accesses = new CAccesses(expressions);
-        boolean direct = symbols.dialect().toleratesEndedThreads() || Convergence.isProved(procedure);
+        boolean direct = symbols.dialect().has(Target.Feature.ENDED_THREADS) || Convergence.isProved(procedure);
         collectives = direct ? new Collectives.Direct() : new Rounds();
     }
 
@@ -75,7 +76,9 @@ final class CWriter {
             received.append("    " + assign(procedure.parameters().get(i), argument.apply(i)) + "\n");
         }
         StringBuilder code = new StringBuilder();
-        Set<Value> hidden = Hazards.ofC(procedure, new KnownBits(procedure));
+        Set<Value> hidden = symbols.dialect().target().has(Target.Hazard.NVIDIA_C)
+                ? Hazards.ofC(procedure, new KnownBits(procedure))
+                : Set.of();
         for (Block block : procedure.blocks()) {
             code.append(label(block)).append(":\n");
             for (Value value : block.body()) {

@@ -1,61 +1,47 @@
 package dev.merapi.internal.emit.c;
 
+import dev.merapi.internal.artifact.Language;
+import dev.merapi.internal.artifact.Target;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 
 /**
- * A vendor's C, on a device with certain features.
- *
- * @param prelude the text with which every source begins
- * @param options what the vendor's compiler must be told, apart from the target and the language's version
- * @param toleratesEndedThreads whether a barrier or a warp operation works without the threads that have ended
+ * A vendor's C, on a target with certain features. OpenCL's kernels have a second parameter: a local pointer, for all
+ * shared memory.
  */
-public record Dialect(String prelude, List<String> options, Set<Feature> features, boolean toleratesEndedThreads) {
+public record Dialect(Target target) {
     private static final String OPEN_CL = read("opencl.h") + read("java.h");
     private static final String HIP = read("hip.h") + read("java.h");
 
-    /** Something that only some OpenCL devices have. */
-    public enum Feature {
-        DOUBLES("doubles (cl_khr_fp64)"),
-        LONG_ATOMICS("64-bit atomics (cl_khr_int64_base_atomics)"),
-        SUBGROUPS("warp operations (subgroups, with cl_intel_required_subgroup_size)"),
-        ROUNDED_DIVIDE_SQRT("correctly rounded float division and square root (CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT)"),
-        SUBNORMAL_FLOATS("subnormal floats (CL_FP_DENORM)");
-
-        private final String description;
-
-        Feature(String description) {
-            this.description = description;
-        }
-
-        String description() {
-            return description;
-        }
+    /** The text with which every source begins. */
+    public String prelude() {
+        return target.language() == Language.HIP ? HIP : OPEN_CL;
     }
 
-    public static Dialect hip() {
-        List<String> options = List.of(
-                "-ffp-contract=off", "-fno-gpu-flush-denormals-to-zero", "-fhip-fp32-correctly-rounded-divide-sqrt");
-        return new Dialect(HIP, options, Set.copyOf(EnumSet.allOf(Feature.class)), true);
-    }
-
-    /** Its kernels have a second parameter: a local pointer, for all shared memory. */
-    public static Dialect openCl(Set<Feature> features) {
+    /** What the vendor's compiler must be told, apart from the architecture and the language's version. */
+    public List<String> options() {
+        if (target.language() == Language.HIP)
+            return List.of(
+                    "-ffp-contract=off",
+                    "-fno-gpu-flush-denormals-to-zero",
+                    "-fhip-fp32-correctly-rounded-divide-sqrt");
         // Some drivers print the count of warnings, such as those for unused labels, to the process's own output.
-        List<String> options = features.contains(Feature.ROUNDED_DIVIDE_SQRT)
+        return has(Target.Feature.ROUNDED_DIVIDE_SQRT)
                 ? List.of("-w", "-cl-fp32-correctly-rounded-divide-sqrt")
                 : List.of("-w");
-        return new Dialect(OPEN_CL, options, Set.copyOf(features), false);
     }
 
-    boolean has(Feature feature) {
-        return features.contains(feature);
+    /** Intel's OpenCL forms subgroups within a block's rows, but a warp must run on into the next row. */
+    boolean formsWarpsInRows() {
+        return target.language() == Language.OPENCL;
+    }
+
+    boolean has(Target.Feature feature) {
+        return target.has(feature);
     }
 
     private static String read(String name) {

@@ -2,7 +2,7 @@ package dev.merapi.internal.emit.c;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
-import dev.merapi.internal.emit.c.Dialect.Feature;
+import dev.merapi.internal.artifact.Target.Feature;
 import dev.merapi.internal.ir.Effect;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
@@ -20,7 +20,7 @@ final class Needs {
                 if (value.isConstant() || dialect.has(feature) || !needs(value, feature, dialect)) continue;
                 Location at = value.location();
                 StringBuilder message =
-                        new StringBuilder("the kernel needs " + feature.description() + ", which this device lacks");
+                        new StringBuilder("the kernel needs " + description(feature) + ", which this device lacks");
                 if (at != null)
                     at.frames().forEach(frame -> message.append("\n\tat ").append(frame));
                 throw new ComputeException(ErrorCode.UNSUPPORTED_FEATURE, message.toString());
@@ -36,9 +36,23 @@ final class Needs {
                 value.effects().has(Effect.ATOMIC)
                         && !value.effects().has(Effect.CALLS)
                         && value.accessed().isWide();
-            case SUBGROUPS -> knowsWarps(value);
+            case WARPS -> knowsWarps(value);
             case ROUNDED_DIVIDE_SQRT -> isFloatDivideOrSqrt(value) && !dialect.has(Feature.DOUBLES);
             case SUBNORMAL_FLOATS -> touches(value, Type.F32) && computes(op);
+            case ENDED_THREADS, OVERLAPPED_TRIPS -> false;
+        };
+    }
+
+    /** In OpenCL's terms, as only its devices lack any. */
+    private static String description(Feature feature) {
+        return switch (feature) {
+            case DOUBLES -> "doubles (cl_khr_fp64)";
+            case LONG_ATOMICS -> "64-bit atomics (cl_khr_int64_base_atomics)";
+            case WARPS -> "warp operations (subgroups, with cl_intel_required_subgroup_size)";
+            case ROUNDED_DIVIDE_SQRT ->
+                "correctly rounded float division and square root (CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT)";
+            case SUBNORMAL_FLOATS -> "subnormal floats (CL_FP_DENORM)";
+            case ENDED_THREADS, OVERLAPPED_TRIPS -> feature.toString();
         };
     }
 

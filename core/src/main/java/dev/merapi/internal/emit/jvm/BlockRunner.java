@@ -1,5 +1,6 @@
 package dev.merapi.internal.emit.jvm;
 
+import dev.merapi.internal.artifact.JvmCode;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -57,22 +58,22 @@ public abstract class BlockRunner {
     /** Runs a region for those of the threads that are ready to enter it; or with no frame, for a part of the row. */
     abstract void region(int index, int from, int to);
 
-    final void prepare(
-            JvmKernel kernel, int[] dimensions, int dynamicSharedBytes, long[] words, AtomicBoolean aborted) {
+    final void prepare(JvmCode kernel, int[] dimensions, int dynamicSharedBytes, long[] words, AtomicBoolean aborted) {
         this.words = words;
         this.aborted = aborted;
         System.arraycopy(dimensions, 3, place, 0, 3);
         System.arraycopy(dimensions, 0, place, 6, 3);
-        framed = kernel.framed;
-        warpSize = kernel.warpSize;
-        tables = kernel.tables;
+        framed = kernel.framed();
+        warpSize = kernel.warpSize();
+        tables = kernel.tables();
         int threads = place[0] * place[1] * place[2];
-        int liveThreads = !framed ? 1 : kernel.waits ? threads : Math.min(threads, warpSize);
-        shared = memory(kernel.sharesInts, kernel.dynamicSharedOffset + dynamicSharedBytes);
+        int liveThreads = !framed ? 1 : kernel.waits() ? threads : Math.min(threads, warpSize);
+        shared = memory(kernel.sharesInts(), kernel.dynamicSharedOffset() + dynamicSharedBytes);
         privates = memory(
-                kernel.keepsInts,
-                Math.addExact(kernel.functionPrivateBytes, Math.multiplyExact(liveThreads, kernel.threadPrivateBytes)));
-        frames = new long[kernel.functionSlots + liveThreads * kernel.threadSlots];
+                kernel.keepsInts(),
+                Math.addExact(
+                        kernel.functionPrivateBytes(), Math.multiplyExact(liveThreads, kernel.threadPrivateBytes())));
+        frames = new long[kernel.functionSlots() + liveThreads * kernel.threadSlots()];
         if (!framed) return;
         states = new int[threads];
         offers = new int[threads];

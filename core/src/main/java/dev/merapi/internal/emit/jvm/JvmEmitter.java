@@ -4,9 +4,12 @@ import static java.lang.constant.ConstantDescs.*;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.artifact.JvmCode;
+import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Type;
+import dev.merapi.internal.kernel.Space;
 import java.lang.classfile.ClassBuilder;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.CodeBuilder;
@@ -39,8 +42,8 @@ public final class JvmEmitter {
         this.warpSize = warpSize;
     }
 
-    /** Compiles and loads a kernel whose faults and printing have been lowered. */
-    public static JvmKernel emit(KernelCode code) {
+    /** Compiles a kernel whose faults and printing have been lowered. */
+    public static JvmCode emit(KernelCode code) {
         VariableLayout layout = new VariableLayout(code.entry());
         byte[] classFile;
         try {
@@ -51,7 +54,31 @@ public final class JvmEmitter {
                     code.entry().name() + " does not fit a JVM class: " + e.getMessage(),
                     e);
         }
-        return new JvmKernel(layout, code.warpSize(), classFile);
+        return describe(classFile, layout, code.warpSize());
+    }
+
+    private static JvmCode describe(byte[] classFile, VariableLayout layout, int warpSize) {
+        Plan plan = layout.kernel();
+        long threadCost = Integer.MAX_VALUE;
+        if (layout.plans.size() == 1 && !plan.flow.hasLoops()) {
+            threadCost = 0;
+            for (Block block : plan.flow.blocks) threadCost += block.body().size() + 1;
+        }
+        return new JvmCode(
+                classFile,
+                layout.tables(),
+                warpSize,
+                plan.isFramed(),
+                plan.flow.waits(),
+                layout.holdsInts(Space.SHARED),
+                layout.holdsInts(Space.PRIVATE),
+                layout.dynamicSharedOffset,
+                layout.functionPrivateBytes,
+                layout.threadPrivateBytes,
+                layout.functionSlots,
+                plan.frameSize(),
+                !plan.flow.waits() && !layout.usesSharedMemory(),
+                threadCost);
     }
 
     static String nameOf(VariableLayout layout, Plan plan) {

@@ -2,10 +2,11 @@ package dev.merapi.internal.emit.ptx;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.artifact.SourceCode;
+import dev.merapi.internal.artifact.Target;
 import dev.merapi.internal.emit.Frame;
 import dev.merapi.internal.emit.Hazards;
 import dev.merapi.internal.emit.Names;
-import dev.merapi.internal.emit.Source;
 import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.ir.KnownBits;
 import dev.merapi.internal.ir.Procedure;
@@ -28,15 +29,20 @@ public final class PtxEmitter {
 
     private PtxEmitter() {}
 
-    /** {@code sm} is the card's compute capability, such as 90 for 9.0. */
-    public static Source emit(KernelCode code, int sm) {
-        int target = target(sm);
+    public static SourceCode emit(KernelCode code) {
+        int target = target(code.target().level());
         List<Procedure> procedures = code.entry().withCallees();
         Frame shared = new Frame(Space.SHARED, procedures);
         Frame tables = new Frame(Space.CONSTANT, procedures);
         boolean fitsStatic = shared.bytes() > 0 && shared.bytes() <= MAX_STATIC_SHARED_BYTES;
-        PtxSymbols symbols =
-                new PtxSymbols(target, Names.of(procedures), shared, fitsStatic, tables, new SourceFiles());
+        PtxSymbols symbols = new PtxSymbols(
+                target,
+                code.target().has(Target.Hazard.PTXAS),
+                Names.of(procedures),
+                shared,
+                fitsStatic,
+                tables,
+                new SourceFiles());
 
         StringBuilder bodies = new StringBuilder();
         for (Procedure procedure : procedures) {
@@ -55,7 +61,12 @@ public final class PtxEmitter {
             // The constant bank holds only 64 KB, and serves a warp's different addresses one at a time.
             text.append(".global .align 16 .b64 " + PtxSymbols.TABLES + "[] = {" + tables.initializer() + "};\n");
         }
-        return new Source(text.append(bodies).toString(), Names.entry(code.entry()), fitsStatic ? 0 : shared.bytes());
+        return new SourceCode(
+                text.append(bodies).toString(),
+                Names.entry(code.entry()),
+                fitsStatic ? 0 : shared.bytes(),
+                false,
+                List.of());
     }
 
     private static int target(int sm) {

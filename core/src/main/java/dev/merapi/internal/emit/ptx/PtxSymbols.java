@@ -12,7 +12,13 @@ import java.util.Objects;
  * @param staticShared whether {@code shared} has an array of its own, or lies at the start of the dynamic one
  */
 record PtxSymbols(
-        int target, Map<Procedure, String> names, Frame shared, boolean staticShared, Frame tables, SourceFiles files) {
+        int target,
+        boolean avoidsHazards,
+        Map<Procedure, String> names,
+        Frame shared,
+        boolean staticShared,
+        Frame tables,
+        SourceFiles files) {
     static final String STATIC_SHARED = "static_shared";
     static final String DYNAMIC_SHARED = "dynamic_shared";
     static final String TABLES = "tables";

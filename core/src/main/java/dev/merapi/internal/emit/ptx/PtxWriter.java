@@ -55,7 +55,7 @@ final class PtxWriter {
         arithmetic = new PtxArithmetic(out, known, symbols.target());
         accesses = new PtxAccesses(out, new AccessPlan(procedure, known));
         atomics = new AtomicAccesses(out, accesses);
-        hidden = Hazards.of(procedure, known);
+        hidden = symbols.avoidsHazards() ? Hazards.of(procedure, known) : Set.of();
     }
 
     String write(BlockShape shape) {

@@ -12,7 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Numbers the Java source files of a module, so that profilers and sanitizers can name their lines. */
 final class SourceFiles {
-    
 
     private final Map<String, Integer> numbers = new LinkedHashMap<>();
     private final IdentityHashMap<Location, String> directives = new IdentityHashMap<>();

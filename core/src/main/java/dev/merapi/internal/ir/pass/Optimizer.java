@@ -1,5 +1,6 @@
 package dev.merapi.internal.ir.pass;
 
+import dev.merapi.internal.artifact.Target;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.ir.KnownBits;
@@ -22,18 +23,9 @@ public final class Optimizer {
 
     /** Rewrites the kernel and its callees in place. The kernel's parameters stay, used or not. */
     public static void optimize(KernelCode code) {
-        optimize(code, false);
-    }
-
-    /**
-     * Also runs several trips of a loop at once, which would keep HotSpot from vectorising it. A kernel of a fixed block
-     * shape is tuned by hand, and stays as it is written.
-     */
-    public static void optimizeForGpu(KernelCode code) {
-        optimize(code, code.shape().threads() == 0);
-    }
-
-    private static void optimize(KernelCode code, boolean overlapTrips) {
+        // A kernel of a fixed block shape is tuned by hand, and its loops stay as they are written.
+        boolean overlapTrips = code.target().has(Target.Feature.OVERLAPPED_TRIPS)
+                && code.shape().threads() == 0;
         optimize(code.entry(), code, overlapTrips);
         synchronized (FINISHED_FUNCTIONS) {
             for (Procedure callee : code.entry().withCallees()) {

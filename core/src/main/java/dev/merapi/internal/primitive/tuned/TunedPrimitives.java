@@ -1,5 +1,6 @@
 package dev.merapi.internal.primitive.tuned;
 
+import dev.merapi.internal.artifact.Target;
 import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
@@ -30,9 +31,9 @@ public final class TunedPrimitives implements Primitives {
     }
 
     public static boolean suits(DeviceInfo device) {
-        return device.has(DeviceInfo.Trait.WARPS)
+        return device.target().has(Target.Feature.WARPS)
                 && device.has(DeviceInfo.Trait.FORWARD_PROGRESS)
-                && device.has(DeviceInfo.Trait.LONG_ATOMICS);
+                && device.target().has(Target.Feature.LONG_ATOMICS);
     }
 
     /** The sizes of the tiles for a type, ascending, so that tests can try the sizes around them. */

@@ -3,6 +3,9 @@ package dev.merapi.internal.runtime.device;
 import static dev.merapi.error.ErrorCode.UNSUPPORTED_FEATURE;
 
 import dev.merapi.error.ComputeException;
+import dev.merapi.internal.artifact.Target;
+import dev.merapi.internal.compile.KernelSource;
+import dev.merapi.internal.compile.OtherTargets;
 import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.driver.DeviceInfo.Trait;
 import dev.merapi.internal.driver.DriverDevice;
@@ -14,6 +17,7 @@ import dev.merapi.runtime.MemoryKind;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -23,10 +27,17 @@ public final class RuntimeDevice implements Device {
     private final DeviceInfo info;
     private final String id;
     private final boolean gpu;
+    private final Consumer<KernelSource> watcher;
     private final boolean[] direct = new boolean[Placement.values().length];
     private final Map<Class<?>, Object> shared = new ConcurrentHashMap<>();
 
     public RuntimeDevice(String id, DriverDevice driver) {
+        this(id, driver, new OtherTargets());
+    }
+
+    /** The watcher is shown each kernel that is new to the device, with no lock held. */
+    public RuntimeDevice(String id, DriverDevice driver, Consumer<KernelSource> watcher) {
+        this.watcher = watcher;
         this.id = id;
         this.driver = driver;
         this.info = driver.info();
@@ -44,6 +55,10 @@ public final class RuntimeDevice implements Device {
 
     public DriverDevice driver() {
         return driver;
+    }
+
+    public Consumer<KernelSource> watcher() {
+        return watcher;
     }
 
     public DeviceInfo info() {
@@ -103,7 +118,7 @@ public final class RuntimeDevice implements Device {
 
     @Override
     public int warpSize() {
-        return info.has(Trait.WARPS) ? info.warpSize() : 1;
+        return info.target().warpSize();
     }
 
     @Override
@@ -141,15 +156,14 @@ public final class RuntimeDevice implements Device {
 
     @Override
     public boolean supports(Feature feature) {
-        return info.has(
-                switch (feature) {
-                    case WARP_OPERATIONS -> Trait.WARPS;
-                    case DOUBLES -> Trait.DOUBLES;
-                    case LONG_ATOMICS -> Trait.LONG_ATOMICS;
-                    case VIRTUAL_MEMORY -> Trait.VIRTUAL_MEMORY;
-                    case NATIVE_BINARIES -> Trait.NATIVE_BINARIES;
-                    case NATIVE_SOURCE -> Trait.NATIVE_SOURCE;
-                });
+        return switch (feature) {
+            case WARP_OPERATIONS -> info.target().has(Target.Feature.WARPS);
+            case DOUBLES -> info.target().has(Target.Feature.DOUBLES);
+            case LONG_ATOMICS -> info.target().has(Target.Feature.LONG_ATOMICS);
+            case VIRTUAL_MEMORY -> info.has(Trait.VIRTUAL_MEMORY);
+            case NATIVE_BINARIES -> info.has(Trait.NATIVE_BINARIES);
+            case NATIVE_SOURCE -> info.has(Trait.NATIVE_SOURCE);
+        };
     }
 
     @Override

@@ -1,10 +1,8 @@
 package dev.merapi.internal.runtime.device;
 
-import dev.merapi.internal.bytecode.ShapeCache;
-import dev.merapi.internal.emit.ptx.PtxEmitter;
-import dev.merapi.internal.ir.KernelCode;
-import dev.merapi.internal.ir.pass.Optimizer;
-import dev.merapi.internal.ir.pass.ReportLowering;
+import dev.merapi.internal.artifact.Targets;
+import dev.merapi.internal.cache.Dump;
+import dev.merapi.internal.compile.KernelSource;
 import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Invocation;
@@ -12,8 +10,6 @@ import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Region;
 import dev.merapi.kernel.Blocks;
 import dev.merapi.kernel.KernelBody;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 
 /**
  * Compiles a small kernel for no device, on another core, while the driver starts. The first kernel's compile time is
@@ -21,7 +17,7 @@ import java.security.NoSuchAlgorithmException;
  */
 final class Warmup implements Runnable {
     static void start() {
-        if (Runtime.getRuntime().availableProcessors() == 1) return;
+        if (Runtime.getRuntime().availableProcessors() == 1 || Dump.isOn()) return;
         Thread thread = new Thread(null, new Warmup(), "merapi-warmup", 0, false);
         thread.setDaemon(true);
         thread.start();
@@ -35,17 +31,6 @@ final class Warmup implements Runnable {
             for (int i = 0; i < kept.length; i++) kept[i] = data.get(thread.globalIndex() + i) % 3;
             data.set(thread.globalIndex(), Blocks.reduce(thread, kept[0] + kept[1], Long::sum));
         };
-        KernelCode code = new ShapeCache<KernelCode>(32, true, made -> made)
-                .bind(new Invocation(sample, BlockShape.ANY, 1, 1, 1, 0))
-                .kernel();
-        Optimizer.optimizeForGpu(code);
-        ReportLowering.lower(code);
-        PtxEmitter.emit(code, 90);
-        try {
-            // The disk cache's hash, which starts the security providers.
-            MessageDigest.getInstance("SHA-256").update((byte) 0);
-        } catch (NoSuchAlgorithmException e) {
-            throw new AssertionError("every JDK has SHA-256", e);
-        }
+        new KernelSource.Lambda(new Invocation(sample, BlockShape.ANY, 1, 1, 1, 0), true).compile(Targets.nvidia(90));
     }
 }

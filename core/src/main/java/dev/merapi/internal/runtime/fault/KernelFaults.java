@@ -98,8 +98,6 @@ public final class KernelFaults {
         }
     }
 
-    
-
     /** Says where an exception was thrown whose own message cannot. */
     private static final class Place extends Exception {
         private static final long serialVersionUID = 1L;

@@ -2,6 +2,8 @@ package dev.merapi.internal.runtime.program;
 
 import dev.merapi.internal.bytecode.Bound;
 import dev.merapi.internal.bytecode.ShapeCache;
+import dev.merapi.internal.compile.Compiler;
+import dev.merapi.internal.compile.KernelSource;
 import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.kernel.Invocation;
 import dev.merapi.internal.runtime.device.RuntimeDevice;
@@ -70,13 +72,17 @@ public final class KernelLoader {
                 .byBoundsChecks
                 .computeIfAbsent(
                         boundsChecks,
-                        checks -> new ShapeCache<>(device.warpSize(), checks, code -> new CompiledCode(code, device)));
+                        checks -> new ShapeCache<>(
+                                device.info().target(),
+                                checks,
+                                code -> new CompiledCode(Compiler.finish(code), device)));
     }
 
     /** It may run the user's static initializers, so the caller holds no lock and is outside the gate. */
     Bound<CompiledCode> bind(Invocation invocation) {
         core.gate.requireOpen();
-        return shapes.bind(invocation);
+        return shapes.bind(
+                invocation, () -> core.device.watcher().accept(new KernelSource.Lambda(invocation, boundsChecks)));
     }
 
     Loaded load(CompiledCode code) {
@@ -93,7 +99,7 @@ public final class KernelLoader {
             Loaded kernel = loaded.get(id);
             if (kernel != null) return kernel;
             kernel = new Loaded(
-                    core, code, code.compileFor(core), () -> loaded.values().removeIf(old -> !old.lifetime.isOpen()));
+                    core, code, code.loadInto(core), () -> loaded.values().removeIf(old -> !old.lifetime.isOpen()));
             kernel.lastUsed = loads.incrementAndGet();
             loaded.put(id, kernel);
             if (loaded.size() > MOST_LOADED) unloadOldest();

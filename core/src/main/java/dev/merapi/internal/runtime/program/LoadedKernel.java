@@ -4,9 +4,9 @@ import static dev.merapi.error.ErrorCode.INVALID_GRID;
 import static dev.merapi.error.ErrorCode.INVALID_VALUE;
 
 import dev.merapi.error.ComputeException;
+import dev.merapi.internal.artifact.KernelLabel;
 import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.driver.DriverKernel;
-import dev.merapi.internal.profile.KernelLabel;
 import dev.merapi.runtime.BlockSuggestion;
 import java.util.function.IntToLongFunction;
 

@@ -1,5 +1,6 @@
 package dev.merapi.internal.runtime.program;
 
+import dev.merapi.internal.compile.KernelSource;
 import dev.merapi.internal.driver.DriverKernel;
 import dev.merapi.internal.driver.DriverProgram;
 import dev.merapi.internal.driver.Placement;
@@ -50,8 +51,10 @@ final class SpirvContents implements ProgramContents {
         if (kernel == null) return null;
         RuntimeDevice device = memories.core.device;
 
-        CompiledCode code = new CompiledCode(kernel.code(device.warpSize(), device.maxBlockSize()), device);
-        LoadedKernel loaded = code.compileFor(memories.core);
+        KernelSource source = new KernelSource.Spirv(kernel);
+        CompiledCode code = new CompiledCode(source.compile(device.info().target()), device);
+        device.watcher().accept(source);
+        LoadedKernel loaded = code.loadInto(memories.core);
         compiled.add(loaded.driver);
         long[] words = new long[kernel.wordCount() + 1];
         words[SpirvKernel.GLOBALS_WORD] = variables;

@@ -1,9 +1,9 @@
 package dev.merapi.internal.runtime.program;
 
+import dev.merapi.internal.artifact.KernelLabel;
 import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.driver.DriverKernel;
 import dev.merapi.internal.driver.DriverProgram;
-import dev.merapi.internal.profile.KernelLabel;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -47,14 +47,11 @@ final class ClPrint {
                 at = matcher.end();
             }
         }
-        step.code.effect(
-                new Op.Print(new Message.Made(Maker.Simple.CONCAT, pieces)),
-                values.toArray(Value[]::new));
+        step.code.effect(new Op.Print(new Message.Made(Maker.Simple.CONCAT, pieces)), values.toArray(Value[]::new));
         return success;
     }
 
-    private static Message argument(
-            Step step, int index, PrintConversion conversion, List<Value> values) {
+    private static Message argument(Step step, int index, PrintConversion conversion, List<Value> values) {
         if (conversion.letter() == 's')
             return new Message.Fixed(conversion.text(Objects.requireNonNullElse(string(step, index), "")));
         TypedValue operand = step.operand(index);

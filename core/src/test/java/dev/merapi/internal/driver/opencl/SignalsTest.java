@@ -67,7 +67,7 @@ class SignalsTest {
                 }
             }
             System.out.println(
-                    "survived " + new OpenClDriver().devices().getFirst().info().target());
+                    "survived " + new OpenClDriver().devices().getFirst().info().compiler());
         }
 
         private static void startThrowing() throws InterruptedException {

@@ -9,8 +9,9 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.artifact.Target.Feature;
+import dev.merapi.internal.artifact.Targets;
 import dev.merapi.internal.emit.Compiled;
-import dev.merapi.internal.emit.c.Dialect.Feature;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Builder;
 import dev.merapi.internal.ir.KernelCode;
@@ -24,25 +25,23 @@ import dev.merapi.internal.kernel.Space;
 import dev.merapi.internal.report.Location;
 import dev.merapi.kernel.Atomics;
 import dev.merapi.kernel.KernelBody;
-import java.util.EnumSet;
 import java.util.List;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class CEmitterTest {
     private static Dialect without(Feature... missing) {
-        Set<Feature> features = EnumSet.allOf(Feature.class);
-        List.of(missing).forEach(features::remove);
-        return Dialect.openCl(features);
+        return new Dialect(Targets.openCl("opencl").without(missing));
     }
 
     private static String code(KernelCode code, Dialect dialect) {
-        return CEmitter.emit(code, dialect).text().substring(dialect.prelude().length());
+        String text = CEmitter.emit(Compiled.on(dialect.target(), code)).text();
+        return text.substring(
+                text.indexOf(dialect.prelude()) + dialect.prelude().length());
     }
 
     private static void assertNeeds(String name, KernelBody body, Feature... missing) {
         KernelCode code = lowered(body);
-        ComputeException refusal = assertThrows(ComputeException.class, () -> CEmitter.emit(code, without(missing)));
+        ComputeException refusal = assertThrows(ComputeException.class, () -> code(code, without(missing)));
         assertEquals(ErrorCode.UNSUPPORTED_FEATURE, refusal.code());
         assertTrue(
                 refusal.getMessage().contains(name) && refusal.getMessage().contains("CEmitterTest.java:"),
@@ -55,7 +54,7 @@ class CEmitterTest {
         Pointer<Float> floats = pointer(float.class);
         assertNeeds("cl_khr_fp64", _ -> longs.set(0, (long) (longs.get(1) * 0.1)), Feature.DOUBLES);
         assertNeeds("cl_khr_int64_base_atomics", _ -> Atomics.add(longs, 0, 1L), Feature.LONG_ATOMICS);
-        assertNeeds("subgroups", t -> longs.set(0, t.ballot(true)), Feature.SUBGROUPS);
+        assertNeeds("subgroups", t -> longs.set(0, t.ballot(true)), Feature.WARPS);
         assertNeeds("CL_FP_DENORM", _ -> floats.set(0, floats.get(1) + 1), Feature.SUBNORMAL_FLOATS);
         assertNeeds("rounded", _ -> floats.set(0, floats.get(1) / 3), Feature.ROUNDED_DIVIDE_SQRT, Feature.DOUBLES);
     }
@@ -99,7 +98,7 @@ class CEmitterTest {
         assertFalse(code(converged, without()).contains("goto meet"));
         assertTrue(code(faulting, without()).contains("goto meet"));
         assertTrue(code(uneven, without()).contains("goto meet"));
-        assertFalse(code(faulting, Dialect.hip()).contains("goto meet"));
+        assertFalse(code(faulting, new Dialect(Targets.amd("gfx1100"))).contains("goto meet"));
     }
 
     @Test
@@ -109,7 +108,8 @@ class CEmitterTest {
         Value table = out.load(Space.CONSTANT, Scalar.INT, out.load(Space.PRIVATE, Scalar.INT, out.i32(0)));
         out.store(Space.GLOBAL, Scalar.INT, target, table);
         out.returns();
-        String text = code(new KernelCode(Procedure.kernel("read", out.block()), BlockShape.ANY, 32), without());
+        String text =
+                code(new KernelCode(Procedure.kernel("read", out.block()), BlockShape.ANY, Targets.cpu()), without());
         assertTrue(text.contains("u64 locals[") && text.contains("u64 tables["), text);
     }
 

@@ -1,5 +1,6 @@
 package dev.merapi.internal.emit.jvm;
 
+import dev.merapi.internal.artifact.Targets;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Builder;
 import dev.merapi.internal.ir.KernelCode;
@@ -71,7 +72,7 @@ final class HandBuilt extends Builder {
 
     JvmKernel finish() {
         returns();
-        return JvmEmitter.emit(new KernelCode(procedure, BlockShape.ANY, 32));
+        return new JvmKernel(JvmEmitter.emit(new KernelCode(procedure, BlockShape.ANY, Targets.cpu())));
     }
 
     /** Runs one block, and gives the array as it is afterwards. */

@@ -169,7 +169,7 @@ class JvmEmitterTest {
                         .skip(6)
                         .findFirst()
                         .orElseThrow());
-        List<MethodModel> methods = ClassFile.of().parse(kernel.classFile()).methods();
+        List<MethodModel> methods = ClassFile.of().parse(kernel.code().bytes()).methods();
         assertTrue(methods.size() > 10);
         for (MethodModel method : methods) {
             int bytes = ((CodeAttribute) method.code().orElseThrow()).codeLength();

@@ -9,12 +9,12 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.artifact.SourceCode;
 import dev.merapi.internal.emit.Compiled;
-import dev.merapi.internal.emit.Source;
 import dev.merapi.internal.ir.KernelCode;
-import dev.merapi.internal.report.Location;
 import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.report.Location;
 import dev.merapi.kernel.Atomics;
 import dev.merapi.kernel.KernelBody;
 import java.util.Collections;
@@ -30,7 +30,7 @@ class PtxEmitterTest {
     record Padded(int key, long value) {}
 
     private static String ptx(KernelBody body) {
-        return PtxEmitter.emit(lowered(new BlockShape(128, 0), body), 90).text();
+        return Compiled.ptx(lowered(new BlockShape(128, 0), body), 90).text();
     }
 
     private static List<String> find(String regex, String text) {
@@ -138,18 +138,17 @@ class PtxEmitterTest {
     void largeStaticSharedMemoryGoesToTheDynamicPart() {
         assertEquals(
                 0,
-                PtxEmitter.emit(lowered(t -> t.shared(int.class, 12_288).set(0, 1)), 90)
+                Compiled.ptx(lowered(t -> t.shared(int.class, 12_288).set(0, 1)), 90)
                         .reservedSharedBytes());
         assertEquals(
                 49_168,
-                PtxEmitter.emit(lowered(t -> t.shared(int.class, 12_289).set(0, 1)), 90)
+                Compiled.ptx(lowered(t -> t.shared(int.class, 12_289).set(0, 1)), 90)
                         .reservedSharedBytes());
     }
 
     @Test
     void theBlockShapeBoundsTheRegisters() {
-        String text =
-                PtxEmitter.emit(lowered(new BlockShape(384, 2), _ -> {}), 90).text();
+        String text = Compiled.ptx(lowered(new BlockShape(384, 2), _ -> {}), 90).text();
         assertTrue(text.contains(".maxntid 384, 1, 1\n.minnctapersm 2"), text);
     }
 
@@ -158,10 +157,10 @@ class PtxEmitterTest {
         KernelCode code = lowered(_ -> {});
         Map.of(70, 70, 72, 70, 75, 75, 89, 80, 90, 90, 120, 90)
                 .forEach((card, target) ->
-                        assertTrue(PtxEmitter.emit(code, card).text().contains(".target sm_" + target)));
+                        assertTrue(Compiled.ptx(code, card).text().contains(".target sm_" + target)));
         assertEquals(
                 ErrorCode.UNSUPPORTED_FEATURE,
-                assertThrows(ComputeException.class, () -> PtxEmitter.emit(code, 61))
+                assertThrows(ComputeException.class, () -> Compiled.ptx(code, 61))
                         .code());
     }
 
@@ -176,8 +175,8 @@ class PtxEmitterTest {
 
     @Test
     void namesStayText() {
-        Source source = PtxEmitter.emit(
-                Compiled.storing(1, "ядро(); }", new Location("a.B", "c", "é\"\\\n%.java", 3, null)), 90);
+        SourceCode source =
+                Compiled.ptx(Compiled.storing(1, "ядро(); }", new Location("a.B", "c", "é\"\\\n%.java", 3, null)), 90);
         assertEquals("merapi__________", source.entry());
         assertEquals(List.of(".file 1 \"a/%C3%A9%22%5C%0A%25.java\""), find("\\.file.*", source.text()));
     }
@@ -186,9 +185,9 @@ class PtxEmitterTest {
     void theTextIsTheSameInEveryLocale() {
         Pointer<Double> data = pointer(double.class);
         KernelCode code = lowered(t -> data.set(t.globalIndex(), Math.min(Math.log(data.get(1234)), 0.1)));
-        String usual = PtxEmitter.emit(code, 90).text();
+        String usual = Compiled.ptx(code, 90).text();
         assertEquals(
                 List.of(usual, usual),
-                Compiled.inOddLocales(() -> PtxEmitter.emit(code, 90).text()));
+                Compiled.inOddLocales(() -> Compiled.ptx(code, 90).text()));
     }
 }

@@ -2,6 +2,7 @@ package dev.merapi.internal.ir.pass;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.merapi.internal.artifact.Targets;
 import dev.merapi.internal.bytecode.ShapeCache;
 import dev.merapi.internal.ir.Dominators;
 import dev.merapi.internal.ir.Footprint;
@@ -28,7 +29,7 @@ class OptimizerTest {
     private static final DevicePtr<Integer> DATA = Pointer.global(ElementType.INT, Region.NONE, 4096, 64);
 
     private static Procedure optimized(KernelBody body) {
-        KernelCode code = new ShapeCache<>(32, true, (KernelCode made) -> made)
+        KernelCode code = new ShapeCache<>(Targets.cpu(), true, (KernelCode made) -> made)
                 .bind(new Invocation(body, new BlockShape(32, 0), 32, 1, 1, 0))
                 .kernel();
         Optimizer.optimize(code);
@@ -109,7 +110,7 @@ class OptimizerTest {
     @Test
     void onlyPointersThatAreStoredThroughCountAsWritten() {
         DevicePtr<Integer> in = Pointer.global(ElementType.INT, Region.NONE, 1 << 20, 64);
-        var bound = new ShapeCache<>(32, true, (KernelCode made) -> made)
+        var bound = new ShapeCache<>(Targets.cpu(), true, (KernelCode made) -> made)
                 .bind(new Invocation(t -> DATA.set(in.get(0), in.get(1)), BlockShape.ANY, 1, 1, 1, 0));
         Optimizer.optimize(bound.kernel());
         Footprint effects = new Footprint(bound.kernel().entry());

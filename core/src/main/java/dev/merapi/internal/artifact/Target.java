@@ -1,0 +1,68 @@
+package dev.merapi.internal.artifact;
+
+import java.util.HashSet;
+import java.util.Set;
+
+/**
+ * All that the compiler knows of a device. Passes and emitters ask this, and never a back end's name.
+ *
+ * @param name the architecture, such as {@code sm_90}
+ * @param level NVIDIA's compute capability, such as 90 for 9.0; else 0
+ * @param warpSize 1 without {@link Feature#WARPS}
+ * @param sharedBytes the most static and dynamic shared memory that one block can have
+ */
+public record Target(
+        String name,
+        Language language,
+        int level,
+        int warpSize,
+        int maxBlockSize,
+        int sharedBytes,
+        Set<Feature> features,
+        Set<Hazard> hazards) {
+
+    /** Something that only some targets have. */
+    public enum Feature {
+        WARPS,
+        DOUBLES,
+        LONG_ATOMICS,
+        /** Division and square root of floats are correctly rounded. */
+        ROUNDED_DIVIDE_SQRT,
+        SUBNORMAL_FLOATS,
+        /** A barrier or a warp operation works without the threads that have ended. */
+        ENDED_THREADS,
+        /** It gains from running several trips of a loop at once. That would keep HotSpot from vectorising the loop. */
+        OVERLAPPED_TRIPS
+    }
+
+    /** A later compiler that the code may pass through, and whose known faults it must avoid. */
+    public enum Hazard {
+        PTXAS,
+        NVIDIA_C
+    }
+
+    public Target {
+        features = Set.copyOf(features);
+        hazards = Set.copyOf(hazards);
+        if (!features.contains(Feature.WARPS)) warpSize = 1;
+    }
+
+    public boolean has(Feature feature) {
+        return features.contains(feature);
+    }
+
+    public boolean has(Hazard hazard) {
+        return hazards.contains(hazard);
+    }
+
+    /** The same with the limits that a device states. */
+    public Target withLimits(int newWarpSize, int newMaxBlockSize, int newSharedBytes) {
+        return new Target(name, language, level, newWarpSize, newMaxBlockSize, newSharedBytes, features, hazards);
+    }
+
+    public Target without(Feature... missing) {
+        Set<Feature> rest = new HashSet<>(features);
+        for (Feature feature : missing) rest.remove(feature);
+        return new Target(name, language, level, warpSize, maxBlockSize, sharedBytes, rest, hazards);
+    }
+}

@@ -1,0 +1,29 @@
+package dev.merapi.internal.artifact;
+
+import java.util.BitSet;
+import java.util.List;
+
+/**
+ * What a kernel does that its launch must allow for. The sets hold the indices of argument words.
+ *
+ * @param read those from which an address that it reads may be computed, without passing through memory
+ * @param written the same for an address that it writes to
+ * @param stored those that may go into memory, from where they could come back as addresses
+ * @param barriers how many places in the code wait for the block
+ * @param warps whether it has a shuffle, a ballot or a warp barrier
+ * @param sharedVariables the size of each variable in shared memory
+ * @param sharedBytes the size of them all, each at its alignment
+ */
+public record Usage(
+        BitSet read,
+        BitSet written,
+        BitSet stored,
+        int barriers,
+        boolean warps,
+        List<Integer> sharedVariables,
+        int sharedBytes) {
+    /** Whether its threads wait for each other. */
+    public boolean isCooperative() {
+        return barriers > 0 || warps;
+    }
+}

@@ -1,0 +1,103 @@
+package dev.merapi.internal.compile;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.merapi.internal.artifact.Artifact;
+import dev.merapi.internal.artifact.Emitted;
+import dev.merapi.internal.artifact.KernelLabel;
+import dev.merapi.internal.artifact.Usage;
+import dev.merapi.internal.cache.Dump;
+import dev.merapi.internal.emit.c.CEmitter;
+import dev.merapi.internal.emit.jvm.JvmEmitter;
+import dev.merapi.internal.emit.ptx.PtxEmitter;
+import dev.merapi.internal.ir.Footprint;
+import dev.merapi.internal.ir.KernelCode;
+import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Printer;
+import dev.merapi.internal.ir.Procedure;
+import dev.merapi.internal.ir.Value;
+import dev.merapi.internal.ir.Variable;
+import dev.merapi.internal.ir.pass.Optimizer;
+import dev.merapi.internal.ir.pass.ReportLowering;
+import dev.merapi.internal.kernel.Space;
+import dev.merapi.internal.report.Location;
+import dev.merapi.internal.report.Reports;
+import dev.merapi.internal.report.UserCode;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** The compiler's stages after the front end, in their order. */
+public final class Compiler {
+    private Compiler() {}
+
+    /** Changes the code in place. It runs no user code. */
+    public static Artifact finish(KernelCode code) {
+        Procedure entry = code.entry();
+        KernelLabel label = new KernelLabel(entry.name(), usersLine(entry));
+        Dump dump = Dump.of(entry.name());
+        Optimizer.optimize(code);
+        if (dump != null) dump.write("ir", Printer.print(entry).getBytes(UTF_8));
+        Usage usage = usageOf(entry);
+        Reports reports = ReportLowering.lower(code);
+        Emitted emitted = switch (code.target().language()) {
+            case PTX -> PtxEmitter.emit(code);
+            case HIP, OPENCL -> CEmitter.emit(code);
+            case JVM -> JvmEmitter.emit(code);
+        };
+        if (dump != null) dump.write(code.target().language().extension(), emitted.bytes());
+        return new Artifact(label, emitted, entry.parameters().size(), usage, reports);
+    }
+
+    /** Finds the user's lambda, which an algorithm's kernel has inlined somewhere in its own code. */
+    private static String usersLine(Procedure kernel) {
+        Set<Location> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+        for (Value value : kernel.instructions()) {
+            Location outermost = null;
+            for (Location at = value.location(); at != null && seen.add(at); at = at.caller()) {
+                if (UserCode.isUsers(at.className())) outermost = at;
+            }
+            if (outermost != null) return outermost.file() + ":" + outermost.line();
+        }
+        return "";
+    }
+
+    private static Usage usageOf(Procedure kernel) {
+        Footprint footprint = new Footprint(kernel);
+        BitSet read = new BitSet();
+        BitSet written = new BitSet();
+        BitSet stored = new BitSet();
+        for (int word = 0; word < kernel.parameters().size(); word++) {
+            read.set(word, footprint.mayReadThrough(word));
+            written.set(word, footprint.mayWriteThrough(word));
+            stored.set(word, footprint.mayStore(word));
+        }
+        int barriers = 0;
+        Set<Variable> variables = new LinkedHashSet<>();
+        for (Procedure procedure : kernel.withCallees()) {
+            variables.addAll(procedure.variables());
+            for (Value value : procedure.instructions()) {
+                if (value.op() instanceof Op.Barrier) barriers++;
+            }
+        }
+        List<Integer> sizes = new ArrayList<>();
+        long bytes = 0;
+        for (Variable variable : variables) {
+            if (variable.space() != Space.SHARED) continue;
+            sizes.add(variable.bytes());
+            bytes = Math.ceilDiv(bytes, variable.alignment()) * variable.alignment() + variable.bytes();
+        }
+        return new Usage(
+                read,
+                written,
+                stored,
+                barriers,
+                footprint.usesWarps(),
+                List.copyOf(sizes),
+                Math.clamp(bytes, 0, Integer.MAX_VALUE));
+    }
+}
