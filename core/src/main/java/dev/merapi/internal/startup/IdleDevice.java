@@ -1,6 +1,7 @@
 package dev.merapi.internal.startup;
 
-import dev.merapi.internal.driver.BuildCache;
+import dev.merapi.internal.artifact.Artifact;
+import dev.merapi.internal.artifact.Targets;
 import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.driver.DeviceInfo.Access;
 import dev.merapi.internal.driver.DeviceInfo.Trait;
@@ -11,7 +12,6 @@ import dev.merapi.internal.driver.DriverKernel;
 import dev.merapi.internal.driver.DriverQueue;
 import dev.merapi.internal.driver.Launch;
 import dev.merapi.internal.driver.Placement;
-import dev.merapi.internal.ir.KernelCode;
 import java.lang.foreign.Arena;
 import java.util.List;
 import java.util.Map;
@@ -25,15 +25,14 @@ record IdleDevice(Arena memory) implements DriverDevice, DriverContext, DriverQu
     public DeviceInfo info() {
         return new DeviceInfo(
                 "idle",
+                Targets.nvidia(90),
                 "idle",
                 1,
                 32,
-                1024,
                 List.of(1024, 1024, 64),
                 List.of(Integer.MAX_VALUE, 65_535, 65_535),
-                48 << 10,
                 BYTES,
-                Set.of(Trait.GPU, Trait.WARPS, Trait.FORWARD_PROGRESS),
+                Set.of(Trait.GPU,  Trait.FORWARD_PROGRESS),
                 Map.of(
                         Placement.DEVICE,
                         new Access(false, true, false, false),
@@ -65,7 +64,7 @@ record IdleDevice(Arena memory) implements DriverDevice, DriverContext, DriverQu
     }
 
     @Override
-    public DriverKernel compile(KernelCode code, BuildCache cache) {
+    public DriverKernel load(Artifact artifact) {
         throw new UnsupportedOperationException("a rehearsal has no kernels");
     }
 
