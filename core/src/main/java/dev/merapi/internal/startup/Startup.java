@@ -18,6 +18,7 @@ public final class Startup implements Runnable {
     enum Chore {
         /** The driver cannot start before this ends, so the caller loads its library meanwhile. */
         LINK,
+        COMPILE,
         REHEARSE,
         LOAD_RUNTIME,
         LOAD_ALGORITHMS;
@@ -25,6 +26,7 @@ public final class Startup implements Runnable {
         void perform() {
             switch (this) {
                 case LINK -> NativeLibrary.linkCalls();
+                case COMPILE -> SampleKernel.compile();
                 case REHEARSE -> Rehearsal.perform();
                 case LOAD_RUNTIME -> Preloader.load(Preloader.RUNTIME);
                 case LOAD_ALGORITHMS -> Preloader.load(Preloader.ALGORITHMS);
@@ -44,9 +46,13 @@ public final class Startup implements Runnable {
         if (begun) return;
         begun = true;
         int cores = Runtime.getRuntime().availableProcessors();
-        List<Chore> chores = cores < CORES_TO_PRELOAD ? List.of(Chore.LINK, Chore.REHEARSE) : List.of(Chore.values());
+        if (cores == 1) return;
+        List<Chore> chores = cores < CORES_TO_PRELOAD
+                ? List.of(Chore.LINK, Chore.COMPILE, Chore.REHEARSE)
+                : List.of(Chore.values());
         Startup startup = new Startup(chores);
-        for (int i = 0; i < Math.min(cores - 1, chores.size()); i++) {
+        // The caller mostly waits for the first chore, so even two cores have room for a second.
+        for (int i = Math.clamp(cores - 1, 2, chores.size()); i > 0; i--) {
             Thread thread = new Thread(null, startup, "merapi-startup", 0, false);
             thread.setDaemon(true);
             thread.start();

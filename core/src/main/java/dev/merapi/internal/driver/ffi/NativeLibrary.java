@@ -62,6 +62,7 @@ public final class NativeLibrary {
     /** Links the handle through which all functions are called, which is the slowest step in a new JVM. */
     @SuppressWarnings("restricted")
     public static void linkCalls() {
+        var _ = Linker.nativeLinker();
         // A denial of native access is thrown here, and so cannot spoil the class's initialization.
         var _ = new NativeFunction("", MemorySegment.NULL.reinterpret(0), 0);
     }

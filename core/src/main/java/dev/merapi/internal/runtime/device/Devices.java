@@ -35,7 +35,6 @@ public final class Devices {
     }
 
     private static Driver newDriver(String name) {
-        if (DRIVERS.isEmpty()) Warmup.start();
         return switch (name) {
             case "cuda" -> new CudaDriver();
             case "hip" -> new HipDriver();

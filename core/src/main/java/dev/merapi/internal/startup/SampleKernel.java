@@ -1,4 +1,4 @@
-package dev.merapi.internal.runtime.device;
+package dev.merapi.internal.startup;
 
 import dev.merapi.internal.artifact.Targets;
 import dev.merapi.internal.cache.Dump;
@@ -11,20 +11,12 @@ import dev.merapi.internal.kernel.Region;
 import dev.merapi.kernel.Blocks;
 import dev.merapi.kernel.KernelBody;
 
-/**
- * Compiles a small kernel for no device, on another core, while the driver starts. The first kernel's compile time is
- * mostly the loading of the compiler's classes, which this takes off the path to the first result.
- */
-final class Warmup implements Runnable {
-    static void start() {
-        if (Runtime.getRuntime().availableProcessors() == 1 || Dump.isOn()) return;
-        Thread thread = new Thread(null, new Warmup(), "merapi-warmup", 0, false);
-        thread.setDaemon(true);
-        thread.start();
-    }
+/** A small kernel for no device. A first compile's time is mostly the loading and linking of the compiler's classes. */
+final class SampleKernel {
+    private SampleKernel() {}
 
-    @Override
-    public void run() {
+    static void compile() {
+        if (Dump.isOn()) return;
         Pointer<Long> data = Pointer.global(ElementType.of(long.class), Region.NONE, 0, 0);
         KernelBody sample = thread -> {
             long[] kept = new long[2];
