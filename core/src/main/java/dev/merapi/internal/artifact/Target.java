@@ -21,6 +21,8 @@ public record Target(
         Set<Feature> features,
         Set<Hazard> hazards) {
 
+    public static final int WIDE_ACCESS_BYTES = 16;
+
     /** Something that only some targets have. */
     public enum Feature {
         WARPS,
@@ -32,7 +34,11 @@ public record Target(
         /** A barrier or a warp operation works without the threads that have ended. */
         ENDED_THREADS,
         /** It gains from running several trips of a loop at once. That would keep HotSpot from vectorising the loop. */
-        OVERLAPPED_TRIPS
+        OVERLAPPED_TRIPS,
+        /** It loads and stores vectors of up to {@link #WIDE_ACCESS_BYTES}, which no later compiler would form. */
+        WIDE_ACCESSES,
+        /** A function may call itself. */
+        RECURSION
     }
 
     /** A later compiler that the code may pass through, and whose known faults it must avoid. */

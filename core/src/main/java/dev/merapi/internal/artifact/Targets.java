@@ -47,13 +47,21 @@ public final class Targets {
     public static Target amd(String architecture) {
         int warpSize = architecture.startsWith("gfx1") ? 32 : 64;
         return new Target(
-                architecture, Language.HIP, 0, warpSize, BLOCK_SIZE, 64 << 10, ALL, Set.of(Target.Hazard.NVIDIA_C));
+                        architecture,
+                        Language.HIP,
+                        0,
+                        warpSize,
+                        BLOCK_SIZE,
+                        64 << 10,
+                        ALL,
+                        Set.of(Target.Hazard.NVIDIA_C))
+                .without(Target.Feature.WIDE_ACCESSES);
     }
 
     /** With every optional feature, and the least shared memory that OpenCL allows. */
     public static Target openCl(String name) {
         return new Target(name, Language.OPENCL, 0, 32, BLOCK_SIZE, 32 << 10, ALL, Set.of(Target.Hazard.NVIDIA_C))
-                .without(Target.Feature.ENDED_THREADS);
+                .without(Target.Feature.ENDED_THREADS, Target.Feature.WIDE_ACCESSES, Target.Feature.RECURSION);
     }
 
     /** Its limits are a GPU's, so that a kernel developed here fits one. */
@@ -63,6 +71,7 @@ public final class Targets {
 
     /** It gets the passes that a GPU does. */
     public static Target simulator(int warpSize) {
-        return new Target("jvm", Language.JVM, 0, warpSize, BLOCK_SIZE, 96 << 10, ALL, Set.of());
+        return new Target("jvm", Language.JVM, 0, warpSize, BLOCK_SIZE, 96 << 10, ALL, Set.of())
+                .without(Target.Feature.WIDE_ACCESSES);
     }
 }

@@ -119,14 +119,17 @@ public class Builder {
                 : vector;
     }
 
-    /** Appends a call, and gives its results. */
-    public final List<Value> call(Procedure callee, Value... arguments) {
-        List<Type> types = callee.results();
-        Value call = emit(new Op.Call(callee), Type.of(types), arguments);
-        if (types.size() == 1) return List.of(call);
+    /** Appends an operation with any number of results, and gives them. */
+    public final List<Value> emitAll(Op op, List<Type> types, Value... operands) {
+        Value whole = emit(op, Type.of(types), operands);
+        if (types.size() == 1) return List.of(whole);
         List<Value> results = new ArrayList<>();
-        for (int i = 0; i < types.size(); i++) results.add(emit(new Op.Result(i), types.get(i), call));
+        for (int i = 0; i < types.size(); i++) results.add(emit(new Op.Result(i), types.get(i), whole));
         return results;
+    }
+
+    public final List<Value> call(Procedure callee, Value... arguments) {
+        return emitAll(new Op.Call(callee), callee.results(), arguments);
     }
 
     public final void jump(Block target, Value... arguments) {

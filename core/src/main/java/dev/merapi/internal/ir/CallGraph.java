@@ -2,6 +2,7 @@ package dev.merapi.internal.ir;
 
 import dev.merapi.internal.kernel.Space;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -54,9 +55,18 @@ public final class CallGraph {
         return false;
     }
 
-    /** Whether each of two procedures may run inside the other. */
-    public boolean shareCycle(Procedure a, Procedure b) {
-        return cyclic && leads(a, b) && leads(b, a);
+    /** The procedures in groups that call each other, each group after those that it calls. Most are groups of one. */
+    public List<List<Procedure>> cycles() {
+        List<List<Procedure>> cycles = new ArrayList<>();
+        for (Procedure procedure : order) {
+            List<Procedure> cycle = isRecursive(procedure)
+                    ? order.stream()
+                            .filter(other -> leads(procedure, other) && leads(other, procedure))
+                            .toList()
+                    : List.of(procedure);
+            if (cycle.getLast().equals(procedure)) cycles.add(cycle);
+        }
+        return cycles;
     }
 
     public boolean isRecursive(Procedure procedure) {

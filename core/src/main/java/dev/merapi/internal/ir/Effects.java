@@ -68,7 +68,7 @@ public final class Effects {
     }
 
     static Effects of(Terminator end) {
-        return end instanceof Terminator.Fault || end instanceof Terminator.Abort ? NONE.with(FAULTS) : NONE;
+        return end instanceof Terminator.Fault ? NONE.with(FAULTS) : NONE;
     }
 
     /** An access at the address that is the first operand. */
@@ -160,6 +160,11 @@ public final class Effects {
     /** Whether it has no effect apart from plain reads and writes. */
     public boolean isPlain() {
         return (flags & ~(HARMLESS | PINNED.bit)) == 0;
+    }
+
+    /** Whether loads and stores may move across it. */
+    public boolean letsAccessesPass() {
+        return (flags & (ORDERS.bit | FAULTS.bit | REPORTS.bit)) == 0 && !reads() && !writes();
     }
 
     /** Whether it must stay although nothing uses its result. */

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class Procedure {
     private final String name;
     private final boolean isKernel;
-    private final List<Type> results;
+    private List<Type> results;
     private Block entry;
     private @Nullable Effects effects;
 
@@ -51,6 +51,11 @@ public final class Procedure {
 
     public List<Type> results() {
         return results;
+    }
+
+    /** The returns and all calls must be changed to fit. */
+    public void replaceResults(List<Type> results) {
+        this.results = List.copyOf(results);
     }
 
     /** At least what a caller sees of a call. It is worked out when first asked for, so the body must be complete. */

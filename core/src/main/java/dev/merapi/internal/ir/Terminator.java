@@ -22,7 +22,7 @@ public sealed interface Terminator {
     record Fault(Message exception, @Nullable Location location, List<Value> values) implements Terminator {}
 
     /**
-     * Ends a thread of a launch that has faulted. It may come anywhere, also before a barrier that others reach, and
+     * Ends a thread of a launch that has faulted. It may come anywhere in a kernel, also before a barrier that others reach, and
      * must not make them hang. A device may end any other threads of the launch too.
      */
     record Abort() implements Terminator {}

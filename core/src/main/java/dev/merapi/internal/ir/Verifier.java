@@ -46,6 +46,7 @@ public final class Verifier {
         if (end instanceof Terminator.Fault && !areScalars(types(end.operands()))) throw flaw("a fault of no scalars");
         if (end instanceof Terminator.Return && !types(end.operands()).equals(procedure.results()))
             throw flaw("a return of the wrong type");
+        if (end instanceof Terminator.Abort && !procedure.isKernel()) throw flaw("an abort in a function");
         for (Edge edge : end.edges()) {
             use(edge.arguments(), block);
             if (edge.target().equals(procedure.entry())) throw flaw("an edge to the entry");

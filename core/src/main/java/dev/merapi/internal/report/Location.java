@@ -19,4 +19,10 @@ public record Location(
         }
         return frames;
     }
+
+    /** A place in a function, as reached through a call of it. Either may be unknown. */
+    public static @Nullable Location join(@Nullable Location inner, @Nullable Location call) {
+        if (inner == null || call == null) return inner == null ? call : inner;
+        return new Location(inner.className, inner.method, inner.file, inner.line, join(inner.caller, call));
+    }
 }

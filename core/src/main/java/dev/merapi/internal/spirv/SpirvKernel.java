@@ -7,6 +7,7 @@ import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Type;
+import dev.merapi.internal.ir.Uniformity;
 import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.ir.Variable;
 import dev.merapi.internal.ir.pass.Optimizer;
@@ -194,7 +195,14 @@ public final class SpirvKernel {
                 translate(entry, new ThreadIndices.Target(warpSize, maxBlockSize, blockSize, warpStart));
         Procedure copy = Procedure.kernel(name, entry);
         Optimizer.optimize(new KernelCode(copy, BlockShape.ANY, target.without(Target.Feature.OVERLAPPED_TRIPS)));
-        Divergence.check(copy, operation -> translation.nonUniform.get(operation.location()));
+        // SPIR-V lets lanes skip a non-uniform instruction, but the IR's warp operations wait for every live lane.
+        // All other collective operations are uniform in a valid module.
+        for (Value operation : Uniformity.divergentCollectives(copy, Uniformity.Group.LIVE_LANES)) {
+            Instruction in = translation.nonUniform.get(operation.location());
+            if (in == null) continue;
+            throw in.unsupported("a non-uniform instruction under a branch that may differ between lanes, "
+                    + "while the lanes that skip it go on to a group operation or a barrier,");
+        }
     }
 
     private Block entry() {

@@ -20,11 +20,15 @@ final class CAccesses {
 
     private String address(Space space, Value access) {
         String address = expressions.name(access.operand(0));
+        return space == Space.GLOBAL ? address : "((IN_" + space + " u8 *) " + array(space) + " + " + address + ")";
+    }
+
+    static String array(Space space) {
         return switch (space) {
-            case GLOBAL -> address;
-            case SHARED -> "((IN_SHARED u8 *) shared_memory + " + address + ")";
-            case PRIVATE -> "((IN_PRIVATE u8 *) locals + " + address + ")";
-            case CONSTANT -> "((IN_CONSTANT u8 *) tables + " + address + ")";
+            case SHARED -> "shared_memory";
+            case PRIVATE -> "locals";
+            case CONSTANT -> "tables";
+            case GLOBAL -> throw new IllegalArgumentException("global memory is no array");
         };
     }
 

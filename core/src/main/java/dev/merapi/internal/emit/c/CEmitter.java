@@ -3,6 +3,7 @@ package dev.merapi.internal.emit.c;
 import dev.merapi.internal.artifact.SourceCode;
 import dev.merapi.internal.emit.Frame;
 import dev.merapi.internal.emit.Names;
+import dev.merapi.internal.ir.CallGraph;
 import dev.merapi.internal.ir.Footprint;
 import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.ir.Procedure;
@@ -16,12 +17,25 @@ public final class CEmitter {
     /** Throws UNSUPPORTED_FEATURE if the kernel needs something that the target lacks. */
     public static SourceCode emit(KernelCode code) {
         Dialect dialect = new Dialect(code.target());
-        List<Procedure> procedures = code.entry().withCallees();
+        CallGraph graph = new CallGraph(code.entry());
+        List<Procedure> procedures = graph.procedures();
+        List<Procedure> functions = procedures.subList(0, procedures.size() - 1);
         for (Procedure procedure : procedures) Needs.check(procedure, dialect);
         // All shared memory is one array, whose size the launch gives, so that an address is just an offset into it.
         Frame shared = new Frame(Space.SHARED, procedures);
         Frame tables = new Frame(Space.CONSTANT, procedures);
-        CSymbols symbols = new CSymbols(dialect, code.warpSize(), Names.of(procedures), shared, tables);
+        boolean lends =
+                functions.stream().anyMatch(function -> function.effects().touches(Space.PRIVATE));
+        for (Procedure function : functions) {
+            if (graph.isRecursive(function)) Needs.checkRecursive(function, dialect, lends);
+        }
+        CSymbols symbols = new CSymbols(
+                dialect,
+                code.warpSize(),
+                Names.of(procedures),
+                shared,
+                tables,
+                lends ? new Frame(Space.PRIVATE, procedures) : null);
 
         boolean flat =
                 dialect.formsWarpsInRows() && code.shape().threads() == 0 && new Footprint(code.entry()).usesWarps();
@@ -29,6 +43,7 @@ public final class CEmitter {
         if (tables.bytes() > 0) {
             text.append("\nTABLE u64 tables[] __attribute__((aligned(16))) = {" + tables.initializer() + "};\n");
         }
+        for (Procedure function : functions) text.append(CCalls.declaration(function, symbols));
         for (Procedure procedure : procedures) {
             CWriter writer = new CWriter(procedure, symbols);
             text.append(procedure.equals(code.entry()) ? writer.kernel(code.shape()) : writer.function());

@@ -3,6 +3,7 @@ package dev.merapi.internal.emit.c;
 import dev.merapi.internal.artifact.Target.Feature;
 import dev.merapi.internal.emit.Hazards;
 import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
 import java.util.LinkedHashMap;
@@ -48,9 +49,14 @@ final class CExpressions {
     }
 
     /** Declares all variables so far. C++ forbids a jump past an initialiser, so they come first and have none. */
-    String declarations() {
+    String declarations(CSymbols symbols) {
         StringBuilder text = new StringBuilder();
-        variables.forEach((value, name) -> text.append("    " + type(value.type()) + " " + name + ";\n"));
+        variables.forEach((value, name) -> {
+            String type = value.op() instanceof Op.Call(Procedure callee)
+                    ? CCalls.resultType(callee, symbols)
+                    : type(value.type());
+            text.append("    " + type + " " + name + ";\n");
+        });
         return text.toString();
     }
 

@@ -13,6 +13,7 @@ import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.Type;
+import dev.merapi.internal.ir.Uniformity;
 import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.ir.Variable;
 import dev.merapi.internal.kernel.AtomicKind;
@@ -25,7 +26,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.function.IntFunction;
 
 /** Prints one procedure: a label for each block and a statement for each operation, so that C has nothing to fuse. */
@@ -41,10 +41,12 @@ final class CWriter {
     CWriter(Procedure procedure, CSymbols symbols) {
         this.procedure = procedure;
         this.symbols = symbols;
-        locals = new Frame(Space.PRIVATE, List.of(procedure));
+        locals = symbols.privatesOf(procedure);
         expressions = new CExpressions(symbols.dialect());
         accesses = new CAccesses(expressions);
-        boolean direct = symbols.dialect().has(Target.Feature.ENDED_THREADS) || Convergence.isProved(procedure);
+        boolean direct = symbols.dialect().has(Target.Feature.ENDED_THREADS)
+                || Uniformity.divergentCollectives(procedure, Uniformity.Group.WHOLE_BLOCK)
+                        .isEmpty();
         collectives = direct ? new Collectives.Direct() : new Rounds();
     }
 
@@ -63,11 +65,7 @@ final class CWriter {
     }
 
     String function() {
-        StringJoiner declared = new StringJoiner(", ", "(", ")").setEmptyValue("(void)");
-        int count = 0;
-        for (Value parameter : procedure.parameters()) declared.add(type(parameter.type()) + " argument" + count++);
-        return "\nFUNCTION " + type(Type.of(procedure.results())) + " " + symbols.name(procedure) + declared + " {\n"
-                + body(i -> "argument" + i);
+        return "\n" + CCalls.signature(procedure, symbols) + " {\n" + body(CCalls::argument);
     }
 
     private String body(IntFunction<String> argument) {
@@ -89,10 +87,10 @@ final class CWriter {
             }
             code.append("    ").append(terminator(block.terminator())).append('\n');
         }
-        String frame = locals.bytes() == 0
+        String frame = locals.bytes() == 0 || symbols.borrowsPrivates(procedure)
                 ? ""
                 : "    u64 locals[" + locals.bytes() / Long.BYTES + "] __attribute__((aligned(16)));\n";
-        return frame + expressions.declarations() + received + collectives.around(code.toString()) + "}\n";
+        return frame + expressions.declarations(symbols) + received + collectives.around(code.toString()) + "}\n";
     }
 
     private String label(Block block) {
@@ -105,7 +103,7 @@ final class CWriter {
             case Terminator.Branch(Value condition, Edge ifTrue, Edge ifFalse) ->
                 "if (" + expressions.name(condition) + ") " + follow(ifTrue) + " else " + follow(ifFalse);
             case Terminator.Return(List<Value> results) ->
-                results.isEmpty() ? collectives.end() : "return " + expressions.name(results.getFirst()) + ";";
+                procedure.isKernel() ? collectives.end() : CCalls.giveBack(procedure, symbols, names(results));
             case Terminator.Abort _ -> collectives.end();
             case Terminator.Fault _ -> throw new IllegalArgumentException("a fault was not lowered");
         };
@@ -129,8 +127,12 @@ final class CWriter {
         return expressions.name(value) + " = " + expression + ";";
     }
 
+    private String[] names(List<Value> values) {
+        return values.stream().map(expressions::name).toArray(String[]::new);
+    }
+
     private String statement(Value value) {
-        String[] in = value.operands().stream().map(expressions::name).toArray(String[]::new);
+        String[] in = names(value.operands());
         return switch (value.op()) {
             case Op.Address(Variable variable) ->
                 assign(value, Integer.toString(frame(variable.space()).offset(variable)));
@@ -159,15 +161,13 @@ final class CWriter {
             case Op.Shuffle _ ->
                 collectives.shuffle(expressions.name(value), in[0], in[1] + " & " + (symbols.warpSize() - 1));
             case Op.Ballot _ -> collectives.ballot(expressions.name(value), in[0]);
-            case Op.Call(Procedure callee) -> assign(value, call(symbols.name(callee), in));
-            case Op.Pack _,
-                    Op.Extract _,
-                    Op.Insert _,
-                    Op.Result _,
-                    Op.Const _,
-                    Op.Parameter _,
-                    Op.Print _,
-                    Op.Faulted _ -> throw new IllegalArgumentException("cannot emit " + value.op());
+            case Op.Call(Procedure callee) -> {
+                String call = CCalls.call(callee, symbols, in);
+                yield value.type() == Type.VOID ? call + ";" : assign(value, call);
+            }
+            case Op.Result(int index) -> assign(value, in[0] + "." + CCalls.field(index));
+            case Op.Pack _, Op.Extract _, Op.Insert _, Op.Const _, Op.Parameter _, Op.Print _, Op.Faulted _ ->
+                throw new IllegalArgumentException("cannot emit " + value.op());
         };
     }
 

@@ -8,6 +8,7 @@ import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
+import dev.merapi.internal.kernel.Space;
 import dev.merapi.internal.report.Location;
 
 /** Refuses code that a device could not run with Java's meaning. */
@@ -28,6 +29,20 @@ final class Needs {
         }
     }
 
+    /** @param lends whether any function reaches another's private variables, which then all have one fixed place */
+    static void checkRecursive(Procedure function, Dialect dialect, boolean lends) {
+        if (!dialect.has(Feature.RECURSION)) {
+            throw new ComputeException(
+                    ErrorCode.UNSUPPORTED_FEATURE, function.name() + " calls itself, and OpenCL C has no recursion");
+        }
+        if (lends && function.variables().stream().anyMatch(variable -> variable.space() == Space.PRIVATE)) {
+            throw new ComputeException(
+                    ErrorCode.UNSUPPORTED_FEATURE,
+                    function.name() + " calls itself and has a local array, so on this device no local array may be "
+                            + "passed to a function");
+        }
+    }
+
     private static boolean needs(Value value, Feature feature, Dialect dialect) {
         Op op = value.op();
         return switch (feature) {
@@ -39,7 +54,7 @@ final class Needs {
             case WARPS -> knowsWarps(value);
             case ROUNDED_DIVIDE_SQRT -> isFloatDivideOrSqrt(value) && !dialect.has(Feature.DOUBLES);
             case SUBNORMAL_FLOATS -> touches(value, Type.F32) && computes(op);
-            case ENDED_THREADS, OVERLAPPED_TRIPS -> false;
+            case ENDED_THREADS, OVERLAPPED_TRIPS, WIDE_ACCESSES, RECURSION -> false;
         };
     }
 
@@ -52,7 +67,7 @@ final class Needs {
             case ROUNDED_DIVIDE_SQRT ->
                 "correctly rounded float division and square root (CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT)";
             case SUBNORMAL_FLOATS -> "subnormal floats (CL_FP_DENORM)";
-            case ENDED_THREADS, OVERLAPPED_TRIPS -> feature.toString();
+            case ENDED_THREADS, OVERLAPPED_TRIPS, WIDE_ACCESSES, RECURSION -> feature.toString();
         };
     }
 

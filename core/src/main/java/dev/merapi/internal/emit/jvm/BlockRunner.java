@@ -29,7 +29,16 @@ public abstract class BlockRunner {
 
     Object privates = new byte[0];
     Object tables = new byte[0];
+    /** It starts with the results of the last call that did not return them directly. */
     long[] frames = {};
+    /** Where the stacks of recursive functions end: in {@link #frames}, and in bytes of private memory. */
+    int frameTop;
+
+    int privateTop;
+
+    /** The thread that is in a function, if that asks for its position. */
+    int caller;
+
     int[] states = {};
     /** What each thread brings to a warp operation, the lane that it asks for, and what it gets. */
     int[] offers = {};
@@ -69,11 +78,11 @@ public abstract class BlockRunner {
         int threads = place[0] * place[1] * place[2];
         int liveThreads = !framed ? 1 : kernel.waits() ? threads : Math.min(threads, warpSize);
         shared = memory(kernel.sharesInts(), kernel.dynamicSharedOffset() + dynamicSharedBytes);
-        privates = memory(
-                kernel.keepsInts(),
-                Math.addExact(
-                        kernel.functionPrivateBytes(), Math.multiplyExact(liveThreads, kernel.threadPrivateBytes())));
-        frames = new long[kernel.functionSlots() + liveThreads * kernel.threadSlots()];
+        privateTop = Math.addExact(
+                kernel.functionPrivateBytes(), Math.multiplyExact(liveThreads, kernel.threadPrivateBytes()));
+        privates = memory(kernel.keepsInts(), privateTop);
+        frameTop = kernel.functionSlots() + liveThreads * kernel.threadSlots();
+        frames = new long[frameTop];
         if (!framed) return;
         states = new int[threads];
         offers = new int[threads];
@@ -89,6 +98,17 @@ public abstract class BlockRunner {
 
     private static Object memory(boolean ofInts, int bytes) {
         return ofInts ? new int[bytes / Integer.BYTES] : new byte[bytes];
+    }
+
+    /** Makes room for a call of a recursive function, or with negative sizes gives it back. The arrays may be replaced. */
+    final void reserve(int slots, int bytes) {
+        frameTop += slots;
+        privateTop += bytes;
+        if (frameTop > frames.length) frames = Arrays.copyOf(frames, 2 * frameTop);
+        if (privates instanceof byte[] array && privateTop > array.length)
+            privates = Arrays.copyOf(array, 2 * privateTop);
+        if (privates instanceof int[] array && privateTop / Integer.BYTES > array.length)
+            privates = Arrays.copyOf(array, 2 * (privateTop / Integer.BYTES));
     }
 
     final void abort() {

@@ -6,6 +6,7 @@ import dev.merapi.internal.ir.Edge;
 import dev.merapi.internal.ir.Effect;
 import dev.merapi.internal.ir.Effects;
 import dev.merapi.internal.ir.Loops;
+import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.Value;
@@ -55,7 +56,7 @@ final class Flow {
         for (Block block : blocks) {
             for (Value value : reads(block)) uses.merge(value, 1, Integer::sum);
         }
-        findLoops();
+        findLoops(procedure.isKernel());
     }
 
     /** Keeps each loop's blocks together, so that what follows a loop cannot crowd its body out of a method. */
@@ -71,12 +72,16 @@ final class Flow {
         Block block = add(copy);
         block.parameters().addAll(original.parameters());
         for (Value parameter : original.parameters()) definitions.put(parameter, block);
-        for (Value value : original.body()) {
+        List<Value> body = original.body();
+        for (int i = 0; i < body.size(); i++) {
+            Value value = body.get(i);
             if (isFree(value)) continue;
             block.body().add(value);
             definitions.put(value, block);
             boolean collective = value.effects().converges();
-            if (!collective && block.body().size() < MAX_BLOCK) continue;
+            // A call's results lie in the runner, so no other thread may run before they are read.
+            boolean resultFollows = i + 1 < body.size() && body.get(i + 1).op() instanceof Op.Result;
+            if (!collective && (block.body().size() < MAX_BLOCK || resultFollows)) continue;
             Block next = add(new Block());
             block.terminate(new Terminator.Jump(new Edge(next)));
             block = next;
@@ -95,10 +100,10 @@ final class Flow {
     }
 
     /** Every cycle through a block has a backward edge that spans it, so no loop that polls is missed. */
-    private void findLoops() {
+    private void findLoops(boolean givesWay) {
         int lastPoll = -1;
         for (Block block : blocks) {
-            if (block.body().stream().anyMatch(this::polls)) lastPoll = orderOf(block);
+            if (givesWay && block.body().stream().anyMatch(this::polls)) lastPoll = orderOf(block);
             for (Edge edge : block.terminator().edges()) {
                 if (!isBackward(block, edge.target())) continue;
                 lastLatches.put(edge.target(), block);

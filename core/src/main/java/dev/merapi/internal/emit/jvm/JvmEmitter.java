@@ -8,7 +8,6 @@ import dev.merapi.internal.artifact.JvmCode;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.ir.Procedure;
-import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.kernel.Space;
 import java.lang.classfile.ClassBuilder;
 import java.lang.classfile.ClassFile;
@@ -85,12 +84,14 @@ public final class JvmEmitter {
         return plan.isKernel ? "region" : "function" + layout.indexOf(plan.procedure);
     }
 
-    /** A framed function finds its arguments in its frame, and leaves its result there. */
+    /** A framed function finds its arguments in its frame, and leaves its results in the runner, as any does that has several. */
     static MethodTypeDesc signatureOf(Plan function) {
         if (function.isFramed()) return MTD_void;
         Procedure procedure = function.procedure;
         return MethodTypeDesc.of(
-                JvmArithmetic.classOf(Type.of(procedure.results())),
+                function.returnsDirectly()
+                        ? JvmArithmetic.classOf(procedure.results().getFirst())
+                        : CD_void,
                 procedure.parameters().stream()
                         .map(parameter -> JvmArithmetic.classOf(parameter.type()))
                         .toList());

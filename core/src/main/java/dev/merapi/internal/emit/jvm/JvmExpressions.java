@@ -1,5 +1,8 @@
 package dev.merapi.internal.emit.jvm;
 
+import static java.lang.constant.ConstantDescs.CD_int;
+import static java.lang.constant.ConstantDescs.CD_void;
+
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Effect;
 import dev.merapi.internal.ir.Op;
@@ -8,8 +11,8 @@ import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
 import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.Label;
+import java.lang.constant.MethodTypeDesc;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -61,7 +64,7 @@ final class JvmExpressions {
 
     void define(Value value) {
         compute(value);
-        if (value.type() == Type.VOID) return;
+        if (value.type() == Type.VOID || value.type() == Type.TUPLE) return;
         locals.store(value);
         locals.export(value);
     }
@@ -87,6 +90,7 @@ final class JvmExpressions {
                     && RowChecks.isThreadX(value.operand(0)) -> code.lload(locals.wideThread());
             case Op.Compare op -> choose(no -> compare(op, value, false, no), code::iconst_1, code::iconst_0);
             case Op.Call(Procedure callee) -> call(layout.planOf(callee), value);
+            case Op.Result(int index) -> locals.readResult(index, value.type());
             case Op.Lanewise _ -> {
                 value.operands().forEach(this::push);
                 arithmetic.apply(value);
@@ -156,16 +160,28 @@ final class JvmExpressions {
     }
 
     private void call(Plan callee, Value value) {
-        List<Value> parameters = callee.procedure.parameters();
-        if (callee.isFramed()) {
-            for (int i = 0; i < parameters.size(); i++) {
-                Value argument = value.operand(i);
-                locals.writeSlot(callee, callee.slotOf(parameters.get(i)), argument.type(), () -> push(argument));
-            }
+        if (plan.isKernel && value.effects().has(Effect.DIFFERS))
+            code.aload(0).iload(locals.thread()).putfield(Locals.RUNNER, "caller", CD_int);
+        if (callee.isRecursive) {
+            reserve(callee, 1);
+            locals.readStacks();
+        }
+        for (int i = 0; callee.isFramed() && i < value.operands().size(); i++) {
+            Value argument = value.operand(i);
+            locals.writeArgument(callee, callee.procedure.parameters().get(i), () -> push(argument));
         }
         code.aload(0);
         if (!callee.isFramed()) value.operands().forEach(this::push);
         code.invokevirtual(JvmEmitter.KERNEL, JvmEmitter.nameOf(layout, callee), JvmEmitter.signatureOf(callee));
-        if (callee.isFramed() && value.type() != Type.VOID) locals.readSlot(callee, callee.resultSlot(), value.type());
+        if (callee.isRecursive) reserve(callee, -1);
+        if (value.effects().has(Effect.RECURSES)) locals.readStacks();
+        if (callee.isFramed() && callee.procedure.results().size() == 1) locals.readResult(0, value.type());
+    }
+
+    private void reserve(Plan callee, int sign) {
+        code.aload(0)
+                .loadConstant(sign * callee.frameSize())
+                .loadConstant(sign * layout.stackedBytesOf(callee))
+                .invokevirtual(Locals.RUNNER, "reserve", MethodTypeDesc.of(CD_void, CD_int, CD_int));
     }
 }

@@ -2,6 +2,7 @@ package dev.merapi.internal.emit.jvm;
 
 import static java.lang.constant.ConstantDescs.*;
 
+import dev.merapi.internal.ir.Effect;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
@@ -67,14 +68,11 @@ final class Locals {
 
     /** Reads what is the same for all threads. */
     void enterMethod(MethodRegion region) {
-        field("frames", CD_long.arrayType()).astore(frames);
-        for (Space space : List.of(Space.SHARED, Space.PRIVATE, Space.CONSTANT)) {
-            String name = space == Space.SHARED ? "shared" : space == Space.PRIVATE ? "privates" : "tables";
+        for (Space space : List.of(Space.SHARED, Space.PRIVATE, Space.CONSTANT))
             arrays.put(space, code.allocateLocal(TypeKind.REFERENCE));
-            field(name, CD_Object)
-                    .checkcast((layout.holdsInts(space) ? CD_int : CD_byte).arrayType())
-                    .astore(arrayOf(space));
-        }
+        readArray(Space.SHARED, "shared");
+        readArray(Space.CONSTANT, "tables");
+        readStacks();
         for (Value value : region.imports) {
             if (!plan.isAmbient(value) || differsByThread(value)) continue;
             if (value.op() instanceof Op.Position(Coordinate coordinate, int axis)) {
@@ -92,13 +90,24 @@ final class Locals {
         }
     }
 
+    /** Reads the arrays that a recursive call may replace. */
+    void readStacks() {
+        field("frames", CD_long.arrayType()).astore(frames);
+        readArray(Space.PRIVATE, "privates");
+    }
+
+    private void readArray(Space space, String name) {
+        field(name, CD_Object)
+                .checkcast((layout.holdsInts(space) ? CD_int : CD_byte).arrayType())
+                .astore(arrayOf(space));
+    }
+
     private static int placeOf(Coordinate coordinate) {
         return coordinate == Coordinate.BLOCK_SIZE ? 0 : coordinate == Coordinate.BLOCK_INDEX ? 3 : 6;
     }
 
     private static boolean differsByThread(Value value) {
-        return value.op() instanceof Op.LaneIndex
-                || (value.op() instanceof Op.Position position && position.coordinate() == Coordinate.THREAD_INDEX);
+        return value.effects().has(Effect.DIFFERS);
     }
 
     /** Reads what belongs to the current thread, or to the current call. */
@@ -116,10 +125,18 @@ final class Locals {
                     .loadConstant(layout.functionPrivateBytes)
                     .iadd()
                     .istore(privateStart);
+        } else if (plan.isRecursive) {
+            pushFrameStart(plan).istore(frameStart);
+            field("privateTop", CD_int)
+                    .loadConstant(layout.stackedBytesOf(plan))
+                    .isub()
+                    .istore(privateStart);
         } else {
-            code.loadConstant(layout.frameOffsetOf(plan)).istore(frameStart);
+            pushFrameStart(plan).istore(frameStart);
             code.loadConstant(plan.isKernel ? layout.functionPrivateBytes : 0).istore(privateStart);
         }
+        if (!plan.isKernel && plan.procedure.effects().has(Effect.DIFFERS))
+            field("caller", CD_int).istore(thread);
         for (Value value : region.imports) {
             if (plan.hasSlot(value)) {
                 restore(value);
@@ -142,11 +159,12 @@ final class Locals {
     }
 
     private void pushThreadPosition(Op op) {
+        boolean framed = layout.kernel().isFramed();
         if (!(op instanceof Op.Position(Coordinate _, int axis))) {
-            if (plan.isFramed()) code.iload(thread);
+            if (framed) code.iload(thread);
             else field("rowStart", CD_int).iload(thread).iadd();
             code.loadConstant(warpSize - 1).iand();
-        } else if (plan.isFramed()) {
+        } else if (framed) {
             perThread("threadIndices", CD_int)
                     .iconst_3()
                     .imul()
@@ -186,31 +204,51 @@ final class Locals {
 
     /** Copies a value to its slot, if it has one. */
     void export(Value value) {
-        if (plan.hasSlot(value)) writeSlot(plan, plan.slotOf(value), value.type(), () -> push(value));
+        if (plan.hasSlot(value)) writeSlot(plan.slotOf(value), value.type(), () -> push(value));
     }
 
     private void restore(Value value) {
-        readSlot(plan, plan.slotOf(value), value.type());
+        locate(plan.slotOf(value)).laload();
+        arithmetic.fromWord(value.type());
         store(value);
     }
 
-    /** Writes to the frame of this procedure, or of a function that it calls. */
-    void writeSlot(Plan owner, int slot, Type type, Runnable pushValue) {
-        locate(owner, slot);
+    /** Writes to this procedure's frame. */
+    void writeSlot(int slot, Type type, Runnable pushValue) {
+        locate(slot);
+        writeWord(type, pushValue);
+    }
+
+    /** Writes to the frame of a function that is about to be called. */
+    void writeArgument(Plan callee, Value parameter, Runnable pushValue) {
+        code.aload(frames);
+        pushFrameStart(callee).loadConstant(callee.slotOf(parameter)).iadd();
+        writeWord(parameter.type(), pushValue);
+    }
+
+    void writeResult(int index, Type type, Runnable pushValue) {
+        code.aload(frames).loadConstant(index);
+        writeWord(type, pushValue);
+    }
+
+    void readResult(int index, Type type) {
+        code.aload(frames).loadConstant(index).laload();
+        arithmetic.fromWord(type);
+    }
+
+    private void writeWord(Type type, Runnable pushValue) {
         pushValue.run();
         arithmetic.toWord(type);
         code.lastore();
     }
 
-    void readSlot(Plan owner, int slot, Type type) {
-        locate(owner, slot);
-        code.laload();
-        arithmetic.fromWord(type);
+    private CodeBuilder locate(int slot) {
+        return code.aload(frames).iload(frameStart).loadConstant(slot).iadd();
     }
 
-    private void locate(Plan owner, int slot) {
-        code.aload(frames);
-        if (owner.isKernel) code.iload(frameStart).loadConstant(slot).iadd();
-        else code.loadConstant(layout.frameOffsetOf(owner) + slot);
+    /** A recursive function's frame is the top of the stack, both just before its call and whenever it runs. */
+    private CodeBuilder pushFrameStart(Plan function) {
+        if (!function.isRecursive) return code.loadConstant(layout.frameOffsetOf(function));
+        return field("frameTop", CD_int).loadConstant(function.frameSize()).isub();
     }
 }

@@ -2,6 +2,7 @@ package dev.merapi.internal.emit.jvm;
 
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Edge;
+import dev.merapi.internal.ir.Effect;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Value;
@@ -29,6 +30,7 @@ final class Plan {
 
     final Procedure procedure;
     final boolean isKernel;
+    final boolean isRecursive;
     final Flow flow;
     final List<MethodRegion> regions = new ArrayList<>();
 
@@ -37,9 +39,10 @@ final class Plan {
     private final Set<Value> leavesItsBlock = new HashSet<>();
     private final Set<Value> arguments;
 
-    Plan(Procedure procedure, boolean isKernel) {
+    Plan(Procedure procedure, boolean isRecursive) {
         this.procedure = procedure;
-        this.isKernel = isKernel;
+        this.isKernel = procedure.isKernel();
+        this.isRecursive = isRecursive;
         flow = new Flow(procedure);
         arguments = isKernel ? Set.copyOf(procedure.parameters()) : Set.of();
         for (Block block : flow.blocks) {
@@ -121,7 +124,7 @@ final class Plan {
         for (Value value : block.body()) bytes += bytesOf(value) + (leavesItsBlock.contains(value) ? FRAME_BYTES : 0);
         for (Edge edge : block.terminator().edges())
             bytes += FRAME_BYTES * (edge.arguments().size() + 1);
-        return bytes + FRAME_BYTES;
+        return bytes + FRAME_BYTES * Math.max(1, block.terminator().operands().size());
     }
 
     private static int bytesOf(Value value) {
@@ -129,7 +132,10 @@ final class Plan {
                     case Op.Atomic _, Op.CompareAndExchange _ -> 100;
 
                     case Op.Select _ -> 24;
-                    case Op.Call _ -> 12 + FRAME_BYTES * (value.operands().size() + 1);
+                    case Op.Result _ -> FRAME_BYTES;
+                    case Op.Call _ ->
+                        (value.effects().has(Effect.RECURSES) ? 80 : 20)
+                                + FRAME_BYTES * (value.operands().size() + 1);
                     case Op.Load _, Op.Store _, Op.AtomicLoad _, Op.AtomicStore _, Op.Compare _ -> 20;
                     case Op.Binary.DIVIDE,
                             Op.Binary.REMAINDER,
@@ -181,12 +187,12 @@ final class Plan {
         return Objects.requireNonNull(slots.get(value));
     }
 
-    /** The slot in which a framed function leaves its result. */
-    int resultSlot() {
-        return slots.size();
+    /** Whether a function's one result is that of its method. */
+    boolean returnsDirectly() {
+        return !isFramed() && procedure.results().size() == 1;
     }
 
     int frameSize() {
-        return isFramed() ? slots.size() + 1 : 0;
+        return isFramed() ? slots.size() : 0;
     }
 }

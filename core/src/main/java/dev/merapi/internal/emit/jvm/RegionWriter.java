@@ -130,13 +130,16 @@ final class RegionWriter {
         if (plan.isKernel) {
             if (plan.isFramed()) leave(BlockRunner.ENDED);
             else code.goto_(nextThread);
-        } else if (plan.isFramed()) {
-            for (Value result : results)
-                locals.writeSlot(plan, plan.resultSlot(), result.type(), () -> expressions.push(result));
-            code.iconst_m1().ireturn();
+        } else if (plan.returnsDirectly()) {
+            expressions.push(results.getFirst());
+            code.return_(JvmArithmetic.kindOf(results.getFirst().type()));
         } else {
-            results.forEach(expressions::push);
-            code.return_(JvmArithmetic.kindOf(Type.of(plan.procedure.results())));
+            for (int i = 0; i < results.size(); i++) {
+                Value result = results.get(i);
+                locals.writeResult(i, result.type(), () -> expressions.push(result));
+            }
+            if (plan.isFramed()) code.iconst_m1().ireturn();
+            else code.return_();
         }
     }
 
@@ -144,7 +147,7 @@ final class RegionWriter {
         Block target = edge.target();
         MethodRegion next = plan.regionOf(target);
         List<Value> parameters = target.parameters();
-        boolean spins = plan.isKernel && plan.flow.spinLoops.contains(target) && plan.flow.isBackward(from, target);
+        boolean spins = plan.flow.spinLoops.contains(target) && plan.flow.isBackward(from, target);
         if (next.equals(region)) {
             // All arguments are on the stack before any parameter changes.
             edge.arguments().forEach(expressions::push);
@@ -158,8 +161,7 @@ final class RegionWriter {
         } else {
             for (int i = 0; i < parameters.size(); i++) {
                 Value argument = edge.arguments().get(i);
-                locals.writeSlot(
-                        plan, plan.slotOf(parameters.get(i)), argument.type(), () -> expressions.push(argument));
+                locals.writeSlot(plan.slotOf(parameters.get(i)), argument.type(), () -> expressions.push(argument));
             }
         }
         Value collective = plan.flow.resumptions.get(target);

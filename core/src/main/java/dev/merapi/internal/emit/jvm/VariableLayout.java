@@ -1,5 +1,6 @@
 package dev.merapi.internal.emit.jvm;
 
+import dev.merapi.internal.ir.CallGraph;
 import dev.merapi.internal.ir.Effects;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
@@ -17,9 +18,9 @@ import java.util.Objects;
 import java.util.Set;
 
 /**
- * Where a kernel's variables lie in the arrays of its {@link BlockRunner}. A function neither recurses nor gives way to
+ * Where a kernel's variables lie in the arrays of its {@link BlockRunner}. A function never gives way to
  * another thread, so one copy of its variables and of its frame serves the whole block. The kernel's own come after
- * those, once for each thread.
+ * those, once for each thread. Last is a stack, on which each call of a recursive function has its own.
  */
 final class VariableLayout {
     private static final int ALIGNMENT = 16;
@@ -34,6 +35,7 @@ final class VariableLayout {
 
     private final Map<Procedure, Integer> indices = new HashMap<>();
     private final List<Integer> frameOffsets = new ArrayList<>();
+    private final List<Integer> stackedBytes = new ArrayList<>();
     private final Map<Variable, Integer> offsets = new LinkedHashMap<>();
     private final int tableBytes;
     private final Set<Space> intSpaces = EnumSet.of(Space.SHARED, Space.PRIVATE);
@@ -44,20 +46,26 @@ final class VariableLayout {
         int tables = 0;
         int functionPrivate = 0;
         int threadPrivate = 0;
-        for (Procedure procedure : kernel.withCallees()) {
-            Plan plan = new Plan(procedure, procedure.equals(kernel));
+        CallGraph graph = new CallGraph(kernel);
+        for (Procedure procedure : graph.procedures())
+            slots = Math.max(slots, procedure.results().size());
+        for (Procedure procedure : graph.procedures()) {
+            Plan plan = new Plan(procedure, graph.isRecursive(procedure));
+            int stacked = 0;
             indices.put(procedure, plans.size());
             plans.add(plan);
             frameOffsets.add(slots);
             procedure.instructions().forEach(this::noteWidth);
-            if (!plan.isKernel) slots += plan.frameSize();
+            if (!plan.isKernel && !plan.isRecursive) slots += plan.frameSize();
             for (Variable variable : procedure.variables()) {
                 if (variable.equals(Variable.DYNAMIC_SHARED) || offsets.containsKey(variable)) continue;
                 if (variable.space() == Space.SHARED) shared = place(variable, shared);
                 else if (variable.space() == Space.CONSTANT) tables = place(variable, tables);
                 else if (plan.isKernel) threadPrivate = place(variable, threadPrivate);
+                else if (plan.isRecursive) stacked = place(variable, stacked);
                 else functionPrivate = place(variable, functionPrivate);
             }
+            stackedBytes.add(roundUp(stacked, ALIGNMENT));
         }
         dynamicSharedOffset = roundUp(shared, ALIGNMENT);
         offsets.put(Variable.DYNAMIC_SHARED, dynamicSharedOffset);
@@ -111,13 +119,21 @@ final class VariableLayout {
         return frameOffsets.get(indexOf(plan.procedure));
     }
 
-    /** For a private variable of the kernel, this counts from the start of the thread's own. */
+    /** The size of the private variables of one call of a recursive function. */
+    int stackedBytesOf(Plan plan) {
+        return stackedBytes.get(indexOf(plan.procedure));
+    }
+
+    /** For a private variable of the kernel or of a recursive function, this counts from the start of its own. */
     int offsetOf(Variable variable) {
         return Objects.requireNonNull(offsets.get(variable));
     }
 
     boolean usesSharedMemory() {
-        return kernel().procedure.variables().stream().anyMatch(variable -> variable.space() == Space.SHARED);
+        for (Plan plan : plans) {
+            if (plan.procedure.variables().stream().anyMatch(variable -> variable.space() == Space.SHARED)) return true;
+        }
+        return false;
     }
 
     byte[] tables() {

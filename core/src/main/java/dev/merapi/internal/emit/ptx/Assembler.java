@@ -9,6 +9,7 @@ import java.util.Map;
 /** Collects one procedure's instructions and hands out its registers, which are typed by their width alone. */
 final class Assembler {
     private final Map<Value, String> registers = new HashMap<>();
+    private final Map<Value, Map<Integer, String>> parts = new HashMap<>();
     private final StringBuilder pending = new StringBuilder();
     private int predicates;
     private int words;
@@ -17,7 +18,7 @@ final class Assembler {
 
     /** Whether an instruction so far has named the value's register. */
     boolean isUsed(Value value) {
-        return registers.containsKey(value);
+        return registers.containsKey(value) || parts.containsKey(value);
     }
 
     /** A value as an operand: an immediate where it can be one. */
@@ -29,6 +30,11 @@ final class Assembler {
 
     String register(Value value) {
         return registers.computeIfAbsent(value, v -> temporary(v.type()));
+    }
+
+    /** The register of one lane of a vector, or of one of several results. */
+    String part(Value whole, int index, Type type) {
+        return parts.computeIfAbsent(whole, _ -> new HashMap<>()).computeIfAbsent(index, _ -> temporary(type));
     }
 
     String temporary(Type type) {
@@ -79,7 +85,11 @@ final class Assembler {
     }
 
     void label(String label) {
-        pending.append(label).append(":\n");
+        line(label + ":");
+    }
+
+    void line(String text) {
+        pending.append(text).append('\n');
     }
 
     /** The text since the last call. */

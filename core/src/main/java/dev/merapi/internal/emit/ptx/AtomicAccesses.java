@@ -31,19 +31,19 @@ final class AtomicAccesses {
     }
 
     void load(Space space, Value value) {
-        out.op("ld" + relaxed(space) + untyped(value.type()), out.register(value), accesses.address(space, value, 0));
+        out.op("ld" + relaxed(space) + untyped(value.type()), out.register(value), accesses.address(space, value));
     }
 
     void store(Space space, Value value) {
         Value stored = value.operand(1);
-        out.op("st" + relaxed(space) + untyped(stored.type()), accesses.address(space, value, 0), out.register(stored));
+        out.op("st" + relaxed(space) + untyped(stored.type()), accesses.address(space, value), out.register(stored));
     }
 
     void compareAndExchange(Space space, Value value) {
         out.op(
                 "atom" + relaxed(space) + ".cas" + untyped(value.type()),
                 out.register(value),
-                accesses.address(space, value, 0),
+                accesses.address(space, value),
                 out.operand(value.operand(1)),
                 out.operand(value.operand(2)));
     }
@@ -62,7 +62,7 @@ final class AtomicAccesses {
                     case XOR -> ".xor" + untyped(type);
                     case EXCHANGE -> ".exch" + untyped(type);
                 };
-        String address = accesses.address(space, value, 0);
+        String address = accesses.address(space, value);
         String operand = out.register(value.operand(1));
         boolean wanted = out.isUsed(value) || kind == AtomicKind.EXCHANGE;
         boolean flushes = kind == AtomicKind.ADD && type == Type.F32 && space == Space.GLOBAL;

@@ -1,8 +1,5 @@
 package dev.merapi.internal.emit.ptx;
 
-import dev.merapi.internal.emit.ptx.AccessPlan.Member;
-import dev.merapi.internal.emit.ptx.AccessPlan.Place;
-import dev.merapi.internal.emit.ptx.AccessPlan.Vector;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
@@ -10,19 +7,19 @@ import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.kernel.Space;
 import java.util.Arrays;
 
-/** Prints plain loads and stores as an {@link AccessPlan} says. A vector moves as 32-bit words, whatever they hold. */
+/** Prints plain loads and stores. A vector has a register for each lane; narrow lanes move packed in 32-bit words. */
 final class PtxAccesses {
     private final Assembler out;
-    private final AccessPlan plan;
+    private final AddressPlan plan;
 
-    PtxAccesses(Assembler out, AccessPlan plan) {
+    PtxAccesses(Assembler out, AddressPlan plan) {
         this.out = out;
         this.plan = plan;
     }
 
-    /** The address operand of an access, moved by {@code shift} bytes. */
-    String address(Space space, Value access, int shift) {
-        Place place = plan.place(access);
+    /** The address operand of an access. */
+    String address(Space space, Value access) {
+        AddressPlan.Based place = plan.addressOf(access);
         String base = out.register(place.base());
         if (space == Space.CONSTANT) {
             base = out.compute(
@@ -31,7 +28,7 @@ final class PtxAccesses {
                     out.compute(Type.I64, "mov.u64", PtxSymbols.TABLES),
                     out.compute(Type.I64, "cvt.s64.s32", base));
         }
-        long offset = place.offset() + shift;
+        long offset = place.offset();
         return "[" + base + (offset == 0 ? "" : "+" + offset) + "]";
     }
 
@@ -54,80 +51,72 @@ final class PtxAccesses {
         };
     }
 
-    private static String suffix(Vector vector) {
-        return vector.bytes() == 4 ? ".b32" : ".v" + vector.bytes() / 4 + ".b32";
+    /** The end of the opcode that moves these registers. */
+    private static String suffix(Type lane, String[] registers) {
+        return (registers.length == 1 ? "" : ".v" + registers.length) + Assembler.untyped(lane);
     }
 
-    private static String list(String... words) {
-        return words.length == 1 ? words[0] : "{" + String.join(", ", words) + "}";
+    private static String list(String[] registers) {
+        return registers.length == 1 ? registers[0] : "{" + String.join(", ", registers) + "}";
+    }
+
+    private String lane(Value vector, int index) {
+        return out.part(vector, index, vector.type().lane());
+    }
+
+    void pack(Value vector) {
+        String move = "mov" + Assembler.signed(vector.type().lane());
+        for (int i = 0; i < vector.type().lanes(); i++) out.op(move, lane(vector, i), out.operand(vector.operand(i)));
+    }
+
+    void extract(int index, Value value) {
+        out.op("mov" + Assembler.untyped(value.type()), out.register(value), lane(value.operand(0), index));
+    }
+
+    private static int lanesPerRegister(Scalar scalar) {
+        return Math.max(1, Integer.BYTES / scalar.bytes());
+    }
+
+    /** The first bit and the length of a narrow lane within its word. */
+    private static String bitField(Scalar scalar, int lane) {
+        return lane % lanesPerRegister(scalar) * scalar.bytes() * Byte.SIZE + ", " + scalar.bytes() * Byte.SIZE;
     }
 
     void load(Value value) {
         Op.Load load = (Op.Load) value.op();
         String opcode = "ld" + suffix(load.space());
-        Vector vector = plan.vector(value);
-        if (vector == null) {
-            out.op(opcode + suffix(load.scalar()), out.register(value), address(load.space(), value, 0));
-        } else if (vector.leader().access().equals(value)) {
-            String[] words = new String[vector.bytes() / 4];
-            Arrays.setAll(words, _ -> out.temporary(Type.I32));
-            out.op(
-                    opcode + suffix(vector),
-                    list(words),
-                    address(load.space(), value, -vector.leader().offset()));
-            for (Member member : vector.members()) unpack(member, words);
+        Scalar scalar = load.scalar();
+        Type type = value.type();
+        if (!type.isVector()) {
+            out.op(opcode + suffix(scalar), out.register(value), address(load.space(), value));
+            return;
         }
-    }
-
-    private void unpack(Member member, String[] words) {
-        String result = out.register(member.access());
-        int word = member.offset() / 4;
-        Scalar scalar = member.scalar();
-        switch (scalar.bytes()) {
-            case 8 -> out.op("mov.b64", result, list(words[word], words[word + 1]));
-            case 4 -> out.op("mov.b32", result, words[word]);
-            default ->
-                out.op(
-                        scalar == Scalar.BYTE || scalar == Scalar.SHORT ? "bfe.s32" : "bfe.u32",
-                        result,
-                        words[word],
-                        bitField(member));
-        }
-    }
-
-    /** The first bit and the length of a narrow member within its word. */
-    private static String bitField(Member member) {
-        return member.offset() % 4 * 8 + ", " + member.scalar().bytes() * 8;
+        int packed = lanesPerRegister(scalar);
+        String[] registers = new String[type.lanes() / packed];
+        Arrays.setAll(registers, i -> packed == 1 ? lane(value, i) : out.temporary(Type.I32));
+        out.op(opcode + suffix(type.lane(), registers), list(registers), address(load.space(), value));
+        String unpack = scalar == Scalar.BYTE || scalar == Scalar.SHORT ? "bfe.s32" : "bfe.u32";
+        for (int i = 0; packed > 1 && i < type.lanes(); i++)
+            out.op(unpack, lane(value, i), registers[i / packed], bitField(scalar, i));
     }
 
     void store(Value value) {
         Op.Store store = (Op.Store) value.op();
         String opcode = "st" + suffix(store.space());
-        Vector vector = plan.vector(value);
-        if (vector == null) {
-            out.op(opcode + suffix(store.scalar()), address(store.space(), value, 0), out.register(value.operand(1)));
-        } else if (vector.leader().access().equals(value)) {
-            String[] words = new String[vector.bytes() / 4];
-            for (Member member : vector.members()) pack(member, words);
-            out.op(
-                    opcode + suffix(vector),
-                    address(store.space(), value, -vector.leader().offset()),
-                    list(words));
+        Scalar scalar = store.scalar();
+        Value stored = value.operand(1);
+        Type type = stored.type();
+        if (!type.isVector()) {
+            out.op(opcode + suffix(scalar), address(store.space(), value), out.register(stored));
+            return;
         }
-    }
-
-    /** Members come in the order of their offsets, with no gaps. */
-    private void pack(Member member, String[] words) {
-        String stored = out.register(member.access().operand(1));
-        int word = member.offset() / 4;
-        if (member.scalar().bytes() == 8) {
-            words[word] = out.temporary(Type.I32);
-            words[word + 1] = out.temporary(Type.I32);
-            out.op("mov.b64", list(words[word], words[word + 1]), stored);
-        } else {
-            words[word] = member.offset() % 4 == 0
-                    ? stored
-                    : out.compute(Type.I32, "bfi.b32", stored, words[word], bitField(member));
+        int packed = lanesPerRegister(scalar);
+        String[] registers = new String[type.lanes() / packed];
+        for (int i = 0; i < type.lanes(); i++) {
+            registers[i / packed] = i % packed == 0
+                    ? lane(stored, i)
+                    : out.compute(Type.I32, "bfi.b32", lane(stored, i), registers[i / packed], bitField(scalar, i));
         }
+        out.op(opcode + suffix(type.lane(), registers), address(store.space(), value), list(registers));
     }
 }

@@ -104,6 +104,38 @@ final class PtxArithmetic {
         return immediate(Type.F32, Folding.bitsOf(Type.F32, number));
     }
 
+    /** Where bytes and shorts are joined into an int, ptxas would take three instructions for each in place of one. */
+    private void or(Value value) {
+        if (value.type() == Type.I32 && isJoined(value, Integer.SIZE))
+            out.op("mov.b32", out.register(value), join(value, Integer.SIZE));
+        else plain("or" + untyped(value.type()), value);
+    }
+
+    /** Whether a value is a masked byte or short, with more of them shifted above it up to the bit {@code end}. */
+    private static boolean isJoined(Value value, int end) {
+        if (value.op() != Op.Binary.OR) return maskedBits(value) == end;
+        Value high = value.operand(1);
+        if (high.op() != Op.Binary.SHIFT_LEFT || !high.operand(1).isConstant()) return false;
+        int start = end - maskedBits(high.operand(0));
+        return start > 0 && start < end && high.operand(1).bits() == start && isJoined(value.operand(0), start);
+    }
+
+    private static int maskedBits(Value value) {
+        long mask = value.op() == Op.Binary.AND && value.operand(1).isConstant()
+                ? value.operand(1).bits()
+                : 0;
+        return mask == 0xFF || mask == 0xFFFF ? Long.bitCount(mask) : 0;
+    }
+
+    /** A register whose bits below {@code end} are those of such a value. */
+    private String join(Value value, int end) {
+        if (value.op() != Op.Binary.OR) return out.register(value.operand(0));
+        Value masked = value.operand(1).operand(0);
+        int start = end - maskedBits(masked);
+        String low = join(value.operand(0), start);
+        return out.compute(Type.I32, "bfi.b32", out.register(masked.operand(0)), low, start + ", " + (end - start));
+    }
+
     void binary(Op.Binary op, Value value) {
         Type type = value.type();
         String number = type.isFloat() ? ".rn" + signed(type) : signed(type);
@@ -129,7 +161,7 @@ final class PtxArithmetic {
             case MIN -> extreme("min", value);
             case MAX -> extreme("max", value);
             case AND -> plain("and" + untyped(type), value);
-            case OR -> plain("or" + untyped(type), value);
+            case OR -> or(value);
             case XOR -> plain("xor" + untyped(type), value);
             case SHIFT_LEFT -> shiftLeft(value);
             case SHIFT_RIGHT -> shift("shr" + signed(type), value);

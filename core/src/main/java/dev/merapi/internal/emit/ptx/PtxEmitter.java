@@ -7,6 +7,7 @@ import dev.merapi.internal.artifact.Target;
 import dev.merapi.internal.emit.Frame;
 import dev.merapi.internal.emit.Hazards;
 import dev.merapi.internal.emit.Names;
+import dev.merapi.internal.ir.CallGraph;
 import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.ir.KnownBits;
 import dev.merapi.internal.ir.Procedure;
@@ -31,7 +32,8 @@ public final class PtxEmitter {
 
     public static SourceCode emit(KernelCode code) {
         int target = target(code.target().level());
-        List<Procedure> procedures = code.entry().withCallees();
+        CallGraph graph = new CallGraph(code.entry());
+        List<Procedure> procedures = graph.procedures();
         Frame shared = new Frame(Space.SHARED, procedures);
         Frame tables = new Frame(Space.CONSTANT, procedures);
         boolean fitsStatic = shared.bytes() > 0 && shared.bytes() <= MAX_STATIC_SHARED_BYTES;
@@ -45,6 +47,12 @@ public final class PtxEmitter {
                 new SourceFiles());
 
         StringBuilder bodies = new StringBuilder();
+        for (Procedure procedure : procedures) {
+            if (graph.isRecursive(procedure))
+                bodies.append('\n')
+                        .append(PtxCalls.signature(procedure, symbols))
+                        .append(";\n");
+        }
         for (Procedure procedure : procedures) {
             BlockShape shape = procedure.equals(code.entry()) ? code.shape() : BlockShape.ANY;
             bodies.append(new PtxWriter(procedure, symbols, new KnownBits(procedure, shape, WARP_SIZE)).write(shape));

@@ -1,7 +1,6 @@
 package dev.merapi.internal.emit.ptx;
 
 import static dev.merapi.internal.emit.ptx.Assembler.signed;
-import static dev.merapi.internal.emit.ptx.Assembler.untyped;
 
 import dev.merapi.internal.emit.Frame;
 import dev.merapi.internal.emit.Hazards;
@@ -28,7 +27,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +44,7 @@ final class PtxWriter {
     private final PtxArithmetic arithmetic;
     private final PtxAccesses accesses;
     private final AtomicAccesses atomics;
+    private final PtxCalls calls;
     private final Set<Value> hidden;
 
     PtxWriter(Procedure procedure, PtxSymbols symbols, KnownBits known) {
@@ -53,8 +52,9 @@ final class PtxWriter {
         this.symbols = symbols;
         locals = new Frame(Space.PRIVATE, List.of(procedure));
         arithmetic = new PtxArithmetic(out, known, symbols.target());
-        accesses = new PtxAccesses(out, new AccessPlan(procedure, known));
+        accesses = new PtxAccesses(out, new AddressPlan(procedure, known));
         atomics = new AtomicAccesses(out, accesses);
+        calls = new PtxCalls(out, symbols);
         hidden = symbols.avoidsHazards() ? Hazards.of(procedure, known) : Set.of();
     }
 
@@ -86,7 +86,7 @@ final class PtxWriter {
         List<Value> parameters = procedure.parameters();
         for (int i = 0; i < parameters.size(); i++) {
             Value parameter = parameters.get(i);
-            if (out.isUsed(parameter)) receive(parameter, "ld.param", "[words+" + i * Long.BYTES + "]");
+            if (out.isUsed(parameter)) calls.receive(parameter, "ld.param", "[words+" + i * Long.BYTES + "]");
         }
         String signature = ".visible .entry " + symbols.name(procedure) + "(.param .align 8 .b8 words["
                 + Math.max(1, parameters.size()) * Long.BYTES + "])";
@@ -96,31 +96,9 @@ final class PtxWriter {
     }
 
     private String functionSignature() {
-        StringJoiner declared = new StringJoiner(", ", "(", ")");
-        int count = 0;
-        for (Value parameter : procedure.parameters()) {
-            String name = "argument" + count++;
-            declared.add(".reg " + untyped(passed(parameter.type())) + " " + name);
-            receive(parameter, "mov", name);
-        }
-        return ".func (.reg " + untyped(passed(Type.of(procedure.results()))) + " result) " + symbols.name(procedure)
-                + declared;
-    }
-
-    /** A predicate cannot be a parameter or a result, so it travels as 0 or 1. */
-    private static Type passed(Type type) {
-        return type == Type.BOOL ? Type.I32 : type;
-    }
-
-    private void receive(Value value, String opcode, String from) {
-        if (value.type() != Type.BOOL) out.op(opcode + untyped(value.type()), out.register(value), from);
-        else out.op("setp.ne.b32", out.register(value), out.compute(Type.I32, opcode + ".b32", from), "0");
-    }
-
-    private String send(Value value) {
-        return value.type() == Type.BOOL
-                ? out.compute(Type.I32, "selp.b32", "1", "0", out.register(value))
-                : out.register(value);
+        for (int i = 0; i < procedure.parameters().size(); i++)
+            calls.receive(procedure.parameters().get(i), "mov", PtxCalls.argument(i));
+        return PtxCalls.signature(procedure, symbols);
     }
 
     private String block(Block block, @Nullable Block next) {
@@ -150,7 +128,7 @@ final class PtxWriter {
             case Terminator.Jump(Edge edge) -> follow(edge, next);
             case Terminator.Branch branch -> branch(branch, next);
             case Terminator.Return(List<Value> results) -> {
-                for (Value result : results) out.op("mov" + untyped(passed(result.type())), "result", send(result));
+                calls.giveBack(results);
                 out.op("ret");
             }
             // Barriers and warp operations do not wait for a thread that has exited.
@@ -217,9 +195,11 @@ final class PtxWriter {
             case Op.Binary op -> arithmetic.binary(op, value);
             case Op.Compare op -> arithmetic.compare(op, value);
             case Op.Convert op -> arithmetic.convert(op, value);
+            case Op.Pack _ -> accesses.pack(value);
+            case Op.Extract(int lane) -> accesses.extract(lane, value);
             case Op.Load _ -> accesses.load(value);
             case Op.Store _ -> accesses.store(value);
-            case Op.Prefetch _ -> out.op("prefetch.global.L2", accesses.address(Space.GLOBAL, value, 0));
+            case Op.Prefetch _ -> out.op("prefetch.global.L2", accesses.address(Space.GLOBAL, value));
             case Op.AtomicLoad(Space space) -> atomics.load(space, value);
             case Op.AtomicStore(Space space) -> atomics.store(space, value);
             case Op.Atomic(Space space, AtomicKind kind) -> atomics.update(space, kind, value);
@@ -233,8 +213,9 @@ final class PtxWriter {
                         out.compute(Type.I32, "vote.sync.ballot.b32", out.register(value.operand(0)), WHOLE_WARP);
                 out.op("cvt.u64.u32", out.register(value), lanes);
             }
-            case Op.Call(Procedure callee) -> call(callee, value);
-            case Op.Pack _, Op.Extract _, Op.Insert _, Op.Result _, Op.Parameter _, Op.Print _, Op.Faulted _ ->
+            case Op.Call(Procedure callee) -> calls.call(callee, value);
+            case Op.Result(int index) -> calls.result(index, value);
+            case Op.Insert _, Op.Parameter _, Op.Print _, Op.Faulted _ ->
                 throw new IllegalArgumentException("cannot emit " + value.op());
         }
     }
@@ -270,13 +251,5 @@ final class PtxWriter {
                 selector,
                 "31",
                 WHOLE_WARP);
-    }
-
-    private void call(Procedure callee, Value value) {
-        StringJoiner arguments = new StringJoiner(", ", "(", ")");
-        for (Value argument : value.operands()) arguments.add(send(argument));
-        String result = out.temporary(passed(value.type()));
-        out.op("call", "(" + result + ")", symbols.name(callee), arguments.toString());
-        receive(value, "mov", result);
     }
 }

@@ -8,16 +8,11 @@ import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.Verifier;
 import dev.merapi.internal.ir.pass.Simplification.Unroll;
-import java.util.Collections;
-import java.util.Set;
 
 /** Runs the passes in their order. The device's own compiler does the rest. */
 public final class Optimizer {
     /** Promotion can reveal more to unroll and to promote, as when a variable holds another's address. */
     private static final int MAX_PROMOTIONS = 6;
-
-    /** Kernels on several threads may share a function, which is optimised once, under this lock. */
-    private static final Set<Procedure> FINISHED_FUNCTIONS = Collections.newSetFromMap(new java.util.WeakHashMap<>());
 
     private Optimizer() {}
 
@@ -26,11 +21,12 @@ public final class Optimizer {
         // A kernel of a fixed block shape is tuned by hand, and its loops stay as they are written.
         boolean overlapTrips = code.target().has(Target.Feature.OVERLAPPED_TRIPS)
                 && code.shape().threads() == 0;
-        optimize(code.entry(), code, overlapTrips);
-        synchronized (FINISHED_FUNCTIONS) {
-            for (Procedure callee : code.entry().withCallees()) {
-                if (!callee.equals(code.entry()) && FINISHED_FUNCTIONS.add(callee)) optimize(callee, code, false);
-            }
+        Procedure kernel = code.entry();
+        Inlining.run(kernel);
+        Splitting.run(kernel, widestAccess(code));
+        optimize(kernel, code, overlapTrips);
+        for (Procedure callee : kernel.withCallees()) {
+            if (!callee.isKernel()) optimize(callee, code, false);
         }
     }
 
@@ -53,7 +49,12 @@ public final class Optimizer {
             FaultSinking.run(procedure);
         }
         ConstantDivision.run(procedure);
+        if (widestAccess(code) > 0) AccessMerging.run(procedure, known(procedure, code), widestAccess(code));
         assert verified(procedure);
+    }
+
+    private static int widestAccess(KernelCode code) {
+        return code.target().has(Target.Feature.WIDE_ACCESSES) ? Target.WIDE_ACCESS_BYTES : 0;
     }
 
     private static boolean hasChecks(Procedure procedure) {

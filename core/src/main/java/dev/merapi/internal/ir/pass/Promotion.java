@@ -8,7 +8,6 @@ import dev.merapi.internal.ir.Loops;
 import dev.merapi.internal.ir.Loops.Loop;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
-import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.ir.pass.PrivateSlots.Access;
 import dev.merapi.internal.ir.pass.PrivateSlots.Slot;
@@ -65,7 +64,8 @@ final class Promotion {
             if (access == null) {
                 block.body().add(value);
             } else if (value.op() instanceof Op.Load load) {
-                loads.replace(value, extract(out, state[access.slot().index()], access, load.scalar()));
+                loads.replace(
+                        value, BitFields.extract(out, state[access.slot().index()], access.shift(), load.scalar()));
             } else {
                 if (shared) state = state.clone();
                 shared = false;
@@ -123,45 +123,9 @@ final class Promotion {
         return new Edge(edge.target(), arguments);
     }
 
-    private static Value extract(Builder out, Value whole, Access access, Scalar scalar) {
-        Type type = Type.of(scalar);
-        Value bits = out.binary(
-                Op.Binary.UNSIGNED_SHIFT_RIGHT,
-                reinterpret(out, whole, integer(whole.type())),
-                out.i32(access.shift()));
-        bits = out.cast(integer(type), bits);
-        return switch (scalar) {
-            case BYTE -> out.convert(Op.Convert.BYTE, type, bits);
-            case SHORT -> out.convert(Op.Convert.SHORT, type, bits);
-            case BOOLEAN, CHAR -> out.binary(Op.Binary.AND, bits, out.constant(type, ones(scalar)));
-            case INT, LONG, FLOAT, DOUBLE -> reinterpret(out, bits, type);
-        };
-    }
-
     private static Value insert(Builder out, Value whole, Access access, Scalar scalar, Value part) {
-        Type slotType = access.slot().type();
-        Type wide = integer(slotType);
-        Value bits = reinterpret(out, part, integer(part.type()));
-        if (scalar.bytes() < access.slot().bytes()) {
-            bits = out.binary(Op.Binary.AND, out.cast(wide, bits), out.constant(wide, ones(scalar)));
-            Value rest = out.binary(
-                    Op.Binary.AND,
-                    reinterpret(out, whole, wide),
-                    out.constant(wide, ~(ones(scalar) << access.shift())));
-            bits = out.binary(Op.Binary.OR, rest, out.binary(Op.Binary.SHIFT_LEFT, bits, out.i32(access.shift())));
-        }
-        return reinterpret(out, bits, slotType);
-    }
-
-    private static long ones(Scalar scalar) {
-        return -1L >>> (Long.SIZE - Byte.SIZE * scalar.bytes());
-    }
-
-    private static Type integer(Type type) {
-        return type.isWide() ? Type.I64 : Type.I32;
-    }
-
-    private static Value reinterpret(Builder out, Value value, Type type) {
-        return value.type() == type ? value : out.convert(Op.Convert.BITS, type, value);
+        return scalar.bytes() < access.slot().bytes()
+                ? BitFields.insert(out, whole, access.shift(), scalar, part)
+                : BitFields.reinterpret(out, part, access.slot().type());
     }
 }

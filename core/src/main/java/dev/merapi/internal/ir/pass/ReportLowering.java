@@ -2,24 +2,51 @@ package dev.merapi.internal.ir.pass;
 
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Builder;
+import dev.merapi.internal.ir.CallGraph;
+import dev.merapi.internal.ir.Effect;
 import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
-import dev.merapi.internal.kernel.AtomicKind;
-import dev.merapi.internal.kernel.Coordinate;
-import dev.merapi.internal.kernel.Scalar;
-import dev.merapi.internal.kernel.Space;
+import dev.merapi.internal.report.Location;
+import dev.merapi.internal.report.Message;
 import dev.merapi.internal.report.Reports;
 import dev.merapi.internal.report.StatusBlock;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
-/** Lowers a kernel's faults and printing to stores into the {@link StatusBlock}. The kernel gains a last argument, its tag. */
+/**
+ * Lowers faults and printing to stores into the {@link StatusBlock}. The kernel gains a last argument, its tag.
+ *
+ * <p>A function that may fault gains results: the number of the site, or 0, and its values. The caller adds an offset for
+ * the call and faults in turn, so the number that the kernel reports names the whole chain of calls. A function that
+ * prints or looks for others' faults gains the status block and the tag as its last arguments.
+ */
 public final class ReportLowering {
-    private final List<Reports.Site> faults = new ArrayList<>();
+    /** Chains of calls can be exponentially many. Beyond this number, a stack trace ends at the function. */
+    private static final int MAX_TRACED_SITES = 10_000;
+
+    /** A function leaves a waiting loop by a fault, which is never the first and so never reported. */
+    private static final Message OUTWAITED = Message.exception(IllegalStateException.class);
+
+    private record Route(Procedure callee, @Nullable Location call) {}
+
+    /** The faults of a procedure. Those that call each other share them, so a trace leaves the recursive calls out. */
+    private static final class Faults {
+        final List<Reports.Site> sites = new ArrayList<>();
+        final Map<Route, Integer> offsets = new HashMap<>();
+        boolean possible;
+        int values;
+    }
+
+    private final Map<Procedure, Faults> faults = new HashMap<>();
     private final List<Reports.Site> prints = new ArrayList<>();
 
     private ReportLowering() {}
@@ -27,163 +54,193 @@ public final class ReportLowering {
     /** Gives what each site means. */
     public static Reports lower(KernelCode code) {
         Procedure kernel = code.entry();
-        ReportLowering reports = new ReportLowering();
-        Value status = kernel.parameters().getFirst();
-        Value tag = kernel.entry().addParameter(Type.I32);
-        List<Block> faulting = new ArrayList<>();
-        Substitution answers = new Substitution();
-        for (Block block : kernel.blocks()) {
-            Block last = reports.lowerBody(block, status, tag, answers);
-            if (last.terminator() instanceof Terminator.Fault) faulting.add(last);
+        CallGraph graph = new CallGraph(kernel);
+        boolean calls = !graph.calleesOf(kernel).isEmpty();
+        WaitingLoops.Found loops = new WaitingLoops.Found(false, false);
+        for (Procedure function : graph.procedures()) {
+            if (function.isKernel()) continue;
+            loops = loops.or(WaitingLoops.guard(
+                    function,
+                    true,
+                    out -> out.emit(new Op.Faulted(), Type.BOOL),
+                    new Terminator.Fault(OUTWAITED, null, List.of())));
         }
-        answers.applyTo(kernel.blocks());
-        if (!faulting.isEmpty()) reports.lowerFaults(faulting, status, tag);
-        WaitingLoops.Found loops = WaitingLoops.guard(kernel, !faulting.isEmpty(), out -> isClaimed(out, status, tag));
-        return new Reports(List.copyOf(reports.faults), List.copyOf(reports.prints), loops.polls(), loops.open());
+        if (calls) graph.deriveEffects();
+        ReportLowering lowering = new ReportLowering();
+        kernel.entry().addParameter(Type.I32);
+        for (List<Procedure> cycle : graph.cycles()) lowering.lower(cycle);
+        List<Reports.Site> sites = lowering.faultsOf(kernel).sites;
+        loops = loops.or(
+                WaitingLoops.guard(kernel, !sites.isEmpty(), statusOf(kernel)::isClaimed, new Terminator.Abort()));
+        if (calls) graph.deriveEffects();
+        return new Reports(List.copyOf(sites), List.copyOf(lowering.prints), loops.polls(), loops.open());
     }
 
-    /** All sites jump to one block that writes the report, so each costs only a few moves. */
-    private void lowerFaults(List<Block> faulting, Value status, Value tag) {
-        int most = 0;
-        for (Block block : faulting)
-            most = Math.max(most, block.terminator().operands().size());
-        if (most > StatusBlock.MAX_FAULT_VALUES) throw new IllegalArgumentException("a fault has " + most + " values");
-        Block reporter = reporter(most, status, tag);
-        for (Block block : faulting) {
-            Terminator.Fault fault = (Terminator.Fault) block.terminator();
-            faults.add(new Reports.Site(
-                    fault.exception(), fault.location(), fault.values().size()));
-            Builder out = new Builder(block);
-            Value[] arguments = new Value[1 + most];
-            arguments[0] = out.i32(faults.size());
-            for (int i = 0; i < most; i++)
-                arguments[1 + i] =
-                        i < fault.values().size() ? word(out, fault.values().get(i)) : out.i64(0);
-            out.jump(reporter, arguments);
+    private static StatusWriter statusOf(Procedure procedure) {
+        List<Value> parameters = procedure.parameters();
+        return new StatusWriter(parameters.get(procedure.isKernel() ? 0 : parameters.size() - 2), parameters.getLast());
+    }
+
+    private Faults faultsOf(Procedure procedure) {
+        return Objects.requireNonNull(faults.get(procedure));
+    }
+
+    private void lower(List<Procedure> cycle) {
+        Faults shared = new Faults();
+        for (Procedure procedure : cycle) faults.put(procedure, shared);
+        for (Procedure procedure : cycle) measure(procedure, shared);
+        if (shared.values > StatusBlock.MAX_FAULT_VALUES)
+            throw new IllegalArgumentException("a fault has " + shared.values + " values");
+        for (Procedure procedure : cycle) {
+            if (!procedure.isKernel()) extendSignature(procedure, shared);
+        }
+        for (Procedure procedure : cycle) new Body(procedure).lower();
+    }
+
+    private void measure(Procedure procedure, Faults own) {
+        for (Block block : procedure.blocks()) {
+            for (Value value : block.body()) {
+                if (!(value.op() instanceof Op.Call(Procedure callee))) continue;
+                own.possible |= faultsOf(callee).possible;
+                own.values = Math.max(own.values, faultsOf(callee).values);
+            }
+            if (block.terminator() instanceof Terminator.Fault fault) {
+                own.possible = true;
+                own.values = Math.max(own.values, fault.values().size());
+            }
         }
     }
 
-    private static Block reporter(int values, Value status, Value tag) {
-        Block start = new Block();
-        Block claim = new Block();
-        Block write = new Block();
-        Block end = new Block();
-        end.terminate(new Terminator.Abort());
-        Value site = start.addParameter(Type.I32);
-        Builder out = new Builder(start);
-        Value slot = slot(out, status, tag);
-        Value flag = claim(out, status, slot);
-        out.branch(isSet(out, flag), end, claim);
-        out.moveTo(claim);
-        Value before = out.emit(new Op.Atomic(Space.GLOBAL, AtomicKind.EXCHANGE), Type.I32, flag, out.i32(1));
-        out.branch(out.compare(Op.Compare.EQUAL, before, out.i32(0)), write, end);
-        out.moveTo(write);
-        Value report = report(out, status);
-        Value record = out.offset(indexed(out, report, slot, StatusBlock.RECORD_BYTES), StatusBlock.RECORDS);
-        putSite(out, record, site, tag);
-        for (int i = 0; i < 6; i++) {
-            Value index = out.emit(
-                    new Op.Position(i < 3 ? Coordinate.BLOCK_INDEX : Coordinate.THREAD_INDEX, i % 3), Type.I32);
-            put(out, record, StatusBlock.PLACE + Integer.BYTES * i, index);
+    private static void extendSignature(Procedure function, Faults own) {
+        if (function.effects().has(Effect.REPORTS)) {
+            function.entry().addParameter(Type.I64);
+            function.entry().addParameter(Type.I32);
         }
-        for (int i = 0; i < values; i++)
-            put(out, record, StatusBlock.VALUES + Long.BYTES * i, start.addParameter(Type.I64));
-        put(out, indexed(out, report, slot, Integer.BYTES), StatusBlock.FAULTED, out.i32(1));
-        out.jump(end);
-        return start;
+        if (!own.possible) return;
+        List<Type> results = new ArrayList<>(function.results());
+        results.add(Type.I32);
+        results.addAll(Collections.nCopies(own.values, Type.I64));
+        function.replaceResults(results);
     }
 
-    /** Whether some thread of the operation has faulted. */
-    private static Value isClaimed(Builder out, Value status, Value tag) {
-        return isSet(out, claim(out, status, slot(out, status, tag)));
-    }
+    /** The lowering of one procedure, whose signature and whose callees' are final. */
+    private final class Body {
+        private final Procedure procedure;
+        private final Faults own;
+        private final Substitution replaced = new Substitution();
+        private final Map<Value, List<Value>> resultsOfCalls = new HashMap<>();
+        private @Nullable Block exit;
 
-    private static Value isSet(Builder out, Value address) {
-        return out.compare(
-                Op.Compare.NOT_EQUAL, out.emit(new Op.AtomicLoad(Space.GLOBAL), Type.I32, address), out.i32(0));
-    }
+        Body(Procedure procedure) {
+            this.procedure = procedure;
+            this.own = faultsOf(procedure);
+        }
 
-    private static Value slot(Builder out, Value status, Value tag) {
-        Value named = out.binary(Op.Binary.AND, tag, out.i32(StatusBlock.SLOT_MASK));
-        Value replayed = out.load(Space.GLOBAL, Scalar.INT, out.offset(status, StatusBlock.REPLAY_SLOT));
-        return out.select(out.compare(Op.Compare.EQUAL, named, out.i32(StatusBlock.REPLAYED)), replayed, named);
-    }
+        void lower() {
+            for (Block block : procedure.blocks()) {
+                Terminator end = block.terminator();
+                List<Value> body = List.copyOf(block.body());
+                block.body().clear();
+                Builder out = new Builder(block);
+                for (Value value : body) lower(out, value);
+                lower(out, end);
+            }
+            replaced.applyTo(procedure.blocks());
+        }
 
-    private static Value claim(Builder out, Value status, Value slot) {
-        return out.offset(indexed(out, status, slot, Integer.BYTES), StatusBlock.CLAIMS);
-    }
-
-    private static Value indexed(Builder out, Value base, Value index, int bytes) {
-        return out.binary(
-                Op.Binary.ADD, base, out.cast(Type.I64, out.binary(Op.Binary.MULTIPLY, index, out.i32(bytes))));
-    }
-
-    /** Gives the block that now ends as this one did. */
-    private Block lowerBody(Block block, Value status, Value tag, Substitution answers) {
-        Terminator end = block.terminator();
-        List<Value> body = List.copyOf(block.body());
-        block.body().clear();
-        Builder out = new Builder(block);
-        for (Value value : body) {
+        private void lower(Builder out, Value value) {
             if (value.op() instanceof Op.Print print) {
                 prints.add(new Reports.Site(print.text(), null, value.operands().size()));
-                lowerPrint(out, value.operands(), status, tag);
+                statusOf(procedure).print(out, prints.size(), value.operands());
             } else if (value.op() instanceof Op.Faulted) {
-                answers.replace(value, isClaimed(out, status, tag));
+                replaced.replace(value, statusOf(procedure).isClaimed(out));
+            } else if (value.op() instanceof Op.Call(Procedure callee)) {
+                call(out, callee, value);
+            } else if (value.op() instanceof Op.Result(int index) && resultsOfCalls.containsKey(value.operand(0))) {
+                replaced.replace(
+                        value,
+                        Objects.requireNonNull(resultsOfCalls.get(value.operand(0)))
+                                .get(index));
             } else {
                 out.block().body().add(value);
             }
         }
-        out.block().terminate(end);
-        return out.block();
-    }
 
-    private void lowerPrint(Builder out, List<Value> values, Value status, Value tag) {
-        Block reserve = new Block();
-        Block write = new Block();
-        Block full = new Block();
-        Block next = new Block();
-        int bytes = Long.BYTES * (1 + values.size());
-        Value lastStart = out.i32(StatusBlock.OUTPUT_BYTES - bytes);
-        Value report = report(out, status);
-        Value cursor = out.offset(status, StatusBlock.CURSOR);
-        // Looking first keeps the cursor from growing until it wraps.
-        Value seen = out.emit(new Op.AtomicLoad(Space.GLOBAL), Type.I32, cursor);
-        put(out, report, StatusBlock.PRINTED, out.i32(1));
-        out.branch(out.compare(Op.Compare.UNSIGNED_LESS_OR_EQUAL, seen, lastStart), reserve, full);
-        out.moveTo(reserve);
-        Value start = out.emit(new Op.Atomic(Space.GLOBAL, AtomicKind.ADD), Type.I32, cursor, out.i32(bytes));
-        out.branch(out.compare(Op.Compare.UNSIGNED_LESS_OR_EQUAL, start, lastStart), write, full);
-        out.moveTo(write);
-        Value entry = out.offset(out.binary(Op.Binary.ADD, report, out.cast(Type.I64, start)), StatusBlock.HEAD_BYTES);
-        // Printing outlasts its launch, so it names the slot that a replay really had.
-        Value speaker = out.binary(Op.Binary.AND, tag, out.i32(~StatusBlock.SLOT_MASK));
-        putSite(out, entry, out.i32(prints.size()), out.binary(Op.Binary.OR, speaker, slot(out, status, tag)));
-        for (int i = 0; i < values.size(); i++) put(out, entry, Long.BYTES * (1 + i), word(out, values.get(i)));
-        out.jump(next);
-        out.moveTo(full);
-        put(out, report, StatusBlock.OVERFLOWED, out.i32(1));
-        out.jump(next);
-        out.moveTo(next);
-    }
+        private void lower(Builder out, Terminator end) {
+            if (end instanceof Terminator.Fault fault) {
+                own.sites.add(new Reports.Site(
+                        fault.exception(), fault.location(), fault.values().size()));
+                Value site = out.i32(own.sites.size());
+                List<Value> words = new ArrayList<>();
+                for (Value value : fault.values()) words.add(StatusWriter.word(out, value));
+                fail(out, site, words);
+            } else if (end instanceof Terminator.Return(List<Value> results)) {
+                List<Value> all = new ArrayList<>(results);
+                for (Type added : procedure
+                        .results()
+                        .subList(results.size(), procedure.results().size())) all.add(out.constant(added, 0));
+                out.block().terminate(new Terminator.Return(all));
+            } else {
+                out.block().terminate(end);
+            }
+        }
 
-    private static Value report(Builder out, Value status) {
-        return out.load(Space.GLOBAL, Scalar.LONG, out.offset(status, StatusBlock.REPORT_ADDRESS));
-    }
+        private void call(Builder out, Procedure callee, Value call) {
+            List<Value> arguments = new ArrayList<>(call.operands());
+            if (callee.effects().has(Effect.REPORTS)) {
+                arguments.add(statusOf(procedure).status());
+                arguments.add(statusOf(procedure).tag());
+            }
+            out.at(call.location());
+            List<Value> results = out.call(callee, arguments.toArray(Value[]::new));
+            out.at(null);
+            if (call.type() == Type.TUPLE) resultsOfCalls.put(call, results);
+            else if (call.type() != Type.VOID) replaced.replace(call, results.getFirst());
+            Faults theirs = faultsOf(callee);
+            if (!theirs.possible) return;
+            int first = results.size() - theirs.values;
+            Value site = results.get(first - 1);
+            Block failed = new Block();
+            Block passed = new Block();
+            out.branch(out.compare(Op.Compare.EQUAL, site, out.i32(0)), passed, failed);
+            out.moveTo(failed);
+            fail(out, out.offset(site, offsetOf(callee, call.location())), results.subList(first, results.size()));
+            out.moveTo(passed);
+        }
 
-    private static void putSite(Builder out, Value address, Value site, Value tag) {
-        put(out, address, 0, site);
-        put(out, address, Integer.BYTES, tag);
-    }
+        /** Where the callee's sites lie among this procedure's, as seen through one call. */
+        private int offsetOf(Procedure callee, @Nullable Location call) {
+            Faults theirs = faultsOf(callee);
+            if (theirs.equals(own)) return 0;
+            Route route = new Route(callee, own.sites.size() + theirs.sites.size() > MAX_TRACED_SITES ? null : call);
+            return own.offsets.computeIfAbsent(route, _ -> {
+                int offset = own.sites.size();
+                for (Reports.Site site : theirs.sites)
+                    own.sites.add(new Reports.Site(
+                            site.message(), Location.join(site.location(), route.call), site.values()));
+                return offset;
+            });
+        }
 
-    private static void put(Builder out, Value base, int offset, Value value) {
-        out.store(Space.GLOBAL, value.type().isWide() ? Scalar.LONG : Scalar.INT, out.offset(base, offset), value);
-    }
+        /** All sites jump to one block, so each costs only a few moves. */
+        private void fail(Builder out, Value site, List<Value> words) {
+            if (exit == null) exit = procedure.isKernel() ? statusOf(procedure).reporter(own.values) : failingReturn();
+            Value[] arguments = new Value[1 + own.values];
+            arguments[0] = site;
+            for (int i = 0; i < own.values; i++) arguments[1 + i] = i < words.size() ? words.get(i) : out.i64(0);
+            out.jump(exit, arguments);
+        }
 
-    /** A value's raw bits, as {@link Op.Const} would hold them. */
-    private static Value word(Builder out, Value value) {
-        if (value.type() == Type.BOOL) return out.select(value, out.i64(1), out.i64(0));
-        Type integer = value.type().isWide() ? Type.I64 : Type.I32;
-        return out.cast(Type.I64, value.type().isFloat() ? out.convert(Op.Convert.BITS, integer, value) : value);
+        private Block failingReturn() {
+            Builder out = new Builder(new Block());
+            List<Type> types = procedure.results();
+            Value[] results = new Value[types.size()];
+            for (int i = 0; i < results.length; i++) {
+                boolean added = i >= results.length - 1 - own.values;
+                results[i] = added ? out.block().addParameter(types.get(i)) : out.constant(types.get(i), 0);
+            }
+            out.returns(results);
+            return out.block();
+        }
     }
 }

@@ -39,15 +39,20 @@ final class WaitingLoops {
      * @param polls whether one may spin until memory changes
      * @param open whether one is among the {@link OpenLoops}
      */
-    record Found(boolean polls, boolean open) {}
+    record Found(boolean polls, boolean open) {
+        Found or(Found other) {
+            return new Found(polls || other.polls, open || other.open);
+        }
+    }
 
     /** In a kernel whose threads all run to their end, only a loop that polls needs a guard, against others' faults. */
-    static Found guard(Procedure kernel, boolean mayFault, Function<Builder, Value> hasFaulted) {
+    static Found guard(Procedure procedure, boolean mayFault, Function<Builder, Value> hasFaulted, Terminator giveUp) {
         Set<Value> used = new HashSet<>();
-        Dominators graph = new Dominators(kernel);
+        Dominators graph = new Dominators(procedure);
         for (Block block : graph.blocks()) {
             for (Value value : block.body()) used.addAll(value.operands());
             for (Edge edge : block.terminator().edges()) used.addAll(edge.arguments());
+            used.addAll(block.terminator().operands());
         }
         Set<Block> returning =
                 Reachability.reaching(graph.blocks(), block -> block.terminator() instanceof Terminator.Return);
@@ -65,7 +70,7 @@ final class WaitingLoops {
         // Guarding moves a header's code to a new block, so all edges get their counts before any block is split.
         Map<Block, Value> counts = new LinkedHashMap<>();
         for (Loops.Loop loop : waiting) counts.put(loop.header(), countTrips(loop, graph));
-        counts.forEach((header, count) -> look(header, count, hasFaulted));
+        counts.forEach((header, count) -> look(header, count, hasFaulted, giveUp));
         return new Found(anyPolls, !open.isEmpty());
     }
 
@@ -142,14 +147,14 @@ final class WaitingLoops {
         return count;
     }
 
-    private static void look(Block header, Value count, Function<Builder, Value> hasFaulted) {
+    private static void look(Block header, Value count, Function<Builder, Value> hasFaulted, Terminator giveUp) {
         Block body = new Block();
         body.body().addAll(header.body());
         body.terminate(header.terminator());
         header.body().clear();
         Block poll = new Block();
         Block abort = new Block();
-        abort.terminate(new Terminator.Abort());
+        abort.terminate(giveUp);
         Builder out = new Builder(header);
         Value phase = out.binary(Op.Binary.AND, count, out.i32(TRIPS_BETWEEN_LOOKS - 1));
         out.branch(out.compare(Op.Compare.NOT_EQUAL, phase, out.i32(0)), body, poll);
