@@ -154,8 +154,8 @@ public sealed interface Op {
     record Insert(int lane) implements Op {}
 
     /**
-     * Loads a scalar for each lane, from neighbouring places. Operand: an address that is aligned to their whole size.
-     * BYTE and SHORT extend their sign; BOOLEAN and CHAR extend with zeros.
+     * Loads a scalar for each lane, from neighbouring places. Operand: an address that is aligned to their whole size,
+     * or to 16 bytes. BYTE and SHORT extend their sign; BOOLEAN and CHAR extend with zeros.
      */
     record Load(Space space, Scalar scalar) implements Op {}
 

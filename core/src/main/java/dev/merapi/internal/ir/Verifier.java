@@ -26,7 +26,9 @@ public final class Verifier {
 
     private void check(Block block) {
         for (Value parameter : block.parameters()) {
-            if (!isData(parameter.type())) throw flaw("a parameter of type " + parameter.type());
+            boolean isWord = procedure.isKernel() && block.equals(procedure.entry());
+            if (!isData(parameter.type()) || (isWord && parameter.type().isVector()))
+                throw flaw("a parameter of type " + parameter.type());
             define(parameter, block);
         }
         Value lastTuple = null;

@@ -27,8 +27,6 @@ import org.junit.jupiter.api.Test;
 class PtxEmitterTest {
     record Mixed(double weight, int count, short code, byte flag, boolean valid) {}
 
-    record Padded(int key, long value) {}
-
     private static String ptx(KernelBody body) {
         return Compiled.ptx(lowered(new BlockShape(128, 0), body), 90).text();
     }
@@ -76,28 +74,6 @@ class PtxEmitterTest {
             data.assumeAligned(16).setUnchecked(t.globalIndex(), tile.get(127 - t.threadIndex()));
         });
         assertEquals(List.of("ld.global.v4.b32", "st.shared.v4.b32", "ld.shared.v4.b32", "st.global.v4.b32"), found);
-    }
-
-    @Test
-    void paddingIsReadButNotWritten() {
-        Pointer<Padded> data = pointer(Padded.class);
-        List<String> found = accesses(t ->
-                data.assumeAligned(16).setUnchecked(0, data.assumeAligned(16).getUnchecked(t.globalIndex())));
-        assertEquals(List.of("ld.global.v4.b32", "st.global.s32", "st.global.s64"), found);
-    }
-
-    @Test
-    void nothingMergesAcrossAnAccessThatMayAlias() {
-        Pointer<Long> data = pointer(long.class);
-        Pointer<Long> other = pointer(long.class);
-        List<String> found = accesses(t -> {
-            Pointer<Long> aligned = data.assumeAligned(16);
-            other.setUnchecked(0, aligned.getUnchecked(0));
-            aligned.setUnchecked(2, aligned.getUnchecked(1));
-            aligned.setUnchecked(3, other.getUnchecked(1));
-        });
-        assertEquals(6, found.size());
-        assertFalse(found.toString().contains(".v"), found::toString);
     }
 
     @Test

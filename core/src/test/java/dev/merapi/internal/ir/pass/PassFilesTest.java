@@ -1,0 +1,203 @@
+package dev.merapi.internal.ir.pass;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.merapi.error.ComputeException;
+import dev.merapi.internal.artifact.Target;
+import dev.merapi.internal.artifact.Targets;
+import dev.merapi.internal.ir.Effect;
+import dev.merapi.internal.ir.Effects;
+import dev.merapi.internal.ir.Footprint;
+import dev.merapi.internal.ir.KernelCode;
+import dev.merapi.internal.ir.KnownBits;
+import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Parser;
+import dev.merapi.internal.ir.Printer;
+import dev.merapi.internal.ir.Procedure;
+import dev.merapi.internal.ir.Terminator;
+import dev.merapi.internal.ir.Type;
+import dev.merapi.internal.ir.Uniformity;
+import dev.merapi.internal.ir.Verifier;
+import dev.merapi.internal.ir.pass.Simplification.Unroll;
+import dev.merapi.internal.kernel.BlockShape;
+import dev.merapi.internal.kernel.Space;
+import dev.merapi.internal.report.Reports;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicContainer;
+import org.junit.jupiter.api.DynamicNode;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
+
+/**
+ * Runs the cases of each file in {@code ir/passes} through the pass or the analysis that the file is named after. A case is a
+ * line {@code case: behaviour}, IR text, and then either {@code unchanged}, or {@code expect:} and the output.
+ */
+class PassFilesTest {
+    private static final Path FOLDER = Path.of("src/test/resources/ir/passes");
+    private static final Target TARGET = Targets.nvidia(90);
+
+    private record Case(String name, String input, String expected) {
+        static Case of(String text) {
+            String[] nameAndRest = text.split("\n", 2);
+            String[] sides = nameAndRest[1].split("(?m)^(expect:|unchanged)$", -1);
+            return new Case(nameAndRest[0], sides[0], sides[1].isBlank() ? unchanged(sides[0]) : sides[1].strip());
+        }
+
+        static String unchanged(String input) {
+            return Printer.print(Parser.parse(input)).strip();
+        }
+    }
+
+    private static String run(String pass, Procedure procedure) {
+        KernelCode code = new KernelCode(procedure, BlockShape.ANY, TARGET);
+        Verifier.verify(procedure);
+        return switch (pass) {
+            case "verifier" -> "sound";
+            case "effects" -> effects(procedure);
+            case "footprint" -> footprint(procedure);
+            case "uniformity" -> uniformity(procedure);
+            case "fault-sites" -> sites(ReportLowering.lower(code));
+            default -> {
+                rewrite(pass, code);
+                procedure.withCallees().forEach(Verifier::verify);
+                String text = Printer.print(procedure);
+                assertThat(Printer.print(Parser.parse(text)))
+                        .as("the text, read back")
+                        .isEqualTo(text);
+                yield text;
+            }
+        };
+    }
+
+    private static void rewrite(String pass, KernelCode code) {
+        Procedure procedure = code.entry();
+        KnownBits known = new KnownBits(procedure, code.shape(), code.warpSize());
+        switch (pass) {
+            case "text" -> {}
+            case "pruning" -> Pruning.run(procedure);
+            case "simplification", "algebra", "logic" -> simplify(code, Unroll.NEVER);
+            case "unrolling" -> simplify(code, Unroll.WHOLLY);
+            case "counted-loop" -> simplify(code, Unroll.PARTLY);
+            case "if-conversion" -> IfConversion.run(procedure);
+            case "promotion" -> {
+                Promotion.run(procedure);
+                Pruning.run(procedure);
+            }
+            case "proved-checks" -> ProvedChecks.run(procedure, known);
+            case "check-merging" -> CheckMerging.run(procedure, known);
+            case "fault-sinking" -> FaultSinking.run(procedure);
+            case "constant-division" -> ConstantDivision.run(procedure);
+            case "access-merging" -> AccessMerging.run(procedure, known, Target.WIDE_ACCESS_BYTES);
+            case "splitting" -> Splitting.run(procedure, 0);
+            case "splitting-wide" -> Splitting.run(procedure, Target.WIDE_ACCESS_BYTES);
+            case "inlining" -> Inlining.run(procedure);
+            case "waiting-loops" ->
+                WaitingLoops.guard(
+                        procedure, false, out -> out.emit(new Op.Faulted(), Type.BOOL), new Terminator.Abort());
+            case "report-lowering" -> ReportLowering.lower(code);
+            case "optimizer" -> Optimizer.optimize(code);
+            default -> throw new IllegalArgumentException("there is no pass " + pass);
+        }
+    }
+
+    private static void simplify(KernelCode code, Unroll unroll) {
+        Simplification.run(code.entry(), new KnownBits(code.shape(), code.warpSize()), unroll);
+        Pruning.run(code.entry());
+    }
+
+    private static String effects(Procedure root) {
+        StringJoiner lines = new StringJoiner("\n");
+        for (Procedure procedure : root.withCallees()) {
+            Effects effects = procedure.effects();
+            List<String> found = new ArrayList<>(effects.isPure() ? List.of("pure") : List.of());
+            for (Space space : Space.values()) {
+                if (effects.reads(space)) found.add("reads " + space);
+                if (effects.writes(space)) found.add("writes " + space);
+            }
+            for (Effect effect : Effect.values()) {
+                if (effects.has(effect)) found.add(effect.name());
+            }
+            lines.add(procedure.name() + ": " + String.join(", ", found));
+        }
+        return lines.toString();
+    }
+
+    private static String footprint(Procedure kernel) {
+        Footprint footprint = new Footprint(kernel);
+        List<Integer> words =
+                IntStream.range(0, kernel.parameters().size()).boxed().toList();
+        return "read " + words.stream().filter(footprint::mayReadThrough).toList()
+                + ", written "
+                + words.stream().filter(footprint::mayWriteThrough).toList()
+                + ", stored " + words.stream().filter(footprint::mayStore).toList();
+    }
+
+    private static String uniformity(Procedure kernel) {
+        StringJoiner lines = new StringJoiner("\n");
+        for (Uniformity.Group group : Uniformity.Group.values()) {
+            Stream<Integer> places = Uniformity.divergentCollectives(kernel, group).stream()
+                    .map(operation -> operation.location().line());
+            lines.add(group + " may be apart at lines " + places.toList());
+        }
+        return lines.toString();
+    }
+
+    private static String sites(Reports reports) {
+        return reports.faultSites().stream()
+                .map(site -> site.location().frames().toString())
+                .collect(Collectors.joining("\n"));
+    }
+
+    private static String outcome(String pass, String input) {
+        try {
+            return run(pass, Parser.parse(input)).strip();
+        } catch (ComputeException | IllegalStateException e) {
+            return "refused: " + e.getMessage();
+        }
+    }
+
+    @TestFactory
+    List<DynamicNode> eachCaseGivesItsExpectedOutput() throws IOException {
+        List<DynamicNode> all = new ArrayList<>();
+        try (Stream<Path> files = Files.list(FOLDER)) {
+            for (Path file : files.sorted().toList()) {
+                String pass = file.getFileName().toString().replace(".ir", "");
+                if (Boolean.getBoolean("merapi.test.rewrite")) rewriteExpectations(file, pass);
+                all.add(DynamicContainer.dynamicContainer(
+                        pass,
+                        casesOf(file).stream()
+                                .map(each -> DynamicTest.dynamicTest(
+                                        each.name,
+                                        () -> assertThat(outcome(pass, each.input))
+                                                .isEqualTo(each.expected)))));
+            }
+        }
+        return all;
+    }
+
+    private static List<Case> casesOf(Path file) throws IOException {
+        return Arrays.stream(("\n" + Files.readString(file)).split("\ncase: "))
+                .skip(1)
+                .map(Case::of)
+                .toList();
+    }
+
+    private static void rewriteExpectations(Path file, String pass) throws IOException {
+        StringJoiner text = new StringJoiner("\n");
+        for (Case each : casesOf(file)) {
+            String output = outcome(pass, each.input);
+            text.add("case: " + each.name + "\n" + each.input
+                    + (output.equals(Case.unchanged(each.input)) ? "unchanged\n" : "expect:\n" + output + "\n"));
+        }
+        Files.writeString(file, text.toString());
+    }
+}
