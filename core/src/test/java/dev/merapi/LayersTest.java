@@ -63,7 +63,8 @@ class LayersTest {
     @ParameterizedTest
     @CsvSource({
         "internal.runtime, operation program virtual memory queue fault heap lifetime device",
-        "internal.spirv, opencl instruction math translate value module",
+        "internal.bytecode, library interpret value capture classfile",
+        "internal.spirv,  opencl instruction math translate value module",
     })
     void noPartOfAPackageUsesOneAboveIt(String name, String partNames) {
         String whole = "dev.merapi." + name;

@@ -5,7 +5,7 @@ import dev.merapi.algorithm.DeviceStream;
 import dev.merapi.algorithm.DeviceVector;
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
-import dev.merapi.internal.bytecode.ResultTypes;
+import dev.merapi.internal.compile.ResultTypes;
 import dev.merapi.internal.kernel.Deferred;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Scalar;

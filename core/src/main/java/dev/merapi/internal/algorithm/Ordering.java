@@ -2,7 +2,7 @@ package dev.merapi.internal.algorithm;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
-import dev.merapi.internal.bytecode.ResultTypes;
+import dev.merapi.internal.compile.ResultTypes;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.KeyOrder;
 import dev.merapi.internal.kernel.NaturalOrder;

@@ -1,5 +1,8 @@
 package dev.merapi.internal.bytecode;
 
+import dev.merapi.internal.bytecode.classfile.Callee;
+import dev.merapi.internal.bytecode.library.KnownMethods;
+import dev.merapi.internal.bytecode.library.Procedures;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Builder;
 import dev.merapi.internal.ir.Value;
@@ -24,7 +27,7 @@ public final class Library {
         String descriptor = MethodType.methodType(method.getReturnType(), method.getParameterTypes())
                 .toMethodDescriptorString();
         Callee callee = new Callee(method.getDeclaringClass(), method.getName(), descriptor);
-        Procedures procedures = PROCEDURES.computeIfAbsent(builder, key -> new Procedures());
+        Procedures procedures = PROCEDURES.computeIfAbsent(builder, key -> new KnownMethods().procedures);
         Block exit = procedures.body(builder.block(), callee, arguments, builder.location(), true);
         builder.moveTo(exit);
         return exit.parameters().getFirst();

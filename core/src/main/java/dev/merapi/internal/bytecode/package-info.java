@@ -1,6 +1,6 @@
 /**
- * Java bytecode to IR. An abstract interpreter inlines every call and keeps every object virtual, so that only scalars
- * remain. Uses only {@code internal.ir}, the kernel packages and {@code error}.
+ * Java bytecode to IR. An abstract interpreter inlines calls and keeps every object virtual, so that only scalars
+ * remain. This package has the ways in, and its parts do the work. Uses only {@code internal.ir} and below.
  */
 @NullMarked
 package dev.merapi.internal.bytecode;

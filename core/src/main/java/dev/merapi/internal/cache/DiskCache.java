@@ -89,7 +89,7 @@ public final class DiskCache {
     }
 
     /** An entry's content, or null if it is missing or damaged. */
-    public @Nullable ByteBuffer read(long name) {
+    public @Nullable EntryReader read(long name) {
         File file = fileOf(name).toFile();
         long size = file.length();
         if (size < Long.BYTES || size > capacity || !isUsable()) return null;
@@ -97,11 +97,10 @@ public final class DiskCache {
         try (InputStream in = new FileInputStream(file)) {
             byte[] entry = in.readAllBytes();
             if (entry.length < Long.BYTES) return null;
-            ByteBuffer content = ByteBuffer.wrap(entry);
-            if (content.getLong() != checksum(name, entry)) return null;
+            if (ByteBuffer.wrap(entry).getLong() != checksum(name, entry)) return null;
             // In a read-only folder this fails, and nothing is evicted there either.
             var _ = file.setLastModified(System.currentTimeMillis());
-            return content.slice();
+            return new EntryReader(entry, Long.BYTES);
         } catch (IOException absentOrUnreadable) {
             return null;
         }

@@ -1,9 +1,5 @@
 package dev.merapi.internal.cache;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -25,23 +21,15 @@ public final class VendorBinaries {
     }
 
     static byte[] of(DiskCache cache, String recipe, Supplier<byte[]> build) {
-        byte[] key = recipe.getBytes(UTF_8);
-        long name = Fingerprint.of(key);
-        ByteBuffer entry = cache.read(name);
-        int head = Integer.BYTES + key.length;
-        if (entry != null && entry.remaining() >= head && entry.getInt(0) == key.length) {
-            int start = entry.arrayOffset();
-            if (Arrays.equals(entry.array(), start + Integer.BYTES, start + head, key, 0, key.length))
-                return Arrays.copyOfRange(entry.array(), start + head, start + entry.remaining());
+        EntryWriter key = new EntryWriter().text(recipe);
+        long name = key.fingerprint();
+        EntryReader entry = cache.read(name);
+        if (entry != null && key.agreesWith(entry, 0)) {
+            entry.seek(key.size());
+            return entry.bytes();
         }
         byte[] binary = build.get();
-        cache.write(
-                name,
-                ByteBuffer.allocate(head + binary.length)
-                        .putInt(key.length)
-                        .put(key)
-                        .put(binary)
-                        .array());
+        cache.write(name, key.bytes(binary).toBytes());
         return binary;
     }
 }

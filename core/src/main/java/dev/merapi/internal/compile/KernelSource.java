@@ -2,7 +2,9 @@ package dev.merapi.internal.compile;
 
 import dev.merapi.internal.artifact.Artifact;
 import dev.merapi.internal.artifact.Target;
-import dev.merapi.internal.bytecode.ShapeCache;
+import dev.merapi.internal.bytecode.JavaKernel;
+import dev.merapi.internal.bytecode.capture.Transcript;
+import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.kernel.Invocation;
 import dev.merapi.internal.spirv.SpirvKernel;
 
@@ -15,9 +17,11 @@ public sealed interface KernelSource {
     record Lambda(Invocation invocation, boolean boundsChecks) implements KernelSource {
         @Override
         public Artifact compile(Target target) {
-            return new ShapeCache<>(target, boundsChecks, Compiler::finish)
-                    .bind(invocation)
-                    .kernel();
+            return Compiler.finish(translate(new Transcript(null, invocation, invocation), target));
+        }
+
+        KernelCode translate(Transcript host, Target target) {
+            return JavaKernel.translate(host, target, boundsChecks);
         }
     }
 
@@ -26,6 +30,21 @@ public sealed interface KernelSource {
         @Override
         public Artifact compile(Target target) {
             return Compiler.finish(kernel.code(target));
+        }
+
+        /**
+         * The same through the disk cache.
+         *
+         * @param program tells the kernel's program from all others
+         */
+        public Artifact findOrCompile(Target target, String program) {
+            Lookup lookup =
+                    new Lookup(ArtifactFormat.describe(target) + " " + program + " " + kernel.name(), this, this);
+            Artifact stored = lookup.find(ArtifactFormat.FORMAT);
+            if (stored != null) return stored;
+            Artifact made = compile(target);
+            lookup.store(made, ArtifactFormat.FORMAT);
+            return made;
         }
     }
 }

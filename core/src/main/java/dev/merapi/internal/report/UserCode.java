@@ -1,6 +1,7 @@
 package dev.merapi.internal.report;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Tells the code that a user wrote from that of the JDK and of Merapi. */
 public final class UserCode {
@@ -26,9 +27,13 @@ public final class UserCode {
     }
 
     public static boolean isMerapis(String className) {
-        if (!className.startsWith(PREFIX)) return false;
-        Class<?> type = Class.forName(UserCode.class.getModule(), className);
-        return type != null && isMerapis(type);
+        return merapis(className) != null;
+    }
+
+    /** The class of this name, if it is Merapi's. */
+    public static @Nullable Class<?> merapis(String className) {
+        Class<?> type = className.startsWith(PREFIX) ? Class.forName(UserCode.class.getModule(), className) : null;
+        return type != null && isMerapis(type) ? type : null;
     }
 
     /** Examples, benchmarks and tests share the prefix, but not the jar. */

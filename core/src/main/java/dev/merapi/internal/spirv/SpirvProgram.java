@@ -2,6 +2,7 @@ package dev.merapi.internal.spirv;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.cache.Fingerprint;
 import dev.merapi.internal.kernel.Space;
 import dev.merapi.internal.spirv.module.Binary;
 import dev.merapi.internal.spirv.module.Decorations;
@@ -15,10 +16,12 @@ import dev.merapi.internal.spirv.module.TypeReader;
 import dev.merapi.internal.spirv.translate.Translation;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** One or more SPIR-V modules, checked and linked. It is immutable, and belongs to no device. */
@@ -29,8 +32,10 @@ public final class SpirvProgram {
     private final Map<String, SpirvKernel> kernels = new LinkedHashMap<>();
     private final Map<String, Global> globals = new HashMap<>();
     private final GlobalBlock block;
+    private final String identity;
 
-    private SpirvProgram(List<SpirvModule> modules, Translation checker, List<Integer> blockSize) {
+    private SpirvProgram(List<SpirvModule> modules, Translation checker, List<Integer> blockSize, String identity) {
+        this.identity = identity;
         block = new GlobalBlock(modules, checker);
         for (GlobalVariable variable : block.variables()) {
             String name = Linker.nameOf(variable.module, variable.id());
@@ -80,7 +85,21 @@ public final class SpirvProgram {
         values.requireAllTaken();
         Linker.link(read);
         checker.linked();
-        return new SpirvProgram(read, checker, List.copyOf(blockSize));
+        return new SpirvProgram(
+                read, checker, List.copyOf(blockSize), identityOf(modules, specializations) + blockSize);
+    }
+
+    private static String identityOf(List<byte[]> modules, Map<Integer, byte[]> specializations) {
+        StringBuilder text = new StringBuilder();
+        for (byte[] module : modules) text.append(module.length + ":" + Fingerprint.of(module) + " ");
+        for (Map.Entry<Integer, byte[]> value : new TreeMap<>(specializations).entrySet())
+            text.append(value.getKey() + "=" + HexFormat.of().formatHex(value.getValue()) + " ");
+        return text.toString();
+    }
+
+    /** {@return a text that tells all that it was loaded from} */
+    public String identity() {
+        return identity;
     }
 
     /** {@return the kernels' names, in the modules' order} */

@@ -32,7 +32,7 @@ record IdleDevice(Arena memory) implements DriverDevice, DriverContext, DriverQu
                 List.of(1024, 1024, 64),
                 List.of(Integer.MAX_VALUE, 65_535, 65_535),
                 BYTES,
-                Set.of(Trait.GPU,  Trait.FORWARD_PROGRESS),
+                Set.of(Trait.GPU, Trait.FORWARD_PROGRESS),
                 Map.of(
                         Placement.DEVICE,
                         new Access(false, true, false, false),

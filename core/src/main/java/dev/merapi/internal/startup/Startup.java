@@ -47,9 +47,8 @@ public final class Startup implements Runnable {
         begun = true;
         int cores = Runtime.getRuntime().availableProcessors();
         if (cores == 1) return;
-        List<Chore> chores = cores < CORES_TO_PRELOAD
-                ? List.of(Chore.LINK, Chore.COMPILE, Chore.REHEARSE)
-                : List.of(Chore.values());
+        List<Chore> chores =
+                cores < CORES_TO_PRELOAD ? List.of(Chore.LINK, Chore.COMPILE, Chore.REHEARSE) : List.of(Chore.values());
         Startup startup = new Startup(chores);
         // The caller mostly waits for the first chore, so even two cores have room for a second.
         for (int i = Math.clamp(cores - 1, 2, chores.size()); i > 0; i--) {

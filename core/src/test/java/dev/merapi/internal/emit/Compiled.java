@@ -3,7 +3,7 @@ package dev.merapi.internal.emit;
 import dev.merapi.internal.artifact.SourceCode;
 import dev.merapi.internal.artifact.Target;
 import dev.merapi.internal.artifact.Targets;
-import dev.merapi.internal.bytecode.ShapeCache;
+import dev.merapi.internal.bytecode.capture.Translations;
 import dev.merapi.internal.emit.c.CEmitter;
 import dev.merapi.internal.emit.ptx.PtxEmitter;
 import dev.merapi.internal.ir.Block;
@@ -38,7 +38,7 @@ public final class Compiled {
     }
 
     public static KernelCode optimized(BlockShape shape, KernelBody body) {
-        KernelCode code = new ShapeCache<KernelCode>(Targets.nvidia(90), true, made -> made)
+        KernelCode code = new Translations<KernelCode>(Targets.nvidia(90), true, made -> made)
                 .bind(new Invocation(body, shape, 1, 1, 1, 0))
                 .kernel();
         Optimizer.optimize(code);

@@ -1,9 +1,7 @@
 package dev.merapi.internal.runtime.program;
 
-import dev.merapi.internal.bytecode.Bound;
-import dev.merapi.internal.bytecode.ShapeCache;
-import dev.merapi.internal.compile.Compiler;
-import dev.merapi.internal.compile.KernelSource;
+import dev.merapi.internal.bytecode.capture.Bound;
+import dev.merapi.internal.compile.LambdaKernels;
 import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.kernel.Invocation;
 import dev.merapi.internal.runtime.device.RuntimeDevice;
@@ -33,13 +31,13 @@ public final class KernelLoader {
     /** Whether a kernel that may wait for the host has been launched on a simulated device. */
     volatile boolean mayWaitForHost;
 
-    private final ShapeCache<CompiledCode> shapes;
+    private final LambdaKernels<CompiledCode> shapes;
     private final Map<Long, Loaded> loaded = new ConcurrentHashMap<>();
     private final AtomicLong loads = new AtomicLong();
 
     /** The compiled shapes of one device. */
     private static final class Shapes {
-        final Map<Boolean, ShapeCache<CompiledCode>> byBoundsChecks = new ConcurrentHashMap<>();
+        final Map<Boolean, LambdaKernels<CompiledCode>> byBoundsChecks = new ConcurrentHashMap<>();
     }
 
     /** A driver's kernel, which does not keep its code reachable. */
@@ -72,17 +70,17 @@ public final class KernelLoader {
                 .byBoundsChecks
                 .computeIfAbsent(
                         boundsChecks,
-                        checks -> new ShapeCache<>(
+                        checks -> new LambdaKernels<>(
                                 device.info().target(),
                                 checks,
-                                code -> new CompiledCode(Compiler.finish(code), device)));
+                                device.watcher(),
+                                artifact -> new CompiledCode(artifact, device)));
     }
 
     /** It may run the user's static initializers, so the caller holds no lock and is outside the gate. */
     Bound<CompiledCode> bind(Invocation invocation) {
         core.gate.requireOpen();
-        return shapes.bind(
-                invocation, () -> core.device.watcher().accept(new KernelSource.Lambda(invocation, boundsChecks)));
+        return shapes.bind(invocation);
     }
 
     Loaded load(CompiledCode code) {

@@ -1,6 +1,6 @@
 package dev.merapi.internal.runtime.program;
 
-import dev.merapi.internal.bytecode.Bound;
+import dev.merapi.internal.bytecode.capture.Bound;
 import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.Pointer;
 import java.util.IdentityHashMap;

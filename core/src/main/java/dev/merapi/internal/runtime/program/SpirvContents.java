@@ -51,8 +51,8 @@ final class SpirvContents implements ProgramContents {
         if (kernel == null) return null;
         RuntimeDevice device = memories.core.device;
 
-        KernelSource source = new KernelSource.Spirv(kernel);
-        CompiledCode code = new CompiledCode(source.compile(device.info().target()), device);
+        KernelSource.Spirv source = new KernelSource.Spirv(kernel);
+        CompiledCode code = new CompiledCode(source.findOrCompile(device.info().target(), program.identity()), device);
         device.watcher().accept(source);
         LoadedKernel loaded = code.loadInto(memories.core);
         compiled.add(loaded.driver);

@@ -1,0 +1,10 @@
+package dev.merapi.internal.artifact;
+
+import dev.merapi.internal.kernel.ElementType;
+
+/**
+ * What the compiler has found out about a function.
+ *
+ * @param repeats whether it is sure to give the same result each time, as it neither writes memory nor uses atomics
+ */
+public record ResultType(ElementType<?> type, boolean repeats) {}

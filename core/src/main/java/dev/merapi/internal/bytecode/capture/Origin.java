@@ -1,0 +1,315 @@
+package dev.merapi.internal.bytecode.capture;
+
+import dev.merapi.internal.bytecode.classfile.ClassFields;
+import dev.merapi.internal.bytecode.classfile.ClassFiles;
+import dev.merapi.internal.kernel.Loaders;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a launch finds one host value. The objects that it has found before go by their slots; slot 0 holds the root.
+ * Equal origins find the same. Their methods are written out, since a record's take a cold JVM milliseconds to link.
+ */
+public abstract sealed class Origin {
+    static final int NONE = -1;
+
+    /** The slot of the object that is read, or NONE. */
+    final int holder;
+
+    private Origin(int holder) {
+        this.holder = holder;
+    }
+
+    abstract @Nullable Object read(@Nullable Object[] slots);
+
+    /** Whether the value itself, and not just its class, is part of the code. */
+    public boolean isExact() {
+        return false;
+    }
+
+    /** Whether the host can change what is found here, while the object that is read stays the same. */
+    boolean canChange() {
+        return false;
+    }
+
+    /** The loaders of the keys that led to this origin, and any others that it would keep. */
+    Loaders loaders(Loaders ofKeys) {
+        return ofKeys;
+    }
+
+    /** Tells it from the others of its class and holder. */
+    abstract Object detail();
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Origin that
+                && getClass() == that.getClass()
+                && holder == that.holder
+                && detail().equals(that.detail());
+    }
+
+    @Override
+    public int hashCode() {
+        return 31 * holder + detail().hashCode();
+    }
+
+    /** The object in a slot. */
+    public static final class Slot extends Origin {
+        public Slot(int slot) {
+            super(slot);
+        }
+
+        @Override
+        @Nullable
+        Object read(@Nullable Object[] slots) {
+            return slots[holder];
+        }
+
+        @Override
+        Object detail() {
+            return holder;
+        }
+    }
+
+    /** An opened field of the object in a slot. */
+    public static final class FieldOf extends Origin {
+        final Field field;
+
+        // Threads may race for these two: a lost count only delays the getter, which has no state.
+        private int reads;
+        private @Nullable FrozenHandle getter;
+
+        public FieldOf(int slot, Field field) {
+            super(slot);
+            this.field = field;
+        }
+
+        @Override
+        @Nullable
+        Object read(@Nullable Object[] slots) {
+            FrozenHandle fast = getter;
+            if (fast != null) return fast.apply(slots[holder], null);
+            // Numbers have a handle of their own. A class of the JDK would hold its getter, and so Merapi's loader, for
+            // ever.
+            if (++reads == FrozenHandle.WORTH_USES
+                    && !field.getType().isPrimitive()
+                    && field.getDeclaringClass().getClassLoader() != null) getter = FrozenHandle.getterOf(field);
+            return ClassFields.read(field, slots[holder]);
+        }
+
+        @Override
+        boolean canChange() {
+            return !Modifier.isFinal(field.getModifiers());
+        }
+
+        @Override
+        Object detail() {
+            return field;
+        }
+    }
+
+    /** An element of the array of references in a slot. */
+    public static final class ElementOf extends Origin {
+        final int index;
+
+        public ElementOf(int slot, int index) {
+            super(slot);
+            this.index = index;
+        }
+
+        @Override
+        @Nullable
+        Object read(@Nullable Object[] slots) {
+            return ((Object[]) Objects.requireNonNull(slots[holder]))[index];
+        }
+
+        @Override
+        boolean canChange() {
+            return true;
+        }
+
+        @Override
+        Object detail() {
+            return index;
+        }
+    }
+
+    /** An object that is part of the code, but that each launch must see. Its own {@code equals} is never asked. */
+    public static sealed class Fixed extends Origin {
+        final Object object;
+
+        public Fixed(Object object) {
+            super(NONE);
+            this.object = object;
+        }
+
+        @Override
+        @Nullable
+        Object read(@Nullable Object[] slots) {
+            return object;
+        }
+
+        @Override
+        Object detail() {
+            return System.identityHashCode(object);
+        }
+
+        @Override
+        @SuppressWarnings("ReferenceEquality") // equal objects may differ later
+        public final boolean equals(@Nullable Object other) {
+            return other instanceof Fixed that && object == that.object && super.equals(that);
+        }
+
+        @Override
+        public final int hashCode() {
+            return super.hashCode();
+        }
+    }
+
+    /** An opened field that is not final, of an object that is part of the code. */
+    public static final class FieldOfFixed extends Fixed {
+        final Field field;
+
+        public FieldOfFixed(Object object, Field field) {
+            super(object);
+            this.field = field;
+        }
+
+        @Override
+        @Nullable
+        Object read(@Nullable Object[] slots) {
+            return ClassFields.read(field, object);
+        }
+
+        @Override
+        boolean canChange() {
+            return true;
+        }
+
+        @Override
+        Object detail() {
+            return field;
+        }
+    }
+
+    /** An opened static field. The value of a final one is part of the code: only its class's initializer can change it. */
+    public static final class Static extends Origin {
+        final Field field;
+
+        public Static(Field field) {
+            super(NONE);
+            this.field = field;
+        }
+
+        @Override
+        @Nullable
+        Object read(@Nullable Object[] slots) {
+            return ClassFields.read(field, null);
+        }
+
+        @Override
+        public boolean isExact() {
+            return !canChange();
+        }
+
+        @Override
+        boolean canChange() {
+            return !Modifier.isFinal(field.getModifiers());
+        }
+
+        @Override
+        Object detail() {
+            return field;
+        }
+    }
+
+    /** Whether an array that is part of the code still has the elements that it has now. */
+    public static final class Unchanged extends Origin {
+        final Snapshot snapshot;
+
+        public Unchanged(Object array) {
+            super(NONE);
+            this.snapshot = new Snapshot(array);
+        }
+
+        @Override
+        Object read(@Nullable Object[] slots) {
+            return snapshot.isCurrent();
+        }
+
+        @Override
+        public boolean isExact() {
+            return true;
+        }
+
+        @Override
+        boolean canChange() {
+            return true;
+        }
+
+        @Override
+        Loaders loaders(Loaders ofKeys) {
+            return snapshot.loaders(ofKeys);
+        }
+
+        @Override
+        Object detail() {
+            return snapshot;
+        }
+    }
+
+    /** The first slot that holds the same object as a given one. */
+    public static final class FirstHolding extends Origin {
+        final int slot;
+
+        public FirstHolding(int slot) {
+            super(NONE);
+            this.slot = slot;
+        }
+
+        @Override
+        @SuppressWarnings("ReferenceEquality") // identity is what is asked
+        Object read(@Nullable Object[] slots) {
+            int first = 0;
+            while (slots[first] != slots[slot]) first++;
+            return first;
+        }
+
+        @Override
+        public boolean isExact() {
+            return true;
+        }
+
+        @Override
+        Object detail() {
+            return slot;
+        }
+    }
+
+    /** The present code of a class that may change. */
+    public static final class CodeOf extends Origin {
+        private final Class<?> type;
+
+        public CodeOf(Class<?> type) {
+            super(NONE);
+            this.type = type;
+        }
+
+        @Override
+        Object read(@Nullable Object[] slots) {
+            return ClassFiles.bytesOf(type);
+        }
+
+        @Override
+        public boolean isExact() {
+            return true;
+        }
+
+        @Override
+        Object detail() {
+            return type;
+        }
+    }
+}

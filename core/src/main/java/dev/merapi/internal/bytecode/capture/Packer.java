@@ -1,0 +1,120 @@
+package dev.merapi.internal.bytecode.capture;
+
+import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.kernel.Scalar;
+import dev.merapi.internal.kernel.Window;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.lang.reflect.Array;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Copies a launch's captured values into the argument words of one kernel. */
+final class Packer<K> {
+
+    /** A value, and the first word that it goes to. */
+    record Copy(Argument kind, Origin origin, Scalar scalar, int word) {}
+
+    private static final Object[] NONE = {};
+
+    final K kernel;
+    /** The guard at index i fills slot i + 1. */
+    final Origin[] guards;
+
+    final Copy[] copies;
+    final int[] pointerWords;
+    final int[] arrayWords;
+
+    /** For each pointer, the slot of the {@link Window} whose vector has it, or NONE. */
+    final int[] windowSlots;
+
+    private final NumberCopies numbers;
+    private final Copy[] references;
+    private final int wordCount;
+    private final int[] hostValueSlots;
+
+    Packer(K kernel, Shape shape) {
+        this.kernel = kernel;
+        this.wordCount = shape.words;
+        this.guards = shape.guards.toArray(new Origin[0]);
+        this.hostValueSlots = new int[shape.hostValueSlots.size()];
+        for (int i = 0; i < hostValueSlots.length; i++) hostValueSlots[i] = shape.hostValueSlots.get(i);
+        this.copies = shape.copies.toArray(new Copy[0]);
+        List<Copy> plain = new ArrayList<>();
+        List<Copy> others = new ArrayList<>();
+        for (Copy copy : copies) (copy.kind == Argument.NUMBER ? plain : others).add(copy);
+        this.numbers = new NumberCopies(plain);
+        this.references = others.toArray(new Copy[0]);
+        this.pointerWords = wordsOf(Argument.POINTER);
+        this.arrayWords = wordsOf(Argument.ARRAY);
+        this.windowSlots = new int[pointerWords.length];
+        int count = 0;
+        for (Copy copy : copies) {
+            if (copy.kind != Argument.POINTER) continue;
+            int slot = holderOf(holderOf(copy.origin.holder));
+            windowSlots[count++] = slot != Origin.NONE && shape.slots[slot] instanceof Window ? slot : Origin.NONE;
+        }
+    }
+
+    private int holderOf(int slot) {
+        return slot <= 0 ? Origin.NONE : guards[slot - 1].holder;
+    }
+
+    private int[] wordsOf(Argument kind) {
+        int[] words = new int[copies.length];
+        int count = 0;
+        for (Copy copy : copies) {
+            if (copy.kind == kind) words[count++] = copy.word;
+        }
+        return Arrays.copyOf(words, count);
+    }
+
+    @SuppressWarnings("EnumOrdinal") // a device knows an enum by its ordinal
+    Bound<K> pack(@Nullable Object[] slots) {
+        long[] words = new long[wordCount + 1];
+        Pointer<?>[] pointers = new Pointer<?>[pointerWords.length];
+        Object[] arrays = arrayWords.length == 0 ? NONE : new Object[arrayWords.length];
+        int pointerCount = 0;
+        int arrayCount = 0;
+        numbers.run(slots, words);
+        for (Copy copy : references) {
+            Object value = Objects.requireNonNull(slots[copy.origin.holder]);
+            switch (copy.kind) {
+                case ORDINAL -> words[copy.word] = ((Enum<?>) value).ordinal();
+                case POINTER -> {
+                    Pointer<?> pointer = (Pointer<?>) value;
+                    pointers[pointerCount++] = pointer;
+                    words[copy.word] = pointer.base();
+                    words[copy.word + 1] = pointer.length();
+                    words[copy.word + 2] = (long) POSITION.get(pointer);
+                }
+                default -> {
+                    arrays[arrayCount++] = value;
+                    words[copy.word + 1] = Array.getLength(value);
+                }
+            }
+        }
+        return new Bound<>(this, slots, words, pointers, arrays);
+    }
+
+    Object[] hostValues(@Nullable Object[] slots) {
+        if (hostValueSlots.length == 0) return NONE;
+        Object[] values = new Object[hostValueSlots.length];
+        for (int i = 0; i < values.length; i++) values[i] = Objects.requireNonNull(slots[hostValueSlots[i]]);
+        return values;
+    }
+
+    private static final VarHandle POSITION = position();
+
+    private static VarHandle position() {
+        try {
+            return MethodHandles.privateLookupIn(Pointer.class, MethodHandles.lookup())
+                    .findVarHandle(Pointer.class, "position", long.class);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("a pointer has no position", e);
+        }
+    }
+}

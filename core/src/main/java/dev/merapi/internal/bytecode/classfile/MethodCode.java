@@ -1,0 +1,115 @@
+package dev.merapi.internal.bytecode.classfile;
+
+import java.lang.classfile.Attributes;
+import java.lang.classfile.CodeElement;
+import java.lang.classfile.Instruction;
+import java.lang.classfile.Label;
+import java.lang.classfile.MethodModel;
+import java.lang.classfile.Opcode;
+import java.lang.classfile.attribute.CodeAttribute;
+import java.lang.classfile.instruction.ExceptionCatch;
+import java.lang.classfile.instruction.LabelTarget;
+import java.lang.classfile.instruction.LineNumber;
+import java.lang.classfile.instruction.NewObjectInstruction;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
+
+/** A method's instructions, decoded once and shared by all compilations. Instructions go by their index. */
+public final class MethodCode {
+    public final Class<?> owner;
+    public final String name;
+    public final String file;
+    public final int flags;
+    public final int maxLocals;
+    public final int maxStack;
+    /** Empty for an abstract or native method. */
+    public final List<Instruction> instructions = new ArrayList<>();
+    /** For each instruction, what its constant-pool entry has been resolved to. Null in a user's method. */
+    public final @Nullable AtomicReferenceArray<@Nullable Object> sharedLinks;
+
+    private final List<Integer> lines = new ArrayList<>();
+    private final Map<Label, Integer> labels = new HashMap<>();
+    private final BitSet inTry = new BitSet();
+    private final BitSet inPattern = new BitSet();
+    private @Nullable FlowGraph flow;
+
+    MethodCode(Class<?> owner, String file, MethodModel method) {
+        this.owner = owner;
+        this.name = method.methodName().stringValue();
+        this.file = file;
+        this.flags = method.flags().flagsMask();
+        CodeAttribute code = method.findAttribute(Attributes.code()).orElse(null);
+        this.maxLocals = code == null ? 0 : code.maxLocals();
+        this.maxStack = code == null ? 0 : code.maxStack();
+        if (code != null) decode(code);
+        this.sharedLinks = !ClassFiles.isBuiltIn(owner) ? null : new AtomicReferenceArray<>(instructions.size());
+    }
+
+    private void decode(CodeAttribute code) {
+        int line = 0;
+        for (CodeElement element : code.elementList()) {
+            if (element instanceof Instruction instruction) {
+                instructions.add(instruction);
+                lines.add(line);
+            } else if (element instanceof LabelTarget target) {
+                labels.put(target.label(), instructions.size());
+            } else if (element instanceof LineNumber number) {
+                line = number.line();
+            }
+        }
+        for (ExceptionCatch handler : code.exceptionHandlers()) {
+            BitSet covered = wrapsInMatchException(indexOf(handler.handler())) ? inPattern : inTry;
+            covered.set(indexOf(handler.tryStart()), indexOf(handler.tryEnd()));
+        }
+    }
+
+    /** Whether this is the handler that javac puts around the accessors of a record pattern. */
+    private boolean wrapsInMatchException(int handler) {
+        return handler + 1 < instructions.size()
+                && instructions.get(handler + 1) instanceof NewObjectInstruction creation
+                && creation.className().name().equalsString("java/lang/MatchException");
+    }
+
+    public int indexOf(Label label) {
+        return Objects.requireNonNull(labels.get(label));
+    }
+
+    public int lineOf(int instruction) {
+        return lines.get(instruction);
+    }
+
+    /** Whether the instruction calls an accessor for a record pattern. */
+    public boolean isInPattern(int instruction) {
+        return inPattern.get(instruction);
+    }
+
+    public boolean isInTry(int instruction) {
+        return inTry.get(instruction);
+    }
+
+    /** Whether this is the {@code equals} that javac writes for a record: two loads, a dynamic call and a return. */
+    public boolean isGeneratedEquals() {
+        return owner.isRecord()
+                && instructions.size() == 4
+                && instructions.get(2).opcode() == Opcode.INVOKEDYNAMIC;
+    }
+
+    /** Whether a method of the same name and descriptor in the given subclass overrides this one directly. */
+    boolean isOverriddenIn(Class<?> subclass) {
+        return (flags & (Modifier.PUBLIC | Modifier.PROTECTED)) != 0
+                || (subclass.getPackageName().equals(owner.getPackageName())
+                        && Objects.equals(subclass.getClassLoader(), owner.getClassLoader()));
+    }
+
+    public synchronized FlowGraph flow() {
+        if (flow == null) flow = new FlowGraph(this);
+        return flow;
+    }
+}

@@ -1,0 +1,46 @@
+package dev.merapi.internal.bytecode.classfile;
+
+import dev.merapi.error.ComputeException;
+
+/** Code that cannot run on a device. The compilation adds the place, and hands the user a {@link ComputeException}. */
+public final class Refusal extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    private final String hint;
+
+    /**
+     * @param problem a clause that says what the code does
+     * @param hint a clause that says what to write instead
+     */
+    public Refusal(String problem, String hint) {
+        super(problem);
+        this.hint = hint;
+    }
+
+    public static Refusal strings() {
+        return new Refusal(
+                "strings cannot be used on a device",
+                "pass numbers or enums; a string may only be printed with KernelThread.printf or be an exception's message");
+    }
+
+    public static Refusal locks() {
+        return new Refusal("locks cannot be used on a device", "use Atomics, or KernelThread.barrier");
+    }
+
+    public static Refusal hostWrite(String what) {
+        return new Refusal(
+                "a device cannot write to host state, here " + what,
+                "write through a DevicePtr or a DeviceVector, and read that on the host");
+    }
+
+    public static Refusal escape() {
+        return new Refusal(
+                "an allocation escapes: objects pile up from one iteration of a loop to the next",
+                "keep a fixed number of values, in records or in arrays that are made before the loop");
+    }
+
+    /** What the code does, and what to write instead. */
+    public String advice() {
+        return getMessage() + ". Instead, " + hint + ".";
+    }
+}

@@ -1,0 +1,267 @@
+package dev.merapi.internal.bytecode.interpret;
+
+import dev.merapi.internal.bytecode.classfile.FlowGraph;
+import dev.merapi.internal.bytecode.classfile.FlowGraph.Node;
+import dev.merapi.internal.bytecode.classfile.MethodCode;
+import dev.merapi.internal.bytecode.classfile.Platform;
+import dev.merapi.internal.bytecode.classfile.Refusal;
+import dev.merapi.internal.bytecode.value.Datum;
+import dev.merapi.internal.bytecode.value.Datum.*;
+import dev.merapi.internal.bytecode.value.Output;
+import dev.merapi.internal.bytecode.value.State;
+import dev.merapi.internal.ir.Block;
+import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Value;
+import dev.merapi.internal.report.Location;
+import java.lang.classfile.Instruction;
+import java.lang.classfile.Opcode;
+import java.lang.classfile.TypeKind;
+import java.lang.classfile.instruction.*;
+import java.lang.classfile.instruction.SwitchCase;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One inlined call: walks a method's blocks so that every path into a block is known before the block runs. A loop is
+ * run on a guess at what varies in it, and again with a wider guess until its back edges agree.
+ */
+final class Activation {
+    private final Compilation compilation;
+    private final Output out;
+    private final MethodCode code;
+    private final FlowGraph flow;
+    private final Instructions operations;
+    private final @Nullable Location callSite;
+    private final int pinned;
+    private final boolean insidePattern;
+    /** By rank, the suspended paths that lead to a block. */
+    private final List<List<State>> arrivals = new ArrayList<>();
+
+    private final List<State> returns = new ArrayList<>();
+    /** How each inner loop came out in the last attempt at the loop around it. */
+    private final Map<Node, Join> settled = new HashMap<>();
+
+    /** The index of the operation that is being executed. */
+    int current;
+
+    Activation(Compilation compilation, MethodCode code) {
+        this.compilation = compilation;
+        this.out = compilation.out;
+        this.code = code;
+        this.flow = code.flow();
+        this.callSite = out.location();
+        this.insidePattern = compilation.inPattern;
+        this.pinned = compilation.nextSerial();
+        this.operations = new Instructions(compilation, code, pinned);
+        for (int i = 0; i < flow.nodes.size(); i++) arrivals.add(new ArrayList<>());
+    }
+
+    Datum run(Datum[] arguments) {
+        State outer = compilation.state;
+        State entry = outer.enter(code.maxLocals, code.maxStack, out.block());
+        int slot = 0;
+        for (Datum argument : arguments) {
+            entry.slots[slot] = argument;
+            slot += State.width(argument);
+        }
+        send(entry, 0);
+        for (Node node : flow.nodes) visit(node);
+        out.at(callSite);
+        return compilation.rejoin(outer, returns, pinned);
+    }
+
+    private void visit(Node node) {
+        if (arrivals.get(node.rank).isEmpty()) return;
+        locate(node.start);
+        State entry = Join.of(compilation, take(node), pinned);
+        if (node.loop.isEmpty()) {
+            execute(node, entry);
+        } else {
+            compilation.loops++;
+            loop(node, entry);
+            compilation.loops--;
+        }
+    }
+
+    private List<State> take(Node node) {
+        return arrivals.set(node.rank, new ArrayList<>());
+    }
+
+    private void loop(Node header, State entry) {
+        int[] earlier = new int[arrivals.size()];
+        for (int i = 0; i < earlier.length; i++) earlier[i] = arrivals.get(i).size();
+        List<Composite> carried = compilation.arrays.carried;
+        Join join = new Join(compilation, entry, pinned);
+        join.expectWrites(header.writtenInLoop, compilation.fields.reassigned);
+        Join before = settled.get(header);
+        if (before != null) join.expectAsIn(before, header.writtenInLoop);
+        boolean compact = false;
+        for (int round = 0; round < Join.MAX_ROUNDS; round++) {
+            join.connectAll(List.of(entry));
+            int outerArrays = carried.size();
+            if (round > 0) join.addCarriedArrays(carried);
+            execute(header, join.start());
+            for (int rank = header.rank; (rank = header.loop.nextSetBit(rank + 1)) >= 0; ) visit(flow.nodes.get(rank));
+            carried.subList(outerArrays, carried.size()).clear();
+            locate(header.start);
+            List<State> backEdges = take(header);
+            if (compact) join.compact(backEdges);
+            int cells = join.cellCount();
+            if (join.connect(backEdges, true)) {
+                settled.put(header, join);
+                return;
+            }
+            compact |= round > 0 && join.cellCount() > cells;
+            // The attempt's blocks become unreachable, and the paths that left the loop are forgotten.
+            for (int i = 0; i < earlier.length; i++)
+                arrivals.get(i).subList(earlier[i], arrivals.get(i).size()).clear();
+        }
+        throw Refusal.escape();
+    }
+
+    private void locate(int instruction) {
+        out.at(new Location(code.owner.getName(), code.name, code.file, code.lineOf(instruction), callSite));
+    }
+
+    private void execute(Node node, State entry) {
+        compilation.resume(entry);
+        try {
+            for (int i = node.start; i < node.end; i++) {
+                if (i == node.start || code.lineOf(i) != code.lineOf(i - 1)) locate(i);
+                // An instruction may copy the heap, which takes longer the more cells it has.
+                compilation.spend(1 + compilation.state.heap.size() / 32);
+                if (code.isInTry(i)) {
+                    throw new Refusal(
+                            "try, catch and finally cannot be used on a device",
+                            "test the condition with if; an exception ends the kernel and is thrown on the host");
+                }
+                compilation.inPattern = insidePattern || code.isInPattern(i);
+                if (transfer(i, node)) return;
+                current = i;
+                operations.execute(i);
+            }
+            jump(node.end);
+        } catch (PathEnd end) {
+            // The rest of the block is never reached.
+        }
+    }
+
+    /** Executes the instruction if it ends the block, or is a comparison that only feeds the branch which does. */
+    private boolean transfer(int index, Node node) {
+        Instruction instruction = code.instructions.get(index);
+        State state = compilation.state;
+        switch (instruction.opcode().kind()) {
+            case BRANCH -> branch(index);
+            case TABLE_SWITCH, LOOKUP_SWITCH ->
+                dispatch(state.popValue(), FlowGraph.cases(instruction), flow.defaultTarget(instruction));
+            case RETURN ->
+                returns.add(compilation.leave(
+                        ((ReturnInstruction) instruction).typeKind() == TypeKind.VOID ? Null.NULL : state.pop()));
+            case THROW_EXCEPTION -> throw compilation.messages.raise(state.pop());
+            default -> {
+                if (index + 2 != node.end || !Arithmetic.isComparison(instruction.opcode())) return false;
+                Opcode test = code.instructions.get(index + 1).opcode();
+                if (test.bytecode() < Opcode.IFEQ.bytecode() || test.bytecode() > Opcode.IFLE.bytecode()) return false;
+                Value b = state.popValue();
+                Value a = state.popValue();
+                fork(
+                        Arithmetic.relation(out, test, a, b, Arithmetic.nanIsGreater(instruction.opcode())),
+                        index + 1,
+                        false);
+            }
+        }
+        return true;
+    }
+
+    private void branch(int index) {
+        State state = compilation.state;
+        BranchInstruction branch = (BranchInstruction) code.instructions.get(index);
+        Opcode opcode = branch.opcode();
+        switch (opcode) {
+            case GOTO, GOTO_W -> jump(code.indexOf(branch.target()));
+            case IFNULL, IFNONNULL -> {
+                Value present = Choice.of(out, state.narrow(out, state.pop())).present;
+                fork(opcode == Opcode.IFNULL ? out.not(present) : present, index, true);
+            }
+            case IF_ACMPEQ, IF_ACMPNE -> {
+                Datum[] pair = state.pop(2);
+                Value same =
+                        isShortcutOfEquals() ? out.bool(false) : compilation.identities.identical(pair[0], pair[1]);
+                fork(opcode == Opcode.IF_ACMPEQ ? same : out.not(same), index, false);
+            }
+            default -> {
+                Value b = opcode.bytecode() <= Opcode.IFLE.bytecode() ? out.i32(0) : state.popValue();
+                fork(Arithmetic.relation(out, opcode, state.popValue(), b, false), index, false);
+            }
+        }
+    }
+
+    /** An optional's {@code equals} opens with {@code this == other}, and gives the same without it. */
+    private boolean isShortcutOfEquals() {
+        return code.name.equals("equals") && Platform.isOptional(code.owner);
+    }
+
+    /** Follows the branch at {@code index} both ways, or one way if its condition is a constant. */
+    private void fork(Value taken, int index, boolean remember) {
+        int target = code.indexOf(((BranchInstruction) code.instructions.get(index)).target());
+        if (taken.isConstant()) {
+            jump(Output.isTrue(taken) ? target : index + 1);
+            return;
+        }
+        State yes = compilation.state.copy(new Block());
+        State no = compilation.state.copy(new Block());
+        out.split(taken, yes.block, no.block);
+        if (remember) {
+            boolean negated = taken.op() == Op.Unary.NOT;
+            Value tested = negated ? taken.operand(0) : taken;
+            yes.learn(tested, !negated);
+            no.learn(tested, negated);
+        }
+        send(no, index + 1);
+        send(yes, target);
+    }
+
+    /** A switch over cases in ascending order: a binary search that ends in short chains of tests. */
+    private void dispatch(Value key, List<SwitchCase> cases, int otherwise) {
+        if (cases.size() > 8 && !key.isConstant()) {
+            int middle = cases.size() / 2;
+            Block below = new Block();
+            Block above = new Block();
+            out.branch(
+                    out.compare(Op.Compare.LESS, key, out.i32(cases.get(middle).caseValue())), below, above);
+            out.moveTo(below);
+            dispatch(key, cases.subList(0, middle), otherwise);
+            out.moveTo(above);
+            dispatch(key, cases.subList(middle, cases.size()), otherwise);
+            return;
+        }
+        for (SwitchCase arm : cases) {
+            Value matches = out.equal(key, out.i32(arm.caseValue()));
+            if (Output.isFalse(matches)) continue;
+            if (Output.isTrue(matches)) {
+                jump(code.indexOf(arm.target()));
+                return;
+            }
+            State chosen = compilation.state.copy(new Block());
+            Block rest = new Block();
+            out.split(matches, chosen.block, rest);
+            send(chosen, code.indexOf(arm.target()));
+            out.moveTo(rest);
+        }
+        jump(otherwise);
+    }
+
+    private void jump(int target) {
+        send(compilation.state.copy(out.block()), target);
+    }
+
+    private void send(State path, int target) {
+        Node node = flow.at(target);
+        for (int i = node.live.nextClearBit(0); i < code.maxLocals; i = node.live.nextClearBit(i + 1))
+            path.slots[i] = null;
+        arrivals.get(node.rank).add(path);
+    }
+}

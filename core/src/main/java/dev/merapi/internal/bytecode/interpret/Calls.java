@@ -1,0 +1,299 @@
+package dev.merapi.internal.bytecode.interpret;
+
+import dev.merapi.internal.bytecode.capture.Origin;
+import dev.merapi.internal.bytecode.classfile.Callee;
+import dev.merapi.internal.bytecode.classfile.ClassCode;
+import dev.merapi.internal.bytecode.classfile.ClassFiles;
+import dev.merapi.internal.bytecode.classfile.HostLambda;
+import dev.merapi.internal.bytecode.classfile.MethodCode;
+import dev.merapi.internal.bytecode.classfile.Platform;
+import dev.merapi.internal.bytecode.classfile.Refusal;
+import dev.merapi.internal.bytecode.value.Closure;
+import dev.merapi.internal.bytecode.value.Datum;
+import dev.merapi.internal.bytecode.value.Datum.*;
+import dev.merapi.internal.bytecode.value.Output;
+import dev.merapi.internal.ir.Type;
+import dev.merapi.internal.kernel.Scalar;
+import dev.merapi.internal.report.Location;
+import dev.merapi.internal.report.UserCode;
+import java.io.OutputStream;
+import java.io.Serializable;
+import java.lang.constant.ClassDesc;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the method that a call runs, and inlines it or has it replaced. A receiver is the first argument. */
+public final class Calls {
+    /** Merapi's own methods do not count: they nest only as a lazy chain does, which has its own limit. */
+    static final int MAX_DEPTH = 256;
+
+    /** Only a long lazy chain nests as many of Merapi's own methods. */
+    private static final int LONG_CHAIN = 64;
+
+    private static final Callee EQUALS = new Callee(Object.class, "equals", "(Ljava/lang/Object;)Z");
+
+    /** An inlined call that has not returned. */
+    private record Open(
+            Activation activation,
+            MethodCode method,
+            List<Datum> arguments,
+            @Nullable Location site) {}
+
+    private final Compilation compilation;
+    private final List<Open> chain = new ArrayList<>();
+    /** How many of those count towards the limit. */
+    private int depth;
+    /** Set while the inner part of a long chain is interpreted. */
+    private @Nullable LargeStack relay;
+
+    Calls(Compilation compilation) {
+        this.compilation = compilation;
+    }
+
+    public Datum invokeStatic(Callee callee, Datum... arguments) {
+        Datum replaced = compilation.replacements.invokeStatic(compilation, callee, arguments);
+        return replaced != null ? replaced : inline(ClassCode.find(callee), callee, arguments);
+    }
+
+    public Datum invokeSpecial(Callee callee, Datum[] arguments) {
+        if (callee.name.equals("<init>") && (callee.owner == Object.class || callee.owner == Record.class))
+            return Null.NULL;
+        return inline(ClassCode.find(callee), callee, arguments);
+    }
+
+    /** Runs the constructor of a new cell, and gives the finished object. */
+    Datum construct(Callee constructor, Datum[] arguments) {
+        Cell cell = (Cell) arguments[0];
+        if (cell.type == StringBuilder.class) {
+            if (arguments.length > 1 && !(arguments[1] instanceof Primitive))
+                compilation.state.write(cell, 0, compilation.messages.concat(arguments[1]));
+            return cell;
+        }
+        if (Throwable.class.isAssignableFrom(cell.type)) {
+            compilation.state.discard(cell);
+            Composite exception = (Composite)
+                    compilation.messages.exception(constructor, Arrays.copyOfRange(arguments, 1, arguments.length));
+            return compilation.identities.fresh(exception.form, exception.parts);
+        }
+        invokeSpecial(constructor, arguments);
+        return compilation.instances.freeze(cell);
+    }
+
+    public Datum invokeVirtual(Callee callee, Datum... arguments) {
+        Datum receiver = arguments[0];
+        if (receiver == Null.NULL || receiver instanceof Choice) {
+            return compilation.each(receiver, object -> invokeVirtual(callee, withReceiver(object, arguments)));
+        }
+        Datum replaced = compilation.replacements.invokeVirtual(compilation, callee, arguments);
+        if (replaced != null) return replaced;
+        Class<?> type = Instances.classOf(receiver);
+        if (type.isEnum() && type.isSealed() && receiver instanceof Composite constant) {
+            return invokeVirtual(callee, withReceiver(compilation.instances.constantsOf(constant), arguments));
+        }
+        if (receiver instanceof Composite lambda && lambda.form instanceof Closure closure) {
+            MethodCode method = defaultMethod(closure.interfaces, callee);
+            return method != null ? inline(method, callee, arguments) : apply(closure, lambda.parts, callee, arguments);
+        }
+        if (HostLambda.isLambda(type)) return invokeHostLambda(callee, arguments);
+        if (ClassFiles.isPlatform(type)) Platform.requireSupported(type, callee);
+        compilation.host.requireKnown(type);
+        // IDEs and test runners replace System.out with a subclass of their own, whose code would only mislead.
+        if (OutputStream.class.isAssignableFrom(type)) Platform.requireSupported(OutputStream.class, callee);
+        return inline(ClassCode.select(type, callee), callee, arguments);
+    }
+
+    /** What {@link Objects#equals} gives, as a Java boolean. */
+    public Datum equal(Datum a, Datum b) {
+        Output out = compilation.out;
+        Choice first = Choice.of(out, compilation.state.narrow(out, a));
+        return compilation.either(
+                first.present,
+                () -> compilation.each(
+                        new Choice(out.bool(true), first.conditions, first.options).simplified(),
+                        object -> equalObject(object, b)),
+                () -> new Primitive(out.integer(out.not(Choice.of(out, b).present))));
+    }
+
+    private Datum equalObject(Datum object, Datum other) {
+        if (isReflexive(Instances.classOf(object))) return invokeVirtual(EQUALS, object, other);
+        return compilation.either(
+                compilation.identities.surelyIdentical(object, other),
+                () -> new Primitive(compilation.out.i32(1)),
+                () -> invokeVirtual(EQUALS, object, other));
+    }
+
+    /** Whether the class's {@code equals} surely finds an object equal to itself, so that identity need not be asked. */
+    private static boolean isReflexive(Class<?> type) {
+        if (type.isArray() || type.isInterface() || HostLambda.isLambda(type) || ClassFiles.isPlatform(type))
+            return true;
+        MethodCode equals = ClassCode.select(type, EQUALS);
+        return equals == null
+                || ClassFiles.isPlatform(equals.owner)
+                || UserCode.isMerapis(equals.owner)
+                || equals.isGeneratedEquals();
+    }
+
+    /** The place in the code that is being interpreted, with the calls that led to it. */
+    List<Object> place() {
+        List<Object> place = new ArrayList<>();
+        for (Open call : chain) place.add(List.of(call.method, call.activation.current));
+        return place;
+    }
+
+    private static Datum[] withReceiver(Datum receiver, Datum[] arguments) {
+        Datum[] copy = arguments.clone();
+        copy[0] = receiver;
+        return copy;
+    }
+
+    /** The method that a lambda inherits, or null for the one that it implements. */
+    private static @Nullable MethodCode defaultMethod(List<Class<?>> interfaces, Callee callee) {
+        if (callee.owner == Object.class) return ClassCode.find(callee);
+        MethodCode named = ClassCode.of(callee.owner).declared(callee);
+        if (named != null && Modifier.isPrivate(named.flags)) return named;
+        boolean implemented =
+                named != null && Modifier.isAbstract(named.flags) && interfaces.getFirst() == callee.owner;
+        return implemented ? null : ClassCode.inherited(interfaces, callee);
+    }
+
+    private Datum invokeHostLambda(Callee callee, Datum[] arguments) {
+        Object lambda = Instances.hostObject(arguments[0]);
+        MethodCode method = defaultMethod(List.of(lambda.getClass().getInterfaces()), callee);
+        if (method != null) return inline(method, callee, arguments);
+        if (!HostLambda.tellsItsCode(lambda)) {
+            throw new Refusal(
+                    "a captured lambda of type " + callee.owner.getSimpleName()
+                            + (lambda instanceof Serializable ? " belongs to the JDK" : " is not serializable")
+                            + ", so its code cannot be found",
+                    "declare it as a DeviceFunction or one of its kin, or let its interface extend Serializable");
+        }
+        Closure closure = compilation.closureOf(lambda);
+        List<Field> fields = HostLambda.fieldsOf(lambda);
+        Datum[] captured = new Datum[fields.size()];
+        for (int i = 0; i < captured.length; i++) captured[i] = compilation.fields.get(arguments[0], fields.get(i));
+        return apply(closure, captured, callee, arguments);
+    }
+
+    private Datum apply(Closure closure, Datum[] captured, Callee called, Datum[] arguments) {
+        LargeStack back = relayBackFor(closure.target.owner);
+        if (back != null) return back.handBack(() -> apply(closure, captured, called, arguments));
+        StandIns standIns = compilation.standIns;
+        if (standIns == null) return invokeTarget(closure, captured, called, arguments);
+        return standIns.resultOf(
+                () -> invokeTarget(closure, captured, called, arguments),
+                closure.instantiated.returnType(),
+                closure.home);
+    }
+
+    /** Calls a lambda's target, with the casts, boxing, unboxing and widening that the JVM would put in between. */
+    private Datum invokeTarget(Closure closure, Datum[] captured, Callee called, Datum[] arguments) {
+        Datum[] all = Arrays.copyOf(captured, captured.length + arguments.length - 1);
+        for (int i = captured.length; i < all.length; i++) {
+            int given = i - captured.length;
+            ClassDesc expected = closure.instantiated.parameterType(given);
+            Datum checked = adapt(arguments[given + 1], called.signature.parameterType(given), expected, closure.home);
+            all[i] = adapt(checked, expected, closure.signature.parameterType(i), closure.target.owner);
+        }
+        Datum result = switch (closure.kind) {
+            case STATIC, INTERFACE_STATIC -> invokeStatic(closure.target, all);
+            case SPECIAL, INTERFACE_SPECIAL -> invokeSpecial(closure.target, all);
+            case CONSTRUCTOR -> {
+                Datum[] withObject = new Datum[all.length + 1];
+                withObject[0] = compilation.instances.allocate(closure.target.owner);
+                System.arraycopy(all, 0, withObject, 1, all.length);
+                yield construct(closure.target, withObject);
+            }
+            default -> invokeVirtual(closure.target, all);
+        };
+        if (called.descriptor.endsWith(")V")) return Null.NULL;
+        return adapt(result, closure.signature.returnType(), called.signature.returnType(), called.owner);
+    }
+
+    private Datum adapt(Datum datum, ClassDesc from, ClassDesc to, Class<?> home) {
+        Scalar source = Callee.scalar(from);
+        Scalar target = Callee.scalar(to);
+        if (source != null) {
+            return target == null
+                    ? Instances.box(source, datum)
+                    : new Primitive(compilation.out.cast(Type.of(target), datum.value()));
+        }
+        if (target != null) return compilation.instances.unbox(datum, target);
+        return from.equals(to) ? datum : compilation.instances.cast(datum, compilation.resolve(home, to));
+    }
+
+    public Datum inline(@Nullable MethodCode method, Callee callee, Datum[] arguments) {
+        if (method == null)
+            throw new Refusal("the method " + callee + " is missing from its class file", "build the program again");
+        LargeStack back = relayBackFor(method.owner);
+        if (back != null) return back.handBack(() -> inline(method, callee, arguments));
+        if (relay == null && chain.size() - depth == LONG_CHAIN) return onLargeStack(method, callee, arguments);
+        if (ClassFiles.isPlatform(method.owner)) Platform.requireSupported(method.owner, callee);
+        if (Modifier.isSynchronized(method.flags)) throw Refusal.locks();
+        if (method.instructions.isEmpty()) {
+            throw new Refusal(
+                    "the native method " + callee + " cannot run on a device",
+                    "call it on the host and capture the result");
+        }
+        if (Modifier.isStatic(method.flags)) compilation.initialize(method.owner);
+        int levels = UserCode.isMerapis(method.owner) ? 0 : 1;
+        if (depth + levels > MAX_DEPTH) throw tooDeep();
+        if (ClassFiles.mayChange(method.owner)) compilation.captures.read(new Origin.CodeOf(method.owner));
+        Activation activation = new Activation(compilation, method);
+        chain.add(new Open(activation, method, Arrays.asList(arguments), compilation.out.location()));
+        depth += levels;
+        try {
+            return activation.run(arguments);
+        } finally {
+            depth -= levels;
+            chain.removeLast();
+        }
+    }
+
+    private Datum onLargeStack(MethodCode method, Callee callee, Datum[] arguments) {
+        relay = new LargeStack();
+        try {
+            return relay.sendAway(() -> inline(method, callee, arguments));
+        } finally {
+            relay = null;
+        }
+    }
+
+    /** A user's code is read on the user's thread, which may be initializing its class or hold what that needs. */
+    private @Nullable LargeStack relayBackFor(Class<?> owner) {
+        return relay != null && relay.isAway() && !UserCode.isMerapis(owner) && !ClassFiles.isPlatform(owner)
+                ? relay
+                : null;
+    }
+
+    /** A method may well run inside itself for another object, as in a chain of {@code andThen}. */
+    private Refusal tooDeep() {
+        for (int inner = 1; inner < chain.size(); inner++) {
+            for (int outer = 0; outer < inner; outer++) {
+                Open a = chain.get(outer);
+                Open b = chain.get(inner);
+                if (!a.method.equals(b.method)
+                        || UserCode.isMerapis(a.method.owner)
+                        || !sameHostObjects(a.arguments, b.arguments)) continue;
+                compilation.out.at(b.site);
+                return new Refusal(
+                        "recursion cannot be used on a device, and " + b.method.name + " calls itself",
+                        "write a loop, with a local array as its stack if it needs one");
+            }
+        }
+        return new Refusal(
+                "calls nest deeper than the limit of " + MAX_DEPTH,
+                "flatten the calls, or store an intermediate result");
+    }
+
+    private static boolean sameHostObjects(List<Datum> a, List<Datum> b) {
+        for (int i = 0; i < a.size(); i++) {
+            if (a.get(i) instanceof Captured && !Datum.same(a.get(i), b.get(i))) return false;
+        }
+        return true;
+    }
+}

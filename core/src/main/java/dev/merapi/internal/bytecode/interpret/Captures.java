@@ -1,0 +1,137 @@
+package dev.merapi.internal.bytecode.interpret;
+
+import dev.merapi.internal.bytecode.capture.Argument;
+import dev.merapi.internal.bytecode.capture.Bound;
+import dev.merapi.internal.bytecode.capture.Keys;
+import dev.merapi.internal.bytecode.capture.Origin;
+import dev.merapi.internal.bytecode.capture.Transcript;
+import dev.merapi.internal.bytecode.classfile.ClassFiles;
+import dev.merapi.internal.bytecode.classfile.Refusal;
+import dev.merapi.internal.bytecode.value.Datum;
+import dev.merapi.internal.bytecode.value.Datum.*;
+import dev.merapi.internal.bytecode.value.Form;
+import dev.merapi.internal.bytecode.value.ObjectLayout;
+import dev.merapi.internal.bytecode.value.Output;
+import dev.merapi.internal.ir.Type;
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.kernel.Region;
+import dev.merapi.internal.kernel.Scalar;
+import dev.merapi.internal.kernel.Space;
+import java.lang.reflect.Field;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the host's objects as the code asks for them: a reference becomes a guard, which later launches must pass, and a
+ * number becomes a parameter of the kernel.
+ */
+public final class Captures {
+    /** NVIDIA's drivers take 4 KiB of arguments. */
+    static final int MAX_WORDS = 512;
+
+    private final Output out;
+    private final Map<Origin, Datum> known = new HashMap<>();
+    private final Transcript host;
+    private int words = 1;
+
+    Captures(Output out, Transcript host) {
+        this.host = host;
+        this.out = out;
+    }
+
+    /** The object from which all others are reached. The first parameter is that of the status address. */
+    public Datum root() {
+        out.parameter(Type.I64);
+        return new Captured(0, Objects.requireNonNull(host.slot(0)));
+    }
+
+    /** A reference, or any value that is part of the code. */
+    public Datum read(Origin origin) {
+        return read(origin, null);
+    }
+
+    /** What a field holds. */
+    public Datum read(Origin origin, @Nullable Field field) {
+        Datum datum = known.get(origin);
+        if (datum == null) {
+            datum = field != null && field.getType().isPrimitive()
+                    ? number(origin, Objects.requireNonNull(Scalar.of(field.getType())))
+                    : reference(origin);
+            known.put(origin, datum);
+        }
+        return datum;
+    }
+
+    /** The index of an object among each launch's {@linkplain Bound#hostValues host values}. */
+    int hostValue(Captured object) {
+        return host.hostValue(object.slot());
+    }
+
+    /** The first slot that holds a host object, which tells it from all others. It becomes part of the shape. */
+    int firstSlotOf(Datum object) {
+        Datum found = object instanceof Known constant ? read(new Origin.Fixed(constant.object())) : object;
+        Captured captured =
+                found instanceof Composite supplied ? Objects.requireNonNull(supplied.host) : (Captured) found;
+        return (Integer) Instances.hostObject(read(new Origin.FirstHolding(captured.slot())));
+    }
+
+    private Datum reference(Origin origin) {
+        int slot = host.guard(origin);
+        Object value = host.slot(slot);
+        if (value == null) return Null.NULL;
+        if (Keys.isConstant(origin, value)) return new Known(value);
+        Origin found = new Origin.Slot(slot);
+        if (value instanceof Pointer<?> pointer)
+            return pointer(found, pointer.type()).standingFor(new Captured(slot, value));
+        if (value instanceof Enum<?> constant) {
+            host.copy(Argument.ORDINAL, found, Scalar.INT);
+            return new Composite(ObjectLayout.of(constant.getDeclaringClass()), word(Type.I32));
+        }
+        Scalar boxed = Scalar.of(value.getClass());
+        if (boxed != null) return Instances.box(boxed, number(found, boxed));
+        Scalar element = ClassFiles.elementOf(value.getClass());
+        if (element == null) return new Captured(slot, value);
+        host.copy(Argument.ARRAY, found, element);
+        return new Composite(Form.Numbers.of(element, Space.GLOBAL), word(Type.I64), word(Type.I32))
+                .standingFor(new Captured(slot, value));
+    }
+
+    private Datum number(Origin origin, Scalar scalar) {
+        host.copy(Argument.NUMBER, origin, scalar);
+        return word(Type.of(scalar));
+    }
+
+    private Composite pointer(Origin origin, ElementType<?> type) {
+        host.copy(Argument.POINTER, origin, Scalar.LONG);
+        Map<String, Datum> byName = Map.of(
+                "type",
+                new Known(type),
+                "space",
+                new Known(Space.GLOBAL),
+                "region",
+                new Known(Region.NONE),
+                "base",
+                word(Type.I64),
+                "length",
+                word(Type.I64),
+                "position",
+                word(Type.I64));
+        ObjectLayout layout = ObjectLayout.of(Pointer.class);
+        Datum[] parts = new Datum[layout.fields.size()];
+        for (int i = 0; i < parts.length; i++)
+            parts[i] = Objects.requireNonNull(byName.get(layout.fields.get(i).getName()));
+        return new Composite(layout, parts);
+    }
+
+    private Datum word(Type type) {
+        if (words++ == MAX_WORDS) {
+            throw new Refusal(
+                    "the captured values pass the limit of " + MAX_WORDS + " numbers",
+                    "put them in one flat array of primitives, or a DeviceVector");
+        }
+        return new Primitive(out.parameter(type));
+    }
+}

@@ -1,0 +1,177 @@
+package dev.merapi.internal.bytecode.interpret;
+
+import dev.merapi.internal.bytecode.classfile.Callee;
+import dev.merapi.internal.bytecode.classfile.Refusal;
+import dev.merapi.internal.bytecode.value.Datum;
+import dev.merapi.internal.bytecode.value.Datum.*;
+import dev.merapi.internal.bytecode.value.Form;
+import dev.merapi.internal.bytecode.value.ObjectLayout;
+import dev.merapi.internal.bytecode.value.Output;
+import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Type;
+import dev.merapi.internal.ir.Value;
+import dev.merapi.internal.kernel.Scalar;
+import dev.merapi.internal.report.Maker;
+import dev.merapi.internal.report.Message;
+import dev.merapi.internal.report.Reports;
+import java.lang.constant.MethodTypeDesc;
+import java.lang.invoke.MethodType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.function.Function;
+
+/**
+ * Strings and exceptions. A device only gathers the numbers that go into them; the host builds them when a thread
+ * throws or prints.
+ */
+public final class Messages {
+
+    /** Stands for its one part, the outer object of an inner exception class, which the host passes on as it is. */
+    private static final Form.Recipe OUTER = new Form.Recipe(Object.class, null, 1);
+
+    private final Compilation compilation;
+
+    Messages(Compilation compilation) {
+        this.compilation = compilation;
+    }
+
+    /** The arguments of a call as references, with any receiver left as it is. */
+    public static Datum[] boxed(MethodTypeDesc signature, Datum[] arguments) {
+        Datum[] boxed = arguments.clone();
+        int first = arguments.length - signature.parameterCount();
+        for (int i = first; i < boxed.length; i++) {
+            Scalar scalar = Callee.scalar(signature.parameterType(i - first));
+            if (scalar != null) boxed[i] = Instances.box(scalar, boxed[i]);
+        }
+        return boxed;
+    }
+
+    /** The string that joins the references' texts. */
+    public Datum concat(Datum... parts) {
+        return text(Maker.Simple.CONCAT, parts);
+    }
+
+    /** What {@link String#format} gives. */
+    public Datum format(Locale locale, Datum format, Datum arguments) {
+        return text(new Maker.Format(locale), format, arguments);
+    }
+
+    /** A string that the host makes. */
+    public Datum text(Maker maker, Datum... parts) {
+        return new Composite(new Form.Recipe(String.class, maker, parts.length), snapshot(parts));
+    }
+
+    /** The exception that a constructor would make. The constructor runs on the host. */
+    Datum exception(Callee constructor, Datum[] arguments) {
+        Class<?>[] types = constructor.parameterTypes();
+        Datum[] parts = boxed(constructor.signature, arguments);
+        // The outer object of an inner class stays on the host that launched the kernel.
+        if (parts.length > 0
+                && types[0] == constructor.owner.getEnclosingClass()
+                && parts[0] instanceof Captured outer
+                && !(outer.sample() instanceof Record)) {
+            parts[0] = new Composite(OUTER, outer);
+        }
+        return new Composite(
+                new Form.Recipe(
+                        constructor.owner, constructor(constructor.owner, constructor.descriptor), parts.length),
+                snapshot(parts));
+    }
+
+    private static Maker constructor(Class<?> type, String descriptor) {
+        Maker.Call call = new Maker.Call(type, Maker.Call.CONSTRUCTOR, descriptor);
+        // A closed module is refused now, and not when the kernel throws.
+        call.opened();
+        return call;
+    }
+
+    /** Replaces arrays and string builders with their present content, which later code may change. */
+    private Datum[] snapshot(Datum[] parts) {
+        Datum[] fixed = parts.clone();
+        for (int i = 0; i < fixed.length; i++) {
+            if (!(fixed[i] instanceof Cell cell)) continue;
+            Datum[] content = compilation.state.content(cell);
+            if (cell.type == StringBuilder.class) fixed[i] = content[0];
+            if (!cell.type.isArray()) continue;
+            Form array = new Form.Recipe(cell.type, new Maker.ArrayOf(cell.type.componentType()), content.length);
+            fixed[i] = new Composite(array, snapshot(content));
+        }
+        return fixed;
+    }
+
+    /** Ends the path by throwing. The caller throws the result. */
+    PathEnd raise(Datum exception) {
+        List<Value> values = new ArrayList<>();
+        Message message = message(compilation.nonNull(exception), values);
+        if (values.size() > Reports.MAX_FAULT_VALUES) {
+            throw new Refusal(
+                    "an exception passes the limit of " + Reports.MAX_FAULT_VALUES + " numbers",
+                    "shorten its message, or print the rest with KernelThread.printf");
+        }
+        return compilation.fault(message, values.toArray(new Value[0]));
+    }
+
+    public void print(Datum text) {
+        List<Value> values = new ArrayList<>();
+        Op.Print print = new Op.Print(message(text, values));
+        compilation.out.emit(print, Type.VOID, values.toArray(new Value[0]));
+    }
+
+    /** Adds the values that the datum needs to those that are gathered. */
+    private Message message(Datum datum, List<Value> values) {
+        compilation.spend();
+        if (datum == Null.NULL) return new Message.Fixed(null);
+        if (datum instanceof Choice choice) return oneOf(choice, values, option -> message(option, values));
+        if (datum instanceof Known known) return new Message.Fixed(known.object());
+        Class<?> type = Instances.classOf(datum);
+        if (datum instanceof Captured && type == String.class) return hostValue(datum, values);
+        if (datum instanceof Composite object && object.form instanceof Form.Recipe recipe) {
+            return recipe.maker == null ? hostValue(object.parts[0], values) : made(recipe.maker, object.parts, values);
+        }
+        if (type.isRecord() && !(datum instanceof Cell)) return record(compilation.instances.open(datum), values);
+        if (Scalar.of(type) == null && !type.isEnum()) {
+            throw new Refusal(
+                    "an object of " + type.getTypeName() + " cannot be part of a message from a device",
+                    "pass numbers, enums, records and strings");
+        }
+        values.add(((Composite) datum).parts[0].value());
+        return new Message.Gathered(type, values.size() - 1);
+    }
+
+    /** Each launch brings a captured object itself, so that a new one needs no new kernel. */
+    private Message hostValue(Datum object, List<Value> values) {
+        if (object instanceof Choice choice) return oneOf(choice, values, option -> hostValue(option, values));
+        return new Message.HostValue(compilation.captures.hostValue((Captured) object));
+    }
+
+    private Message record(Composite record, List<Value> values) {
+        Datum[] parts = record.parts.clone();
+        Class<?>[] types = new Class<?>[parts.length];
+        for (int i = 0; i < parts.length; i++) {
+            types[i] = ((ObjectLayout) record.form).fields.get(i).getType();
+            if (types[i].isPrimitive()) parts[i] = Instances.box(Objects.requireNonNull(Scalar.of(types[i])), parts[i]);
+        }
+        String descriptor = MethodType.methodType(void.class, types).toMethodDescriptorString();
+        return made(constructor(record.form.type(), descriptor), parts, values);
+    }
+
+    private Message made(Maker maker, Datum[] parts, List<Value> values) {
+        List<Message> messages = new ArrayList<>();
+        for (Datum part : parts) messages.add(message(part, values));
+        return new Message.Made(maker, messages);
+    }
+
+    private Message oneOf(Choice choice, List<Value> values, Function<Datum, Message> message) {
+        Output out = compilation.out;
+        Value chosen = out.i32(0);
+        List<Message> options = new ArrayList<>();
+        for (int i = 0; i < choice.options.length; i++) {
+            options.add(message.apply(choice.options[i]));
+            chosen = out.select(choice.conditions[i], out.i32(i), chosen);
+        }
+        values.add(out.select(choice.present, chosen, out.i32(-1)));
+        return new Message.OneOf(values.size() - 1, options);
+    }
+}

@@ -1,0 +1,52 @@
+package dev.merapi.internal.bytecode.library;
+
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Device code that the compiler puts in place of JDK methods whose own code needs identity or closed objects. */
+final class DeviceLibrary {
+    private DeviceLibrary() {}
+
+    /** {@link Collections#reverseOrder()}. */
+    static <T extends Comparable<? super T>> Comparator<T> reverseOrder() {
+        return (a, b) -> b.compareTo(a);
+    }
+
+    /** {@link Collections#reverseOrder(Comparator)}. */
+    @SuppressWarnings("unchecked") // as in the JDK, null stands for the natural order
+    static <T> Comparator<T> reverseOrder(@Nullable Comparator<T> order) {
+        return (a, b) -> order == null ? ((Comparable<T>) b).compareTo(a) : order.compare(b, a);
+    }
+
+    /** {@link List#iterator}. */
+    static <T> Iterator<T> iterator(List<T> list) {
+        return new Iterator<>() {
+            private int next;
+
+            @Override
+            public boolean hasNext() {
+                return next < list.size();
+            }
+
+            @Override
+            public T next() {
+                if (!hasNext()) throw new NoSuchElementException();
+                return list.get(next++);
+            }
+        };
+    }
+
+    /** {@link List#contains}, for a list that rejects null. */
+    static boolean contains(List<?> list, Object wanted) {
+        Objects.requireNonNull(wanted);
+        for (Object element : list) {
+            if (wanted.equals(element)) return true;
+        }
+        return false;
+    }
+}

@@ -1,0 +1,38 @@
+package dev.merapi.internal.bytecode.library;
+
+import dev.merapi.internal.bytecode.classfile.Callee;
+import dev.merapi.internal.bytecode.interpret.ArrayAccess;
+import dev.merapi.internal.bytecode.interpret.Compilation;
+import dev.merapi.internal.bytecode.interpret.Replacements;
+import dev.merapi.internal.bytecode.value.Datum;
+import dev.merapi.internal.bytecode.value.Output;
+import dev.merapi.internal.ir.Value;
+import dev.merapi.internal.kernel.Intrinsics;
+import org.jspecify.annotations.Nullable;
+
+/** The methods that the compiler knows by name. One object serves one kernel. */
+public final class KnownMethods implements Replacements {
+    private static final Callee REMAINDER = new Callee(DeviceMath.class, "remainder", "(DD)D");
+
+    public final Procedures procedures = new Procedures(this);
+
+    @Override
+    public @Nullable Datum invokeStatic(Compilation compilation, Callee callee, Datum[] arguments) {
+        if (callee.owner == Intrinsics.class) return new KernelIntrinsics(compilation, arguments).invoke(callee.name);
+        if (callee.name.equals("$jacocoInit")) return ArrayAccess.COVERAGE_PROBES;
+        Value number = MathIntrinsics.invoke(compilation, procedures, callee, arguments);
+        return number != null
+                ? new Datum.Primitive(number)
+                : new PlatformCalls(compilation, callee, arguments).invokeStatic();
+    }
+
+    @Override
+    public @Nullable Datum invokeVirtual(Compilation compilation, Callee callee, Datum[] arguments) {
+        return new PlatformCalls(compilation, callee, arguments).invokeVirtual();
+    }
+
+    @Override
+    public Value remainder(Output out, Value a, Value b) {
+        return procedures.call(out, REMAINDER, a, b);
+    }
+}

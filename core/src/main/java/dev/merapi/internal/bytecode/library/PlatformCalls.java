@@ -1,0 +1,270 @@
+package dev.merapi.internal.bytecode.library;
+
+import dev.merapi.internal.bytecode.classfile.Callee;
+import dev.merapi.internal.bytecode.classfile.ClassFiles;
+import dev.merapi.internal.bytecode.classfile.Platform;
+import dev.merapi.internal.bytecode.classfile.Refusal;
+import dev.merapi.internal.bytecode.interpret.Compilation;
+import dev.merapi.internal.bytecode.interpret.Fields;
+import dev.merapi.internal.bytecode.interpret.Instances;
+import dev.merapi.internal.bytecode.interpret.JvmFaults;
+import dev.merapi.internal.bytecode.interpret.Messages;
+import dev.merapi.internal.bytecode.value.Datum;
+import dev.merapi.internal.bytecode.value.Datum.*;
+import dev.merapi.internal.bytecode.value.ObjectLayout;
+import dev.merapi.internal.bytecode.value.Output;
+import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Type;
+import dev.merapi.internal.ir.Value;
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Scalar;
+import dev.merapi.internal.report.Maker;
+import java.lang.constant.ConstantDescs;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One call of a method that is native, that uses strings, or whose object is closed to reflection. */
+final class PlatformCalls {
+    /** The methods of {@link Arrays} that are plain loops, with their helpers. */
+    private static final Set<String> ARRAYS_METHODS = Set.of(
+            "fill", "setAll", "copyOf", "copyOfRange", "hashCode", "binarySearch", "binarySearch0", "rangeCheck");
+
+    private static final Callee COMPARE =
+            new Callee(Comparator.class, "compare", "(Ljava/lang/Object;Ljava/lang/Object;)I");
+
+    private final Compilation compilation;
+    private final Output out;
+    private final Callee callee;
+    private final Datum[] arguments;
+
+    PlatformCalls(Compilation compilation, Callee callee, Datum[] arguments) {
+        this.compilation = compilation;
+        this.out = compilation.out;
+        this.callee = callee;
+        this.arguments = arguments;
+    }
+
+    /** The result, or null if the method's own code is to be inlined. */
+    @Nullable
+    Datum invokeStatic() {
+        Class<?> owner = callee.owner;
+        String name = callee.name;
+        if (owner.getName().equals("kotlin.jvm.internal.Intrinsics") && name.startsWith("checkNotNull")) {
+            return compilation.nonNull(arguments[0]);
+        }
+        if (!ClassFiles.isPlatform(owner)) return null;
+        Scalar boxed = Scalar.of(owner);
+        if (boxed != null && name.equals("valueOf") && arguments[0] instanceof Primitive)
+            return Instances.box(boxed, arguments[0]);
+        if (boxed != null || owner == String.class) {
+            if (name.equals("format") && arguments.length == 2) return format();
+            if (callee.descriptor.endsWith(")Ljava/lang/String;")) return textOnHost();
+            if (callee.descriptor.contains("Ljava/lang/String;")) throw Refusal.strings();
+        }
+        if (owner == Objects.class && name.equals("equals")) return compilation.calls.equal(arguments[0], arguments[1]);
+        if (owner == Objects.class && name.equals("checkIndex")) return checkIndex();
+        // An optional's shared empty instance is closed to reflection, and all its fields are zero.
+        if (Platform.isOptional(owner) && name.equals("empty")) return emptyOptional();
+        if (Platform.isOptional(owner) && name.equals("ofNullable")) {
+            Value empty = out.not(Choice.of(out, arguments[0]).present);
+            return compilation.identities.freshUnless(empty, ObjectLayout.of(owner), arguments[0]);
+        }
+        if (owner == Enum.class && name.equals("valueOf")) throw Refusal.strings();
+        if (owner == Collections.class && name.equals("reverseOrder")) return substitute(callee.descriptor);
+        if (owner == Objects.class && name.equals("compare")) return compare();
+        if (owner == Arrays.class && name.startsWith("copyOf")) {
+            Datum copy = copyOfConstantLength();
+            if (copy != null) return copy;
+        }
+        if (owner == System.class && name.equals("arraycopy")) return arraycopy();
+        if (name.equals("random")) throw Platform.refusal(java.util.Random.class, callee);
+        if (owner == Arrays.class && !ARRAYS_METHODS.contains(name))
+            throw new Refusal(callee + " cannot run on a device", "write a loop");
+        Platform.requireSupported(owner, callee);
+        return null;
+    }
+
+    private Datum substitute(String descriptor) {
+        return compilation.calls.invokeStatic(new Callee(DeviceLibrary.class, callee.name, descriptor), arguments);
+    }
+
+    /** The JDK's own code would use reflection, or clone a source whose length may not be a constant. */
+    private @Nullable Datum copyOfConstantLength() {
+        if (!(arguments[arguments.length - 1] instanceof Primitive(Value end))) return null;
+        Value start = arguments.length == 3 ? arguments[1].value() : out.i32(0);
+        if (!start.isConstant() || !end.isConstant() || start.bits() < 0 || end.bits() < start.bits()) return null;
+        return compilation.each(arguments[0], from -> {
+            Value length = out.binary(Op.Binary.SUBTRACT, end, start);
+            Value rest = out.binary(
+                    Op.Binary.SUBTRACT, compilation.arrays.length(from).value(), start);
+            Datum copy = compilation.arrays.allocate(Instances.classOf(from), new Datum[] {new Primitive(length)});
+            compilation.arrays.copy(from, start, copy, out.i32(0), out.binary(Op.Binary.MIN, length, rest));
+            return copy;
+        });
+    }
+
+    private Datum emptyOptional() {
+        Composite empty = (Composite) compilation.instances.freeze(compilation.instances.allocate(callee.owner));
+        return compilation.identities.freshUnless(out.bool(true), empty.form, empty.parts);
+    }
+
+    /** {@link Objects#compare}, whose own {@code ==} would be refused for boxes. */
+    private Datum compare() {
+        return compilation.either(
+                compilation.identities.surelyIdentical(arguments[0], arguments[1]),
+                () -> new Primitive(out.i32(0)),
+                () -> compilation.calls.invokeVirtual(COMPARE, arguments[2], arguments[0], arguments[1]));
+    }
+
+    private Datum format() {
+        return compilation.messages.format(compilation.host.locale(), arguments[0], arguments[1]);
+    }
+
+    /** A static method that makes a string, such as {@code Integer.toHexString}, is left for the host to call. */
+    private Datum textOnHost() {
+        return compilation.messages.text(
+                new Maker.Call(callee.owner, callee.name, callee.descriptor),
+                Messages.boxed(callee.signature, arguments));
+    }
+
+    private Datum checkIndex() {
+        Value index = out.cast(Type.I64, arguments[0].value());
+        Value length = out.cast(Type.I64, arguments[1].value());
+        compilation.require(
+                out.and(
+                        out.compare(Op.Compare.LESS_OR_EQUAL, out.i64(0), index),
+                        out.compare(Op.Compare.LESS, index, length)),
+                JvmFaults.INDEX,
+                index,
+                length);
+        return arguments[0];
+    }
+
+    private Datum arraycopy() {
+        return compilation.each(
+                arguments[0],
+                from -> compilation.each(arguments[2], to -> {
+                    compilation.arrays.copy(from, arguments[1].value(), to, arguments[3].value(), arguments[4].value());
+                    return Null.NULL;
+                }));
+    }
+
+    /** The result for a receiver that is one object, or null if the method's own code is to be inlined. */
+    @Nullable
+    Datum invokeVirtual() {
+        Datum self = arguments[0];
+        Class<?> type = Instances.classOf(self);
+        if (callee.key.equals("getClass()Ljava/lang/Class;")) return classOf(self);
+        if (type.isArray()) {
+            if (callee.name.equals("clone")) return compilation.arrays.copyOf(self);
+            return compilation.calls.invokeSpecial(new Callee(Object.class, callee.name, callee.descriptor), arguments);
+        }
+        if (type == String.class) return string();
+        if (type == StringBuilder.class && self instanceof Cell builder) return stringBuilder(builder);
+        if (Enum.class.isAssignableFrom(type)) return enumMethod();
+        if (self instanceof Composite box && box.form instanceof ObjectLayout layout && layout.boxed != null) {
+            if (callee.name.equals("toString")) return compilation.messages.concat(self);
+            boolean unboxes =
+                    callee.name.endsWith("Value") && Callee.scalar(callee.signature.returnType()) == layout.boxed;
+            return unboxes ? box.parts[0] : null;
+        }
+        return self instanceof Known known ? onConstant(known.object()) : null;
+    }
+
+    private Datum classOf(Datum object) {
+        Class<?> type = Instances.classOf(object);
+        if (type.isInterface()) throw new Refusal("a lambda has no class on a device", "use instanceof");
+        // Each constant that has a body has a class of its own.
+        return type.isEnum() && type.isSealed() && object instanceof Composite constant
+                ? compilation.each(compilation.instances.constantsOf(constant), this::classOf)
+                : new Known(type);
+    }
+
+    private Datum string() {
+        if (callee.name.equals("formatted")) return format();
+        if (callee.name.equals("toString")) return arguments[0];
+        throw Refusal.strings();
+    }
+
+    /** The JDK's own classes build their messages in this way. */
+    private Datum stringBuilder(Cell builder) {
+        Datum text = compilation.state.content(builder)[0];
+        if (callee.name.equals("toString")) return text;
+        if (!callee.name.equals("append") || arguments.length != 2) throw Refusal.strings();
+        compilation.state.write(
+                builder, 0, compilation.messages.concat(text, Messages.boxed(callee.signature, arguments)[1]));
+        return builder;
+    }
+
+    private @Nullable Datum enumMethod() {
+        return switch (callee.key) {
+            case "ordinal()I" -> new Primitive(ordinal(arguments[0]));
+            case "equals(Ljava/lang/Object;)Z" ->
+                new Primitive(out.integer(compilation.identities.identical(arguments[0], arguments[1])));
+            case "compareTo(Ljava/lang/Enum;)I", "compareTo(Ljava/lang/Object;)I" ->
+                compilation.each(
+                        arguments[1],
+                        other -> new Primitive(out.binary(Op.Binary.SUBTRACT, ordinal(arguments[0]), ordinal(other))));
+            case "hashCode()I" ->
+                compilation.each(
+                        compilation.instances.constantsOf(compilation.instances.open(arguments[0])),
+                        constant -> Fields.number(
+                                out,
+                                Objects.requireNonNull(compilation.host.getter(
+                                        Instances.hostObject(constant), Enum.class, "hashCode"))));
+            case "name()Ljava/lang/String;" -> compilation.messages.text(Maker.Simple.NAME, arguments);
+            case "toString()Ljava/lang/String;" -> compilation.messages.concat(arguments[0]);
+            case "getDeclaringClass()Ljava/lang/Class;" ->
+                new Known(compilation.instances.open(arguments[0]).form.type());
+            default -> null;
+        };
+    }
+
+    private Value ordinal(Datum constant) {
+        return compilation.instances.open(constant).parts[0].value();
+    }
+
+    private @Nullable Datum onConstant(Object object) {
+        if (object instanceof Class<?> type) {
+            return switch (callee.name) {
+                case "cast" -> compilation.instances.cast(arguments[1], type);
+                case "isInstance" -> new Primitive(out.integer(compilation.instances.isInstance(arguments[1], type)));
+                default -> evaluate(object, Class.class);
+            };
+        }
+        if (object instanceof List<?> list && list.getClass().getName().startsWith("java.util.ImmutableCollections$")) {
+            return switch (callee.name) {
+                case "size", "isEmpty" -> evaluate(list, List.class);
+                case "get" ->
+                    compilation.arrays.load(
+                            new Known(Objects.requireNonNull(compilation.host.getter(list, List.class, "toArray"))),
+                            arguments[1].value());
+                case "iterator", "contains" ->
+                    substitute(callee.signature
+                            .insertParameterTypes(0, ConstantDescs.CD_List)
+                            .descriptorString());
+                default -> null;
+            };
+        }
+        boolean query = object instanceof ElementType<?>
+                && callee.owner == ElementType.class
+                && !callee.name.equals("offsetOf");
+        return query ? evaluate(object, ElementType.class) : null;
+    }
+
+    /** Runs a getter of an immutable object now. */
+    private @Nullable Datum evaluate(Object object, Class<?> owner) {
+        if (callee.name.equals("equals"))
+            return new Primitive(out.integer(compilation.identities.identical(arguments[0], arguments[1])));
+        if (arguments.length > 1 || callee.descriptor.endsWith(")V")) return null;
+        Object result = compilation.host.getter(object, owner, callee.name);
+        return result != null && callee.signature.returnType().isPrimitive()
+                ? Fields.number(out, result)
+                : compilation.fields.constant(result);
+    }
+}

@@ -1,0 +1,79 @@
+package dev.merapi.internal.bytecode.value;
+
+import dev.merapi.internal.kernel.Scalar;
+import dev.merapi.internal.kernel.Space;
+import dev.merapi.internal.report.Maker;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What the parts of a {@link Datum.Composite} mean. Composites merge part by part if their forms are equal. */
+public sealed interface Form permits ObjectLayout, Closure, Form.Numbers, Form.Recipe {
+    /** The object's class, or for a lambda its interface. */
+    Class<?> type();
+
+    /** An array of primitives in one space. Its parts are the address and the length. */
+    final class Numbers implements Form {
+        private static final List<Numbers> ALL = all();
+
+        public final Scalar scalar;
+        public final Space space;
+
+        private Numbers(Scalar scalar, Space space) {
+            this.scalar = scalar;
+            this.space = space;
+        }
+
+        @SuppressWarnings("EnumOrdinal") // the list is built in the same order
+        public static Numbers of(Scalar scalar, Space space) {
+            return ALL.get(space.ordinal() * Scalar.values().length + scalar.ordinal());
+        }
+
+        private static List<Numbers> all() {
+            List<Numbers> all = new ArrayList<>();
+            for (Space space : Space.values()) {
+                for (Scalar scalar : Scalar.values()) all.add(new Numbers(scalar, space));
+            }
+            return all;
+        }
+
+        @Override
+        public Class<?> type() {
+            return scalar.primitive().arrayType();
+        }
+    }
+
+    /** A string or an exception. Only the host can make it, from its parts, which are all references. */
+    final class Recipe implements Form {
+        private final Class<?> type;
+        private final int parts;
+
+        /** Null for one that stands for its one part, which the host passes on as it is. */
+        public final @Nullable Maker maker;
+
+        public Recipe(Class<?> type, @Nullable Maker maker, int parts) {
+            this.type = type;
+            this.maker = maker;
+            this.parts = parts;
+        }
+
+        @Override
+        public Class<?> type() {
+            return type;
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Recipe that
+                    && type == that.type
+                    && parts == that.parts
+                    && Objects.equals(maker, that.maker);
+        }
+
+        @Override
+        public int hashCode() {
+            return type.hashCode() + parts;
+        }
+    }
+}

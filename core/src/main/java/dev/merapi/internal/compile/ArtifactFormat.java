@@ -1,0 +1,115 @@
+package dev.merapi.internal.compile;
+
+import dev.merapi.internal.artifact.Artifact;
+import dev.merapi.internal.artifact.Emitted;
+import dev.merapi.internal.artifact.JvmCode;
+import dev.merapi.internal.artifact.KernelLabel;
+import dev.merapi.internal.artifact.SourceCode;
+import dev.merapi.internal.artifact.Target;
+import dev.merapi.internal.artifact.Usage;
+import dev.merapi.internal.bytecode.capture.HostNames;
+import dev.merapi.internal.cache.EntryReader;
+import dev.merapi.internal.cache.EntryWriter;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+
+/** An artifact in the disk cache. */
+final class ArtifactFormat implements Lookup.Format<Artifact> {
+    static final ArtifactFormat FORMAT = new ArtifactFormat();
+
+    private ArtifactFormat() {}
+
+    /** All of a target, for a transcript's heading. */
+    static String describe(Target target) {
+        StringBuilder text = new StringBuilder(target.name() + " " + target.language() + " " + target.level() + " "
+                + target.warpSize() + " " + target.maxBlockSize() + " " + target.sharedBytes());
+        for (Target.Feature feature : Target.Feature.values()) text.append(target.has(feature) ? '+' : '-');
+        for (Target.Hazard hazard : Target.Hazard.values()) text.append(target.has(hazard) ? '+' : '-');
+        return text.toString();
+    }
+
+    @Override
+    public void write(Artifact artifact, EntryWriter out, HostNames names) {
+        out.chars(artifact.label().name()).chars(artifact.label().source());
+        out.flag(artifact.code() instanceof SourceCode);
+        if (artifact.code() instanceof SourceCode source) write(source, out);
+        else write((JvmCode) artifact.code(), out);
+        out.number(artifact.words());
+        write(artifact.usage(), out);
+        new ReportsFormat(names).write(artifact.reports(), out);
+    }
+
+    @Override
+    public Artifact read(EntryReader in, HostNames names) {
+        return new Artifact(
+                new KernelLabel(in.chars(), in.chars()),
+                in.flag() ? readSource(in) : readJvm(in),
+                in.integer(),
+                readUsage(in),
+                new ReportsFormat(names).read(in));
+    }
+
+    private static void write(SourceCode code, EntryWriter out) {
+        out.number(code.options().size());
+        for (String option : code.options()) out.text(option);
+        out.text(code.text())
+                .text(code.entry())
+                .number(code.reservedSharedBytes())
+                .flag(code.flatBlocks());
+    }
+
+    private static Emitted readSource(EntryReader in) {
+        List<String> options = new ArrayList<>();
+        for (int left = in.integer(); left > 0; left--) options.add(in.text());
+        return new SourceCode(in.text(), in.text(), in.integer(), in.flag(), List.copyOf(options));
+    }
+
+    private static void write(JvmCode code, EntryWriter out) {
+        out.bytes(code.bytes()).bytes(code.tables()).number(code.warpSize());
+        out.flag(code.framed()).flag(code.waits()).flag(code.sharesInts()).flag(code.keepsInts());
+        out.number(code.dynamicSharedOffset())
+                .number(code.functionPrivateBytes())
+                .number(code.threadPrivateBytes());
+        out.number(code.functionSlots()).number(code.threadSlots());
+        out.flag(code.independent()).number(code.threadCost());
+    }
+
+    private static Emitted readJvm(EntryReader in) {
+        return new JvmCode(
+                in.bytes(),
+                in.bytes(),
+                in.integer(),
+                in.flag(),
+                in.flag(),
+                in.flag(),
+                in.flag(),
+                in.integer(),
+                in.integer(),
+                in.integer(),
+                in.integer(),
+                in.integer(),
+                in.flag(),
+                in.number());
+    }
+
+    private static void write(Usage usage, EntryWriter out) {
+        out.number(usage.sharedVariables().size());
+        for (int bytes : usage.sharedVariables()) out.number(bytes);
+        for (BitSet words : List.of(usage.read(), usage.written(), usage.stored())) out.bytes(words.toByteArray());
+        out.number(usage.barriers()).flag(usage.warps()).number(usage.sharedBytes());
+    }
+
+    private static Usage readUsage(EntryReader in) {
+        List<Integer> variables = new ArrayList<>();
+        for (int left = in.integer(); left > 0; left--) variables.add(in.integer());
+        return new Usage(
+                BitSet.valueOf(in.bytes()),
+                BitSet.valueOf(in.bytes()),
+                BitSet.valueOf(in.bytes()),
+                in.integer(),
+                in.flag(),
+                List.copyOf(variables),
+                in.integer());
+    }
+}
