@@ -1,6 +1,5 @@
 package dev.merapi.cli;
 
-import dev.merapi.internal.artifact.SourceCode;
 import dev.merapi.internal.artifact.Targets;
 import dev.merapi.internal.compile.KernelSource;
 import dev.merapi.internal.spirv.SpirvKernel;
@@ -10,7 +9,6 @@ import dev.merapi.runtime.Kernel;
 import dev.merapi.runtime.Program;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -31,8 +29,7 @@ import picocli.CommandLine.Spec;
         name = "inspect",
         description = "Shows the kernels of a SPIR-V or PTX file, their arguments and their occupancy.")
 final class InspectCommand implements Callable<Integer> {
-    private static final long MAX_FILE_BYTES = 256 << 20;
-    private static final int OLDEST_SM = 70;
+    
 
     @Spec
     private CommandSpec spec = CommandSpec.create();
@@ -57,10 +54,7 @@ final class InspectCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        Mistake.unlessFile(file);
-        if (Files.size(file) > MAX_FILE_BYTES)
-            throw new Mistake(file + " is larger than the limit of " + (MAX_FILE_BYTES >> 20) + " MiB");
-        byte[] bytes = Files.readAllBytes(file);
+        byte[] bytes = KernelFile.read(file);
         Map<String, List<String>> kernels = KernelFile.signatures(file, bytes);
         if (kernels.isEmpty()) throw new Mistake(file + " has no kernel");
         if (only != null) {
@@ -76,17 +70,14 @@ final class InspectCommand implements Callable<Integer> {
 
     private String translate(byte[] bytes, Set<String> names) {
         if (!SpirvProgram.recognizes(bytes)) throw new Mistake(file + " is PTX already");
-        if (sm < OLDEST_SM)
+        if (sm < Targets.OLDEST_SM)
             throw new ParameterException(
-                    spec.commandLine(), "--sm is " + sm + ", and the oldest that Merapi supports is " + OLDEST_SM);
+                    spec.commandLine(), "--sm is " + sm + ", and the oldest that Merapi supports is " + Targets.OLDEST_SM);
         if (names.size() > 1)
             throw new Mistake("each kernel is a PTX module of its own; choose one of " + names + " with --kernel");
         SpirvKernel kernel = Objects.requireNonNull(
                 KernelFile.spirv(bytes).kernel(names.iterator().next()));
-        return ((SourceCode) new KernelSource.Spirv(kernel)
-                        .compile(Targets.nvidia(sm))
-                        .code())
-                .text();
+        return new KernelSource.Spirv(kernel).text(Targets.nvidia(sm));
     }
 
     private void describe(byte[] bytes, Map<String, List<String>> kernels, PrintWriter out) {

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.merapi.internal.spirv.SpirvKernel;
 import dev.merapi.internal.spirv.SpirvProgram;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,6 +17,7 @@ import java.util.stream.Stream;
 
 /** What a file of kernels tells without a device. */
 final class KernelFile {
+    private static final long MAX_FILE_BYTES = 256 << 20;
     private static final Pattern PTX_VERSION = Pattern.compile("\\.version\\s++\\d");
     private static final Pattern PTX_ENTRY = Pattern.compile("\\.entry\\s++([\\w$%]++)\\s*+(?:\\(([^(){]*+)\\))?");
 
@@ -22,6 +25,13 @@ final class KernelFile {
     private static final Pattern PTX_COMMENT = Pattern.compile("\"[^\"\\n]*+\"|//[^\\n]*+|/\\*(?s:.*?)(?:\\*/|\\z)");
 
     private KernelFile() {}
+
+    static byte[] read(Path file) throws IOException {
+        Mistake.unlessFile(file);
+        if (Files.size(file) > MAX_FILE_BYTES)
+            throw new Mistake(file + " is larger than the limit of " + (MAX_FILE_BYTES >> 20) + " MiB");
+        return Files.readAllBytes(file);
+    }
 
     static SpirvProgram spirv(byte[] bytes) {
         return SpirvProgram.load(List.of(bytes), Map.of(), List.of());

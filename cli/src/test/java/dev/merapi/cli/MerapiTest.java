@@ -70,6 +70,10 @@ class MerapiTest {
                 "inspect pom.xml | neither SPIR-V nor PTX",
                 "inspect --kernel fil " + FILL + " | [fill]",
                 "inspect --ptx --sm 35 " + FILL + " | 70",
+                "code " + FILL + " | --target",
+                "code --target ampere " + FILL + " | such as sm_90",
+                "code --target sm_90 --kernel map " + FILL + " | [fill]",
+                "code --target sm_90 Absent.java | does not exist",
                 "bench --size many | many",
                 "bench --size 0 | at least 1",
                 "bench --device cuda:99 | cuda:99"
@@ -197,6 +201,25 @@ class MerapiTest {
                         "  argument 1: .align 4 .b8 options[12]",
                         "",
                         "kernel idle");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"sm_80, .target sm_80", "GFX942, __builtin_amdgcn", "opencl, get_local_id"})
+    void codeIsPrintedForAProgramsLambdasAndForSpirv(String target, String sign, @TempDir Path folder) throws IOException {
+        Path program = Files.writeString(folder.resolve("Scale.java"), """
+                import dev.merapi.algorithm.*;
+                import dev.merapi.runtime.*;
+
+                void main(String[] arguments) {
+                    try (Context gpu = Context.open()) {
+                        IO.println(arguments[0] + DeviceRange.counting(gpu, 3).map(i -> i * 1234567).toVector().last());
+                    }
+                }
+                """);
+        Outcome outcome = merapi("code", "--target", target, program.toString(), "--last=");
+        assertThat(outcome.err()).contains("--last=2469134");
+        assertThat(outcome.out()).startsWith("// kernel 1: ").contains(sign).containsAnyOf("1234567", "12d687", "12D687");
+        assertThat(output("code", "--target", target, FILL)).startsWith("// kernel 1: fill").contains(sign);
     }
 
     @Test

@@ -1,7 +1,10 @@
 package dev.merapi.runtime;
 
 import dev.merapi.error.ComputeException;
+import dev.merapi.internal.runtime.program.LambdaKernel;
 import dev.merapi.internal.runtime.program.RuntimeKernel;
+import dev.merapi.kernel.KernelBody;
+import java.util.Objects;
 import java.util.function.IntToLongFunction;
 
 /**
@@ -13,6 +16,23 @@ import java.util.function.IntToLongFunction;
  * }
  */
 public sealed interface Kernel permits RuntimeKernel {
+    /**
+     * {@return the PTX, HIP C++ or OpenCL C that a lambda compiles to} It needs no GPU and runs nothing but the static
+     * initializers of the lambda's classes. Captured pointers and vectors may belong to any device, such as {@code cpu}.
+     * The text is for reading: its form and its kernel's parameters change between releases.
+     *
+     * {@snippet :
+     * String ptx = Kernel.source("sm_90", t -> out.set(t.globalIndex(), 2 * in.get(t.globalIndex())));
+     * }
+     *
+     * @param target an architecture of NVIDIA such as {@code sm_90}, one of AMD such as {@code gfx942}, or {@code opencl}
+     * @throws ComputeException {@code INVALID_VALUE} for another target; {@code UNSUPPORTED_CODE} as a launch would
+     * @since 0.2.0
+     */
+    static String source(String target, KernelBody body) {
+        return LambdaKernel.source(Objects.requireNonNull(target, "target"), Objects.requireNonNull(body, "body"));
+    }
+
     /** {@return its name in its program, or the name of a lambda's kernel} */
     String name();
 

@@ -1,5 +1,6 @@
 package dev.merapi.internal.cache;
 
+import dev.merapi.internal.artifact.Target;
 import dev.merapi.internal.config.Setting;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
@@ -31,14 +32,14 @@ public final class Dump {
      *
      * @param kernel any text, of which the files' names are made
      */
-    public static @Nullable Dump of(String kernel) {
+    public static @Nullable Dump of(String kernel, Target target) {
         String folder = Setting.DUMP.value().orElse(null);
         if (folder == null) return null;
         String safe = kernel.replaceAll("[^A-Za-z0-9]+", "_");
         return new Dump(
                 Path.of(folder),
                 ProcessHandle.current().pid() + "-" + COMPILES.incrementAndGet() + "-"
-                        + safe.substring(0, Math.min(safe.length(), LONGEST_NAME)));
+                        + safe.substring(0, Math.min(safe.length(), LONGEST_NAME)) + "." + target.name().replaceAll("\\W+", "_"));
     }
 
     public void write(String extension, byte[] content) {

@@ -1,6 +1,7 @@
 package dev.merapi.internal.compile;
 
 import dev.merapi.internal.artifact.Artifact;
+import dev.merapi.internal.artifact.SourceCode;
 import dev.merapi.internal.artifact.Target;
 import dev.merapi.internal.bytecode.JavaKernel;
 import dev.merapi.internal.bytecode.capture.Transcript;
@@ -12,6 +13,11 @@ import dev.merapi.internal.spirv.SpirvKernel;
 public sealed interface KernelSource {
     /** Compiles it anew, past every cache. It may run the user's static initializers, so the caller holds no lock. */
     Artifact compile(Target target);
+
+    /** Its code for a target that takes source code. */
+    default String text(Target target) {
+        return ((SourceCode) compile(target).code()).text();
+    }
 
     /** A lambda, with the objects that it has captured. */
     record Lambda(Invocation invocation, boolean boundsChecks) implements KernelSource {

@@ -1,5 +1,7 @@
 package dev.merapi.internal.config;
 
+import dev.merapi.error.ComputeException;
+import dev.merapi.error.ErrorCode;
 import java.util.Locale;
 import java.util.Optional;
 
@@ -23,6 +25,18 @@ public enum Setting {
         String text = System.getProperty(
                 "merapi." + name().toLowerCase(Locale.ROOT).replace('_', '.'), System.getenv(variable()));
         return text == null || text.isBlank() ? Optional.empty() : Optional.of(text.strip());
+    }
+
+    /** A switch that is on by default. Throws INVALID_VALUE. */
+    public boolean isOnUnlessOff() {
+        String value = value().orElse("true");
+        return switch (value.toLowerCase(Locale.ROOT)) {
+            case "true", "on", "1" -> true;
+            case "false", "off", "0" -> false;
+            default ->
+                throw new ComputeException(
+                        ErrorCode.INVALID_VALUE, variable() + " is '" + value + "', but must be true or false");
+        };
     }
 
     public String variable() {

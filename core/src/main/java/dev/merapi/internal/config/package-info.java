@@ -1,4 +1,4 @@
-/** The switches and the modules that users choose from outside a program. Uses only the JDK. */
+/** The switches and the modules that users choose from outside a program. Uses only {@code error}. */
 @NullMarked
 package dev.merapi.internal.config;
 

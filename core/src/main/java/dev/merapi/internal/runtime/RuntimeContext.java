@@ -1,8 +1,6 @@
 package dev.merapi.internal.runtime;
 
-import static dev.merapi.error.ErrorCode.INVALID_VALUE;
 
-import dev.merapi.error.ComputeException;
 import dev.merapi.internal.config.Setting;
 import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.driver.DriverContext;
@@ -42,7 +40,6 @@ import dev.merapi.runtime.Program;
 import dev.merapi.runtime.Recorder;
 import java.util.Collections;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
 import java.util.WeakHashMap;
@@ -80,7 +77,7 @@ public final class RuntimeContext implements Context {
 
     public static RuntimeContext open(Device chosen) {
         RuntimeDevice device = (RuntimeDevice) Objects.requireNonNull(chosen, "device");
-        boolean boundsChecks = boundsChecksSetting();
+        boolean boundsChecks = Setting.BOUNDS_CHECKS.isOnUnlessOff();
         DriverContext driver = Waits.blocking(device.driver()::open);
         try {
             return new RuntimeContext(device, driver, boundsChecks);
@@ -90,17 +87,7 @@ public final class RuntimeContext implements Context {
         }
     }
 
-    private static boolean boundsChecksSetting() {
-        String value = Setting.BOUNDS_CHECKS.value().orElse("true");
-        return switch (value.toLowerCase(Locale.ROOT)) {
-            case "true", "on", "1" -> true;
-            case "false", "off", "0" -> false;
-            default ->
-                throw new ComputeException(
-                        INVALID_VALUE,
-                        Setting.BOUNDS_CHECKS.variable() + " is '" + value + "', but must be true or false");
-        };
-    }
+    
 
     public static RuntimeContext of(Context context) {
         return (RuntimeContext) Objects.requireNonNull(context, "context");

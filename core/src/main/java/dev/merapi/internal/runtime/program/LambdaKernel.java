@@ -1,6 +1,9 @@
 package dev.merapi.internal.runtime.program;
 
+import dev.merapi.internal.artifact.Targets;
 import dev.merapi.internal.bytecode.capture.Bound;
+import dev.merapi.internal.compile.KernelSource;
+import dev.merapi.internal.config.Setting;
 import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.Invocation;
 import dev.merapi.internal.runtime.memory.Extents;
@@ -30,6 +33,11 @@ public final class LambdaKernel extends RuntimeKernel {
         try (var _ = core.gate.enter()) {
             this.name = loader.load(code).kernel.label.name();
         }
+    }
+
+    public static String source(String target, KernelBody body) {
+        Invocation invocation = new Invocation(body, BlockShape.ANY, 1, 1, 1, 0);
+        return new KernelSource.Lambda(invocation, Setting.BOUNDS_CHECKS.isOnUnlessOff()).text(Targets.named(target));
     }
 
     /** The caller holds no lock and is outside the gate, since compiling may run the user's code. */
