@@ -68,10 +68,12 @@ public final class DiskCache {
                 : Path.of(System.getProperty("user.home"), ".cache", "merapi");
     }
 
-    /** Whether it has any file. */
+    /** Whether it has any file that it could use. */
     public boolean hasEntries() {
         try (DirectoryStream<Path> files = Files.newDirectoryStream(folder)) {
-            return files.iterator().hasNext();
+            if (!files.iterator().hasNext()) return false;
+            PrivateFolder.ensure(folder);
+            return true;
         } catch (IOException | DirectoryIteratorException absentOrUnreadable) {
             return false;
         }

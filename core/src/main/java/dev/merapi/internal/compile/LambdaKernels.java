@@ -59,6 +59,7 @@ public final class LambdaKernels<K> {
 
     /** Runs the front end, and leaves the rest to whichever thread with this shape comes first. */
     private Supplier<K> compile(KernelSource.Lambda source, Lookup lookup) {
+        Warmup.race(target);
         KernelCode code = source.translate(lookup.transcript(), target);
         return () -> {
             Artifact artifact = Compiler.finish(code);

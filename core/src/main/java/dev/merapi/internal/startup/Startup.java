@@ -1,5 +1,6 @@
 package dev.merapi.internal.startup;
 
+import dev.merapi.internal.compile.Warmup;
 import dev.merapi.internal.driver.ffi.NativeLibrary;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -18,7 +19,7 @@ public final class Startup implements Runnable {
     enum Chore {
         /** The driver cannot start before this ends, so the caller loads its library meanwhile. */
         LINK,
-        COMPILE,
+        WARM_UP,
         REHEARSE,
         LOAD_RUNTIME,
         LOAD_ALGORITHMS;
@@ -26,7 +27,7 @@ public final class Startup implements Runnable {
         void perform() {
             switch (this) {
                 case LINK -> NativeLibrary.linkCalls();
-                case COMPILE -> SampleKernel.compile();
+                case WARM_UP -> Warmup.prepare();
                 case REHEARSE -> Rehearsal.perform();
                 case LOAD_RUNTIME -> Preloader.load(Preloader.RUNTIME);
                 case LOAD_ALGORITHMS -> Preloader.load(Preloader.ALGORITHMS);
@@ -48,7 +49,7 @@ public final class Startup implements Runnable {
         int cores = Runtime.getRuntime().availableProcessors();
         if (cores == 1) return;
         List<Chore> chores =
-                cores < CORES_TO_PRELOAD ? List.of(Chore.LINK, Chore.COMPILE, Chore.REHEARSE) : List.of(Chore.values());
+                cores < CORES_TO_PRELOAD ? List.of(Chore.LINK, Chore.WARM_UP, Chore.REHEARSE) : List.of(Chore.values());
         Startup startup = new Startup(chores);
         // The caller mostly waits for the first chore, so even two cores have room for a second.
         for (int i = Math.clamp(cores - 1, 2, chores.size()); i > 0; i--) {

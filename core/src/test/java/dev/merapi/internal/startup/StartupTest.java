@@ -28,10 +28,27 @@ class StartupTest {
         }
     }
 
+    private List<String> classesThatTheChoresLoad() {
+        Map<String, String> variables =
+                Map.of("JAVA_TOOL_OPTIONS", "-Xlog:class+load::none", "MERAPI_CACHE", folder.toString());
+        return Tools.java(variables, PerformAll.class)
+                .lines()
+                .map(line -> line.split(" ", 2)[0].replace("dev.merapi.internal.", ""))
+                .toList();
+    }
+
     @Test
-    void theChoresSucceed() {
-        String loaded = Tools.java(Map.of("JAVA_TOOL_OPTIONS", "-Xlog:class+load"), PerformAll.class);
-        assertThat(loaded).contains("TunedPrimitives ", "Sequencer$$Lambda");
+    void withEntriesInTheCacheTheChoresLoadAllButTheCompiler() throws IOException {
+        Files.createFile(folder.resolve("0123456789abcdef.kernel"));
+        assertThat(classesThatTheChoresLoad())
+                .contains("primitive.tuned.TunedPrimitives", "bytecode.capture.Transcript", "startup.IdleDevice")
+                .noneMatch(name -> name.matches("(ir|emit|spirv|bytecode\\.(interpret|library|value))\\..*"));
+    }
+
+    @Test
+    void withAnEmptyCacheTheChoresLoadTheCompilerAndStoreNothing() {
+        assertThat(classesThatTheChoresLoad()).contains("emit.ptx.PtxEmitter");
+        assertThat(folder).isEmptyDirectory();
     }
 
     @Test

@@ -8,6 +8,7 @@ import dev.merapi.internal.artifact.KernelLabel;
 import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.driver.DriverKernel;
 import dev.merapi.runtime.BlockSuggestion;
+import java.util.List;
 import java.util.function.IntToLongFunction;
 
 /** A driver's kernel, with what the runtime asks of it at each launch, and the choices that follow from its occupancy. */
@@ -31,8 +32,12 @@ final class LoadedKernel {
         this.label = label;
         this.maxBlockSize = Math.min(device.maxBlockSize(), driver.maxBlockSize());
         this.staticSharedBytes = driver.staticSharedBytes();
-        this.maxBlock = device.maxBlock().stream().mapToInt(Integer::intValue).toArray();
-        this.maxGrid = device.maxGrid().stream().mapToInt(Integer::intValue).toArray();
+        this.maxBlock = axes(device.maxBlock());
+        this.maxGrid = axes(device.maxGrid());
+    }
+
+    private static int[] axes(List<Integer> limits) {
+        return new int[] {limits.get(0), limits.get(1), limits.get(2)};
     }
 
     private int roomForDynamicShared() {
