@@ -14,8 +14,16 @@ import java.util.zip.ZipFile;
 final class Preloader {
     // Each with its parts, in the order in which a first call comes to them.
     static final List<String> RUNTIME = List.of(
-            "internal/driver/ffi", "internal/driver/cudalike", "internal/driver/cuda", "runtime", "internal/runtime",
- "internal/cache", "internal/artifact", "internal/report", "internal/bytecode/capture", "internal/compile");
+            "internal/driver/ffi",
+            "internal/driver/cudalike",
+            "internal/driver/cuda",
+            "runtime",
+            "internal/runtime",
+            "internal/cache",
+            "internal/artifact",
+            "internal/report",
+            "internal/bytecode/capture",
+            "internal/compile");
     static final List<String> ALGORITHMS =
             List.of("algorithm", "internal/algorithm", "kernel", "internal/kernel", "internal/primitive");
 
