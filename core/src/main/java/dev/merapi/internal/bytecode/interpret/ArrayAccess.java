@@ -120,11 +120,12 @@ public final class ArrayAccess {
         if (table != null) return table;
         Scalar scalar = Objects.requireNonNull(ClassFiles.elementOf(array.getClass()));
         int length = Array.getLength(array);
-        byte[] content = compilation.host.content(array);
+        Variable variable =
+                compilation.tables.computeIfAbsent(array, _ -> Variable.table(compilation.host.content(array)));
         Output out = compilation.out;
         table = new Composite(
                 Form.Numbers.of(scalar, Space.CONSTANT),
-                new Primitive(out.address(Variable.table(content))),
+                new Primitive(out.address(variable)),
                 new Primitive(out.i32(length)));
         tables.put(array, table);
         return table;

@@ -27,7 +27,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the method that a call runs, and inlines it or has it replaced. A receiver is the first argument. */
+/** Finds the method that a call runs, and inlines it, or has it replaced or {@linkplain Outlining outlined}. A receiver is the first argument. */
 public final class Calls {
     /** Merapi's own methods do not count: they nest only as a lazy chain does, which has its own limit. */
     static final int MAX_DEPTH = 256;
@@ -243,15 +243,21 @@ public final class Calls {
         int levels = UserCode.isMerapis(method.owner) ? 0 : 1;
         if (depth + levels > MAX_DEPTH) throw tooDeep();
         if (ClassFiles.mayChange(method.owner)) compilation.captures.read(new Origin.CodeOf(method.owner));
+        Outlining.Variant variant = levels == 0 ? null : Outlining.variantOf(compilation, method, callee, arguments);
+        Datum result = variant == null ? null : compilation.outlining.call(compilation, variant, callee, arguments);
+        if (result != null) return result;
+        int before = compilation.steps();
         Activation activation = new Activation(compilation, method);
         chain.add(new Open(activation, method, Arrays.asList(arguments), compilation.out.location()));
         depth += levels;
         try {
-            return activation.run(arguments);
+            result = activation.run(arguments);
         } finally {
             depth -= levels;
             chain.removeLast();
         }
+        if (variant != null) compilation.outlining.noteInlined(compilation, variant, compilation.steps() - before);
+        return result;
     }
 
     private Datum onLargeStack(MethodCode method, Callee callee, Datum[] arguments) {

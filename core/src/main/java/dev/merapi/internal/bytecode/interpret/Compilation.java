@@ -13,6 +13,7 @@ import dev.merapi.internal.bytecode.value.State;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.Value;
+import dev.merapi.internal.ir.Variable;
 import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.report.Location;
 import dev.merapi.internal.report.Maker;
@@ -20,6 +21,7 @@ import dev.merapi.internal.report.Message;
 import java.lang.constant.ClassDesc;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReferenceArray;
@@ -47,6 +49,9 @@ public final class Compilation {
     public final Settings settings;
     public final Captures captures;
     final Replacements replacements;
+    final Outlining outlining;
+    /** The table that holds each constant array. */
+    final IdentityHashMap<Object, Variable> tables;
 
     /** All that the interpreter learns of the host comes through here. */
     public final Transcript host;
@@ -76,11 +81,27 @@ public final class Compilation {
     private int steps;
 
     public Compilation(Block prologue, Settings settings, Transcript host, Replacements replacements) {
+        this(prologue, settings, host, replacements, null);
+    }
+
+    /** That of a function, which shares what belongs to its caller's whole kernel. */
+    Compilation(Block prologue, Compilation caller) {
+        this(prologue, caller.settings, caller.host, caller.replacements, caller);
+    }
+
+    private Compilation(
+            Block prologue,
+            Settings settings,
+            Transcript host,
+            Replacements replacements,
+            @Nullable Compilation caller) {
         this.out = new Output(prologue);
         this.settings = settings;
         this.host = host;
         this.replacements = replacements;
-        this.captures = new Captures(out, host);
+        this.captures = caller == null ? new Captures(out, host) : caller.captures;
+        this.outlining = caller == null ? new Outlining() : caller.outlining;
+        this.tables = caller == null ? new IdentityHashMap<>() : caller.tables;
         this.identities = new Identities(this);
         this.start = out.block();
         this.state = new State(0, 0, start);
@@ -128,6 +149,10 @@ public final class Compilation {
     /** Numbers allocations and joins in the order in which the interpreter meets them. */
     int nextSerial() {
         return ++serial;
+    }
+
+    int steps() {
+        return steps;
     }
 
     void spend() {
