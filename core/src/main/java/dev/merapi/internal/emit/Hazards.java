@@ -35,7 +35,7 @@ public final class Hazards {
         this.known = known;
     }
 
-    /** The instructions whose results must be hidden. */
+    /** The instructions whose results must be hidden, and the parameters of a function that must. */
     public static Set<Value> of(Procedure procedure, KnownBits known) {
         List<Block> blocks = procedure.blocks();
         Hazards hazards = new Hazards(new Lineage(blocks), known);
@@ -43,6 +43,9 @@ public final class Hazards {
             for (Value value : block.body()) {
                 if (value.type().isInteger() && !value.isConstant()) hazards.inspect(value);
             }
+        }
+        for (Value parameter : procedure.parameters()) {
+            if (!procedure.isKernel() && parameter.type().isInteger()) hazards.hidden.add(parameter);
         }
         hazards.inspectOrigins();
         return hazards.hidden;
@@ -65,6 +68,8 @@ public final class Hazards {
     private void inspect(Value value) {
         Op op = value.op();
         boolean wide = value.type().isWide();
+        // It may inline a function, so what crosses a call in either direction could complete any of the patterns.
+        if (op instanceof Op.Call || op instanceof Op.Result) hidden.add(value);
         // It takes an absolute value never to be negative, which that of MIN_VALUE is.
         if (op == Op.Unary.ABS) hidden.add(value);
         for (Value operand : value.operands()) {

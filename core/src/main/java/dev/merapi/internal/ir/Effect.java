@@ -27,5 +27,6 @@ public enum Effect {
     /** It runs a function that calls itself, directly or not. */
     RECURSES;
 
+    @SuppressWarnings("EnumOrdinal") // the bits are never stored
     final int bit = 1 << ordinal();
 }

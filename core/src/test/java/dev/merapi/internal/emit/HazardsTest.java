@@ -3,13 +3,11 @@ package dev.merapi.internal.emit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.merapi.algorithm.DeviceVector;
-import dev.merapi.internal.ir.Block;
-import dev.merapi.internal.ir.Builder;
 import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.ir.KnownBits;
 import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Parser;
 import dev.merapi.internal.ir.Procedure;
-import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
 import dev.merapi.kernel.DevicePtr;
 import dev.merapi.kernel.KernelBody;
@@ -145,14 +143,38 @@ class HazardsTest {
 
     @Test
     void aHighProductOfIntsIsHiddenBeforeItIsWidened() {
-        Builder out = new Builder(new Block());
-        Value a = out.block().addParameter(Type.I32);
-        Value b = out.block().addParameter(Type.I32);
-        Value subtrahend = out.block().addParameter(Type.I64);
-        Value high = out.binary(Op.Binary.UNSIGNED_MULTIPLY_HIGH, a, b);
-        out.returns(out.binary(Op.Binary.SUBTRACT, out.convert(Op.Convert.ZERO_EXTEND, Type.I64, high), subtrahend));
-        Procedure procedure = Procedure.function("difference", List.of(Type.I64), out.block());
-        assertThat(Hazards.of(procedure, new KnownBits(procedure))).containsExactly(high);
+        assertThat(hidden("""
+                kernel @difference
+                entry(%p: i64, %a: i32, %b: i32):
+                  %high: i32 = unsigned_multiply_high %a, %b
+                  %wide: i64 = zero_extend %high
+                  %difference: i64 = subtract %wide, %p
+                  store.global.long %p, %difference
+                  return
+                """)).containsExactly(Op.Binary.UNSIGNED_MULTIPLY_HIGH);
+    }
+
+    @Test
+    void integersThatCrossACallAreHidden() {
+        List<Op> hidden = hidden("""
+                function @pair -> i64, f32
+                entry:
+                  return 1L, 2.0f
+                function @caller -> i64, f32
+                entry(%a: i32, %b: f64):
+                  %both: tuple = call.@pair
+                  %x: i64 = result.0 %both
+                  %y: f32 = result.1 %both
+                  return %x, %y
+                """);
+        assertThat(hidden).containsExactlyInAnyOrder(new Op.Parameter(), new Op.Result(0));
+    }
+
+    private static List<Op> hidden(String text) {
+        Procedure procedure = Parser.parse(text);
+        return Hazards.of(procedure, new KnownBits(procedure)).stream()
+                .map(Value::op)
+                .toList();
     }
 
     @Test

@@ -77,6 +77,9 @@ final class CWriter {
         Set<Value> hidden = symbols.dialect().target().has(Target.Hazard.NVIDIA_C)
                 ? Hazards.ofC(procedure, new KnownBits(procedure))
                 : Set.of();
+        for (Value parameter : procedure.parameters()) {
+            if (hidden.contains(parameter)) received.append("    " + expressions.hide(parameter) + "\n");
+        }
         for (Block block : procedure.blocks()) {
             code.append(label(block)).append(":\n");
             for (Value value : block.body()) {

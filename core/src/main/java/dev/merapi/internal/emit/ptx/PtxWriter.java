@@ -96,8 +96,11 @@ final class PtxWriter {
     }
 
     private String functionSignature() {
-        for (int i = 0; i < procedure.parameters().size(); i++)
-            calls.receive(procedure.parameters().get(i), "mov", PtxCalls.argument(i));
+        for (int i = 0; i < procedure.parameters().size(); i++) {
+            Value parameter = procedure.parameters().get(i);
+            calls.receive(parameter, "mov", PtxCalls.argument(i));
+            if (hidden.contains(parameter)) arithmetic.hide(parameter);
+        }
         return PtxCalls.signature(procedure, symbols);
     }
 
