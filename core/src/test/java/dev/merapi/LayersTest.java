@@ -95,6 +95,37 @@ class LayersTest {
                 .allMatch(name -> CLASSES.contain(name + ".package-info"));
     }
 
+    /** What it read in another way would be missing from a stored kernel's transcript. */
+    @Test
+    void theInterpreterReadsTheHostOnlyThroughItsTranscript() {
+        List<String> reads = List.of(
+                "ClassFiles.resolve",
+                "ClassFiles.initialize",
+                "ClassFields.read",
+                "Class.forName",
+                "Field.get",
+                "Array.get",
+                "Method.invoke",
+                "ElementType.of",
+                "Locale.getDefault");
+        assertThat(CLASSES.stream()
+                        .filter(type -> type.getPackageName().matches(".*bytecode\\.(library|interpret|value)"))
+                        .flatMap(type -> type.getCodeUnitAccessesFromSelf().stream())
+                        .filter(call -> reads.contains(call.getTargetOwner().getSimpleName() + "." + call.getName())))
+                .isEmpty();
+    }
+
+    @Test
+    void onlyTheCompilerRunsTheEmitters() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("dev.merapi.internal.compile", "dev.merapi.internal.emit..")
+                .should()
+                .dependOnClassesThat()
+                .haveSimpleNameEndingWith("Emitter")
+                .check(CLASSES);
+    }
+
     @Test
     void onlyTheDriversCallNativeCode() {
         noClasses()

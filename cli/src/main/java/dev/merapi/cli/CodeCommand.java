@@ -28,7 +28,8 @@ import picocli.CommandLine.Spec;
 /** Prints what Merapi's compiler makes of a file's kernels. */
 @Command(
         name = "code",
-        description = "Prints the PTX, HIP C++ or OpenCL C of a Java program's lambdas or a SPIR-V module's kernels. This needs no GPU.")
+        description =
+                "Prints the PTX, HIP C++ or OpenCL C of a Java program's lambdas or a SPIR-V module's kernels. This needs no GPU.")
 final class CodeCommand implements Callable<Integer> {
     /** A dump's file is named by the process, the compile's number, the kernel and the target. */
     private static final Pattern DUMPED = Pattern.compile("\\d+-(\\d+)-(\\w*)\\..*");
@@ -48,7 +49,8 @@ final class CodeCommand implements Callable<Integer> {
 
     @Option(
             names = "--tuned",
-            description = "Runs a program on the simulator, which is slow but gives the algorithms' kernels as cuda has them.")
+            description =
+                    "Runs a program on the simulator, which is slow but gives the algorithms' kernels as cuda has them.")
     private boolean tuned;
 
     @Parameters(index = "0", paramLabel = "FILE", description = "A single-file program, which runs on cpu; or SPIR-V.")

@@ -29,7 +29,6 @@ import picocli.CommandLine.Spec;
         name = "inspect",
         description = "Shows the kernels of a SPIR-V or PTX file, their arguments and their occupancy.")
 final class InspectCommand implements Callable<Integer> {
-    
 
     @Spec
     private CommandSpec spec = CommandSpec.create();
@@ -72,7 +71,8 @@ final class InspectCommand implements Callable<Integer> {
         if (!SpirvProgram.recognizes(bytes)) throw new Mistake(file + " is PTX already");
         if (sm < Targets.OLDEST_SM)
             throw new ParameterException(
-                    spec.commandLine(), "--sm is " + sm + ", and the oldest that Merapi supports is " + Targets.OLDEST_SM);
+                    spec.commandLine(),
+                    "--sm is " + sm + ", and the oldest that Merapi supports is " + Targets.OLDEST_SM);
         if (names.size() > 1)
             throw new Mistake("each kernel is a PTX module of its own; choose one of " + names + " with --kernel");
         SpirvKernel kernel = Objects.requireNonNull(

@@ -14,7 +14,13 @@ import picocli.CommandLine.ScopeType;
         mixinStandardHelpOptions = true,
         scope = ScopeType.INHERIT,
         versionProvider = Merapi.Version.class,
-        subcommands = {RunCommand.class, DevicesCommand.class, InspectCommand.class, CodeCommand.class, BenchCommand.class})
+        subcommands = {
+            RunCommand.class,
+            DevicesCommand.class,
+            InspectCommand.class,
+            CodeCommand.class,
+            BenchCommand.class
+        })
 public final class Merapi {
     private Merapi() {}
 
@@ -32,7 +38,8 @@ public final class Merapi {
 
     static CommandLine commandLine() {
         CommandLine merapi = new CommandLine(new Merapi()).setExpandAtFiles(false);
-        merapi.getSubcommands().forEach((name, command) -> command.setStopAtPositional(name.equals("run") || name.equals("code")));
+        merapi.getSubcommands()
+                .forEach((name, command) -> command.setStopAtPositional(name.equals("run") || name.equals("code")));
         merapi.setParameterExceptionHandler((e, _) -> {
             CommandLine command = e.getCommandLine();
             complain(

@@ -205,7 +205,8 @@ class MerapiTest {
 
     @ParameterizedTest
     @CsvSource({"sm_80, .target sm_80", "GFX942, __builtin_amdgcn", "opencl, get_local_id"})
-    void codeIsPrintedForAProgramsLambdasAndForSpirv(String target, String sign, @TempDir Path folder) throws IOException {
+    void codeIsPrintedForAProgramsLambdasAndForSpirv(String target, String sign, @TempDir Path folder)
+            throws IOException {
         Path program = Files.writeString(folder.resolve("Scale.java"), """
                 import dev.merapi.algorithm.*;
                 import dev.merapi.runtime.*;
@@ -218,8 +219,13 @@ class MerapiTest {
                 """);
         Outcome outcome = merapi("code", "--target", target, program.toString(), "--last=");
         assertThat(outcome.err()).contains("--last=2469134");
-        assertThat(outcome.out()).startsWith("// kernel 1: ").contains(sign).containsAnyOf("1234567", "12d687", "12D687");
-        assertThat(output("code", "--target", target, FILL)).startsWith("// kernel 1: fill").contains(sign);
+        assertThat(outcome.out())
+                .startsWith("// kernel 1: ")
+                .contains(sign)
+                .containsAnyOf("1234567", "12d687", "12D687");
+        assertThat(output("code", "--target", target, FILL))
+                .startsWith("// kernel 1: fill")
+                .contains(sign);
     }
 
     @Test

@@ -39,7 +39,8 @@ public final class Dump {
         return new Dump(
                 Path.of(folder),
                 ProcessHandle.current().pid() + "-" + COMPILES.incrementAndGet() + "-"
-                        + safe.substring(0, Math.min(safe.length(), LONGEST_NAME)) + "." + target.name().replaceAll("\\W+", "_"));
+                        + safe.substring(0, Math.min(safe.length(), LONGEST_NAME)) + "."
+                        + target.name().replaceAll("\\W+", "_"));
     }
 
     public void write(String extension, byte[] content) {

@@ -1,6 +1,5 @@
 package dev.merapi.internal.runtime;
 
-
 import dev.merapi.internal.config.Setting;
 import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.driver.DriverContext;
@@ -86,8 +85,6 @@ public final class RuntimeContext implements Context {
             throw e;
         }
     }
-
-    
 
     public static RuntimeContext of(Context context) {
         return (RuntimeContext) Objects.requireNonNull(context, "context");

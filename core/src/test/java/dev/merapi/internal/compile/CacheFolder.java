@@ -23,7 +23,8 @@ record CacheFolder(Path path) {
     private Set<List<Object>> entries() throws IOException {
         Set<List<Object>> entries = new HashSet<>();
         for (Path file : files())
-            entries.add(List.of(file, Files.readAttributes(file, BasicFileAttributes.class).fileKey()));
+            entries.add(List.of(
+                    file, Files.readAttributes(file, BasicFileAttributes.class).fileKey()));
         return entries;
     }
 

@@ -99,30 +99,54 @@ class ChangedProgramTest {
                         interface I { default long g(long x) { return x; } }
                         interface J extends I { «default long g(long x) { return x + 1; }» }
                         class C implements J {}"""),
-                new Change("a class that is only tested for", "Object o = new C(); return x -> o instanceof I ? x : -x;", """
+                new Change(
+                        "a class that is only tested for",
+                        "Object o = new C(); return x -> o instanceof I ? x : -x;",
+                        """
                         interface I {}
                         class B «implements I» {}
                         class C extends B {}"""),
-                new Change("a captured object's class", "I i = Main.setting() == 1 ? new A() : new B(); return x -> i.g(x);", """
+                new Change(
+                        "a captured object's class",
+                        "I i = Main.setting() == 1 ? new A() : new B(); return x -> i.g(x);",
+                        """
                         interface I { long g(long x); }
                         class A implements I { public long g(long x) { return x; } }
                         class B implements I { public long g(long x) { return x + 1; } }"""),
                 new Change("which lambda is captured", """
                         DeviceFunction<Long, Long> g = Main.setting() == 1 ? x -> x + 1 : x -> x + 2;
                         return x -> g.apply(x);""", ""),
-                new Change("a captured Constant", "Constant c = new Constant(Main.setting()); return x -> x + c.value();", ""),
-                new Change("a static final number", "return x -> x + H.K;", "class H { static final long K = Main.setting(); }"),
-                new Change("a static final number that was zero", "return x -> x + H.K;",
+                new Change(
+                        "a captured Constant",
+                        "Constant c = new Constant(Main.setting()); return x -> x + c.value();",
+                        ""),
+                new Change(
+                        "a static final number",
+                        "return x -> x + H.K;",
+                        "class H { static final long K = Main.setting(); }"),
+                new Change(
+                        "a static final number that was zero",
+                        "return x -> x + H.K;",
                         "class H { static final double K = Main.setting() - 1; }"),
-                new Change("a table at a constant index", "return x -> x + H.T[1];",
+                new Change(
+                        "a table at a constant index",
+                        "return x -> x + H.T[1];",
                         "class H { static final int[] T = {0, Main.setting()}; }"),
-                new Change("a table at any index", "return x -> H.T[(int) (long) x];",
+                new Change(
+                        "a table at any index",
+                        "return x -> H.T[(int) (long) x];",
                         "class H { static final float[] T = {0, 0, Main.setting()}; }"),
-                new Change("a table's length", "return x -> x + H.T.length;",
+                new Change(
+                        "a table's length",
+                        "return x -> x + H.T.length;",
                         "class H { static final int[] T = new int[Main.setting()]; }"),
-                new Change("a table that outgrows the code", "return x -> H.T[(int) (long) x] + H.T.length;",
+                new Change(
+                        "a table that outgrows the code",
+                        "return x -> H.T[(int) (long) x] + H.T.length;",
                         "class H { static final int[] T = new int[8000 * Main.setting()]; }"),
-                new Change("a table of tables", "return x -> H.T[1][(int) (long) x];",
+                new Change(
+                        "a table of tables",
+                        "return x -> H.T[1][(int) (long) x];",
                         "class H { static final int[][] T = {{}, {0, 0, Main.setting()}}; }"),
                 new Change("a constant object's field", "return x -> x + H.P.inner().k();", """
                         record Inner(int k) {}
@@ -133,21 +157,36 @@ class ChangedProgramTest {
                             static DeviceFunction<Long, Long> plus(int k) { return x -> x + k; }
                             static final DeviceFunction<Long, Long> G = plus(Main.setting());
                         }"""),
-                new Change("a constant list", "return x -> H.L.get((int) (long) x);",
+                new Change(
+                        "a constant list",
+                        "return x -> H.L.get((int) (long) x);",
                         "class H { static final List<Integer> L = List.of(0, 0, Main.setting()); }"),
-                new Change("whether two constants are one object", "return x -> H.A == H.B ? x : -x;",
+                new Change(
+                        "whether two constants are one object",
+                        "return x -> H.A == H.B ? x : -x;",
                         "class H { static final H A = new H(); static final H B = Main.setting() == 1 ? A : new H(); }"),
-                new Change("whether two captures are one object",
-                        "H a = new H(); H b = Main.setting() == 1 ? a : new H(); return x -> a == b ? x : -x;", "class H {}"),
+                new Change(
+                        "whether two captures are one object",
+                        "H a = new H(); H b = Main.setting() == 1 ? a : new H(); return x -> a == b ? x : -x;",
+                        "class H {}"),
                 new Change("an enum's order", "return x -> x + E.B.ordinal();", "enum E { A, «C,» B }"),
-                new Change("an enum's field", "return x -> (x == 0 ? E.A : E.B).k;",
+                new Change(
+                        "an enum's field",
+                        "return x -> (x == 0 ? E.A : E.B).k;",
                         "enum E { A(0), B(Main.setting()); final int k; E(int k) { this.k = k; } }"),
-                new Change("an enum constant's body", "return x -> (x == 0 ? E.A : E.B).g(x);",
+                new Change(
+                        "an enum constant's body",
+                        "return x -> (x == 0 ? E.A : E.B).g(x);",
                         "enum E { A, B { «long g(long x) { return x + 1; }» }; long g(long x) { return x; } }"),
-                new Change("the layout of a result's component", "return x -> new Outer(new Inner((byte) 100 «+ 1000»), x);", """
+                new Change(
+                        "the layout of a result's component",
+                        "return x -> new Outer(new Inner((byte) 100 «+ 1000»), x);",
+                        """
                         record Inner(TYPE k) {}
                         record Outer(Inner inner, long x) {}"""),
-                new Change("whether assertions are on", "return x -> H.f(x);",
+                new Change(
+                        "whether assertions are on",
+                        "return x -> H.f(x);",
                         "class H { static long f(long x) { assert x < 1 : x; return x; } }"),
                 new Change("a constant text of a message", "return x -> H.f(x);", """
                         enum E { A, B }
@@ -205,7 +244,8 @@ class ChangedProgramTest {
         Locale.setDefault(Locale.Category.FORMAT, version == 1 ? Locale.US : Locale.GERMANY);
         URL[] path = {folder.resolve("version" + version).toUri().toURL()};
         try (URLClassLoader loader = new URLClassLoader(path, getClass().getClassLoader());
-                Context context = Context.open(new RuntimeDevice("cpu", ((RuntimeDevice) Device.named("cpu")).driver()))) {
+                Context context =
+                        Context.open(new RuntimeDevice("cpu", ((RuntimeDevice) Device.named("cpu")).driver()))) {
             loader.setClassAssertionStatus("H", version == 2);
             Object main = loader.loadClass("Main").getConstructor().newInstance();
             return ((Function<Context, List<String>>) main).apply(context);

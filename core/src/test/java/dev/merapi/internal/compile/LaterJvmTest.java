@@ -46,11 +46,13 @@ class LaterJvmTest {
                         .map(i -> new Trade((int) (i % 7), i * 37 % 1000))
                         .toVector();
                 book.sortBy(Trade::value);
-                System.out.println(book.last() + " " + book.filter(t -> t.account() == 0).count());
+                System.out.println(
+                        book.last() + " " + book.filter(t -> t.account() == 0).count());
                 try {
                     book.map(t -> 1 / t.account()).reduce(0, Integer::sum);
                 } catch (ArithmeticException e) {
-                    System.out.println(e.getMessage().replaceFirst(":.*", "") + " " + e.getStackTrace()[0].getFileName());
+                    System.out.println(
+                            e.getMessage().replaceFirst(":.*", "") + " " + e.getStackTrace()[0].getFileName());
                 }
             }
         }
@@ -72,7 +74,9 @@ class LaterJvmTest {
         command.add(Work.class.getName());
         String output = Tools.run(command.toArray());
         assertThat(output)
-                .contains("Trade[account=6, value=999.0] 143", "/ by zero (in a kernel at LaterJvmTest.java LaterJvmTest.java");
+                .contains(
+                        "Trade[account=6, value=999.0] 143",
+                        "/ by zero (in a kernel at LaterJvmTest.java LaterJvmTest.java");
         return output;
     }
 
@@ -109,7 +113,11 @@ class LaterJvmTest {
 
     @Test
     void anotherBuildOfMerapiCompilesAgain() throws Throwable {
-        Path classes = Path.of(Context.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+        Path classes = Path.of(Context.class
+                .getProtectionDomain()
+                .getCodeSource()
+                .getLocation()
+                .toURI());
         assumeTrue(Files.isDirectory(classes), "Merapi's classes are not in a folder");
         Path jar = folder.resolve("merapi.jar");
         ToolProvider tool = ToolProvider.findFirst("jar").orElseThrow();
@@ -138,10 +146,13 @@ class LaterJvmTest {
 
     @Test
     void twoJvmsThatWriteAtOnceLeaveAWholeCache() throws Throwable {
-        CompletableFuture<String> other = CompletableFuture.supplyAsync(this::work, task -> Thread.ofPlatform().start(task));
+        CompletableFuture<String> other = CompletableFuture.supplyAsync(
+                this::work, task -> Thread.ofPlatform().start(task));
         work();
         other.join();
-        assertThat(cache().files()).isNotEmpty().allMatch(file -> file.toString().endsWith(".kernel"));
+        assertThat(cache().files())
+                .isNotEmpty()
+                .allMatch(file -> file.toString().endsWith(".kernel"));
         assertFalse(cache().isWrittenBy(this::work));
     }
 }
