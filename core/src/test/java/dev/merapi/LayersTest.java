@@ -116,6 +116,17 @@ class LayersTest {
     }
 
     @Test
+    void noLayerAboveTheCompilerSeesTheIr() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(patterns(LAYERS.subList(0, LAYERS.indexOf(List.of("internal.compile")))))
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("dev.merapi.internal.ir..")
+                .check(CLASSES);
+    }
+
+    @Test
     void onlyTheCompilerRunsTheEmitters() {
         noClasses()
                 .that()

@@ -217,7 +217,7 @@ public final class ElementType<T> implements Specialized {
             scalar.write(memory, offset, value);
             return;
         }
-        if (javaClass == Unknown.class) throw Unknown.stored();
+        if (javaClass == Unknown.class) throw new NullPointerException(Unknown.STORED);
         Object[] values = RecordAccess.of(javaClass).split(javaClass.cast(value));
         for (int i = 0; i < values.length; i++) components.get(i).write(memory, offset + offsets[i], values[i]);
     }

@@ -7,9 +7,7 @@ package dev.merapi.internal.kernel;
 public record Unknown() implements Comparable<Unknown> {
     public static final ElementType<Unknown> TYPE = ElementType.of(Unknown.class);
 
-    public static NullPointerException stored() {
-        return new NullPointerException("a device element cannot be null, and the function gives nothing else here");
-    }
+    public static final String STORED = "a device element cannot be null, and the function gives nothing else here";
 
     /** A sort by such keys must get as far as their function's exception. */
     @Override

@@ -64,8 +64,8 @@ class ChangedProgramTest {
                 }
             }
 
-            class Code { static DeviceFunction<Long, ?> function() { %s } }
-            %s
+            class Code { static DeviceFunction<Long, ?> function() { FUNCTION } }
+            CLASSES
             """;
 
     @TempDir
@@ -226,7 +226,8 @@ class ChangedProgramTest {
 
     private void build(Change change) throws IOException {
         for (int version : List.of(1, 2)) {
-            String text = PROGRAM.formatted(change.function, change.classes)
+            String text = PROGRAM.replace("FUNCTION", change.function)
+                    .replace("CLASSES", change.classes)
                     .replaceAll("«([^»]*)»", version == 1 ? "" : "$1")
                     .replace("TYPE", version == 1 ? "byte" : "int");
             Path classes = Files.createDirectories(folder.resolve("version" + version));

@@ -39,6 +39,8 @@ public final class Compilation {
     static final int MAX_STEPS = 2_000_000;
 
     /**
+     * How code is compiled.
+     *
      * @param warpSize what {@link Intrinsics#warpSize} gives
      * @param giveUp null in a kernel. In library code nothing is checked, and a throw jumps to this block with zero.
      */

@@ -52,8 +52,7 @@ public final class Elements {
             return;
         }
         if (type.javaClass() == Unknown.class)
-            throw compilation.fault(Message.exception(
-                    NullPointerException.class, Unknown.stored().getMessage()));
+            throw compilation.fault(Message.exception(NullPointerException.class, Unknown.STORED));
         compilation.each(compilation.instances.cast(value, type.javaClass()), object -> {
             Datum[] parts = partsOf(object);
             if (scalar != null) store(type, space, address, parts[0]);

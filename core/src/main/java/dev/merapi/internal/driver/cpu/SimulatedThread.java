@@ -2,7 +2,6 @@ package dev.merapi.internal.driver.cpu;
 
 import dev.merapi.internal.driver.Launch;
 import dev.merapi.internal.emit.jvm.ProcessMemory;
-import dev.merapi.internal.ir.Variable;
 import dev.merapi.internal.kernel.Coordinate;
 import dev.merapi.internal.kernel.Lane;
 import dev.merapi.internal.kernel.Space;
@@ -156,7 +155,7 @@ final class SimulatedThread implements Lane {
 
     @Override
     public long dynamicShared() {
-        return block.shared(Variable.DYNAMIC_SHARED, grid.launch().dynamicSharedBytes());
+        return block.shared("dynamic", grid.launch().dynamicSharedBytes());
     }
 
     @Override
