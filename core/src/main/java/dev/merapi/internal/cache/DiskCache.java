@@ -12,6 +12,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -48,11 +49,19 @@ public final class DiskCache {
         this.capacity = capacity;
     }
 
-    /** The one that the user's switches ask for, or null if they turn it off. */
+    /** The one that the user's switches ask for, or null if they turn it off or the user has no home. */
     public static @Nullable DiskCache configured() {
         String chosen = Setting.CACHE.value().orElse(null);
         if ("off".equalsIgnoreCase(chosen)) return null;
-        Path folder = chosen != null ? Path.of(chosen) : usersFolder();
+        Path folder;
+        try {
+            folder = chosen != null ? Path.of(chosen) : usersFolder();
+        } catch (InvalidPathException e) {
+            // As with a name that is not ASCII, in a process that has no locale.
+            log(chosen != null ? Level.WARNING : Level.DEBUG, "compiled kernels are not cached: " + e);
+            return null;
+        }
+        if (chosen == null && !folder.isAbsolute()) return null;
         DiskCache cache = last;
         if (cache == null || !cache.folder.equals(folder)) {
             cache = new DiskCache(folder, CAPACITY);

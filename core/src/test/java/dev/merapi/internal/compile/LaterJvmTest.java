@@ -145,6 +145,12 @@ class LaterJvmTest {
     }
 
     @Test
+    void aUserWithNoHomeGetsResultsAndNoStrayFolder() {
+        work("-Dmerapi.cache=", "-Duser.home=?");
+        assertThat(Path.of("?")).doesNotExist();
+    }
+
+    @Test
     void twoJvmsThatWriteAtOnceLeaveAWholeCache() throws Throwable {
         CompletableFuture<String> other = CompletableFuture.supplyAsync(
                 this::work, task -> Thread.ofPlatform().start(task));
