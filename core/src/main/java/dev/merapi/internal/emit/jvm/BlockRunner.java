@@ -3,6 +3,7 @@ package dev.merapi.internal.emit.jvm;
 import dev.merapi.internal.artifact.JvmCode;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The superclass of generated kernels, and the memory and scheduler of the block that one is running. Generated code
@@ -38,6 +39,9 @@ public abstract class BlockRunner {
 
     /** The thread that is in a function, if that asks for its position. */
     int caller;
+
+    /** One for all runners of the kernel, which the generated code of its long loops asks. */
+    @Nullable Pace pace;
 
     int[] states = {};
     /** What each thread brings to a warp operation, the lane that it asks for, and what it gets. */

@@ -19,8 +19,8 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * Writes loads, stores and atomics. Global memory is native, and the other spaces are Java arrays. The code calls
- * variable handles itself, since HotSpot inlines those in a method of any size, and would give up on a helper.
+ * Writes loads, stores and atomics. Global memory is native, and the other spaces are Java arrays. Plain
+ * accesses to global memory are left to {@link NativeCalls}.
  */
 final class JvmAccesses {
     private static final ClassDesc SEGMENT = ClassDesc.of(MemorySegment.class.getName());
@@ -29,13 +29,15 @@ final class JvmAccesses {
     private final CodeBuilder code;
     private final VariableLayout layout;
     private final JvmArithmetic arithmetic;
+    private final NativeCalls natives;
     private final Consumer<Value> push;
     private final Consumer<Space> pushArray;
 
-    JvmAccesses(CodeBuilder code, VariableLayout layout, Consumer<Value> push, Consumer<Space> pushArray) {
+    JvmAccesses(CodeBuilder code, VariableLayout layout, NativeCalls natives, Consumer<Value> push, Consumer<Space> pushArray) {
         this.layout = layout;
         this.code = code;
         this.arithmetic = new JvmArithmetic(code);
+        this.natives = natives;
         this.push = push;
         this.pushArray = pushArray;
     }
@@ -73,9 +75,13 @@ final class JvmAccesses {
             return;
         }
         Scalar stored = scalar == Scalar.BOOLEAN ? Scalar.BYTE : scalar;
-        locate(space, stored, address);
-        if (space != Space.GLOBAL && stored == Scalar.BYTE) code.baload();
-        else code.invokevirtual(CD_VarHandle, "get", signature(space, classOf(stored)));
+        if (space == Space.GLOBAL) {
+            natives.load(stored, () -> push.accept(address));
+        } else {
+            locate(space, stored, address);
+            if (stored == Scalar.BYTE) code.baload();
+            else code.invokevirtual(CD_VarHandle, "get", signature(space, classOf(stored)));
+        }
         if (scalar == Scalar.BOOLEAN) code.loadConstant(0xFF).iand();
     }
 
@@ -88,10 +94,14 @@ final class JvmAccesses {
             return;
         }
         Scalar stored = scalar == Scalar.BOOLEAN ? Scalar.BYTE : scalar;
+        if (space == Space.GLOBAL) {
+            natives.store(stored, () -> push.accept(address), pushValue);
+            return;
+        }
         locate(space, stored, address);
         pushValue.run();
         if (stored.bytes() < 4) code.conversion(TypeKind.INT, TypeKind.from(stored.primitive()));
-        if (space != Space.GLOBAL && stored == Scalar.BYTE) code.bastore();
+        if (stored == Scalar.BYTE) code.bastore();
         else code.invokevirtual(CD_VarHandle, "set", signature(space, CD_void, classOf(stored)));
     }
 
@@ -102,10 +112,6 @@ final class JvmAccesses {
     }
 
     private void locate(Space space, Scalar scalar, Value address) {
-        if (space == Space.GLOBAL) {
-            locateGlobal("GLOBAL_" + scalar, address);
-            return;
-        }
         if (scalar != Scalar.BYTE) code.getstatic(JvmArithmetic.SUPPORT, "ARRAY_" + scalar, CD_VarHandle);
         pushArray.accept(space);
         push.accept(address);

@@ -17,6 +17,7 @@ import java.lang.classfile.TypeKind;
 import java.lang.classfile.instruction.SwitchCase;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.MethodTypeDesc;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -29,6 +30,10 @@ public final class JvmEmitter {
     /** The most cases of one switch. A larger choice becomes a tree of methods. */
     private static final int MAX_CASES = 256;
 
+    /** HotSpot inlines no longer method, however hot. */
+    private static final int MAX_INLINED_BYTES = 325;
+
+    private static final ClassDesc PACE = ClassDesc.of(Pace.class.getName());
     private static final MethodTypeDesc THREAD_RANGE = MethodTypeDesc.of(CD_void, CD_int, CD_int);
 
     private final ClassBuilder type;
@@ -41,12 +46,13 @@ public final class JvmEmitter {
         this.warpSize = warpSize;
     }
 
-    /** Compiles a kernel whose faults and printing have been lowered. */
+    /** Compiles a kernel whose faults and printing have been lowered. It moves long loops into functions. */
     public static JvmCode emit(KernelCode code) {
+        List<Strips.Cut> cuts = Strips.cut(code.entry());
         VariableLayout layout = new VariableLayout(code.entry());
         byte[] classFile;
         try {
-            classFile = ClassFile.of().build(KERNEL, type -> new JvmEmitter(type, layout, code.warpSize()).write());
+            classFile = ClassFile.of().build(KERNEL, type -> new JvmEmitter(type, layout, code.warpSize()).write(cuts));
         } catch (IllegalArgumentException e) {
             throw new ComputeException(
                     ErrorCode.UNSUPPORTED_CODE,
@@ -97,7 +103,7 @@ public final class JvmEmitter {
                         .toList());
     }
 
-    private void write() {
+    private void write(List<Strips.Cut> cuts) {
         type.withFlags(ClassFile.ACC_FINAL | ClassFile.ACC_SUPER).withSuperclass(Locals.RUNNER);
         type.withMethodBody(
                 INIT_NAME,
@@ -113,7 +119,32 @@ public final class JvmEmitter {
                         .dup()
                         .invokespecial(KERNEL, INIT_NAME, MTD_void)
                         .areturn());
-        for (Plan plan : layout.plans) procedure(plan);
+        Set<Plan> plans = new LinkedHashSet<>(layout.plans);
+        for (int loop = 0; loop < cuts.size(); loop++) {
+            Plan pace = layout.planOf(cuts.get(loop).pace());
+            Plan strip = layout.planOf(cuts.get(loop).strip());
+            plans.remove(pace);
+            pace(pace, loop, cuts.get(loop).start());
+            if (!strip.isFramed() && plans.remove(strip)) strip(strip);
+        }
+        for (Plan plan : plans) procedure(plan);
+    }
+
+    private void pace(Plan plan, int loop, Pace.Start start) {
+        method(nameOf(layout, plan), signatureOf(plan), code -> code.aload(0)
+                .getfield(Locals.RUNNER, "pace", PACE)
+                .loadConstant(loop)
+                .loadConstant(start.trips)
+                .invokevirtual(PACE, "next", MethodTypeDesc.of(CD_long, CD_int, CD_int))
+                .lreturn());
+    }
+
+    /** It is padded, or HotSpot would compile all of a kernel's loops once more as part of their caller. */
+    private void strip(Plan plan) {
+        method(nameOf(layout, plan), signatureOf(plan), code -> {
+            for (int i = 0; i < MAX_INLINED_BYTES; i++) code.nop();
+            new RegionWriter(code, layout, plan, plan.regions.getFirst(), warpSize, Set.of()).write();
+        });
     }
 
     private void procedure(Plan plan) {

@@ -8,6 +8,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 public final class JvmKernel {
     private final JvmCode code;
     private final BlockRunner prototype;
+    private final Pace pace = new Pace();
 
     public JvmKernel(JvmCode code) {
         this.code = code;
@@ -32,6 +33,7 @@ public final class JvmKernel {
      */
     public BlockRunner newRunner(int[] dimensions, int dynamicSharedBytes, long[] words, AtomicBoolean aborted) {
         BlockRunner runner = prototype.another();
+        runner.pace = pace;
         runner.prepare(code, dimensions, dynamicSharedBytes, words, aborted);
         return runner;
     }

@@ -41,7 +41,7 @@ final class RegionWriter {
         this.plan = plan;
         this.region = region;
         locals = new Locals(code, layout, plan, warpSize);
-        expressions = new JvmExpressions(code, layout, plan, locals, assumed);
+        expressions = new JvmExpressions(code, layout, plan, region, locals, assumed);
         nextThread = code.newLabel();
         patience = code.allocateLocal(TypeKind.INT);
     }

@@ -87,7 +87,7 @@ final class RowChecks {
     void writeTest(CodeBuilder code, VariableLayout layout, int warpSize) {
         MethodRegion region = plan.regions.getFirst();
         Locals locals = new Locals(code, layout, plan, warpSize);
-        JvmExpressions expressions = new JvmExpressions(code, layout, plan, locals, Set.of());
+        JvmExpressions expressions = new JvmExpressions(code, layout, plan, region, locals, Set.of());
         JvmArithmetic arithmetic = new JvmArithmetic(code);
         Label no = code.newLabel();
         Map<Value, Integer> firsts = new HashMap<>();

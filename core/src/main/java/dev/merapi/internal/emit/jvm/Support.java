@@ -7,14 +7,6 @@ import java.nio.ByteOrder;
 
 /** What generated code refers to: handles for memory, and the operations that neither the JVM nor the JDK has. */
 final class Support {
-    static final VarHandle GLOBAL_BYTE = ValueLayout.JAVA_BYTE.varHandle();
-    static final VarHandle GLOBAL_SHORT = ValueLayout.JAVA_SHORT_UNALIGNED.varHandle();
-    static final VarHandle GLOBAL_CHAR = ValueLayout.JAVA_CHAR_UNALIGNED.varHandle();
-    static final VarHandle GLOBAL_INT = ValueLayout.JAVA_INT_UNALIGNED.varHandle();
-    static final VarHandle GLOBAL_LONG = ValueLayout.JAVA_LONG_UNALIGNED.varHandle();
-    static final VarHandle GLOBAL_FLOAT = ValueLayout.JAVA_FLOAT_UNALIGNED.varHandle();
-    static final VarHandle GLOBAL_DOUBLE = ValueLayout.JAVA_DOUBLE_UNALIGNED.varHandle();
-
     static final VarHandle ATOMIC_INT = ValueLayout.JAVA_INT.varHandle();
     static final VarHandle ATOMIC_LONG = ValueLayout.JAVA_LONG.varHandle();
     static final VarHandle ATOMIC_FLOAT = ValueLayout.JAVA_FLOAT.varHandle();

@@ -71,7 +71,7 @@ record Bucket<T>(
     /** Leaves the elements in {@code spare} again. */
     private void sortByTwoDigits(long begin, long end, int shift, int digitBits, Pointer<Integer> counters) {
         int digits = 1 << digitBits;
-        for (int i = 0; i < 2 * digits; i++) counters.setUnchecked(i, 0);
+        for (long i = 0; i < Passes.bounded(2L * digits); i++) counters.setUnchecked(i, 0);
         for (long i = Passes.bounded(begin); i < Passes.bounded(end); i++) {
             int both = (int) ((keyAt(i) & keyMask) >>> shift);
             advance(counters, both & (digits - 1));
@@ -79,7 +79,7 @@ record Bucket<T>(
         }
         int low = 0;
         int high = 0;
-        for (int digit = 0; digit < digits; digit++) {
+        for (long digit = 0; digit < Passes.bounded(digits); digit++) {
             low += exchange(counters, digit, low);
             high += exchange(counters, digits + digit, high);
         }
@@ -135,7 +135,7 @@ record Bucket<T>(
         return before;
     }
 
-    private static int exchange(Pointer<Integer> counters, int index, int value) {
+    private static int exchange(Pointer<Integer> counters, long index, int value) {
         int before = counters.getUnchecked(index);
         counters.setUnchecked(index, value);
         return before;

@@ -50,6 +50,11 @@ public final class MergePath {
         Runs<T> at(long index);
     }
 
+    /** Puts whichever of two elements comes first, and tells whether that was the left one. */
+    private interface Step<T> extends Serializable {
+        boolean putFirst(long index, T left, T right);
+    }
+
     /** Merges two sorted runs, not both empty. Of equal elements, those of {@code left} come first. */
     public static <T> void merge(
             Passes passes,
@@ -60,7 +65,7 @@ public final class MergePath {
             Sink<T> out) {
         Chunks chunks = chunks(passes, type, left.size() + right.size());
         Pointer<Long> splits = passes.work().scratch(ElementType.LONG, chunks.count());
-        mergeInParts(passes, chunks, _ -> new Runs<>(left, right, 0), order, splits, Passes.unchecked(out));
+        mergePairs(passes, chunks, type, _ -> new Runs<>(left, right, 0), true, order, splits, Passes.unchecked(out));
     }
 
     static <T> void sort(Passes passes, Storage<T> data, long count, DeviceComparator<? super T> order) {
@@ -71,7 +76,7 @@ public final class MergePath {
         Storage<T> first = inTwin ? twin : data;
         passes.forEach(
                 Math.ceilDiv(count, run),
-                i -> insertionSort(data, i * run, Math.min(count, (i + 1) * run), order, first));
+                i -> insertionSort(data, Passes.bounded(i * run), Passes.bounded(Math.min(count, (i + 1) * run)), order, first));
         if (rounds == 0) return;
         Chunks chunks = chunks(passes, data.type(), count);
         Pointer<Long> splits = passes.work().scratch(ElementType.LONG, chunks.count());
@@ -88,9 +93,7 @@ public final class MergePath {
                             new Run<>(from, middle, Math.min(count, middle + width)),
                             start);
                 };
-                if (2 * width <= chunks.length())
-                    mergeWholePairs(passes, chunks, neighbours, order, Passes.unchecked(to));
-                else mergeInParts(passes, chunks, neighbours, order, splits, Passes.unchecked(to));
+                mergePairs(passes, chunks, data.type(), neighbours, 2 * width > chunks.length(), order, splits, Passes.unchecked(to));
             });
         }
         relay.finish();
@@ -120,25 +123,63 @@ public final class MergePath {
         return new Chunks(count, Long.highestOneBit(passes.fine(count, least).length()));
     }
 
-    private static <T> void mergeWholePairs(
-            Passes passes, Chunks chunks, Pairing<T> pairing, DeviceComparator<? super T> order, Sink<T> out) {
-        passes.runUnlessFaulted(chunks, (_, begin, end) -> {
+    /**
+     * One kernel serves all rounds of a sort, so that a processor compiles its loops once.
+     *
+     * @param inParts whether each pair starts with a chunk, and may have several. Else a chunk holds whole pairs
+     */
+    private static <T> void mergePairs(
+            Passes passes,
+            Chunks chunks,
+            ElementType<T> type,
+            Pairing<T> pairing,
+            boolean inParts,
+            DeviceComparator<? super T> order,
+            Pointer<Long> splits,
+            Sink<T> out) {
+        if (inParts) findSplits(passes, chunks, pairing, order, splits);
+        // Beside a short chunk, one more comparison would not be cheap.
+        boolean longRuns = passes.tuning().fewThreads();
+        Step<T> step = step(passes, type, order, out);
+        int shift = Long.numberOfTrailingZeros(chunks.length());
+        passes.runUnlessFaulted(chunks, (chunk, begin, end) -> {
             for (long next = begin; next < end; ) {
                 Runs<T> runs = pairing.at(next);
-                mergeAll(runs.left, runs.right, order, out, next);
-                next = runs.end();
+                long stop = Math.min(end, runs.end());
+                long from = next - runs.start;
+                long to = stop - runs.start;
+                boolean found = inParts && splits.getUnchecked(runs.start >>> shift) != TORN;
+                long leftFrom = found ? splits.getUnchecked(chunk) : Math.min(from, runs.left.size());
+                long leftTo = found && stop < runs.end() ? splits.getUnchecked(chunk + 1) : Math.min(to, runs.left.size());
+                Run<T> left = runs.left.part(leftFrom, leftTo);
+                Run<T> right = runs.right.part(from - leftFrom, to - leftTo);
+                mergeAll(left, right, longRuns && inOrder(left, right, order), step, out, next);
+                next = stop;
             }
         });
     }
 
-    /** Each pair starts with a chunk. */
-    private static <T> void mergeInParts(
-            Passes passes,
-            Chunks chunks,
-            Pairing<T> pairing,
-            DeviceComparator<? super T> order,
-            Pointer<Long> splits,
-            Sink<T> out) {
+    /** On a processor, one branch costs less than a choice for each field of a record. */
+    private static <T> Step<T> step(Passes passes, ElementType<T> type, DeviceComparator<? super T> order, Sink<T> out) {
+        if (passes.tuning().fewThreads() && type.bytes() > Long.BYTES) {
+            return (index, left, right) -> {
+                if (order.compare(left, right) <= 0) {
+                    out.put(index, left);
+                    return true;
+                }
+                out.put(index, right);
+                return false;
+            };
+        }
+        return (index, left, right) -> {
+            boolean takeLeft = order.compare(left, right) <= 0;
+            out.put(index, takeLeft ? left : right);
+            return takeLeft;
+        };
+    }
+
+    private static <T> void findSplits(
+            Passes passes, Chunks chunks, Pairing<T> pairing, DeviceComparator<? super T> order, Pointer<Long> splits) {
         int shift = Long.numberOfTrailingZeros(chunks.length());
         passes.runUnlessFaulted(chunks, (chunk, begin, _) -> {
             Runs<T> runs = pairing.at(begin);
@@ -153,16 +194,6 @@ public final class MergePath {
                 if (fromLeft < 0 || fromLeft > end - begin) splits.setUnchecked(runs.start >>> shift, TORN);
             });
         }
-        passes.runUnlessFaulted(chunks, (chunk, begin, end) -> {
-            Runs<T> runs = pairing.at(begin);
-            long from = begin - runs.start;
-            long to = end - runs.start;
-            boolean torn = splits.getUnchecked(runs.start >>> shift) == TORN;
-            long leftFrom = torn ? Math.min(from, runs.left.size()) : splits.getUnchecked(chunk);
-            long leftTo = torn || end == runs.end() ? Math.min(to, runs.left.size()) : splits.getUnchecked(chunk + 1);
-            mergeAll(
-                    runs.left.part(leftFrom, leftTo), runs.right.part(from - leftFrom, to - leftTo), order, out, begin);
-        });
     }
 
     /** How many of a merge's first {@code taken} elements come from the left. */
@@ -174,20 +205,29 @@ public final class MergePath {
                 i -> order.compare(left.source.at(left.begin + i), right.source.at(right.begin + taken - 1 - i)) <= 0);
     }
 
-    private static <T> void mergeAll(
-            Run<T> left, Run<T> right, DeviceComparator<? super T> order, Sink<T> out, long start) {
+    private static <T> boolean inOrder(Run<T> left, Run<T> right, DeviceComparator<? super T> order) {
+        return left.size() == 0
+                || right.size() == 0
+                || order.compare(left.source.at(left.end - 1), right.source.at(right.begin)) <= 0;
+    }
+
+    private static <T> void mergeAll(Run<T> left, Run<T> right, boolean inOrder, Step<T> step, Sink<T> out, long start) {
         long i = left.begin;
         long j = right.begin;
-        long next = start;
-        while (i < left.end && j < right.end) {
-            T x = left.source.at(i);
-            T y = right.source.at(j);
-            boolean takeLeft = order.compare(x, y) <= 0;
-            out.put(next++, takeLeft ? x : y);
+        long next = Passes.bounded(start);
+        long end = Passes.bounded(start + left.size() + right.size());
+        for (long last = Passes.bounded(inOrder ? next : end); next < last; next++) {
+            if (i >= left.end || j >= right.end) break;
+            boolean takeLeft = step.putFirst(next, left.source.at(i), right.source.at(j));
             i += takeLeft ? 1 : 0;
             j += takeLeft ? 0 : 1;
         }
-        while (i < left.end) out.put(next++, left.source.at(i++));
-        while (j < right.end) out.put(next++, right.source.at(j++));
+        long middle = Passes.bounded(next + (left.end - i));
+        if (i < left.end) copy(left.source, i, out, next, middle);
+        if (j < right.end) copy(right.source, j, out, middle, end);
+    }
+
+    private static <T> void copy(Source<T> in, long from, Sink<T> out, long begin, long end) {
+        for (long i = Passes.bounded(begin); i < end; i++) out.put(i, in.at(i + (from - begin)));
     }
 }

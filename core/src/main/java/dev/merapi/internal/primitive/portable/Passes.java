@@ -82,8 +82,8 @@ public record Passes(Workspace work, PortableTuning tuning) {
     }
 
     /**
-     * The same index. HotSpot vectorises a loop over native memory only if it can see that its bounds are small, and no
-     * pass over 2^52 elements would ever end.
+     * The same index, since no pass over 2^52 elements would ever end. A loop between two such bounds is known to go
+     * through memory: on a processor it gets a method of its own, which HotSpot compiles early and can vectorise.
      */
     static long bounded(long index) {
         return index & MAX_INDEX;

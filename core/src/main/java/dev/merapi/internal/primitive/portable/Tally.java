@@ -34,7 +34,7 @@ final class Tally {
                     copies == chunks.count() ? Tally::increment : (own, bin) -> Atomics.add(own, bin, 1);
             passes.run(chunks, (chunk, begin, end) -> {
                 Pointer<Integer> own = counters.plus(chunk % copies * pitch).first(bins);
-                for (long i = start + begin; i < start + end; i++) {
+                for (long i = Passes.bounded(start + begin); i < Passes.bounded(start + end); i++) {
                     Integer bin = in.get(i);
                     if (bin != null) increment.apply(own, bin);
                 }

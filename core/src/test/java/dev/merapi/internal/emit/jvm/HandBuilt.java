@@ -20,7 +20,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 /** A kernel that a test builds by hand. Its one argument is the address of an array of longs. */
 final class HandBuilt extends Builder {
-    private final Procedure procedure;
+    final Procedure procedure;
     private final Value data;
 
     HandBuilt() {

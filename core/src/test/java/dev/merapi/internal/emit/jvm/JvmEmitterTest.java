@@ -27,6 +27,8 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class JvmEmitterTest {
@@ -279,6 +281,24 @@ class JvmEmitterTest {
                 .map(i -> (op == Op.Compare.LESS ? i < bound : Long.compareUnsigned(i, bound) < 0) ? 1 : 0)
                 .toArray();
         assertArrayEquals(expected, HandBuilt.run(row.finish(), 8, new long[8]), op + " of " + start + " and " + bound);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 5})
+    void everyScalarPassesThroughGlobalMemoryInMethodsOfFewAccessesAndOfMany(int rounds) {
+        long bits = 0xC1F2_E3D4_C5B6_A798L;
+        List<Scalar> scalars = List.of(Scalar.values());
+        for (int i = 0; i < rounds * scalars.size(); i++) {
+            Scalar scalar = scalars.get(i % scalars.size());
+            Value loaded = k.load(Space.GLOBAL, scalar, k.cell(k.i32(0)));
+            k.store(Space.GLOBAL, scalar, k.cell(k.i32(1 + i)), loaded);
+        }
+        long[] data = new long[1 + rounds * scalars.size()];
+        data[0] = bits;
+        long[] expected = data.clone();
+        for (int i = 1; i < expected.length; i++)
+            expected[i] = bits & -1L >>> (Long.SIZE - Byte.SIZE * scalars.get((i - 1) % scalars.size()).bytes());
+        assertArrayEquals(expected, HandBuilt.run(k.finish(), 1, data));
     }
 
     @Test
