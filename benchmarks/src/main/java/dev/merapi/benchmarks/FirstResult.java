@@ -1,5 +1,6 @@
 package dev.merapi.benchmarks;
 
+import java.util.Map;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -78,20 +79,10 @@ public final class FirstResult {
     }
 
     private static List<String> inNewJvm(String name, Path cache) throws IOException, InterruptedException {
-        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-        ProcessBuilder builder = new ProcessBuilder(
-                java,
-                "--enable-native-access=ALL-UNNAMED",
-                "-cp",
-                System.getProperty("java.class.path"),
-                (name.equals(DRIVER) ? BareDriver.class : Child.class).getName(),
+        return NewJvm.run(
+                name.equals(DRIVER) ? BareDriver.class : Child.class,
+                Map.of("MERAPI_CACHE", cache.toString(), "CUDA_CACHE_DISABLE", "1"),
                 name);
-        builder.environment().put("MERAPI_CACHE", cache.toString());
-        builder.environment().put("CUDA_CACHE_DISABLE", "1");
-        Process process = builder.redirectError(Redirect.INHERIT).start();
-        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-        if (process.waitFor() != 0) throw new IOException("the JVM for " + name + " failed");
-        return output.lines().toList();
     }
 
     private static void print(String name, String cache, List<Times> times) {
