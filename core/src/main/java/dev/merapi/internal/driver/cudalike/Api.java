@@ -93,6 +93,14 @@ public final class Api {
         check(call, status(call, arguments));
     }
 
+    /**
+     * Launches on a stream, or waits for one. CUDA either does that or refuses, and does nothing, if another context is
+     * current. So the context is set only after a refusal.
+     */
+    void callOnStream(DriverCall call, long... arguments) {
+        if (flavor != Flavor.CUDA || (int) function(call).call(arguments) != 0) call(call, arguments);
+    }
+
     /** Makes a call whose first parameter receives the result, and whose others are given. */
     public long get(DriverCall call, long... arguments) {
         try (Scratch scratch = new Scratch()) {

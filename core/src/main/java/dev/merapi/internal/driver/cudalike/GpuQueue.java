@@ -54,7 +54,7 @@ final class GpuQueue implements DriverQueue {
         if (WORDS + (long) words.length * Long.BYTES > buffer.byteSize()) buffer = newBuffer(api, 2 * words.length);
         MemorySegment.copy(words, 0, buffer, JAVA_LONG, WORDS, words.length);
         buffer.set(JAVA_LONG, SIZE, function.argumentBytes());
-        api.call(
+        api.callOnStream(
                 DriverCall.LAUNCH,
                 function.handle(),
                 launch.blocksX(),
@@ -126,7 +126,7 @@ final class GpuQueue implements DriverQueue {
 
     @Override
     public void finish() {
-        api.call(DriverCall.AWAIT_STREAM, stream);
+        api.callOnStream(DriverCall.AWAIT_STREAM, stream);
     }
 
     @Override
