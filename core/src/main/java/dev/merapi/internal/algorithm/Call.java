@@ -70,7 +70,7 @@ final class Call {
     }
 
     private void declare(Footprint footprint, Access access) {
-        if (!footprint.queue().context().equals(queue.context())) {
+        if (!footprint.queue().equals(queue) && !footprint.queue().context().equals(queue.context())) {
             throw new ComputeException(
                     ErrorCode.INVALID_ACCESS,
                     "the ranges of a call belong to different contexts; copy between them with CommandQueue.copy");

@@ -25,8 +25,8 @@ record Destination<T>(Stored<T> stored, Footprint footprint) implements Footprin
     }
 
     @Override
-    public List<Footprint> footprints() {
-        return List.of(footprint);
+    public Footprint[] footprints() {
+        return new Footprint[] {footprint};
     }
 
     Destination<T> first(long count) {

@@ -15,7 +15,15 @@ import java.util.List;
 record Footprint(Pointer<?> memory, CommandQueue queue, boolean inStep, boolean moved) {
     /** An input or a target of an operation. */
     interface Holder {
-        List<Footprint> footprints();
+        Footprint[] footprints();
+    }
+
+    Footprint outOfStep() {
+        return new Footprint(memory, queue, false, moved);
+    }
+
+    Footprint movedTo(CommandQueue other) {
+        return new Footprint(memory, other, inStep, true);
     }
 
     boolean overlaps(Footprint other) {

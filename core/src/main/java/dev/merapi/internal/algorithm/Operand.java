@@ -1,11 +1,11 @@
 package dev.merapi.internal.algorithm;
 
 import dev.merapi.internal.primitive.Source;
-import java.util.ArrayList;
-import java.util.List;
+import dev.merapi.runtime.CommandQueue;
 
 /** A stream as it is at one moment. Its source may be asked for any index below its size, with no further check. */
-record Operand<T>(Source<T> source, long size, List<Footprint> footprints) implements Footprint.Holder {
+@SuppressWarnings("ArrayRecordComponent") // never changed and never compared
+record Operand<T>(Source<T> source, long size, Footprint... footprints) implements Footprint.Holder {
     /** Another source that reads this one at its own index only. */
     <R> Operand<R> with(Source<R> other) {
         return new Operand<>(other, size, footprints);
@@ -13,17 +13,23 @@ record Operand<T>(Source<T> source, long size, List<Footprint> footprints) imple
 
     /** Another source that reads this one and {@code second}, each as its footprints say. */
     <R> Operand<R> with(Operand<?> second, Source<R> other) {
-        List<Footprint> both = new ArrayList<>(footprints);
-        both.addAll(second.footprints);
+        Footprint[] both = new Footprint[footprints.length + second.footprints.length];
+        for (int i = 0; i < both.length; i++)
+            both[i] = i < footprints.length ? footprints[i] : second.footprints[i - footprints.length];
         return new Operand<>(other, size, both);
     }
 
     /** Another source that reads this one at any index. */
     <R> Operand<R> rearranged(Source<R> other, long otherSize) {
-        List<Footprint> scattered = new ArrayList<>(footprints.size());
-        for (Footprint each : footprints)
-            scattered.add(new Footprint(each.memory(), each.queue(), false, each.moved()));
+        Footprint[] scattered = new Footprint[footprints.length];
+        for (int i = 0; i < scattered.length; i++) scattered[i] = footprints[i].outOfStep();
         return new Operand<>(other, otherSize, scattered);
+    }
+
+    Operand<T> movedTo(CommandQueue queue) {
+        Footprint[] moved = new Footprint[footprints.length];
+        for (int i = 0; i < moved.length; i++) moved[i] = footprints[i].movedTo(queue);
+        return new Operand<>(source, size, moved);
     }
 
     /** This operand, for an operation that reads it at any index. */

@@ -22,7 +22,7 @@ import java.util.function.Supplier;
 /** The lazy ranges. A slice is handed down to the memory under it, so that it too is read in wide accesses. */
 public final class Ranges {
     private static final Reader<Long> COUNTING =
-            (from, count) -> new Operand<>(index -> from + index, count, List.of());
+            (from, count) -> new Operand<>(index -> from + index, count);
 
     private Ranges() {}
 
@@ -100,13 +100,7 @@ public final class Ranges {
     }
 
     static <T> LazyRange<T> on(LazyRange<T> in, CommandQueue queue) {
-        Reader<T> reader = (from, count) -> {
-            Operand<T> operand = in.read(from, count);
-            List<Footprint> moved = new ArrayList<>();
-            for (Footprint each : operand.footprints())
-                moved.add(new Footprint(each.memory(), queue, each.inStep(), true));
-            return new Operand<>(operand.source(), count, moved);
-        };
+        Reader<T> reader = (from, count) -> in.read(from, count).movedTo(queue);
         return new Derived<>(in.sibling(queue), in::size, reader, in::type, in);
     }
 

@@ -102,7 +102,7 @@ public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceS
         Pointer<T> all = pointer();
         Pointer<T> elements = Memory.operand(all.plus(Objects.checkFromIndexSize(from, count, all.length())), count);
         return new Operand<>(
-                Stored.of(elements, count), count, List.of(new Footprint(elements, queue, true, isMoved())));
+                Stored.of(elements, count), count, new Footprint(elements, queue, true, isMoved()));
     }
 
     @Override

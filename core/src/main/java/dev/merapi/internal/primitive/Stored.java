@@ -19,8 +19,9 @@ public record Stored<T>(Pointer<T> pointer, Alignment alignment) implements Stor
 
     /** On the host: the first {@code count} elements at a pointer. */
     public static <T> Stored<T> of(Pointer<T> pointer, long count) {
-        return new Stored<>(
-                pointer.first(count), pointer.address() % WIDEST_ACCESS == 0 ? Alignment.WIDE : Alignment.NATURAL);
+        long address = pointer.address();
+        boolean exact = address == pointer.base() && count == pointer.length();
+        return new Stored<>(exact ? pointer : pointer.first(count), address % WIDEST_ACCESS == 0 ? Alignment.WIDE : Alignment.NATURAL);
     }
 
     @Override

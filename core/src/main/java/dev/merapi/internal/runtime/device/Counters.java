@@ -22,7 +22,9 @@ public record Counters(long launches, long compiles, long allocations, long scra
 
     /** The running counts. */
     public static final class Tally {
-        public final LongAdder launches = new LongAdder();
+        /** Threads that launch at once may lose counts, since an atomic addition would slow every launch. */
+        public long launches;
+
         public final LongAdder compiles = new LongAdder();
         public final LongAdder allocations = new LongAdder();
         public final LongAdder scratchBytes = new LongAdder();
@@ -30,7 +32,7 @@ public record Counters(long launches, long compiles, long allocations, long scra
 
         public Counters read() {
             return new Counters(
-                    launches.sum(), compiles.sum(), allocations.sum(), scratchBytes.sum(), driverAllocations.sum());
+                    launches, compiles.sum(), allocations.sum(), scratchBytes.sum(), driverAllocations.sum());
         }
     }
 }

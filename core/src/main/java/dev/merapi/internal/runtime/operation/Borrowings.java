@@ -73,7 +73,7 @@ final class Borrowings {
 
     void close() {
         try {
-            spare.addAll(inUse);
+            while (!inUse.isEmpty()) spare.add(inUse.removeLast());
             trim();
         } finally {
             if (pad != null) owner.giveBack(pad);

@@ -44,13 +44,13 @@ public final class Operation implements Workspace, Encoder {
     private final Memories memories;
     private final Sequencer queue;
     private final Attempt attempt;
-    private final Borrowings scratch;
+    private @Nullable Borrowings borrowings;
 
     /** Every batch does all that has been declared so far. */
     private final List<Use> declared = new ArrayList<>(4);
 
     /** The new vectors' memory, which is closed if the call fails. */
-    private final List<RuntimeAllocation<?>> created = new ArrayList<>(0);
+    private final List<Memory> created = new ArrayList<>(0);
 
     /** The other queues of its targets, and of ranges that the runtime cannot watch. */
     private final List<Sequencer> homes = new ArrayList<>(0);
@@ -73,7 +73,11 @@ public final class Operation implements Workspace, Encoder {
         this.memories = owner.memories;
         this.queue = owner.queue;
         this.attempt = attempt;
-        this.scratch = new Borrowings(owner);
+        }
+
+    private Borrowings borrowings() {
+        if (borrowings == null) borrowings = new Borrowings(owner);
+        return borrowings;
     }
 
     /**
@@ -109,9 +113,8 @@ public final class Operation implements Workspace, Encoder {
     }
 
     private boolean isCreated(Resource memory) {
-        for (int i = 0; i < declared.size(); i++) {
-            if (declared.get(i).access() == Access.CREATE
-                    && declared.get(i).resource().equals(memory)) return true;
+        for (int i = 0; i < created.size(); i++) {
+            if (created.get(i).equals(memory)) return true;
         }
         return false;
     }
@@ -120,7 +123,7 @@ public final class Operation implements Workspace, Encoder {
     public <T> RuntimeAllocation<T> create(ElementType<T> type, long count) {
         RuntimeAllocation<T> allocation =
                 memories.allocateOn(queue, type, count, Placement.DEVICE, Pool.Purpose.RESULT);
-        created.add(allocation);
+        created.add(memories.behind(allocation.pointer()));
         declared.add(Extents.ofBounds(memories, allocation.pointer(), Access.CREATE));
         return allocation;
     }
@@ -133,7 +136,7 @@ public final class Operation implements Workspace, Encoder {
     /** Runs a part of the call, whose scratch later parts get again. */
     public <R extends @Nullable Object> R scoped(Supplier<R> part) {
         mayFault = false;
-        return scratch.scoped(part);
+        return borrowings().scoped(part);
     }
 
     @Override
@@ -143,20 +146,20 @@ public final class Operation implements Workspace, Encoder {
 
     @Override
     public <T> Pointer<T> scratch(ElementType<T> type, long count) {
-        Pointer<T> memory = scratch.onDevice(type, count);
+        Pointer<T> memory = borrowings().onDevice(type, count);
         memories.core.tally.scratchBytes.add(count * type.bytes());
         return memory;
     }
 
     @Override
     public <T> Pointer<T> mailbox(ElementType<T> type) {
-        return scratch.mailbox(type);
+        return borrowings().mailbox(type);
     }
 
     @Override
     public Board board(long words) {
         hasBoard = true;
-        return scratch.pad().board(words, attempt);
+        return borrowings().pad().board(words, attempt);
     }
 
     @Override
@@ -232,7 +235,7 @@ public final class Operation implements Workspace, Encoder {
                 else home.noteGuest(queue, unawaited);
             }
         }
-        scratch.trim();
+        if (borrowings != null) borrowings.trim();
     }
 
     /** What one batch has read through captures must still be so for the next. */
@@ -341,9 +344,9 @@ public final class Operation implements Workspace, Encoder {
 
     void end(boolean done) {
         try {
-            if (!done) created.forEach(RuntimeAllocation::close);
+            if (!done) created.forEach(Memory::close);
         } finally {
-            scratch.close();
+            if (borrowings != null) borrowings.close();
         }
     }
 }

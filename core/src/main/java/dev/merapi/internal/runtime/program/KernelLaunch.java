@@ -40,7 +40,7 @@ record KernelLaunch(
             return;
         }
         out.submit(this);
-        core.tally.launches.increment();
+        core.tally.launches++;
     }
 
     @Override

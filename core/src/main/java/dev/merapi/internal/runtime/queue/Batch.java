@@ -44,9 +44,9 @@ public final class Batch implements Command {
         this.hasOpenLoop = anyLoops;
         this.readsHost = anyReadsHost;
         this.polls = mayPoll && anyPolls;
-        this.uses = declared.toArray(new Use[useCount]);
+        this.uses = new Use[useCount];
         this.speakers = speakerCount == 0 ? Speaker.NONE : new Speaker[speakerCount];
-        useCount = declared.size();
+        for (useCount = 0; useCount < declared.size(); useCount++) uses[useCount] = declared.get(useCount);
         speakerCount = 0;
         for (Command part : parts) {
             for (Use use : part.uses()) uses[useCount++] = use;
