@@ -68,6 +68,20 @@ class FaultFlowTest {
     }
 
     @OnEveryDevice
+    void aLoneFaultIsFoundWhereverItLiesAmongSoundCalls(Context context) {
+        int calls = context.device().id().startsWith("sim") ? 4 : StatusBlock.RING_SLOTS / 3;
+        try (DeviceVector<Integer> a = of(context, 1, 2);
+                DeviceVector<Integer> b = of(context, 0, 0)) {
+            for (int faulty : new int[] {-1, 0, calls - 1, 0, calls / 2, -1, calls - 1}) {
+                for (int i = 0; i < calls; i++) failing(a, i == faulty ? 7 : 0).copyTo(b);
+ if (faulty >= 0) assertFault(7, context.queue()::finish);
+                context.queue().finish();
+            }
+            assertEquals(List.of(1, 2), b.toList());
+        }
+    }
+
+    @OnEveryDevice
     void aNewVectorThrowsAtEveryReadUntilAllOfItIsOverwritten(Context context) {
         try (DeviceVector<Integer> in = of(context, 1, 2, 3, 4);
                 DeviceVector<Integer> spoilt = failing(in, 1).toVector()) {

@@ -26,6 +26,8 @@ public final class Outcome {
     /** Whether its thread must hear of a fault, as no new vector keeps it. */
     final boolean owed;
 
+    final Streak streak;
+
     /** Null once it has been filed, so that a stain keeps no thread reachable. */
     @Nullable
     Thread thread;
@@ -45,11 +47,12 @@ public final class Outcome {
     /** The tokens of the memory from which it has its fault. */
     List<Object> culprits = List.of();
 
-    public Outcome(Progress queue, long number, long epoch, boolean owed) {
-        this(queue, number, epoch, owed, false);
+    public Outcome(Progress queue, Streak streak, long number, long epoch, boolean owed) {
+        this(queue, streak, number, epoch, owed, false);
     }
 
-    private Outcome(@Nullable Progress queue, long number, long epoch, boolean owed, boolean ran) {
+    private Outcome(@Nullable Progress queue, Streak streak, long number, long epoch, boolean owed, boolean ran) {
+        this.streak = streak;
         this.queue = queue;
         this.number = number;
         this.epoch = epoch;
@@ -59,7 +62,7 @@ public final class Outcome {
     }
 
     public static Outcome ofHostRead(long epoch) {
-        return new Outcome(null, 0, epoch, false, true);
+        return new Outcome(null, Streak.NONE, 0, epoch, false, true);
     }
 
     /** A read of the same inputs, which can be judged while this command still runs. */
@@ -92,7 +95,7 @@ public final class Outcome {
         return owed && waiter.equals(thread);
     }
 
-    /** Null if it is sound. It has been judged. */
+    /** Null if it is sound. It has been judged, or its streak has been wiped. */
     public @Nullable Fault fault() {
         return fault;
     }

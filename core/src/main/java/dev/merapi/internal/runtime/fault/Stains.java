@@ -1,5 +1,6 @@
 package dev.merapi.internal.runtime.fault;
 
+import java.util.Objects;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,18 +21,31 @@ public final class Stains {
 
     private int sweepAt = 16;
 
-    private static final class Piece {
-        long from;
-        long to;
-        Stain newest;
+    static final class Piece {
+        private long from;
+        private long to;
+        private @Nullable Stain newest;
+        private @Nullable Outcome lastReader;
 
-        @Nullable
-        Outcome lastReader;
+        /** If it is intact, all the live stains here are its own. */
+        Streak streak = Streak.NONE;
 
-        Piece(long from, long to, Stain newest) {
+        private Piece(long from, long to, @Nullable Stain newest) {
             this.from = from;
             this.to = to;
             this.newest = newest;
+        }
+
+        /** The newest stain that may spoil work which is queued from now on. */
+        private @Nullable Stain live() {
+            Stain live = Stain.firstLive(newest);
+            if (!Objects.equals(live, newest)) newest = live;
+            return live;
+        }
+
+        void wipe() {
+            newest = null;
+            lastReader = null;
         }
     }
 
@@ -48,10 +62,12 @@ public final class Stains {
         if (from == to) return;
         for (int i = firstEndingAfter(from); i < pieces.size() && pieces.get(i).from < to; ) {
             Piece piece = pieces.get(i);
-            if (isOver(piece)) {
+            Stain live = piece.live();
+            if (live == null) {
                 pieces.remove(i);
             } else {
-                reader.reads(piece.newest);
+                reader.streak.meet(piece);
+                reader.reads(live);
                 piece.lastReader = reader;
                 i++;
             }
@@ -73,11 +89,11 @@ public final class Stains {
         if (from == to) return;
         Piece only = pieces.size() == 1 ? pieces.getFirst() : null;
         if (only != null && only.from == from && only.to == to) {
-            only.newest = writer.leaves(token, lasting, Stain.firstLive(only.newest));
+            stain(only, writer, lasting);
             return;
         }
         if (pieces.size() >= sweepAt) {
-            pieces.removeIf(Stains::isOver);
+            pieces.removeIf(piece -> piece.live() == null);
             if (pieces.size() >= MOST_PIECES) joinNeighbours();
             sweepAt = pieces.size() + Math.min(pieces.size() + 16, MOST_PIECES / 2);
         }
@@ -85,13 +101,19 @@ public final class Stains {
         cutAt(to);
         for (long at = from; at < to; at = pieces.get(i++).to) {
             Piece piece = i < pieces.size() ? pieces.get(i) : null;
-            if (piece != null && piece.from == at) {
-                piece.newest = writer.leaves(token, lasting, Stain.firstLive(piece.newest));
-            } else {
-                long end = piece == null ? to : Math.min(to, piece.from);
-                pieces.add(i, new Piece(at, end, writer.leaves(token, lasting, null)));
+            if (piece == null || piece.from != at) {
+                piece = new Piece(at, piece == null ? to : Math.min(to, piece.from), null);
+                pieces.add(i, piece);
             }
+            stain(piece, writer, lasting);
         }
+    }
+
+    private void stain(Piece piece, Outcome writer, boolean lasting) {
+        Stain older = piece.live();
+        if (older == null) writer.streak.take(piece);
+        else writer.streak.meet(piece);
+        piece.newest = writer.leaves(token, lasting, older);
     }
 
     /** Forgets the writes to bytes that all get new values, but for those that {@code writer} itself has read. */
@@ -107,14 +129,22 @@ public final class Stains {
             if (around.from < from && to < around.to) return;
         }
         first = cutAt(from);
-        pieces.subList(first, cutAt(to)).removeIf(piece -> writer == null || !writer.equals(piece.lastReader));
+        int end = cutAt(to);
+        for (int i = first; i < end; i++) {
+            if (writer != null && writer.equals(pieces.get(i).lastReader)) pieces.set(first++, pieces.get(i));
+        }
+        if (end - first == 1) pieces.remove(first);
+        else if (first < end) pieces.subList(first, end).clear();
     }
 
     /** Takes over the stains of memory whose content has moved here, by so many bytes, in front of all that is here. */
     public void adopt(Stains old, long shift) {
         token = old.token;
         List<Piece> moved = new ArrayList<>();
-        for (Piece piece : old.pieces) moved.add(new Piece(piece.from + shift, piece.to + shift, piece.newest));
+        for (Piece piece : old.pieces) {
+            piece.streak.breakOff();
+            moved.add(new Piece(piece.from + shift, piece.to + shift, piece.newest));
+        }
         pieces.addAll(0, moved);
         if (old.creation == null) return;
         creation = new Stains();
@@ -127,17 +157,14 @@ public final class Stains {
         for (int i = 0; i < pieces.size(); i++) {
             Piece piece = pieces.get(i);
             fewer.add(piece);
-            if (i + 1 < pieces.size() && piece.newest.takeOver(pieces.get(i + 1).newest)) piece.to = pieces.get(++i).to;
+            Stain next = i + 1 < pieces.size() ? pieces.get(i + 1).newest : null;
+            if (piece.newest != null && next != null && piece.newest.takeOver(next)) piece.to = pieces.get(++i).to;
         }
         pieces.clear();
         pieces.addAll(fewer);
     }
 
-    private static boolean isOver(Piece piece) {
-        Stain live = Stain.firstLive(piece.newest);
-        if (live != null) piece.newest = live;
-        return live == null;
-    }
+    
 
     /** Sees to it that no piece crosses an address, and gives the index of the first piece from there on. */
     private int cutAt(long address) {
@@ -146,6 +173,7 @@ public final class Stains {
         Piece piece = pieces.get(index);
         Piece rest = new Piece(address, piece.to, piece.newest);
         rest.lastReader = piece.lastReader;
+        if (rest.newest != null) piece.streak.take(rest);
         piece.to = address;
         pieces.add(index + 1, rest);
         return index + 1;

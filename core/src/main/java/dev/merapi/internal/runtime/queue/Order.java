@@ -34,12 +34,12 @@ final class Order {
                 owed &= use.access() != Access.CREATE;
             }
             boolean speaks = command.speakers().length > 0;
-            Outcome outcome = speaks ? new Outcome(queue, number, epochs.now(), owed) : null;
+            Outcome outcome = speaks ? queue.reporting.newOutcome(number, epochs.now(), owed) : null;
             for (Use use : uses) {
                 if (!use.tracked()
                         || !use.access().reads()
                         || use.traffic().stains.isEmpty()) continue;
-                if (outcome == null) outcome = new Outcome(queue, number, epochs.now(), owed);
+                if (outcome == null) outcome = queue.reporting.newOutcome(number, epochs.now(), owed);
                 use.traffic().stains.read(use.address(), use.end(), outcome);
             }
             if (outcome != null && !speaks && !outcome.hasInputs()) outcome = null;

@@ -1,5 +1,8 @@
 package dev.merapi.internal.runtime.queue;
 
+import java.lang.foreign.MemorySegment;
+import dev.merapi.internal.driver.DeviceInfo;
+import dev.merapi.internal.runtime.fault.Streak;
 import dev.merapi.internal.driver.DriverQueue;
 import dev.merapi.internal.report.StatusBlock;
 import dev.merapi.internal.runtime.fault.Fault;
@@ -38,12 +41,18 @@ final class Reporting {
     /** Null for the runtime's own queue, which runs no kernels. */
     private final @Nullable QueueStatus status;
 
+    /** The simulator tells each flight of its fault, and not the report. */
+    private final boolean formsStreaks;
+
     private final Deque<Flight> flights = new ArrayDeque<>();
 
     /** By slot, the speakers of commands that have run and whose printing is still in the report. */
     private final Map<Integer, Speaker[]> printers = new HashMap<>();
 
     private final BitSet claimed = new BitSet();
+    /** While it is intact, it has all the flights, and their slots are those before the next. */
+    private Streak streak = Streak.NONE;
+
     private int nextSlot = 1;
     private int replaySlot = StatusBlock.REPLAYED;
     private long lastWithReplayedSlot;
@@ -80,6 +89,7 @@ final class Reporting {
         this.queues = queues;
         this.lock = queues.core.lock;
         this.status = status;
+        this.formsStreaks = !queues.core.info().has(DeviceInfo.Trait.SIMULATED);
     }
 
     QueueStatus status() {
@@ -99,6 +109,12 @@ final class Reporting {
     /** Whether printing that is still in the report names the next slot. */
     private boolean isNextSlotPrinting() {
         return !printers.isEmpty() && printers.containsKey(nextSlot);
+    }
+
+    /** Under the lock: the outcome for the next command. */
+    Outcome newOutcome(long number, long epoch, boolean owed) {
+        if (!streak.isIntact() && flights.isEmpty() && formsStreaks) streak = new Streak();
+        return new Outcome(queue, streak, number, epoch, owed);
     }
 
     /** Under the lock: gives a command its slot. */
@@ -122,6 +138,7 @@ final class Reporting {
             replaySlot = slot;
         }
         if (!(reporter instanceof Flight flight)) return reporter;
+        if (graph != null || flight.isWatched) streak.breakOff();
         if (joins) Objects.requireNonNull(previous).sharer = flight;
         if (flight.isWatched && flight.outcome.readsSpoilt()) {
             flight.setsClaim = true;
@@ -259,8 +276,13 @@ final class Reporting {
 
     /** Under the lock. Gives 0, or a command that must first have run because it shares a slot that has a fault. */
     private long readThrough(long passed) {
+        if (isSoundStreak(passed)) {
+            streak.wipe();
+            flights.clear();
+        }
         for (Flight flight = flights.peek(); flight != null; flight = flights.peek()) {
             if (flight.outcome.number() > passed) break;
+            streak.breakOff();
             int slot = flight.slot;
             Fault fault = flight.shared != null ? flight.shared : flight.simulated;
             if (hasFault(flight)) {
@@ -278,6 +300,18 @@ final class Reporting {
             inbox.add(flights.remove().outcome, fault);
         }
         return 0;
+    }
+
+    /** Whether all flights are a streak that has run, and has nothing to report. It looks at none but the last. */
+    private boolean isSoundStreak(long passed) {
+        if (!streak.isIntact() || flights.isEmpty() || flights.getLast().outcome.number() > passed) return false;
+        MemorySegment report = status().report;
+        int slot = nextSlot;
+        for (int left = flights.size(); left > 0; left--) {
+            slot = slot == 1 ? StatusBlock.RING_SLOTS : slot - 1;
+            if (StatusBlock.hasFault(report, slot)) return false;
+        }
+        return !StatusBlock.hasOutput(report);
     }
 
     private static boolean prints(Speaker[] speakers) {
@@ -349,6 +383,7 @@ final class Reporting {
     void close() {
         Waits.until(() -> !isInterrupting());
         synchronized (lock) {
+            streak.breakOff();
             while (!flights.isEmpty()) inbox.add(flights.remove().outcome, null);
             printers.clear();
         }
