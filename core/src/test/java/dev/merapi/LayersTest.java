@@ -1,5 +1,9 @@
 package dev.merapi;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import dev.merapi.internal.startup.Startup;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -19,8 +23,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 class LayersTest {
     /** From the top down. The packages of one layer may use each other. */
     private static final List<List<String>> LAYERS = List.of(
+            List.of("internal.startup"),
             List.of("algorithm", "internal.algorithm", "internal.primitive"),
-            List.of("runtime", "internal.runtime", "internal.startup"),
+            List.of("runtime", "internal.runtime"),
             List.of("internal.profile"),
             List.of("internal.driver"),
             List.of("internal.compile"),
@@ -52,8 +57,8 @@ class LayersTest {
                     .that()
                     .resideInAnyPackage(patterns(LAYERS.subList(layer, layer + 1)))
                     .should()
-                    .dependOnClassesThat()
-                    .resideInAnyPackage(patterns(LAYERS.subList(0, layer)))
+                    // The API's first calls set the start-up going, which runs all layers.
+                    .dependOnClassesThat(resideInAnyPackage(patterns(LAYERS.subList(0, layer))).and(not(equivalentTo(Startup.class))))
                     .allowEmptyShould(true)
                     .check(CLASSES);
         }

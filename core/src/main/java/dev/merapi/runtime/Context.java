@@ -1,5 +1,7 @@
 package dev.merapi.runtime;
 
+import dev.merapi.internal.startup.Startup;
+import java.util.Objects;
 import dev.merapi.error.ComputeException;
 import dev.merapi.internal.runtime.RuntimeContext;
 import dev.merapi.kernel.DevicePtr;
@@ -29,6 +31,7 @@ public sealed interface Context extends AutoCloseable permits RuntimeContext {
 
     /** {@return a new context on the given device} A device may have many. */
     static Context open(Device device) {
+        Startup.opening(Objects.requireNonNull(device, "device"));
         return RuntimeContext.open(device);
     }
 

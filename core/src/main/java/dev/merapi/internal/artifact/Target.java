@@ -23,6 +23,8 @@ public record Target(
 
     public static final int WIDE_ACCESS_BYTES = 16;
 
+    static final String IDLE = "idle";
+
     /** Something that only some targets have. */
     public enum Feature {
         WARPS,
@@ -51,6 +53,11 @@ public record Target(
         features = Set.copyOf(features);
         hazards = Set.copyOf(hazards);
         if (!features.contains(Feature.WARPS)) warpSize = 1;
+    }
+
+    /** Whether it is that of a device which ignores all commands, so that its kernels need no code. */
+    public boolean isIdle() {
+        return name.equals(IDLE);
     }
 
     public boolean has(Feature feature) {

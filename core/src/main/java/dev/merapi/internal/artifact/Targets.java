@@ -64,6 +64,11 @@ public final class Targets {
                 .without(Target.Feature.ENDED_THREADS, Target.Feature.WIDE_ACCESSES, Target.Feature.RECURSION);
     }
 
+    /** See {@link Target#isIdle}. */
+    public static Target idle() {
+        return new Target(Target.IDLE, Language.PTX, 0, 32, BLOCK_SIZE, 48 << 10, ALL, Set.of());
+    }
+
     /** Its limits are a GPU's, so that a kernel developed here fits one. */
     public static Target cpu() {
         return simulator(32).without(Target.Feature.OVERLAPPED_TRIPS);

@@ -49,6 +49,10 @@ public final class LambdaKernels<K> {
 
     private ShapeTree.Compiled<K> findOrCompile(Object root) {
         Invocation invocation = (Invocation) root;
+        if (target.isIdle()) {
+            Outline outline = new Outline(invocation);
+            return new ShapeTree.Compiled<>(() -> adopt.apply(outline.artifact()), outline.shape());
+        }
         KernelSource.Lambda source = new KernelSource.Lambda(invocation, boundsChecks);
         Lookup lookup = new Lookup(ArtifactFormat.describe(target) + " " + boundsChecks, invocation, invocation.body());
         Artifact stored = lookup.find(ArtifactFormat.FORMAT);

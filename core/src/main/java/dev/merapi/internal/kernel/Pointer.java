@@ -135,6 +135,11 @@ public final class Pointer<T> implements DevicePtr<T> {
         return base;
     }
 
+    /** How many elements into the bounds it points. */
+    public long position() {
+        return position;
+    }
+
     /** The number of elements within the bounds. */
     public long length() {
         return length;

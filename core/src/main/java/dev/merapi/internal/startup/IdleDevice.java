@@ -1,5 +1,11 @@
 package dev.merapi.internal.startup;
 
+import java.lang.foreign.ValueLayout;
+import java.lang.foreign.MemorySegment;
+import dev.merapi.internal.runtime.device.RuntimeDevice;
+import dev.merapi.internal.runtime.RuntimeContext;
+import dev.merapi.runtime.Context;
+import dev.merapi.internal.driver.cudalike.Launcher;
 import dev.merapi.internal.artifact.Artifact;
 import dev.merapi.internal.artifact.Targets;
 import dev.merapi.internal.driver.DeviceInfo;
@@ -17,15 +23,24 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Looks like a GPU to the runtime, but ignores all commands. It is its own context, queue and event. */
-record IdleDevice(Arena memory) implements DriverDevice, DriverContext, DriverQueue, DriverEvent {
+/**
+ * Looks like a GPU to the runtime, but ignores all commands. It is its own context, queue, kernel and event. No profile
+ * shows it.
+ */
+record IdleDevice(Arena memory, Launcher launcher)
+        implements DriverDevice, DriverContext, DriverQueue, DriverKernel, DriverEvent {
     private static final long BYTES = 1L << 30;
+
+    /** A context for the calling thread, which must close before the arena. */
+    static Context open(Arena memory) {
+        return RuntimeContext.open(new RuntimeDevice("idle", new IdleDevice(memory, Launcher.idle())));
+    }
 
     @Override
     public DeviceInfo info() {
         return new DeviceInfo(
                 "idle",
-                Targets.nvidia(90),
+                Targets.idle(),
                 "idle",
                 1,
                 32,
@@ -47,7 +62,10 @@ record IdleDevice(Arena memory) implements DriverDevice, DriverContext, DriverQu
 
     @Override
     public long allocate(Placement placement, long bytes) {
-        return memory.allocate(bytes, 256).address();
+        MemorySegment block = memory.allocate(Math.max(1, bytes), 256);
+        // So an algorithm that asks a kernel for a count gets 1, and goes on.
+        block.set(ValueLayout.JAVA_BYTE, 0, (byte) 1);
+        return block.address();
     }
 
     @Override
@@ -65,11 +83,38 @@ record IdleDevice(Arena memory) implements DriverDevice, DriverContext, DriverQu
 
     @Override
     public DriverKernel load(Artifact artifact) {
-        throw new UnsupportedOperationException("a rehearsal has no kernels");
+        return this;
     }
 
     @Override
-    public void launch(DriverKernel kernel, Launch launch) {}
+    public List<Parameter> parameters() {
+        return List.of();
+    }
+
+    @Override
+    public int maxBlockSize() {
+        return Integer.MAX_VALUE;
+    }
+
+    @Override
+    public int registers() {
+        return 0;
+    }
+
+    @Override
+    public int staticSharedBytes() {
+        return 0;
+    }
+
+    @Override
+    public int activeBlocksPerUnit(int blockSize, int dynamicSharedBytes) {
+        return 1;
+    }
+
+    @Override
+    public void launch(DriverKernel kernel, Launch launch) {
+        launcher.launch(0, Long.BYTES, 0, launch);
+    }
 
     @Override
     public void copy(long target, long source, long bytes) {}
@@ -91,7 +136,9 @@ record IdleDevice(Arena memory) implements DriverDevice, DriverContext, DriverQu
     }
 
     @Override
-    public void finish() {}
+    public void finish() {
+        launcher.finish();
+    }
 
     @Override
     public long nativeHandle() {

@@ -32,10 +32,9 @@ final class Rehearsal {
             Scratch.textAt(scratch.text(""));
             scratch.bytes(Scratch.bytesAt(scratch.word(), 1));
         }
-        // A profile would show the rehearsal.
-        if (Setting.TRACE.value().isPresent() || Profiler.isOn()) return;
+        
         try (Arena memory = Arena.ofConfined();
-                Context context = RuntimeContext.open(new RuntimeDevice("idle", new IdleDevice(memory)));
+                Context context = IdleDevice.open(memory);
                 Allocation<Element> elements = context.queue().allocate(Element.class, COUNT, MemoryKind.DEVICE)) {
             CommandQueue queue = context.queue();
             DevicePtr<Element> pointer = elements.pointer();

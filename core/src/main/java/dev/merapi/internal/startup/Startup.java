@@ -1,5 +1,7 @@
 package dev.merapi.internal.startup;
 
+import dev.merapi.runtime.Device;
+import java.util.EnumSet;
 import dev.merapi.internal.compile.Warmup;
 import dev.merapi.internal.driver.ffi.NativeLibrary;
 import java.util.List;
@@ -13,7 +15,13 @@ public final class Startup implements Runnable {
     /** With fewer, loading classes that may never be used would take time from the program and from HotSpot. */
     private static final int CORES_TO_PRELOAD = 4;
 
+    /** The drills keep several threads and HotSpot's compiler busy. */
+    private static final int CORES_TO_DRILL = 8;
+
     private static boolean begun;
+
+    /** Whether a context computes on the cores, which then have better things to do than drills. */
+    static volatile boolean coresCompute;
 
     /** The most urgent first. */
     enum Chore {
@@ -22,7 +30,11 @@ public final class Startup implements Runnable {
         WARM_UP,
         REHEARSE,
         LOAD_RUNTIME,
-        LOAD_ALGORITHMS;
+        LOAD_ALGORITHMS,
+        DRILL_STREAMS,
+        DRILL_RADIX_SORTS,
+        DRILL_MERGE_SORTS,
+        DRILL_KEYS;
 
         void perform() {
             switch (this) {
@@ -31,6 +43,7 @@ public final class Startup implements Runnable {
                 case REHEARSE -> Rehearsal.perform();
                 case LOAD_RUNTIME -> Preloader.load(Preloader.RUNTIME);
                 case LOAD_ALGORITHMS -> Preloader.load(Preloader.ALGORITHMS);
+                case DRILL_STREAMS, DRILL_RADIX_SORTS, DRILL_MERGE_SORTS, DRILL_KEYS -> Drill.perform(this);
             }
         }
     }
@@ -48,8 +61,8 @@ public final class Startup implements Runnable {
         begun = true;
         int cores = Runtime.getRuntime().availableProcessors();
         if (cores == 1) return;
-        List<Chore> chores =
-                cores < CORES_TO_PRELOAD ? List.of(Chore.LINK, Chore.WARM_UP, Chore.REHEARSE) : List.of(Chore.values());
+        Chore last = cores < CORES_TO_PRELOAD ? Chore.REHEARSE : cores < CORES_TO_DRILL ? Chore.LOAD_ALGORITHMS : Chore.DRILL_KEYS;
+        List<Chore> chores = List.copyOf(EnumSet.range(Chore.LINK, last));
         Startup startup = new Startup(chores);
         // The caller mostly waits for the first chore, so even two cores have room for a second.
         for (int i = Math.clamp(cores - 1, 2, chores.size()); i > 0; i--) {
@@ -57,6 +70,11 @@ public final class Startup implements Runnable {
             thread.setDaemon(true);
             thread.start();
         }
+    }
+
+    /** Tells it of a device that is being opened. */
+    public static void opening(Device device) {
+        if (!device.isGpu()) coresCompute = true;
     }
 
     @Override

@@ -52,6 +52,13 @@ class StartupTest {
     }
 
     @Test
+    void noProfileShowsTheChores() throws IOException {
+        Path trace = folder.resolve("trace.json");
+        Tools.java(Map.of("MERAPI_TRACE", trace.toString()), PerformAll.class);
+        assertThat(Files.exists(trace) ? Files.readString(trace) : "").doesNotContain("idle");
+    }
+
+    @Test
     void everyPreloadedPackageExists() {
         assertThat(Stream.concat(Preloader.RUNTIME.stream(), Preloader.ALGORITHMS.stream()))
                 .noneMatch(name -> Preloader.classesIn(List.of(name)).isEmpty());

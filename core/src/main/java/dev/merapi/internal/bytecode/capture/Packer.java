@@ -89,7 +89,7 @@ final class Packer<K> {
                     pointers[pointerCount++] = pointer;
                     words[copy.word] = pointer.base();
                     words[copy.word + 1] = pointer.length();
-                    words[copy.word + 2] = (long) POSITION.get(pointer);
+                    words[copy.word + 2] = pointer.position();
                 }
                 default -> {
                     arrays[arrayCount++] = value;
@@ -107,14 +107,5 @@ final class Packer<K> {
         return values;
     }
 
-    private static final VarHandle POSITION = position();
-
-    private static VarHandle position() {
-        try {
-            return MethodHandles.privateLookupIn(Pointer.class, MethodHandles.lookup())
-                    .findVarHandle(Pointer.class, "position", long.class);
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError("a pointer has no position", e);
-        }
-    }
+    
 }

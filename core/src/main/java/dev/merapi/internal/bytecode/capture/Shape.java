@@ -29,6 +29,11 @@ public final class Shape {
         slots[0] = root;
     }
 
+    /** How many words the copies and the status address take. */
+    public int words() {
+        return words;
+    }
+
     /** Reads a reference into the next slot, and gives that. */
     int guard(Origin origin) {
         Object value = origin.read(slots);

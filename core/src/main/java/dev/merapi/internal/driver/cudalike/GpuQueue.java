@@ -11,17 +11,13 @@ import java.lang.foreign.MemorySegment;
 
 /** A stream. It does not synchronize with the default stream, which other libraries in the process may use. */
 final class GpuQueue implements DriverQueue {
-    // The buffer's layout: a launch's list of five options, the arguments' size, and the arguments.
-    private static final int SIZE = 40;
-
-    private static final int WORDS = 48;
+    
 
     private final GpuContext context;
     private final Api api;
     private final long stream;
 
-    /** The driver has copied what it needs when a launch returns. */
-    private MemorySegment buffer;
+    private final Launcher launcher;
 
     /** Guarded by this queue. */
     private final MemorySegment newEvent = Arena.ofAuto().allocate(JAVA_LONG);
@@ -29,44 +25,16 @@ final class GpuQueue implements DriverQueue {
     GpuQueue(GpuContext context) {
         this.context = context;
         api = context.api();
-        buffer = newBuffer(api, 64);
+        
         stream = api.get(DriverCall.CREATE_STREAM, api.value(DriverConstant.NON_BLOCKING));
-    }
-
-    private static MemorySegment newBuffer(Api api, int words) {
-        MemorySegment buffer = Arena.ofAuto().allocate(WORDS + (long) words * Long.BYTES, 16);
-        long[] options = {
-            api.value(DriverConstant.ARGUMENTS),
-            buffer.address() + WORDS,
-            api.value(DriverConstant.ARGUMENTS_BYTES),
-            buffer.address() + SIZE,
-            api.value(DriverConstant.ARGUMENTS_END)
-        };
-        MemorySegment.copy(options, 0, buffer, JAVA_LONG, 0, options.length);
-        return buffer;
+        launcher = new Launcher(api, stream);
     }
 
     @Override
     public void launch(DriverKernel kernel, Launch launch) {
         GpuKernel function = (GpuKernel) kernel;
         int sharedBytes = function.sharedBytes(launch.dynamicSharedBytes());
-        long[] words = launch.words();
-        if (WORDS + (long) words.length * Long.BYTES > buffer.byteSize()) buffer = newBuffer(api, 2 * words.length);
-        MemorySegment.copy(words, 0, buffer, JAVA_LONG, WORDS, words.length);
-        buffer.set(JAVA_LONG, SIZE, function.argumentBytes());
-        api.callOnStream(
-                DriverCall.LAUNCH,
-                function.handle(),
-                launch.blocksX(),
-                launch.blocksY(),
-                launch.blocksZ(),
-                launch.threadsX(),
-                launch.threadsY(),
-                launch.threadsZ(),
-                sharedBytes,
-                stream,
-                0,
-                function.argumentBytes() == 0 ? 0 : buffer.address());
+        launcher.launch(function.handle(), function.argumentBytes(), sharedBytes, launch);
     }
 
     @Override
@@ -126,7 +94,7 @@ final class GpuQueue implements DriverQueue {
 
     @Override
     public void finish() {
-        api.callOnStream(DriverCall.AWAIT_STREAM, stream);
+        launcher.finish();
     }
 
     @Override

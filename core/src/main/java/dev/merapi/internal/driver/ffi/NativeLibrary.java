@@ -59,6 +59,13 @@ public final class NativeLibrary {
         return new NativeLibrary("the C library", Linker.nativeLinker().defaultLookup());
     }
 
+    /** One whose every function takes any arguments, does nothing, and gives 0. */
+    public static NativeLibrary idle() {
+        // It gives the rounding mode, which in a JVM is the first.
+        Optional<MemorySegment> nothing = standard().symbols.find("fegetround");
+        return new NativeLibrary("the C library", _ -> nothing);
+    }
+
     /** Links the handle through which all functions are called, which is the slowest step in a new JVM. */
     @SuppressWarnings("restricted")
     public static void linkCalls() {

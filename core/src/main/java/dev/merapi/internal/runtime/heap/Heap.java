@@ -62,7 +62,7 @@ public final class Heap {
         long address = core.driver.allocate(placement, bytes);
         if (isOnHost(placement)) hostBytes.addAndGet(bytes);
         core.tally.driverAllocations.increment();
-        if (Profiler.isOn())
+        if (core.isProfiled())
             Profiler.onHost(core.device.name(), new Activity.Allocation(placement.name(), bytes), start);
         return address;
     }

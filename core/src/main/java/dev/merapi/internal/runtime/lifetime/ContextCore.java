@@ -1,5 +1,6 @@
 package dev.merapi.internal.runtime.lifetime;
 
+import dev.merapi.internal.profile.Profiler;
 import static dev.merapi.error.ErrorCode.INVALID_VALUE;
 
 import dev.merapi.error.ComputeException;
@@ -30,6 +31,11 @@ public final class ContextCore {
 
     public DeviceInfo info() {
         return device.info();
+    }
+
+    /** Whether a profile is being taken of this context. */
+    public boolean isProfiled() {
+        return Profiler.isOn() && !info().target().isIdle();
     }
 
     /** Refuses a kernel, a graph or the like of another context. */

@@ -95,7 +95,7 @@ public final class Staging {
     private MemorySegment copy(String kind, MemorySegment source, MemorySegment target) {
         long start = System.nanoTime();
         copy(source, target);
-        if (Profiler.isOn())
+        if (heap.core.isProfiled())
             Profiler.onHost(heap.core.device.name(), new Activity.Copy(kind, source.byteSize()), start);
         return target;
     }

@@ -43,7 +43,7 @@ public final class CompiledCode {
         long start = System.nanoTime();
         DriverKernel kernel = Waits.blocking(() -> core.driver.load(artifact));
         core.tally.compiles.increment();
-        if (Profiler.isOn()) Profiler.onHost(core.device.name(), new Activity.Compile(artifact.label()), start);
+        if (core.isProfiled()) Profiler.onHost(core.device.name(), new Activity.Compile(artifact.label()), start);
         return new LoadedKernel(core.info(), kernel, artifact.label());
     }
 

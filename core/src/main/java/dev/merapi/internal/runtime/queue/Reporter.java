@@ -77,7 +77,7 @@ public sealed class Reporter permits Reporting.Flight {
 
     /** Issues a command or a part of one, and times it if a profile is being taken. */
     void issue(Command command, DriverQueue queue) {
-        Activity activity = Profiler.isOn() && !recording ? command.activity() : null;
+        Activity activity = reporting.queue.core.isProfiled() && !recording ? command.activity() : null;
         if (activity == null) command.issue(queue, this);
         else reporting.queue.profile.time(activity, () -> command.issue(queue, this));
     }

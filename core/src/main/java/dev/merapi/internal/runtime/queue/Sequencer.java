@@ -31,7 +31,7 @@ public final class Sequencer implements Progress {
     final Reporting reporting;
     final QueueProfile profile;
     private final Queues queues;
-    private final ContextCore core;
+    final ContextCore core;
     private final DriverQueue driver;
     private final Checkpoints checkpoints;
     private final UploadRing ring;

@@ -54,7 +54,7 @@ public final class Verdicts {
     /** Does all that follows a wait but to throw: judges, passes timings to the profile, and prints. */
     void hear(Sequencer queue) {
         collect(queue);
-        if (Profiler.isOn()) queue.exclusively(_ -> queue.profile.flush());
+        if (core.isProfiled()) queue.exclusively(_ -> queue.profile.flush());
         queue.reporting.takeOutput();
         queue.reporting.printout.print();
     }
@@ -93,8 +93,8 @@ public final class Verdicts {
     }
 
     /** Under the lock: does what {@link #hear} does, in the usual case that it takes no more than that lock. */
-    private static boolean isHeardAtOnce(Sequencer queue) {
-        return queue.reporting.tryFile() && queue.reporting.printout.isEmpty() && !Profiler.isOn();
+    private boolean isHeardAtOnce(Sequencer queue) {
+        return queue.reporting.tryFile() && queue.reporting.printout.isEmpty() && !core.isProfiled();
     }
 
     /** The fault for a wait that answers for a whole queue up to a command: a finish, an event or a close. */

@@ -1,0 +1,86 @@
+package dev.merapi.internal.startup;
+
+import dev.merapi.algorithm.DeviceVector;
+import dev.merapi.algorithm.Histograms;
+import dev.merapi.algorithm.Keyed;
+import dev.merapi.kernel.DevicePtr;
+import dev.merapi.runtime.CommandQueue;
+import dev.merapi.runtime.Context;
+import dev.merapi.runtime.Grid;
+import java.lang.foreign.Arena;
+
+/**
+ * Repeats the usual calls on an {@link IdleDevice}, until HotSpot has compiled their host code. Most programs make too
+ * few calls for that, and in the interpreter the host's part of a call is many times a small kernel's time.
+ *
+ * <p>No call here asks for the type of a function's results, since that would take the compiler or the disk cache.
+ */
+final class Drill {
+    /** HotSpot compiles a method after 256 calls. Many more would have it specialize the code for the idle device. */
+    private static final int ROUNDS = 260;
+
+    /** Enough for a merge sort to have a pass. */
+    private static final int COUNT = 1 << 14;
+
+    private record Sums(int count, float total) {}
+
+    private final CommandQueue queue;
+    private final DeviceVector<Integer> keys;
+    private final DeviceVector<Integer> results;
+    private final DeviceVector<Float> values;
+    private final DeviceVector<Float> totals;
+    private final DeviceVector<Long> bins;
+    private final DeviceVector<Sums> records;
+
+    
+
+    private Drill(Context context) {
+        queue = context.queue();
+        keys = DeviceVector.allocate(context, int.class, COUNT);
+        results = DeviceVector.allocate(context, int.class, COUNT);
+        values = DeviceVector.allocate(context, float.class, COUNT);
+        totals = DeviceVector.allocate(context, float.class, COUNT);
+        bins = DeviceVector.allocate(context, long.class, 16);
+        records = DeviceVector.allocate(context, Sums.class, 1);
+    }
+
+    static void perform(Startup.Chore part) {
+        if (Startup.coresCompute) return;
+        
+        try (Arena memory = Arena.ofConfined();
+                Context context = IdleDevice.open(memory)) {
+            Drill drill = new Drill(context);
+            for (int round = 0; round < ROUNDS && !Startup.coresCompute; round++) {
+                
+                switch (part) {
+                    case DRILL_STREAMS -> drill.streams();
+                    case DRILL_RADIX_SORTS -> drill.keys.sort();
+ case DRILL_MERGE_SORTS -> drill.keys.sort(Integer::compare);
+                    default -> drill.keys();
+                }
+                drill.queue.finish();
+            }
+        }
+        
+    }
+
+    private void streams() {
+        DevicePtr<Float> out = totals.pointer();
+        float value = values.filter(x -> x > 0).map(x -> x * x).reduce(0f, Float::sum);
+        queue.launch(Grid.of(COUNT), thread -> out.set(thread.globalIndex(), value));
+        values.zip(totals, Float::sum).copyTo(totals);
+        values.map(x -> -x).copyTo(totals);
+        values.inclusiveScan(Float::sum).close();
+        values.filter(x -> x > 0).toVector().close();
+    }
+
+    
+
+    private void keys() {
+        long _ = Keyed.reduceRuns(keys, values, Float::sum, results, totals);
+        Histograms.even(values, 0f, 1f, bins);
+        Histograms.even(keys, 0, COUNT, bins);
+        Keyed.sort(keys, values);
+        Sums _ = records.reduce(records.get(0), (a, _) -> a);
+    }
+}
