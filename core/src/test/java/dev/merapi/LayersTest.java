@@ -1,9 +1,8 @@
 package dev.merapi;
 
-import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
-import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
 import static com.tngtech.archunit.base.DescribedPredicate.not;
-import dev.merapi.internal.startup.Startup;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,6 +11,7 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import dev.merapi.error.ComputeException;
+import dev.merapi.internal.startup.Startup;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
@@ -58,7 +58,8 @@ class LayersTest {
                     .resideInAnyPackage(patterns(LAYERS.subList(layer, layer + 1)))
                     .should()
                     // The API's first calls set the start-up going, which runs all layers.
-                    .dependOnClassesThat(resideInAnyPackage(patterns(LAYERS.subList(0, layer))).and(not(equivalentTo(Startup.class))))
+                    .dependOnClassesThat(resideInAnyPackage(patterns(LAYERS.subList(0, layer)))
+                            .and(not(equivalentTo(Startup.class))))
                     .allowEmptyShould(true)
                     .check(CLASSES);
         }

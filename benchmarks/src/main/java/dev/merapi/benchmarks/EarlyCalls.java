@@ -42,7 +42,8 @@ public final class EarlyCalls {
     public static void main(String[] arguments) throws IOException, InterruptedException {
         List<String> names = arguments.length > 1 ? List.of(arguments).subList(1, arguments.length) : CASES;
         if (!CASES.containsAll(names) || (arguments.length > 0 && !arguments[0].matches("[1-9][0-9]?"))) {
-            System.err.println("Arguments: [ROUNDS [CASE]...], with 1 to 99 rounds (default: 3), and cases of " + CASES);
+            System.err.println(
+                    "Arguments: [ROUNDS [CASE]...], with 1 to 99 rounds (default: 3), and cases of " + CASES);
             System.exit(1);
         }
         int rounds = arguments.length > 0 ? Integer.parseInt(arguments[0]) : 3;
@@ -60,7 +61,10 @@ public final class EarlyCalls {
     }
 
     private static double median(List<List<String>> runs, int line) {
-        return runs.stream().mapToDouble(run -> Double.parseDouble(run.get(line))).sorted().toArray()[runs.size() / 2];
+        return runs.stream()
+                .mapToDouble(run -> Double.parseDouble(run.get(line)))
+                .sorted()
+                .toArray()[runs.size() / 2];
     }
 
     private static String text(double micros) {
@@ -157,8 +161,7 @@ public final class EarlyCalls {
                 }
                 case "sort" -> new Case(x::sort, () -> x.last() == SIZE - 1);
                 case "sort_pairs" -> new Case(() -> Keyed.sort(x, y), () -> x.last() == SIZE - 1);
-                case "sort_comparator" ->
-                    new Case(() -> x.sort((a, b) -> Integer.compare(b, a)), () -> x.last() == 0);
+                case "sort_comparator" -> new Case(() -> x.sort((a, b) -> Integer.compare(b, a)), () -> x.last() == 0);
                 default -> onRecords(name, permutation);
             };
         }
@@ -176,10 +179,12 @@ public final class EarlyCalls {
                 case "reduce_records" ->
                     new Case(
                             () -> result = items.reduce(
-                                            new Item(0, 0), (a, b) -> new Item(a.id() + b.id(), a.weight() + b.weight()))
+                                            new Item(0, 0),
+                                            (a, b) -> new Item(a.id() + b.id(), a.weight() + b.weight()))
                                     .id(),
                             () -> result == SUM);
-                default -> new Case(() -> items.sortBy(Item::id), () -> items.last().id() == SIZE - 1);
+                default ->
+                    new Case(() -> items.sortBy(Item::id), () -> items.last().id() == SIZE - 1);
             };
         }
 

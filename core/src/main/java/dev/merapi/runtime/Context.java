@@ -1,12 +1,12 @@
 package dev.merapi.runtime;
 
-import dev.merapi.internal.startup.Startup;
-import java.util.Objects;
 import dev.merapi.error.ComputeException;
 import dev.merapi.internal.runtime.RuntimeContext;
+import dev.merapi.internal.startup.Startup;
 import dev.merapi.kernel.DevicePtr;
 import dev.merapi.kernel.KernelBody;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 
 /**

@@ -74,7 +74,7 @@ class FaultFlowTest {
                 DeviceVector<Integer> b = of(context, 0, 0)) {
             for (int faulty : new int[] {-1, 0, calls - 1, 0, calls / 2, -1, calls - 1}) {
                 for (int i = 0; i < calls; i++) failing(a, i == faulty ? 7 : 0).copyTo(b);
- if (faulty >= 0) assertFault(7, context.queue()::finish);
+                if (faulty >= 0) assertFault(7, context.queue()::finish);
                 context.queue().finish();
             }
             assertEquals(List.of(1, 2), b.toList());

@@ -7,7 +7,6 @@ import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.primitive.Sink;
 import dev.merapi.internal.primitive.Stored;
 import dev.merapi.internal.runtime.memory.Memory;
-import java.util.List;
 import java.util.Objects;
 
 /** A span as it is at one moment, about to be written. */

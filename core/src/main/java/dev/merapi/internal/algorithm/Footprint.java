@@ -2,7 +2,6 @@ package dev.merapi.internal.algorithm;
 
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.runtime.CommandQueue;
-import java.util.List;
 
 /**
  * Memory that an operation touches.

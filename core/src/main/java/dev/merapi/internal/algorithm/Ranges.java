@@ -13,16 +13,13 @@ import dev.merapi.kernel.DeviceBiPredicate;
 import dev.merapi.kernel.DeviceFunction;
 import dev.merapi.runtime.CommandQueue;
 import java.io.Serializable;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Objects;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
 /** The lazy ranges. A slice is handed down to the memory under it, so that it too is read in wide accesses. */
 public final class Ranges {
-    private static final Reader<Long> COUNTING =
-            (from, count) -> new Operand<>(index -> from + index, count);
+    private static final Reader<Long> COUNTING = (from, count) -> new Operand<>(index -> from + index, count);
 
     private Ranges() {}
 

@@ -101,8 +101,7 @@ public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceS
     final Operand<T> read(long from, long count) {
         Pointer<T> all = pointer();
         Pointer<T> elements = Memory.operand(all.plus(Objects.checkFromIndexSize(from, count, all.length())), count);
-        return new Operand<>(
-                Stored.of(elements, count), count, new Footprint(elements, queue, true, isMoved()));
+        return new Operand<>(Stored.of(elements, count), count, new Footprint(elements, queue, true, isMoved()));
     }
 
     @Override

@@ -1,6 +1,5 @@
 package dev.merapi.internal.compile;
 
-import dev.merapi.internal.report.Message;
 import dev.merapi.internal.artifact.Artifact;
 import dev.merapi.internal.artifact.KernelLabel;
 import dev.merapi.internal.artifact.SourceCode;
@@ -14,6 +13,7 @@ import dev.merapi.internal.kernel.Invocation;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Reflection;
 import dev.merapi.internal.kernel.Scalar;
+import dev.merapi.internal.report.Message;
 import dev.merapi.internal.report.Reports;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
@@ -27,7 +27,6 @@ import java.util.Objects;
  */
 final class Outline {
     private final Transcript host;
-    
 
     Outline(Invocation invocation) {
         host = new Transcript(null, invocation, invocation);

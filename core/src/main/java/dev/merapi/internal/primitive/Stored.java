@@ -21,7 +21,9 @@ public record Stored<T>(Pointer<T> pointer, Alignment alignment) implements Stor
     public static <T> Stored<T> of(Pointer<T> pointer, long count) {
         long address = pointer.address();
         boolean exact = address == pointer.base() && count == pointer.length();
-        return new Stored<>(exact ? pointer : pointer.first(count), address % WIDEST_ACCESS == 0 ? Alignment.WIDE : Alignment.NATURAL);
+        return new Stored<>(
+                exact ? pointer : pointer.first(count),
+                address % WIDEST_ACCESS == 0 ? Alignment.WIDE : Alignment.NATURAL);
     }
 
     @Override

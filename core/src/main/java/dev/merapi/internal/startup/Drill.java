@@ -32,8 +32,6 @@ final class Drill {
     private final DeviceVector<Long> bins;
     private final DeviceVector<Sums> records;
 
-    
-
     private Drill(Context context) {
         queue = context.queue();
         keys = DeviceVector.allocate(context, int.class, COUNT);
@@ -46,22 +44,21 @@ final class Drill {
 
     static void perform(Startup.Chore part) {
         if (Startup.coresCompute) return;
-        
+
         try (Arena memory = Arena.ofConfined();
                 Context context = IdleDevice.open(memory)) {
             Drill drill = new Drill(context);
             for (int round = 0; round < ROUNDS && !Startup.coresCompute; round++) {
-                
+
                 switch (part) {
                     case DRILL_STREAMS -> drill.streams();
                     case DRILL_RADIX_SORTS -> drill.keys.sort();
- case DRILL_MERGE_SORTS -> drill.keys.sort(Integer::compare);
+                    case DRILL_MERGE_SORTS -> drill.keys.sort(Integer::compare);
                     default -> drill.keys();
                 }
                 drill.queue.finish();
             }
         }
-        
     }
 
     private void streams() {
@@ -73,8 +70,6 @@ final class Drill {
         values.inclusiveScan(Float::sum).close();
         values.filter(x -> x > 0).toVector().close();
     }
-
-    
 
     private void keys() {
         long _ = Keyed.reduceRuns(keys, values, Float::sum, results, totals);

@@ -1,11 +1,5 @@
 package dev.merapi.internal.startup;
 
-import java.lang.foreign.ValueLayout;
-import java.lang.foreign.MemorySegment;
-import dev.merapi.internal.runtime.device.RuntimeDevice;
-import dev.merapi.internal.runtime.RuntimeContext;
-import dev.merapi.runtime.Context;
-import dev.merapi.internal.driver.cudalike.Launcher;
 import dev.merapi.internal.artifact.Artifact;
 import dev.merapi.internal.artifact.Targets;
 import dev.merapi.internal.driver.DeviceInfo;
@@ -18,7 +12,13 @@ import dev.merapi.internal.driver.DriverKernel;
 import dev.merapi.internal.driver.DriverQueue;
 import dev.merapi.internal.driver.Launch;
 import dev.merapi.internal.driver.Placement;
+import dev.merapi.internal.driver.cudalike.Launcher;
+import dev.merapi.internal.runtime.RuntimeContext;
+import dev.merapi.internal.runtime.device.RuntimeDevice;
+import dev.merapi.runtime.Context;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

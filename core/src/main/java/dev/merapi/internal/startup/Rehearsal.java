@@ -1,11 +1,7 @@
 package dev.merapi.internal.startup;
 
-import dev.merapi.internal.config.Setting;
 import dev.merapi.internal.driver.ffi.Scratch;
 import dev.merapi.internal.kernel.ElementType;
-import dev.merapi.internal.profile.Profiler;
-import dev.merapi.internal.runtime.RuntimeContext;
-import dev.merapi.internal.runtime.device.RuntimeDevice;
 import dev.merapi.kernel.DevicePtr;
 import dev.merapi.runtime.Allocation;
 import dev.merapi.runtime.CommandQueue;
@@ -32,7 +28,7 @@ final class Rehearsal {
             Scratch.textAt(scratch.text(""));
             scratch.bytes(Scratch.bytesAt(scratch.word(), 1));
         }
-        
+
         try (Arena memory = Arena.ofConfined();
                 Context context = IdleDevice.open(memory);
                 Allocation<Element> elements = context.queue().allocate(Element.class, COUNT, MemoryKind.DEVICE)) {

@@ -1,9 +1,9 @@
 package dev.merapi.internal.startup;
 
-import dev.merapi.runtime.Device;
-import java.util.EnumSet;
 import dev.merapi.internal.compile.Warmup;
 import dev.merapi.internal.driver.ffi.NativeLibrary;
+import dev.merapi.runtime.Device;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -61,7 +61,9 @@ public final class Startup implements Runnable {
         begun = true;
         int cores = Runtime.getRuntime().availableProcessors();
         if (cores == 1) return;
-        Chore last = cores < CORES_TO_PRELOAD ? Chore.REHEARSE : cores < CORES_TO_DRILL ? Chore.LOAD_ALGORITHMS : Chore.DRILL_KEYS;
+        Chore last = cores < CORES_TO_PRELOAD
+                ? Chore.REHEARSE
+                : cores < CORES_TO_DRILL ? Chore.LOAD_ALGORITHMS : Chore.DRILL_KEYS;
         List<Chore> chores = List.copyOf(EnumSet.range(Chore.LINK, last));
         Startup startup = new Startup(chores);
         // The caller mostly waits for the first chore, so even two cores have room for a second.

@@ -3,8 +3,6 @@ package dev.merapi.internal.bytecode.capture;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.kernel.Window;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -106,6 +104,4 @@ final class Packer<K> {
         for (int i = 0; i < values.length; i++) values[i] = Objects.requireNonNull(slots[hostValueSlots[i]]);
         return values;
     }
-
-    
 }

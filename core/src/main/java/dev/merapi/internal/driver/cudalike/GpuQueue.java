@@ -11,7 +11,6 @@ import java.lang.foreign.MemorySegment;
 
 /** A stream. It does not synchronize with the default stream, which other libraries in the process may use. */
 final class GpuQueue implements DriverQueue {
-    
 
     private final GpuContext context;
     private final Api api;
@@ -25,7 +24,7 @@ final class GpuQueue implements DriverQueue {
     GpuQueue(GpuContext context) {
         this.context = context;
         api = context.api();
-        
+
         stream = api.get(DriverCall.CREATE_STREAM, api.value(DriverConstant.NON_BLOCKING));
         launcher = new Launcher(api, stream);
     }

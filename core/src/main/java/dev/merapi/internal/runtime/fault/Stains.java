@@ -1,8 +1,8 @@
 package dev.merapi.internal.runtime.fault;
 
-import java.util.Objects;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The writes that may have spoilt one allocation, by address. */
@@ -163,8 +163,6 @@ public final class Stains {
         pieces.clear();
         pieces.addAll(fewer);
     }
-
-    
 
     /** Sees to it that no piece crosses an address, and gives the index of the first piece from there on. */
     private int cutAt(long address) {

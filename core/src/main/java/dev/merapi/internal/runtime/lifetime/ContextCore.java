@@ -1,11 +1,11 @@
 package dev.merapi.internal.runtime.lifetime;
 
-import dev.merapi.internal.profile.Profiler;
 import static dev.merapi.error.ErrorCode.INVALID_VALUE;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.driver.DriverContext;
+import dev.merapi.internal.profile.Profiler;
 import dev.merapi.internal.runtime.device.Counters;
 import dev.merapi.internal.runtime.device.RuntimeDevice;
 

@@ -73,7 +73,7 @@ public final class Operation implements Workspace, Encoder {
         this.memories = owner.memories;
         this.queue = owner.queue;
         this.attempt = attempt;
-        }
+    }
 
     private Borrowings borrowings() {
         if (borrowings == null) borrowings = new Borrowings(owner);

@@ -4,7 +4,6 @@ import dev.merapi.internal.driver.DriverQueue;
 import dev.merapi.internal.driver.Launch;
 import dev.merapi.internal.kernel.Invocation;
 import dev.merapi.internal.profile.Activity;
-import dev.merapi.internal.profile.Profiler;
 import dev.merapi.internal.report.StatusBlock;
 import dev.merapi.internal.runtime.fault.Fault;
 import dev.merapi.internal.runtime.fault.KernelFaults;

@@ -1,15 +1,15 @@
 package dev.merapi.internal.runtime.queue;
 
-import java.lang.foreign.MemorySegment;
 import dev.merapi.internal.driver.DeviceInfo;
-import dev.merapi.internal.runtime.fault.Streak;
 import dev.merapi.internal.driver.DriverQueue;
 import dev.merapi.internal.report.StatusBlock;
 import dev.merapi.internal.runtime.fault.Fault;
 import dev.merapi.internal.runtime.fault.Inbox;
 import dev.merapi.internal.runtime.fault.KernelFaults;
 import dev.merapi.internal.runtime.fault.Outcome;
+import dev.merapi.internal.runtime.fault.Streak;
 import dev.merapi.internal.runtime.lifetime.Waits;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.Deque;

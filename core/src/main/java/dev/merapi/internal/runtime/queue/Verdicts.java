@@ -1,6 +1,5 @@
 package dev.merapi.internal.runtime.queue;
 
-import dev.merapi.internal.profile.Profiler;
 import dev.merapi.internal.runtime.fault.Epochs;
 import dev.merapi.internal.runtime.fault.Fault;
 import dev.merapi.internal.runtime.fault.Outcome;
