@@ -1,7 +1,7 @@
 package dev.merapi.internal.driver.cpu;
 
-import dev.merapi.internal.artifact.Artifact;
 import dev.merapi.internal.artifact.JvmCode;
+import dev.merapi.internal.artifact.Usage;
 import dev.merapi.internal.driver.Launch;
 import dev.merapi.internal.emit.jvm.BlockRunner;
 import dev.merapi.internal.emit.jvm.JvmKernel;
@@ -17,9 +17,9 @@ final class CompiledKernel extends HostKernel {
 
     private final JvmKernel kernel;
 
-    CompiledKernel(Artifact artifact) {
-        super(artifact);
-        kernel = new JvmKernel((JvmCode) artifact.code());
+    CompiledKernel(JvmCode code, Usage usage) {
+        super(usage);
+        kernel = new JvmKernel(code);
     }
 
     @Override

@@ -1,6 +1,8 @@
 package dev.merapi.internal.driver.cpu;
 
 import dev.merapi.internal.artifact.Artifact;
+import dev.merapi.internal.artifact.JvmCode;
+import dev.merapi.internal.artifact.Usage;
 import dev.merapi.internal.driver.DriverContext;
 import dev.merapi.internal.driver.DriverKernel;
 import dev.merapi.internal.driver.DriverQueue;
@@ -39,7 +41,10 @@ final class HostContext implements DriverContext {
 
     @Override
     public DriverKernel load(Artifact artifact) {
-        return simulated ? new SimulatedKernel(artifact, heap) : new CompiledKernel(artifact);
+        // A kernel must not keep the artifact, whose messages would keep the user's class loader.
+        JvmCode code = (JvmCode) artifact.code();
+        Usage usage = artifact.usage();
+        return simulated ? new SimulatedKernel(code, usage, heap) : new CompiledKernel(code, usage);
     }
 
     @Override

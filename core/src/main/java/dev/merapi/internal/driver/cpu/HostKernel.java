@@ -1,6 +1,6 @@
 package dev.merapi.internal.driver.cpu;
 
-import dev.merapi.internal.artifact.Artifact;
+import dev.merapi.internal.artifact.Usage;
 import dev.merapi.internal.driver.DriverKernel;
 import dev.merapi.internal.driver.Launch;
 import java.util.List;
@@ -9,8 +9,8 @@ import java.util.List;
 abstract sealed class HostKernel implements DriverKernel permits CompiledKernel, SimulatedKernel {
     private final int staticSharedBytes;
 
-    HostKernel(Artifact artifact) {
-        staticSharedBytes = artifact.usage().sharedBytes();
+    HostKernel(Usage usage) {
+        staticSharedBytes = usage.sharedBytes();
     }
 
     /** Returns when the launch has ended. */

@@ -1,30 +1,32 @@
 package dev.merapi.internal.driver.cpu;
 
-import dev.merapi.internal.artifact.Artifact;
 import dev.merapi.internal.artifact.JvmCode;
+import dev.merapi.internal.artifact.Usage;
 import dev.merapi.internal.driver.Launch;
 import java.util.Collections;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** A kernel of the simulator. Its artifact tells which short cuts are safe, and its code runs only if a launch brings no lambda. */
+/** A kernel of the simulator. Its usage tells which short cuts are safe, and its code runs only if a launch brings no lambda. */
 final class SimulatedKernel extends HostKernel {
     static final int UNITS = 2;
 
     /** Finding a call site costs as much as ten waits, so only this many arrivals at barriers are compared. */
     private static final int BARRIER_SITE_CHECKS = 2048;
 
-    private final Artifact artifact;
+    private final JvmCode code;
+    private final Usage usage;
     private final HostHeap heap;
 
     private final AtomicInteger barrierSiteChecks;
     private @Nullable CompiledKernel compiled;
 
-    SimulatedKernel(Artifact artifact, HostHeap heap) {
-        super(artifact);
-        this.artifact = artifact;
+    SimulatedKernel(JvmCode code, Usage usage, HostHeap heap) {
+        super(usage);
+        this.code = code;
+        this.usage = usage;
         this.heap = heap;
-        barrierSiteChecks = new AtomicInteger(artifact.usage().barriers() > 1 ? BARRIER_SITE_CHECKS : 0);
+        barrierSiteChecks = new AtomicInteger(usage.barriers() > 1 ? BARRIER_SITE_CHECKS : 0);
     }
 
     @Override
@@ -35,7 +37,7 @@ final class SimulatedKernel extends HostKernel {
     }
 
     private synchronized CompiledKernel compiled() {
-        if (compiled == null) compiled = new CompiledKernel(artifact);
+        if (compiled == null) compiled = new CompiledKernel(code, usage);
         return compiled;
     }
 
@@ -46,17 +48,17 @@ final class SimulatedKernel extends HostKernel {
     }
 
     int warpSize() {
-        return ((JvmCode) artifact.code()).warpSize();
+        return code.warpSize();
     }
 
     /** Whether its threads have barriers or warp operations. */
     boolean isCooperative() {
-        return artifact.usage().isCooperative();
+        return usage.isCooperative();
     }
 
     /** Whether just one call site asks for this much shared memory, so that the size tells the site. */
     boolean hasOneSharedVariableOf(long bytes) {
-        return bytes == (int) bytes && Collections.frequency(artifact.usage().sharedVariables(), (int) bytes) == 1;
+        return bytes == (int) bytes && Collections.frequency(usage.sharedVariables(), (int) bytes) == 1;
     }
 
     /** Whether this arrival at a barrier should be checked for being at the same one as the others. */
