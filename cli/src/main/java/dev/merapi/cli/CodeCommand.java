@@ -44,7 +44,7 @@ final class CodeCommand implements Callable<Integer> {
             description = "An NVIDIA architecture such as sm_90, an AMD one such as gfx942, or opencl.")
     private String targetName = "";
 
-    @Option(names = "--kernel", paramLabel = "TEXT", description = "Prints only the kernels whose name has this text.")
+    @Option(names = "--kernel", paramLabel = "TEXT", description = "Prints only the kernels whose heading has this text, such as Main.java:12.")
     private String only = "";
 
     @Option(
@@ -77,6 +77,9 @@ final class CodeCommand implements Callable<Integer> {
                 if (wants(kernel.name())) print(kernel.name(), new KernelSource.Spirv(kernel).text(target));
             }
         } else {
+            // A script for the source launcher may have no extension.
+            if (!String.valueOf(file.getFileName()).matches("(?i)[^.]*|.*\\.java"))
+                throw new Mistake(file + " is neither SPIR-V nor a Java program");
             status = printProgram(target);
         }
         if (printed > 0 || status != 0) return status;

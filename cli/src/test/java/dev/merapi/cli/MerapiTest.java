@@ -73,6 +73,7 @@ class MerapiTest {
                 "code " + FILL + " | --target",
                 "code --target ampere " + FILL + " | such as sm_90",
                 "code --target sm_90 --kernel map " + FILL + " | [fill]",
+                "code --target sm_90 pom.xml | neither SPIR-V nor a Java program",
                 "code --target sm_90 Absent.java | does not exist",
                 "bench --size many | many",
                 "bench --size 0 | at least 1",
@@ -217,7 +218,7 @@ class MerapiTest {
                     }
                 }
                 """);
-        Outcome outcome = merapi("code", "--target", target, program.toString(), "--last=");
+        Outcome outcome = merapi("code", "--target", target, "--kernel", "Scale.java:6", program.toString(), "--last=");
         assertThat(outcome.err()).contains("--last=2469134");
         assertThat(outcome.out())
                 .startsWith("// kernel 1: ")

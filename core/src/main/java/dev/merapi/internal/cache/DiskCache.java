@@ -52,7 +52,7 @@ public final class DiskCache {
     /** The one that the user's switches ask for, or null if they turn it off or the user has no home. */
     public static @Nullable DiskCache configured() {
         String chosen = Setting.CACHE.value().orElse(null);
-        if ("off".equalsIgnoreCase(chosen)) return null;
+        if ("off".equalsIgnoreCase(chosen) || "false".equalsIgnoreCase(chosen)) return null;
         Path folder;
         try {
             folder = chosen != null ? Path.of(chosen) : usersFolder();

@@ -21,7 +21,8 @@ public final class OtherTargets implements Consumer<KernelSource> {
                     Setting.DUMP_TARGETS.variable() + " needs a folder in " + Setting.DUMP.variable());
         }
         for (String name : list.split(",", -1)) {
-            Target target = Targets.named(name);
+            if (name.isBlank()) continue;
+            Target target = named(name);
             try {
                 source.compile(target);
             } catch (ComputeException refusal) {
@@ -31,6 +32,14 @@ public final class OtherTargets implements Consumer<KernelSource> {
                                 Level.WARNING,
                                 "a kernel is not dumped for " + target.name() + ": " + refusal.getMessage());
             }
+        }
+    }
+
+    private static Target named(String name) {
+        try {
+            return Targets.named(name);
+        } catch (ComputeException e) {
+            throw new ComputeException(e.code(), Setting.DUMP_TARGETS.variable() + " is wrong: " + e.getMessage());
         }
     }
 }

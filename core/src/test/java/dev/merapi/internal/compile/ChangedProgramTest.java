@@ -13,6 +13,7 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -238,25 +239,36 @@ class ChangedProgramTest {
     }
 
     /** The device's and the JVM's outcome for each input, by turns. */
-    @SuppressWarnings("unchecked") // the program has that type
     private List<String> run(int version) throws Exception {
         System.setProperty("changed.version", Integer.toString(version));
         Locale usual = Locale.getDefault(Locale.Category.FORMAT);
         Locale.setDefault(Locale.Category.FORMAT, version == 1 ? Locale.US : Locale.GERMANY);
-        URL[] path = {folder.resolve("version" + version).toUri().toURL()};
-        try (URLClassLoader loader = new URLClassLoader(path, getClass().getClassLoader());
-                Context context =
-                        Context.open(new RuntimeDevice("cpu", ((RuntimeDevice) Device.named("cpu")).driver()))) {
+        URL[] path = {classesOf(version)};
+        try (URLClassLoader loader = new URLClassLoader(path, getClass().getClassLoader())) {
             loader.setClassAssertionStatus("H", version == 2);
-            Object main = loader.loadClass("Main").getConstructor().newInstance();
-            return ((Function<Context, List<String>>) main).apply(context);
+            return run(loader);
         } finally {
             Locale.setDefault(Locale.Category.FORMAT, usual);
         }
     }
 
+    private URL classesOf(int version) throws IOException {
+        return folder.resolve("version" + version).toUri().toURL();
+    }
+
+    @SuppressWarnings("unchecked") // the program has that type
+    private static List<String> run(ClassLoader loader) throws Exception {
+        try (Context context = Context.open(new RuntimeDevice("cpu", ((RuntimeDevice) Device.named("cpu")).driver()))) {
+            Object main = loader.loadClass("Main").getConstructor().newInstance();
+            return ((Function<Context, List<String>>) main).apply(context);
+        }
+    }
+
     private List<String> runRightly(int version) throws Exception {
-        List<String> outcomes = run(version);
+        return right(run(version));
+    }
+
+    private static List<String> right(List<String> outcomes) {
         for (int i = 0; i < outcomes.size(); i += 2) assertThat(outcomes.get(i)).isEqualTo(outcomes.get(i + 1));
         return outcomes;
     }
@@ -298,6 +310,45 @@ class ChangedProgramTest {
         assertThatThrownBy(() -> run(2))
                 .isInstanceOf(ExceptionInInitializerError.class)
                 .hasCauseInstanceOf(ArithmeticException.class);
+    }
+
+    @Test
+    void aLoaderThatPrefersItsOwnClassesGivesItsOwnCode() throws Exception {
+        build(changes().get(1));
+        try (URLClassLoader parent = new URLClassLoader(new URL[] {classesOf(1)}, getClass().getClassLoader());
+                URLClassLoader child = new URLClassLoader(new URL[] {classesOf(2)}, parent) {
+                    @Override
+                    protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+                        if (name.contains(".")) return super.loadClass(name, resolve);
+                        return findLoadedClass(name) != null ? findLoadedClass(name) : findClass(name);
+                    }
+                }) {
+            assertThat(right(run(child))).isEqualTo(runRightly(2));
+        }
+    }
+
+    /** Loads the class H of the first version, whose file a build then replaces. */
+    private List<String> runWhileRebuilt() throws Exception {
+        try (URLClassLoader loader = new URLClassLoader(new URL[] {classesOf(1)}, getClass().getClassLoader())) {
+            loader.loadClass("H");
+            Files.copy(folder.resolve("version2/H.class"), folder.resolve("version1/H.class"), StandardCopyOption.REPLACE_EXISTING);
+            return run(loader);
+        }
+    }
+
+    @Test
+    void aBuildUnderARunningProgramLeavesNothingWrongForTheNext() throws Exception {
+        build(new Change("", "H h = new H(); return x -> x + h.k;", """
+                class Base { int k = 3; }
+                class H extends Base { «int k = 8;» }"""));
+        runWhileRebuilt();
+        assertThat(runRightly(1)).startsWith("8");
+    }
+
+    @Test
+    void aFileWithOtherFieldsThanTheLoadedClassIsRefused() throws Exception {
+        build(new Change("", "H h = new H(); return x -> x + h.k();", "class H { TYPE k = 3; long k() { return k; } }"));
+        assertThat(runWhileRebuilt().getFirst()).contains("is not that of the loaded class", "field k");
     }
 
     @Test

@@ -9,6 +9,7 @@ import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.kernel.Constant;
 import java.lang.reflect.Array;
+import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -132,10 +133,23 @@ public final class HostNames {
             byte[] file = ClassFiles.bytesOf(type);
             if (file.length == 0) throw new Nameless();
             meet(out, type, mayBeNew).text(type.getName()).number(file.length).number(Fingerprint.of(file));
+            describeFields(out, type);
             describeSurroundings(out, type);
             // An enum's constants come with no question, and each that has a body has a class of its own.
             if (!type.isEnum() || !type.isSealed()) return;
             for (Class<?> body : type.getPermittedSubclasses()) describe(out, body);
+        }
+    }
+
+    /** The compiler takes these from the loaded class, whose file a build may have replaced since. */
+    private static void describeFields(EntryWriter out, Class<?> type) {
+        try {
+            Field[] fields = type.getDeclaredFields();
+            out.number(type.getModifiers()).number(fields.length);
+            for (Field field : fields) out.text(field.getName()).text(field.getType().getName()).number(field.getModifiers());
+        } catch (NoClassDefFoundError optionalDependency) {
+            // Then the compiler can read no field of it either.
+            out.number(-1);
         }
     }
 

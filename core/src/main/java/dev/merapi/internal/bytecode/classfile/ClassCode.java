@@ -3,10 +3,13 @@ package dev.merapi.internal.bytecode.classfile;
 import java.lang.classfile.Attributes;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.ClassModel;
+import java.lang.classfile.FieldModel;
 import java.lang.classfile.MethodModel;
+import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -42,8 +45,26 @@ public final class ClassCode {
         } catch (IllegalArgumentException e) {
             throw ClassFiles.unreadable(type, e);
         }
+        if (!ClassFiles.isBuiltIn(type)) requireLoadedFields();
         var source = model.findAttribute(Attributes.sourceFile());
         file = source.isPresent() ? source.get().sourceFile().stringValue() : "Unknown Source";
+    }
+
+    /** Agents may add fields, but remove none. A change to a method's code alone cannot be seen. */
+    private void requireLoadedFields() {
+        Set<String> loaded = new HashSet<>();
+        try {
+            for (Field field : type.getDeclaredFields()) loaded.add(field.getName() + field.getType().descriptorString());
+        } catch (NoClassDefFoundError optionalDependency) {
+            return;
+        }
+        for (FieldModel field : model.fields()) {
+            if (loaded.contains(field.fieldName().stringValue() + field.fieldType().stringValue())) continue;
+            throw new Refusal(
+                    "the class file of " + type.getName() + " is not that of the loaded class, as its field "
+                            + field.fieldName().stringValue() + " shows",
+                    "start the program again after a build");
+        }
     }
 
     public static ClassCode of(Class<?> type) {

@@ -4,7 +4,12 @@ import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.report.UserCode;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.URL;
+import java.net.URLConnection;
+import java.security.CodeSource;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -39,11 +44,31 @@ public final class ClassFiles {
     }
 
     private static byte[] read(Class<?> type) {
-        try (InputStream in = type.getResourceAsStream("/" + type.getName().replace('.', '/') + ".class")) {
+        try (InputStream in = open(type)) {
             return in == null ? MISSING : in.readAllBytes();
         } catch (IOException e) {
             throw unreadable(type, e);
         }
+    }
+
+    /** A loader that defines its own version of a class before it asks its parent may still offer the parent's file first. */
+    private static @Nullable InputStream open(Class<?> type) throws IOException {
+        String name = type.getName().replace('.', '/') + ".class";
+        ClassLoader loader = type.getClassLoader();
+        boolean parentFirst = type.getModule().isNamed() || isBuiltIn(type) || ClassLoader.getSystemClassLoader().equals(loader);
+        CodeSource source = parentFirst ? null : type.getProtectionDomain().getCodeSource();
+        if (source != null && source.getLocation() != null) {
+            List<URL> files = Collections.list(loader.getResources(name));
+            String home = source.getLocation().toString();
+            for (URL file : files.size() > 1 ? files : List.<URL>of()) {
+                if (!file.toString().equals(home + name) && !file.toString().startsWith("jar:" + home + "!/")) continue;
+                URLConnection connection = file.openConnection();
+                // A cached jar would stay open after its loader is closed.
+                connection.setUseCaches(false);
+                return connection.getInputStream();
+            }
+        }
+        return type.getResourceAsStream("/" + name);
     }
 
     static Refusal unreadable(Class<?> type, Exception cause) {
