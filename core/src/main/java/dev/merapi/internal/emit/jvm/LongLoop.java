@@ -4,6 +4,7 @@ import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Dominators;
 import dev.merapi.internal.ir.Edge;
 import dev.merapi.internal.ir.Effect;
+import dev.merapi.internal.ir.Effects;
 import dev.merapi.internal.ir.KnownBits;
 import dev.merapi.internal.ir.Loops;
 import dev.merapi.internal.ir.Loops.Loop;
@@ -12,6 +13,7 @@ import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
+import dev.merapi.internal.kernel.Space;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -142,18 +144,20 @@ record LongLoop(Loop loop, Value test, long mask, boolean nests, Map<Value, Bloc
         return test.operand(1);
     }
 
-    /** Whether its addresses and its branches depend on nothing that changes, other than the counter. */
+    /** Whether HotSpot may vectorise it: it has no branch, and its addresses are global and follow from the counter. */
     boolean isStream() {
         Set<Value> data = new HashSet<>();
         for (Block block : blocks()) {
+            if (!block.equals(header()) && !(block.terminator() instanceof Terminator.Jump)) return false;
             data.addAll(block.parameters());
             data.remove(counter());
             for (Value value : block.body()) {
-                boolean accesses = !value.effects().reaches().isEmpty();
-                if (value.effects().has(Effect.CALLS) || (accesses && data.contains(value.operand(0)))) return false;
-                if (accesses || !Collections.disjoint(data, value.operands())) data.add(value);
+                Effects effects = value.effects();
+                if (effects.has(Effect.CALLS)) return false;
+                if (!effects.isPure() && (!effects.touches(Space.GLOBAL) || data.contains(value.operand(0))))
+                    return false;
+                if (!effects.isPure() || !Collections.disjoint(data, value.operands())) data.add(value);
             }
-            if (!Collections.disjoint(data, block.terminator().operands())) return false;
         }
         return true;
     }

@@ -8,8 +8,8 @@ package dev.merapi.internal.emit.jvm;
 final class Pace {
     static final int MAX_LOOPS = 32;
 
-    /** A busy compiler raises its thresholds several times. */
-    private static final int FIRST_STRIPS = 8192;
+    /** Many more than that, since counting starts late and thresholds rise while the compilers are busy. */
+    private static final int FIRST_STRIPS = 32_768;
 
     /** While the fast code is being made, strips still end soon enough to take it up. */
     private static final int YOUNG_STRIPS = FIRST_STRIPS + 32_768;

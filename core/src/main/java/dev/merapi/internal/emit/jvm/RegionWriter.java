@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes the method of one region. A kernel's is a loop over threads that leaves each one's next state in the runner. A
@@ -97,11 +98,12 @@ final class RegionWriter {
             locals.store(collective);
             locals.export(collective);
         }
-        for (Block block : region.blocks) {
+        for (int i = 0; i < region.blocks.size(); i++) {
+            Block block = region.blocks.get(i);
             code.labelBinding(labelOf(block));
             block.parameters().forEach(locals::export);
             expressions.body(block);
-            terminator(block);
+            terminator(block, i + 1 < region.blocks.size() ? region.blocks.get(i + 1) : null);
         }
     }
 
@@ -109,15 +111,20 @@ final class RegionWriter {
         return labels.computeIfAbsent(block, _ -> code.newLabel());
     }
 
-    private void terminator(Block block) {
+    /** A young method counts every jump in memory that all cores share, so it falls into the next block where it can. */
+    private void terminator(Block block, @Nullable Block following) {
         switch (block.terminator()) {
-            case Terminator.Jump(Edge edge) -> follow(block, edge);
+            case Terminator.Jump(Edge edge) -> follow(block, edge, following);
+            case Terminator.Branch(Value condition, Edge ifTrue, Edge ifFalse) when isBare(block, ifFalse) -> {
+                expressions.jumpIf(condition, false, labelOf(ifFalse.target()));
+                follow(block, ifTrue, following);
+            }
             case Terminator.Branch(Value condition, Edge ifTrue, Edge ifFalse) -> {
                 Label otherwise = code.newLabel();
                 expressions.jumpIf(condition, false, otherwise);
-                follow(block, ifTrue);
+                follow(block, ifTrue, null);
                 code.labelBinding(otherwise);
-                follow(block, ifFalse);
+                follow(block, ifFalse, following);
             }
             case Terminator.Return(List<Value> results) -> end(results);
             case Terminator.Abort _ ->
@@ -143,7 +150,14 @@ final class RegionWriter {
         }
     }
 
-    private void follow(Block from, Edge edge) {
+    /** Whether a jump is all that an edge takes. */
+    private boolean isBare(Block from, Edge edge) {
+        return edge.arguments().isEmpty()
+                && plan.regionOf(edge.target()).equals(region)
+                && !plan.flow.isBackward(from, edge.target());
+    }
+
+    private void follow(Block from, Edge edge, @Nullable Block following) {
         Block target = edge.target();
         MethodRegion next = plan.regionOf(target);
         List<Value> parameters = target.parameters();
@@ -153,7 +167,7 @@ final class RegionWriter {
             edge.arguments().forEach(expressions::push);
             parameters.reversed().forEach(locals::store);
             if (!spins) {
-                code.goto_(labelOf(target));
+                if (!target.equals(following)) code.goto_(labelOf(target));
                 return;
             }
             code.iinc(patience, -1).iload(patience).ifgt(labelOf(target));
