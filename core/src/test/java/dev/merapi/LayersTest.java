@@ -144,6 +144,15 @@ class LayersTest {
     }
 
     @Test
+    void noTwoClassesShareASimpleName() {
+        assertThat(CLASSES.stream()
+                        .filter(JavaClass::isTopLevelClass)
+                        .map(JavaClass::getSimpleName)
+                        .filter(name -> !name.endsWith("-info")))
+                .doesNotHaveDuplicates();
+    }
+
+    @Test
     void onlyTheDriversCallNativeCode() {
         noClasses()
                 .that()

@@ -50,7 +50,8 @@ public final class NewLambda {
             System.err.println("Arguments: [LOG2_SIZE...], from 10 to 26 (default: " + DEFAULT_SIZES + ")");
             System.exit(1);
         }
-        System.out.printf("%-22s %5s %18s %18s %8s%n", "median (range) in ms", "size", "JVM's first", "later lambda", "warm");
+        System.out.printf(
+                "%-22s %5s %18s %18s %8s%n", "median (range) in ms", "size", "JVM's first", "later lambda", "warm");
         for (String size : arguments.length == 0 ? DEFAULT_SIZES : List.of(arguments)) {
             for (Case each : Case.values()) measure(each, size);
         }
@@ -82,7 +83,8 @@ public final class NewLambda {
     }
 
     private static String spread(double[] times) {
-        return String.format(Locale.ROOT, "%.0f (%.0f-%.0f)", times[times.length / 2], times[0], times[times.length - 1]);
+        return String.format(
+                Locale.ROOT, "%.0f (%.0f-%.0f)", times[times.length / 2], times[0], times[times.length - 1]);
     }
 
     /** Prints for each lambda the nanoseconds of its first call and of its fastest. */
@@ -103,49 +105,101 @@ public final class NewLambda {
 
         private static void run(Case which, Context cpu, int size) {
             SplittableRandom random = new SplittableRandom(1);
-            Supplier<DeviceVector<Integer>> ints = () -> DeviceVector.of(cpu, random.ints(size).toArray());
-            Supplier<DeviceVector<Long>> longs = () -> DeviceVector.of(cpu, random.longs(size).toArray());
-            Supplier<DeviceVector<Trade>> trades = () -> DeviceVector.of(cpu, Trade.class, trades(random.longs(size).toArray()));
+            Supplier<DeviceVector<Integer>> ints =
+                    () -> DeviceVector.of(cpu, random.ints(size).toArray());
+            Supplier<DeviceVector<Long>> longs =
+                    () -> DeviceVector.of(cpu, random.longs(size).toArray());
+            Supplier<DeviceVector<Trade>> trades = () ->
+                    DeviceVector.of(cpu, Trade.class, trades(random.longs(size).toArray()));
             switch (which) {
                 case INTS_BY_KEY ->
-                    time(cpu, ints.get(), x -> (long) x, Arrays::sort, List.of(
-                            v -> v.sortBy(x -> x), v -> v.sortBy(x -> x), v -> v.sortBy(x -> x), v -> v.sortBy(x -> x)));
+                    time(
+                            cpu,
+                            ints.get(),
+                            x -> (long) x,
+                            Arrays::sort,
+                            List.of(
+                                    v -> v.sortBy(x -> x),
+                                    v -> v.sortBy(x -> x),
+                                    v -> v.sortBy(x -> x),
+                                    v -> v.sortBy(x -> x)));
                 case LONGS_BY_KEY ->
-                    time(cpu, longs.get(), x -> x, Arrays::sort, List.of(
-                            v -> v.sortBy(x -> x), v -> v.sortBy(x -> x), v -> v.sortBy(x -> x), v -> v.sortBy(x -> x)));
+                    time(
+                            cpu,
+                            longs.get(),
+                            x -> x,
+                            Arrays::sort,
+                            List.of(
+                                    v -> v.sortBy(x -> x),
+                                    v -> v.sortBy(x -> x),
+                                    v -> v.sortBy(x -> x),
+                                    v -> v.sortBy(x -> x)));
                 case RECORDS_BY_KEY ->
-                    time(cpu, trades.get(), Trade::id, Arrays::sort, List.of(
-                            v -> v.sortBy(x -> x.id), v -> v.sortBy(x -> x.id), v -> v.sortBy(x -> x.id), v -> v.sortBy(x -> x.id)));
+                    time(
+                            cpu,
+                            trades.get(),
+                            Trade::id,
+                            Arrays::sort,
+                            List.of(
+                                    v -> v.sortBy(x -> x.id),
+                                    v -> v.sortBy(x -> x.id),
+                                    v -> v.sortBy(x -> x.id),
+                                    v -> v.sortBy(x -> x.id)));
                 case INTS_BY_COMPARATOR ->
-                    time(cpu, ints.get(), x -> (long) x, Arrays::sort, List.of(
-                            v -> v.sort((a, b) -> Integer.compare(a, b)),
-                            v -> v.sort((a, b) -> Integer.compare(a, b)),
-                            v -> v.sort((a, b) -> Integer.compare(a, b)),
-                            v -> v.sort((a, b) -> Integer.compare(a, b))));
+                    time(
+                            cpu,
+                            ints.get(),
+                            x -> (long) x,
+                            Arrays::sort,
+                            List.of(
+                                    v -> v.sort((a, b) -> Integer.compare(a, b)),
+                                    v -> v.sort((a, b) -> Integer.compare(a, b)),
+                                    v -> v.sort((a, b) -> Integer.compare(a, b)),
+                                    v -> v.sort((a, b) -> Integer.compare(a, b))));
                 case LONGS_BY_COMPARATOR ->
-                    time(cpu, longs.get(), x -> x, Arrays::sort, List.of(
-                            v -> v.sort((a, b) -> Long.compare(a, b)),
-                            v -> v.sort((a, b) -> Long.compare(a, b)),
-                            v -> v.sort((a, b) -> Long.compare(a, b)),
-                            v -> v.sort((a, b) -> Long.compare(a, b))));
+                    time(
+                            cpu,
+                            longs.get(),
+                            x -> x,
+                            Arrays::sort,
+                            List.of(
+                                    v -> v.sort((a, b) -> Long.compare(a, b)),
+                                    v -> v.sort((a, b) -> Long.compare(a, b)),
+                                    v -> v.sort((a, b) -> Long.compare(a, b)),
+                                    v -> v.sort((a, b) -> Long.compare(a, b))));
                 case RECORDS_BY_COMPARATOR ->
-                    time(cpu, trades.get(), Trade::id, Arrays::sort, List.of(
-                            v -> v.sort((a, b) -> Long.compare(a.id, b.id)),
-                            v -> v.sort((a, b) -> Long.compare(a.id, b.id)),
-                            v -> v.sort((a, b) -> Long.compare(a.id, b.id)),
-                            v -> v.sort((a, b) -> Long.compare(a.id, b.id))));
+                    time(
+                            cpu,
+                            trades.get(),
+                            Trade::id,
+                            Arrays::sort,
+                            List.of(
+                                    v -> v.sort((a, b) -> Long.compare(a.id, b.id)),
+                                    v -> v.sort((a, b) -> Long.compare(a.id, b.id)),
+                                    v -> v.sort((a, b) -> Long.compare(a.id, b.id)),
+                                    v -> v.sort((a, b) -> Long.compare(a.id, b.id))));
                 case SCAN ->
-                    time(cpu, longs.get(), x -> x, all -> Arrays.parallelPrefix(all, Long::sum), List.of(
-                            v -> v.inclusiveScan((a, b) -> a + b, v),
-                            v -> v.inclusiveScan((a, b) -> a + b, v),
-                            v -> v.inclusiveScan((a, b) -> a + b, v),
-                            v -> v.inclusiveScan((a, b) -> a + b, v)));
+                    time(
+                            cpu,
+                            longs.get(),
+                            x -> x,
+                            all -> Arrays.parallelPrefix(all, Long::sum),
+                            List.of(
+                                    v -> v.inclusiveScan((a, b) -> a + b, v),
+                                    v -> v.inclusiveScan((a, b) -> a + b, v),
+                                    v -> v.inclusiveScan((a, b) -> a + b, v),
+                                    v -> v.inclusiveScan((a, b) -> a + b, v)));
                 case KERNEL ->
-                    time(cpu, longs.get(), x -> x, all -> Arrays.setAll(all, i -> 3 * all[i]), List.of(
-                            v -> launch(cpu, v, x -> 3 * x),
-                            v -> launch(cpu, v, x -> 3 * x),
-                            v -> launch(cpu, v, x -> 3 * x),
-                            v -> launch(cpu, v, x -> 3 * x)));
+                    time(
+                            cpu,
+                            longs.get(),
+                            x -> x,
+                            all -> Arrays.setAll(all, i -> 3 * all[i]),
+                            List.of(
+                                    v -> launch(cpu, v, x -> 3 * x),
+                                    v -> launch(cpu, v, x -> 3 * x),
+                                    v -> launch(cpu, v, x -> 3 * x),
+                                    v -> launch(cpu, v, x -> 3 * x)));
             }
         }
 
@@ -182,7 +236,8 @@ public final class NewLambda {
             DeviceVector<T> data = input.toVector();
             for (Consumer<DeviceVector<T>> call : calls) {
                 List<Long> times = new ArrayList<>();
-                for (long begun = System.nanoTime(); times.size() < MIN_CALLS || System.nanoTime() - begun < WARM_NANOS; ) {
+                for (long begun = System.nanoTime();
+                        times.size() < MIN_CALLS || System.nanoTime() - begun < WARM_NANOS; ) {
                     input.copyTo(data);
                     cpu.queue().finish();
                     long start = System.nanoTime();

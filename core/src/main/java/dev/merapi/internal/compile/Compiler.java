@@ -10,7 +10,7 @@ import dev.merapi.internal.cache.Dump;
 import dev.merapi.internal.emit.c.CEmitter;
 import dev.merapi.internal.emit.jvm.JvmEmitter;
 import dev.merapi.internal.emit.ptx.PtxEmitter;
-import dev.merapi.internal.ir.Footprint;
+import dev.merapi.internal.ir.Demands;
 import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Printer;
@@ -67,14 +67,14 @@ public final class Compiler {
     }
 
     private static Usage usageOf(Procedure kernel) {
-        Footprint footprint = new Footprint(kernel);
+        Demands demands = new Demands(kernel);
         BitSet read = new BitSet();
         BitSet written = new BitSet();
         BitSet stored = new BitSet();
         for (int word = 0; word < kernel.parameters().size(); word++) {
-            read.set(word, footprint.mayReadThrough(word));
-            written.set(word, footprint.mayWriteThrough(word));
-            stored.set(word, footprint.mayStore(word));
+            read.set(word, demands.mayReadThrough(word));
+            written.set(word, demands.mayWriteThrough(word));
+            stored.set(word, demands.mayStore(word));
         }
         int barriers = 0;
         Set<Variable> variables = new LinkedHashSet<>();
@@ -96,7 +96,7 @@ public final class Compiler {
                 written,
                 stored,
                 barriers,
-                footprint.usesWarps(),
+                demands.usesWarps(),
                 List.copyOf(sizes),
                 Math.clamp(bytes, 0, Integer.MAX_VALUE));
     }

@@ -45,7 +45,7 @@ public final class SpirvProgram {
             if (variable.module.decorations.has(variable.id(), Decorations.Kind.LINKAGE)) globals.put(name, global);
             else globals.putIfAbsent(name, global);
         }
-        CallGraph calls = new CallGraph(modules, checker);
+        CallCosts calls = new CallCosts(modules, checker);
         Set<Space> genericSpaces = checker.pointers.escapedSpaces();
         for (SpirvModule module : modules) {
             for (Instruction entryPoint : module.entryPoints) {

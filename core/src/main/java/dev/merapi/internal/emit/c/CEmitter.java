@@ -4,7 +4,7 @@ import dev.merapi.internal.artifact.SourceCode;
 import dev.merapi.internal.emit.Frame;
 import dev.merapi.internal.emit.Names;
 import dev.merapi.internal.ir.CallGraph;
-import dev.merapi.internal.ir.Footprint;
+import dev.merapi.internal.ir.Demands;
 import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.kernel.Space;
@@ -38,7 +38,7 @@ public final class CEmitter {
                 lends ? new Frame(Space.PRIVATE, procedures) : null);
 
         boolean flat =
-                dialect.formsWarpsInRows() && code.shape().threads() == 0 && new Footprint(code.entry()).usesWarps();
+                dialect.formsWarpsInRows() && code.shape().threads() == 0 && new Demands(code.entry()).usesWarps();
         StringBuilder text = new StringBuilder(flat ? "#define FLAT_BLOCKS\n" : "").append(dialect.prelude());
         if (tables.bytes() > 0) {
             text.append("\nTABLE u64 tables[] __attribute__((aligned(16))) = {" + tables.initializer() + "};\n");

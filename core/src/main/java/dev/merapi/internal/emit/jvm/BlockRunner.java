@@ -41,7 +41,8 @@ public abstract class BlockRunner {
     int caller;
 
     /** One for all runners of the kernel, which the generated code of its long loops asks. */
-    @Nullable Pace pace;
+    @Nullable
+    Pace pace;
 
     int[] states = {};
     /** What each thread brings to a warp operation, the lane that it asks for, and what it gets. */

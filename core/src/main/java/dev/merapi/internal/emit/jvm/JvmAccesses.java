@@ -33,7 +33,12 @@ final class JvmAccesses {
     private final Consumer<Value> push;
     private final Consumer<Space> pushArray;
 
-    JvmAccesses(CodeBuilder code, VariableLayout layout, NativeCalls natives, Consumer<Value> push, Consumer<Space> pushArray) {
+    JvmAccesses(
+            CodeBuilder code,
+            VariableLayout layout,
+            NativeCalls natives,
+            Consumer<Value> push,
+            Consumer<Space> pushArray) {
         this.layout = layout;
         this.code = code;
         this.arithmetic = new JvmArithmetic(code);

@@ -131,12 +131,15 @@ public final class JvmEmitter {
     }
 
     private void pace(Plan plan, int loop, Pace.Start start) {
-        method(nameOf(layout, plan), signatureOf(plan), code -> code.aload(0)
-                .getfield(Locals.RUNNER, "pace", PACE)
-                .loadConstant(loop)
-                .loadConstant(start.trips)
-                .invokevirtual(PACE, "next", MethodTypeDesc.of(CD_long, CD_int, CD_int))
-                .lreturn());
+        method(
+                nameOf(layout, plan),
+                signatureOf(plan),
+                code -> code.aload(0)
+                        .getfield(Locals.RUNNER, "pace", PACE)
+                        .loadConstant(loop)
+                        .loadConstant(start.trips)
+                        .invokevirtual(PACE, "next", MethodTypeDesc.of(CD_long, CD_int, CD_int))
+                        .lreturn());
     }
 
     /** It is padded, or HotSpot would compile all of a kernel's loops once more as part of their caller. */

@@ -31,14 +31,21 @@ final class JvmExpressions {
     private final Set<Value> deferred = new HashSet<>();
 
     /** The comparisons in {@code assumed} are known to hold. */
-    JvmExpressions(CodeBuilder code, VariableLayout layout, Plan plan, MethodRegion region, Locals locals, Set<Value> assumed) {
+    JvmExpressions(
+            CodeBuilder code,
+            VariableLayout layout,
+            Plan plan,
+            MethodRegion region,
+            Locals locals,
+            Set<Value> assumed) {
         this.assumed = assumed;
         this.code = code;
         this.layout = layout;
         this.plan = plan;
         this.locals = locals;
         arithmetic = new JvmArithmetic(code);
-        accesses = new JvmAccesses(code, layout, new NativeCalls(code, region), this::push, space -> code.aload(locals.arrayOf(space)));
+        accesses = new JvmAccesses(
+                code, layout, new NativeCalls(code, region), this::push, space -> code.aload(locals.arrayOf(space)));
     }
 
     /** Writes all of a block's instructions but a collective one. */

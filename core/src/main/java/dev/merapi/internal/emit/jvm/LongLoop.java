@@ -18,8 +18,8 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
-import java.util.HashSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -93,8 +93,9 @@ record LongLoop(Loop loop, Value test, long mask, boolean nests, Map<Value, Bloc
             for (Value value : block.body()) {
                 if (!Flow.isFree(value)) homes.put(value, block);
                 // The header runs once more for each strip.
-                if (block.equals(header) ? value.effects().mustStay() : !value.effects().isPlain())
-                    return null;
+                if (block.equals(header)
+                        ? value.effects().mustStay()
+                        : !value.effects().isPlain()) return null;
             }
         }
         LongLoop found = new LongLoop(loop, test, -1L >>> Long.numberOfLeadingZeros(greatest), nests, homes);

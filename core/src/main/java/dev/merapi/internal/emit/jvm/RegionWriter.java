@@ -115,7 +115,8 @@ final class RegionWriter {
     private void terminator(Block block, @Nullable Block following) {
         switch (block.terminator()) {
             case Terminator.Jump(Edge edge) -> follow(block, edge, following);
-            case Terminator.Branch(Value condition, Edge ifTrue, Edge ifFalse) when isBare(block, ifFalse) -> {
+            case Terminator.Branch(Value condition, Edge ifTrue, Edge ifFalse)
+            when isBare(block, ifFalse) -> {
                 expressions.jumpIf(condition, false, labelOf(ifFalse.target()));
                 follow(block, ifTrue, following);
             }

@@ -178,11 +178,14 @@ final class Strips {
                 if (Flow.isFree(value)) kernel.entry().body().addFirst(value);
             }
             block.body().removeIf(Flow::isFree);
-            Map<Edge, Edge> leaving = new IdentityHashMap<>();
+            IdentityHashMap<Edge, Edge> leaving = new IdentityHashMap<>();
             for (Edge edge : block.terminator().edges()) {
                 if (!loop.contains(edge.target())) leaving.put(edge, new Edge(returning(exit++, block)));
             }
-            rewrite(block, this::inside, edge -> leaving.containsKey(edge) ? leaving.get(edge) : replace(edge, this::inside));
+            rewrite(
+                    block,
+                    this::inside,
+                    edge -> leaving.containsKey(edge) ? leaving.get(edge) : replace(edge, this::inside));
         }
         // The two bounds give different answers only where the header is about to run again.
         loop.test().operands().set(1, end);
@@ -211,7 +214,7 @@ final class Strips {
     private Block returning(int exit, Block from) {
         Builder out = new Builder(new Block());
         List<Value> results = new ArrayList<>(List.of(out.i32(exit), inside(bound)));
-        for (Value output : outputs) 
+        for (Value output : outputs)
             results.add(graph.dominates(loop.blockOf(output), from) ? output : out.constant(output.type(), 0));
         out.block().terminate(new Terminator.Return(results));
         return out.block();

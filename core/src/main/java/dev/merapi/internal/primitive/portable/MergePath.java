@@ -76,7 +76,8 @@ public final class MergePath {
         Storage<T> first = inTwin ? twin : data;
         passes.forEach(
                 Math.ceilDiv(count, run),
-                i -> insertionSort(data, Passes.bounded(i * run), Passes.bounded(Math.min(count, (i + 1) * run)), order, first));
+                i -> insertionSort(
+                        data, Passes.bounded(i * run), Passes.bounded(Math.min(count, (i + 1) * run)), order, first));
         if (rounds == 0) return;
         Chunks chunks = chunks(passes, data.type(), count);
         Pointer<Long> splits = passes.work().scratch(ElementType.LONG, chunks.count());
@@ -93,7 +94,15 @@ public final class MergePath {
                             new Run<>(from, middle, Math.min(count, middle + width)),
                             start);
                 };
-                mergePairs(passes, chunks, data.type(), neighbours, 2 * width > chunks.length(), order, splits, Passes.unchecked(to));
+                mergePairs(
+                        passes,
+                        chunks,
+                        data.type(),
+                        neighbours,
+                        2 * width > chunks.length(),
+                        order,
+                        splits,
+                        Passes.unchecked(to));
             });
         }
         relay.finish();
@@ -150,7 +159,8 @@ public final class MergePath {
                 long to = stop - runs.start;
                 boolean found = inParts && splits.getUnchecked(runs.start >>> shift) != TORN;
                 long leftFrom = found ? splits.getUnchecked(chunk) : Math.min(from, runs.left.size());
-                long leftTo = found && stop < runs.end() ? splits.getUnchecked(chunk + 1) : Math.min(to, runs.left.size());
+                long leftTo =
+                        found && stop < runs.end() ? splits.getUnchecked(chunk + 1) : Math.min(to, runs.left.size());
                 Run<T> left = runs.left.part(leftFrom, leftTo);
                 Run<T> right = runs.right.part(from - leftFrom, to - leftTo);
                 mergeAll(left, right, longRuns && inOrder(left, right, order), step, out, next);
@@ -160,7 +170,8 @@ public final class MergePath {
     }
 
     /** On a processor, one branch costs less than a choice for each field of a record. */
-    private static <T> Step<T> step(Passes passes, ElementType<T> type, DeviceComparator<? super T> order, Sink<T> out) {
+    private static <T> Step<T> step(
+            Passes passes, ElementType<T> type, DeviceComparator<? super T> order, Sink<T> out) {
         if (passes.tuning().fewThreads() && type.bytes() > Long.BYTES) {
             return (index, left, right) -> {
                 if (order.compare(left, right) <= 0) {
@@ -211,7 +222,8 @@ public final class MergePath {
                 || order.compare(left.source.at(left.end - 1), right.source.at(right.begin)) <= 0;
     }
 
-    private static <T> void mergeAll(Run<T> left, Run<T> right, boolean inOrder, Step<T> step, Sink<T> out, long start) {
+    private static <T> void mergeAll(
+            Run<T> left, Run<T> right, boolean inOrder, Step<T> step, Sink<T> out, long start) {
         long i = left.begin;
         long j = right.begin;
         long next = Passes.bounded(start);

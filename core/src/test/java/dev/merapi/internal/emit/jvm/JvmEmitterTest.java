@@ -297,7 +297,12 @@ class JvmEmitterTest {
         data[0] = bits;
         long[] expected = data.clone();
         for (int i = 1; i < expected.length; i++)
-            expected[i] = bits & -1L >>> (Long.SIZE - Byte.SIZE * scalars.get((i - 1) % scalars.size()).bytes());
+            expected[i] = bits
+                    & -1L
+                            >>> (Long.SIZE
+                                    - Byte.SIZE
+                                            * scalars.get((i - 1) % scalars.size())
+                                                    .bytes());
         assertArrayEquals(expected, HandBuilt.run(k.finish(), 1, data));
     }
 

@@ -61,7 +61,9 @@ class StripsTest {
         JvmKernel kernel = k.finish();
         List<Procedure> procedures = k.procedure.withCallees();
         procedures.forEach(Verifier::verify);
-        assertEquals(stripFunctions, procedures.stream().filter(each -> each.name().equals("strip")).count());
+        assertEquals(
+                stripFunctions,
+                procedures.stream().filter(each -> each.name().equals("strip")).count());
         return kernel;
     }
 
@@ -73,7 +75,8 @@ class StripsTest {
         JvmKernel kernel = finish(2);
         for (long trips : TRIPS) {
             long end = begin + trips;
-            assertEquals(hash(begin, end, hash(begin, end, 7)), HandBuilt.run(kernel, 1, new long[] {begin, end, 0})[2]);
+            assertEquals(
+                    hash(begin, end, hash(begin, end, 7)), HandBuilt.run(kernel, 1, new long[] {begin, end, 0})[2]);
         }
     }
 

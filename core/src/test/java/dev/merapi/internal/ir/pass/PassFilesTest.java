@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.merapi.error.ComputeException;
 import dev.merapi.internal.artifact.Target;
 import dev.merapi.internal.artifact.Targets;
+import dev.merapi.internal.ir.Demands;
 import dev.merapi.internal.ir.Effect;
 import dev.merapi.internal.ir.Effects;
-import dev.merapi.internal.ir.Footprint;
 import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.ir.KnownBits;
 import dev.merapi.internal.ir.Op;
@@ -63,7 +63,7 @@ class PassFilesTest {
         return switch (pass) {
             case "verifier" -> "sound";
             case "effects" -> effects(procedure);
-            case "footprint" -> footprint(procedure);
+            case "demands" -> demands(procedure);
             case "uniformity" -> uniformity(procedure);
             case "fault-sites" -> sites(ReportLowering.lower(code));
             default -> {
@@ -131,14 +131,14 @@ class PassFilesTest {
         return lines.toString();
     }
 
-    private static String footprint(Procedure kernel) {
-        Footprint footprint = new Footprint(kernel);
+    private static String demands(Procedure kernel) {
+        Demands demands = new Demands(kernel);
         List<Integer> words =
                 IntStream.range(0, kernel.parameters().size()).boxed().toList();
-        return "read " + words.stream().filter(footprint::mayReadThrough).toList()
+        return "read " + words.stream().filter(demands::mayReadThrough).toList()
                 + ", written "
-                + words.stream().filter(footprint::mayWriteThrough).toList()
-                + ", stored " + words.stream().filter(footprint::mayStore).toList();
+                + words.stream().filter(demands::mayWriteThrough).toList()
+                + ", stored " + words.stream().filter(demands::mayStore).toList();
     }
 
     private static String uniformity(Procedure kernel) {

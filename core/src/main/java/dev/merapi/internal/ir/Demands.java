@@ -12,14 +12,14 @@ import java.util.Map;
 import java.util.Set;
 
 /** What a kernel does that its launch must allow for. Make it before faults and printing are lowered. */
-public final class Footprint {
+public final class Demands {
     private final BitSet read;
     private final BitSet written;
     private final BitSet stored;
     private boolean barriers;
     private boolean warps;
 
-    public Footprint(Procedure kernel) {
+    public Demands(Procedure kernel) {
         Map<Value, List<Value>> sources = new HashMap<>();
         Deque<Value> loads = new ArrayDeque<>();
         Deque<Value> stores = new ArrayDeque<>();

@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** Checks every function once, and tells what each costs with its calls inlined. */
-final class CallGraph {
+final class CallCosts {
     private record Cost(long operations, int depth) {}
 
     private record Call(Instruction site, Routine callee) {}
@@ -24,7 +24,7 @@ final class CallGraph {
     private final Map<Routine, Cost> costs = new HashMap<>();
     private final Set<Routine> path = new HashSet<>();
 
-    CallGraph(List<SpirvModule> modules, Translation checker) {
+    CallCosts(List<SpirvModule> modules, Translation checker) {
         for (SpirvModule module : modules) {
             for (Routine routine : module.routines.values()) {
                 if (!routine.hasBody() || calls.containsKey(routine)) continue;
