@@ -53,7 +53,7 @@ public final class RuntimeGraph extends Resource implements Graph {
     static RuntimeGraph of(ContextCore core, List<Command> commands, List<Resource> snapshots) {
         return new RuntimeGraph(
                 core,
-                new Batch(List.copyOf(commands), List.of(), true),
+                new Batch(commands.toArray(new Command[0]), true),
                 List.copyOf(snapshots),
                 new ConcurrentHashMap<>());
     }

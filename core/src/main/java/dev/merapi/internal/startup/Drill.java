@@ -16,8 +16,11 @@ import java.lang.foreign.Arena;
  * <p>No call here asks for the type of a function's results, since that would take the compiler or the disk cache.
  */
 final class Drill {
-    /** HotSpot compiles a method after 256 calls. Many more would have it specialize the code for the idle device. */
-    private static final int ROUNDS = 260;
+    /**
+     * HotSpot looks at a method after every 128 calls, and compiles it the second time, or the third if it is busy. Many
+     * more would have it specialize the code for the idle device.
+     */
+    private static final int ROUNDS = 390;
 
     /** Enough for a merge sort to have a pass. */
     private static final int COUNT = 1 << 14;

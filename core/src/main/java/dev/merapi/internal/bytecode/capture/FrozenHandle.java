@@ -7,35 +7,20 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Field;
-import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A method handle that runs as fast as compiled code. Launches read their captured values through these once they are
- * frequent, since reflection would be a third of their cost.
+ * A method handle that runs as fast as compiled code. Launches read their captured numbers through one once they are
+ * frequent, since a loop over the fields would be a sixth of their cost.
  */
 abstract class FrozenHandle {
-    /** Making one takes about as long as so many uses of reflection. */
+    /** Making one takes about as long as so many uses of that loop. */
     static final int WORTH_USES = 2_000;
 
-    private static final MethodType TYPE = MethodType.methodType(Object.class, Object.class, Object.class);
+    private static final MethodType TYPE = MethodType.methodType(void.class, Object[].class, long[].class);
 
-    private static final ClassValue<Map<Field, FrozenHandle>> GETTERS = new ClassValue<>() {
-        @Override
-        protected Map<Field, FrozenHandle> computeValue(Class<?> type) {
-            return new ConcurrentHashMap<>();
-        }
-    };
-
-    abstract @Nullable Object apply(@Nullable Object first, @Nullable Object second);
-
-    /** Reads an opened instance field of its first argument. */
-    static FrozenHandle getterOf(Field field) {
-        return GETTERS.get(field.getDeclaringClass())
-                .computeIfAbsent(field, _ -> of(MethodHandles.dropArguments(getter(field), 1, Object.class)));
-    }
+    abstract void apply(@Nullable Object[] slots, long[] words);
 
     static MethodHandle getter(Field field) {
         try {
@@ -45,7 +30,7 @@ abstract class FrozenHandle {
         }
     }
 
-    /** Takes a handle of two references that throws nothing. */
+    /** Takes a handle of the slots and the words that throws nothing. */
     static FrozenHandle of(MethodHandle handle) {
         try (InputStream template = FrozenHandle.class.getResourceAsStream("FrozenHandle$Template.class")) {
             byte[] code = Objects.requireNonNull(template).readAllBytes();
@@ -71,10 +56,9 @@ abstract class FrozenHandle {
         }
 
         @Override
-        @Nullable
-        Object apply(@Nullable Object first, @Nullable Object second) {
+        void apply(@Nullable Object[] slots, long[] words) {
             try {
-                return (Object) HANDLE.invokeExact(first, second);
+                HANDLE.invokeExact(slots, words);
             } catch (Throwable e) {
                 throw new LinkageError("a captured object is not of its shape", e);
             }

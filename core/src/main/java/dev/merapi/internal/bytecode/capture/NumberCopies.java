@@ -5,7 +5,6 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Copies the numbers that a kernel has captured into a launch's words. */
@@ -26,17 +25,16 @@ final class NumberCopies {
     void run(@Nullable Object[] slots, long[] words) {
         FrozenHandle fast = all;
         if (fast != null) {
-            Object _ = fast.apply(slots, words);
+            fast.apply(slots, words);
             return;
         }
         for (Packer.Copy copy : copies) copy(copy, slots, words);
-        if (copies.length > 0 && copies.length <= MOST_FROZEN && ++uses >= FrozenHandle.WORTH_USES)
+        if (++uses >= FrozenHandle.WORTH_USES && copies.length > 0 && copies.length <= MOST_FROZEN)
             all = FrozenHandle.of(handleOf(0, copies.length));
     }
 
     private static void copy(Packer.Copy copy, @Nullable Object[] slots, long[] words) {
-        words[copy.word()] =
-                copy.scalar().toBits(Objects.requireNonNull(copy.origin().read(slots)));
+        words[copy.word()] = copy.origin().readBits(slots, copy.scalar());
     }
 
     private MethodHandle handleOf(int from, int to) {

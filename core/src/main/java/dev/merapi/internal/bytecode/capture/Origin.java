@@ -3,6 +3,8 @@ package dev.merapi.internal.bytecode.capture;
 import dev.merapi.internal.bytecode.classfile.ClassFields;
 import dev.merapi.internal.bytecode.classfile.ClassFiles;
 import dev.merapi.internal.kernel.Loaders;
+import dev.merapi.internal.kernel.Scalar;
+import java.lang.invoke.VarHandle;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.Objects;
@@ -23,6 +25,11 @@ public abstract sealed class Origin {
     }
 
     abstract @Nullable Object read(@Nullable Object[] slots);
+
+    /** Reads a number, as {@link Scalar#toBits} gives it. */
+    long readBits(@Nullable Object[] slots, Scalar scalar) {
+        return scalar.toBits(Objects.requireNonNull(read(slots)));
+    }
 
     /** Whether the value itself, and not just its class, is part of the code. */
     public boolean isExact() {
@@ -73,30 +80,48 @@ public abstract sealed class Origin {
         }
     }
 
-    /** An opened field of the object in a slot. */
+    /**
+     * An opened field of the object in a slot. All variable handles of a type share their code, which is soon compiled.
+     * Reflection would give each field new code after 127 reads, which then runs in the interpreter.
+     */
     public static final class FieldOf extends Origin {
         final Field field;
+        private final boolean isNumber;
 
-        // Threads may race for these two: a lost count only delays the getter, which has no state.
-        private int reads;
-        private @Nullable FrozenHandle getter;
+        /** Threads may race for it: it has no state. */
+        private @Nullable VarHandle handle;
 
         public FieldOf(int slot, Field field) {
             super(slot);
             this.field = field;
+            this.isNumber = field.getType().isPrimitive();
         }
 
         @Override
         @Nullable
         Object read(@Nullable Object[] slots) {
-            FrozenHandle fast = getter;
-            if (fast != null) return fast.apply(slots[holder], null);
-            // Numbers have a handle of their own. A class of the JDK would hold its getter, and so Merapi's loader, for
-            // ever.
-            if (++reads == FrozenHandle.WORTH_USES
-                    && !field.getType().isPrimitive()
-                    && field.getDeclaringClass().getClassLoader() != null) getter = FrozenHandle.getterOf(field);
-            return ClassFields.read(field, slots[holder]);
+            return isNumber ? ClassFields.read(field, slots[holder]) : (Object) handle().get(slots[holder]);
+        }
+
+        @Override
+        long readBits(@Nullable Object[] slots, Scalar scalar) {
+            Object object = slots[holder];
+            return switch (scalar) {
+                case INT -> (int) handle().get(object);
+                case LONG -> (long) handle().get(object);
+                case FLOAT -> Float.floatToRawIntBits((float) handle().get(object));
+                case DOUBLE -> Double.doubleToRawLongBits((double) handle().get(object));
+                default -> super.readBits(slots, scalar);
+            };
+        }
+
+        private VarHandle handle() {
+            VarHandle known = handle;
+            if (known == null) {
+                known = ClassFields.handleOf(field);
+                handle = known;
+            }
+            return known;
         }
 
         @Override

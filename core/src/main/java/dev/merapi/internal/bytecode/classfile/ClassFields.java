@@ -1,5 +1,7 @@
 package dev.merapi.internal.bytecode.classfile;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.RecordComponent;
@@ -43,6 +45,21 @@ public final class ClassFields {
         }
         Class<?> parent = owner.getSuperclass();
         return parent == null ? null : search(parent, name);
+    }
+
+    /** A handle that reads an opened field. */
+    public static VarHandle handleOf(Field field) {
+        Class<?> owner = field.getDeclaringClass();
+        Module own = ClassFields.class.getModule().addReads(owner.getModule());
+        try {
+            // In a package that is not open, only a public field could be opened.
+            return owner.getModule().isOpen(owner.getPackageName(), own)
+                    ? MethodHandles.privateLookupIn(owner, MethodHandles.lookup())
+                            .unreflectVarHandle(field)
+                    : MethodHandles.lookup().unreflectVarHandle(field);
+        } catch (IllegalAccessException e) {
+            throw new LinkageError("an opened field refused access", e);
+        }
     }
 
     /** What an opened field holds. The holder is null for a static one. */

@@ -53,7 +53,7 @@ public final class Fills {
             parts.add(Copies.rows(
                     inner.part(0, span), pitchBytes, inner.part(done * pitchBytes, span), pitchBytes, rowBytes, count));
         }
-        out.submit(new Batch(parts, List.of(all), false));
+        out.submit(new Batch(parts.toArray(new Command[0]), false, all));
     }
 
     private static void addRow(List<Command> parts, Encoder out, Use row, byte[] pattern) {

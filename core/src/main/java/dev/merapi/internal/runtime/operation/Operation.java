@@ -55,7 +55,7 @@ public final class Operation implements Workspace, Encoder {
     /** The other queues of its targets, and of ranges that the runtime cannot watch. */
     private final List<Sequencer> homes = new ArrayList<>(0);
 
-    private List<Command> commands = new ArrayList<>(4);
+    private final List<Command> commands = new ArrayList<>(4);
     private @Nullable OldValues oldValues;
     /** How many of the declared uses it holds. */
     private int held;
@@ -221,14 +221,18 @@ public final class Operation implements Workspace, Encoder {
                 writes |= use.access().writes() && use.resource().isUsers() && !isCreated(use.resource());
             }
         }
-        List<Command> batch = races ? oldValues().protect(commands, declared, !writesInSteps && !more) : commands;
+        List<Command> safe = races ? oldValues().protect(commands, declared, !writesInSteps && !more) : commands;
+        Command[] batch = new Command[safe.size()];
+        for (int i = 0; i < batch.length; i++) batch[i] = safe.get(i);
         if (more) declareCaptures();
-        commands = new ArrayList<>(0);
+        commands.clear();
+        Use[] uses = new Use[declared.size()];
+        for (int i = 0; i < uses.length; i++) uses[i] = declared.get(i);
         try (var _ = memories.core.gate.enter()) {
             // Work in place could not start over after this batch, so nobody else may come before the next.
-            if (more && writes && declared.stream().anyMatch(use -> use.access() == Access.UPDATE)) holdDeclared();
+            if (more && writes && updates()) holdDeclared();
             // The kernels that use a board poll it, and only for each other.
-            unawaited = queue.submit(new Batch(batch, declared, !hasBoard), attempt);
+            unawaited = queue.submit(new Batch(batch, !hasBoard, uses), attempt);
             if (writes) attempt.commit();
             for (Sequencer home : homes) {
                 if (hasUnseen) home.followUnlessClosed(queue, unawaited);
@@ -245,6 +249,13 @@ public final class Operation implements Workspace, Encoder {
                 if (use.tracked() && use.access() == Access.READ && !isDeclared(use)) declared.add(use);
             }
         }
+    }
+
+    private boolean updates() {
+        for (Use use : declared) {
+            if (use.access() == Access.UPDATE) return true;
+        }
+        return false;
     }
 
     private void holdDeclared() {

@@ -5,11 +5,10 @@ import static dev.merapi.error.ErrorCode.INVALID_SIZE;
 import dev.merapi.error.ComputeException;
 import dev.merapi.internal.driver.DriverQueue;
 import dev.merapi.internal.report.StatusBlock;
-import java.util.List;
 
 /** Several commands as one. */
 public final class Batch implements Command {
-    private final List<Command> parts;
+    private final Command[] parts;
     private final Use[] uses;
     private final Speaker[] speakers;
     private final boolean polls;
@@ -17,13 +16,13 @@ public final class Batch implements Command {
     private final boolean readsHost;
 
     /**
-     * Takes over a list.
+     * Takes over an array.
      *
-     * @param declared what the whole does, beside its parts' own uses
      * @param mayPoll false if the parts are known to wait only for each other
+     * @param declared what the whole does, beside its parts' own uses
      */
-    public Batch(List<Command> parts, List<Use> declared, boolean mayPoll) {
-        int useCount = declared.size();
+    public Batch(Command[] parts, boolean mayPoll, Use... declared) {
+        int useCount = declared.length;
         int speakerCount = 0;
         boolean anyPolls = false;
         boolean anyLoops = false;
@@ -46,7 +45,7 @@ public final class Batch implements Command {
         this.polls = mayPoll && anyPolls;
         this.uses = new Use[useCount];
         this.speakers = speakerCount == 0 ? Speaker.NONE : new Speaker[speakerCount];
-        for (useCount = 0; useCount < declared.size(); useCount++) uses[useCount] = declared.get(useCount);
+        for (useCount = 0; useCount < declared.length; useCount++) uses[useCount] = declared[useCount];
         speakerCount = 0;
         for (Command part : parts) {
             for (Use use : part.uses()) uses[useCount++] = use;
@@ -56,11 +55,11 @@ public final class Batch implements Command {
 
     /** A command that does nothing but take its place in the order. */
     public static Batch declaring(Use use) {
-        return new Batch(List.of(), List.of(use), false);
+        return new Batch(new Command[0], false, use);
     }
 
     public int size() {
-        return parts.size();
+        return parts.length;
     }
 
     @Override
@@ -90,6 +89,6 @@ public final class Batch implements Command {
 
     @Override
     public void issue(DriverQueue queue, Reporter reporter) {
-        for (int i = 0; i < parts.size(); i++) reporter.issue(parts.get(i), queue);
+        for (Command part : parts) reporter.issue(part, queue);
     }
 }
