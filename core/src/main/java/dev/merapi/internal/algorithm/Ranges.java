@@ -1,5 +1,6 @@
 package dev.merapi.internal.algorithm;
 
+import dev.merapi.internal.runtime.RuntimeQueue;
 import dev.merapi.algorithm.DeviceRange;
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
@@ -65,12 +66,10 @@ public final class Ranges {
     /** The size of two ranges, which is checked now and at each use. */
     static LongSupplier commonSize(LazyRange<?> first, LazyRange<?> second) {
         LongSupplier size = () -> {
-            while (true) {
-                long a = first.size();
-                long b = second.size();
-                // Both may follow one vector, which another thread may resize between the two looks.
-                if (a == b || (first.size() == a && second.size() == b)) return Sizes.same(a, b);
-            }
+            long a = first.size();
+            if (a == second.size()) return a;
+            // Both may follow one vector, which another thread may have resized between the two looks.
+            return RuntimeQueue.of(first.queue()).withSizesFixed(() -> Sizes.same(first.size(), second.size()));
         };
         long _ = size.getAsLong();
         return size;

@@ -1,5 +1,6 @@
 package dev.merapi.internal.runtime;
 
+import java.util.function.LongSupplier;
 import static dev.merapi.error.ErrorCode.INVALID_ACCESS;
 import static dev.merapi.error.ErrorCode.INVALID_VALUE;
 
@@ -89,6 +90,13 @@ public final class RuntimeQueue extends CommandSink implements CommandQueue {
             return operations.run(call);
         } finally {
             Reference.reachabilityFence(this);
+        }
+    }
+
+    /** Works something out from vectors' sizes, none of which changes meanwhile. That takes the context's lock. */
+    public long withSizesFixed(LongSupplier arithmetic) {
+        synchronized (core.lock) {
+            return arithmetic.getAsLong();
         }
     }
 
