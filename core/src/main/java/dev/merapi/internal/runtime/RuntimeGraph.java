@@ -59,31 +59,7 @@ public final class RuntimeGraph extends Resource implements Graph {
     }
 
     Command replay() {
-        return new Command() {
-            @Override
-            public Use[] uses() {
-                return uses;
-            }
-
-            @Override
-            public Speaker[] speakers() {
-                return commands.speakers();
-            }
-
-            @Override
-            public boolean polls() {
-                return commands.polls();
-            }
-
-            @Override
-            public boolean hasOpenLoop() {
-                return commands.hasOpenLoop();
-            }
-
-            @Override
-            public Object graph() {
-                return identity;
-            }
+        return new Command(uses, commands, identity) {
 
             @Override
             public void issue(DriverQueue queue, Reporter reporter) {

@@ -13,6 +13,10 @@ public final class Lifetime extends WeakReference<Object> {
     private final ReentrantLock closing = new ReentrantLock();
     private final Positions uses = new Positions();
 
+    // The last use. It goes into the others only when another queue's follows.
+    private @Nullable Progress lastQueue;
+    private long lastNumber;
+
     /** The queue on which the user made the resource, if any. */
     private volatile @Nullable Progress madeOn;
 
@@ -72,7 +76,13 @@ public final class Lifetime extends WeakReference<Object> {
 
     /** Notes a queued use. The caller holds the context's lock, under which it has found the resource open. */
     public void use(Progress queue, long number) {
-        uses.add(queue, number);
+        if (queue.equals(lastQueue)) {
+            lastNumber = Math.max(lastNumber, number);
+            return;
+        }
+        if (lastQueue != null) uses.add(lastQueue, lastNumber);
+        lastQueue = queue;
+        lastNumber = number;
     }
 
     /** Holds off the release while the host itself uses the resource. */
@@ -94,6 +104,7 @@ public final class Lifetime extends WeakReference<Object> {
         Positions copy;
         synchronized (core.lock) {
             copy = uses.copy();
+            if (lastQueue != null) copy.add(lastQueue, lastNumber);
         }
         core.lifetimes.addHiddenUses(copy);
         return copy;

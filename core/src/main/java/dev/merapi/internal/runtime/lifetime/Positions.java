@@ -54,6 +54,7 @@ public final class Positions {
 
     public Positions copy() {
         Positions copy = new Positions();
+        if (queues.length == 0) return copy;
         copy.queues = queues.clone();
         copy.numbers = numbers.clone();
         return copy;

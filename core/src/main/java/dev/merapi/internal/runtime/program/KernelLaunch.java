@@ -13,30 +13,53 @@ import dev.merapi.internal.runtime.queue.Use;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A launch whose grid has its block.
- *
- * @param code null for a vendor's own kernel
- * @param words the arguments. A kernel that was made of IR has room for what {@link Reports#complete} adds
- * @param pointerWords for each of the first uses, the word that holds the address from which the kernel reaches it
- * @param simulated what runs in place of the code, on a simulated device
- */
-@SuppressWarnings("ArrayRecordComponent") // made for every launch, and never compared
-record KernelLaunch(
-        LoadedKernel kernel,
-        @Nullable CompiledCode code,
-        GridShape grid,
-        long[] words,
-        int[] pointerWords,
-        Use[] uses,
-        Speaker[] speakers,
-        @Nullable SimulatedLambda simulated)
-        implements Command {
+/** A launch whose grid has its block. */
+final class KernelLaunch extends Command {
     static final Object[] NO_HOST_VALUES = {};
+
+    private final LoadedKernel kernel;
+    private final @Nullable CompiledCode code;
+    private final GridShape grid;
+    private final long[] words;
+    private final int[] pointerWords;
+    private final @Nullable SimulatedLambda simulated;
+
+    /**
+     * Takes over the arrays.
+     *
+     * @param code null for a vendor's own kernel
+     * @param words the arguments. A kernel that was made of IR has room for what {@link Reports#complete} adds
+     * @param pointerWords for each of the first uses, the word that holds the address from which the kernel reaches it
+     * @param simulated what runs in place of the code, on a simulated device
+     */
+    KernelLaunch(
+            LoadedKernel kernel,
+            @Nullable CompiledCode code,
+            GridShape grid,
+            long[] words,
+            int[] pointerWords,
+            Use[] uses,
+            Speaker[] speakers,
+            @Nullable SimulatedLambda simulated) {
+        super(uses, speakers, traitsOf(code, simulated));
+        this.kernel = kernel;
+        this.code = code;
+        this.grid = grid;
+        this.words = words;
+        this.pointerWords = pointerWords;
+        this.simulated = simulated;
+    }
+
+    private static int traitsOf(@Nullable CompiledCode code, @Nullable SimulatedLambda simulated) {
+        if (code == null) return 0;
+        return (code.reports.polls() ? POLLS : 0)
+                | (code.reports.hasOpenLoop() ? OPEN_LOOP : 0)
+                | (simulated != null && !simulated.detached().isPrivate() ? READS_HOST : 0);
+    }
 
     void submitTo(Encoder out, ContextCore core) {
         if (grid.isEmpty()) {
-            for (Use use : uses) use.verify();
+            for (Use use : uses()) use.verify();
             return;
         }
         out.submit(this);
@@ -44,23 +67,9 @@ record KernelLaunch(
     }
 
     @Override
-    public boolean polls() {
-        return code != null && code.reports.polls();
-    }
-
-    @Override
-    public boolean hasOpenLoop() {
-        return code != null && code.reports.hasOpenLoop();
-    }
-
-    @Override
-    public boolean readsHost() {
-        return simulated != null && !simulated.detached().isPrivate();
-    }
-
-    @Override
     public Command relocated(UnaryOperator<Use> places) {
         long[] newWords = words.clone();
+        Use[] uses = uses();
         Use[] newUses = uses.clone();
         for (int i = 0; i < pointerWords.length; i++) {
             newUses[i] = places.apply(uses[i]);
@@ -72,8 +81,7 @@ record KernelLaunch(
                 grid,
                 newWords,
                 pointerWords,
-                newUses,
-                speakers,
+                newUses, speakers(),
                 simulated == null ? null : simulated.at(newWords));
     }
 
@@ -81,7 +89,7 @@ record KernelLaunch(
     public void issue(DriverQueue queue, Reporter reporter) {
         // A graph's launch is issued for several queues.
         long[] arguments = reporter.isRecording() ? words.clone() : words;
-        if (code != null) Reports.complete(arguments, reporter.status(), reporter.nextTag(speakers.length > 0));
+        if (code != null) Reports.complete(arguments, reporter.status(), reporter.nextTag(speakers().length > 0));
         queue.launch(
                 kernel.driver,
                 new Launch(

@@ -132,6 +132,7 @@ public final class Attempt {
     private void release() {
         synchronized (order.core.lock) {
             for (Claims.Claim claim : held) claim.traffic.claims.remove(claim);
+            order.claims -= held.size();
             order.wakeClaimants();
         }
         held = List.of();
@@ -149,6 +150,7 @@ public final class Attempt {
     /** Waits its turn for all claims at once, holding none. */
     private void take(List<Claims.Claim> wanted) {
         for (Claims.Claim claim : wanted) claim.traffic.claims.add(claim);
+        order.claims += wanted.size();
         order.awaitClaims(() -> {
             for (Claims.Claim claim : wanted) {
                 if (claim.traffic.claims.bar(claim.exclusive, ordered)) return false;
@@ -186,6 +188,7 @@ public final class Attempt {
      * claims in hand could deadlock, so an attempt that has some starts over instead, or goes ahead if it cannot.
      */
     boolean mayBegin(Use[] uses) {
+        if (order.claims == 0 && order.reshapes == beganAt && admittedAt == Long.MAX_VALUE) return true;
         if (committed && !held.isEmpty()) return true;
         for (Use use : uses) {
             if (!use.tracked()) continue;
@@ -247,6 +250,7 @@ public final class Attempt {
                         new Claims.Claim(use.traffic(), use.access().writes());
                 claim.granted = true;
                 claim.traffic.claims.add(claim);
+                order.claims++;
                 if (held.isEmpty()) held = new ArrayList<>(2);
                 held.add(claim);
             }

@@ -7,60 +7,87 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One checked step of a queue or a graph. No other command comes between its parts, and it has one outcome. */
-public interface Command {
-    Use[] uses();
+/**
+ * One checked step of a queue or a graph. No other command comes between its parts, and it has one outcome. What a queue
+ * asks of it lies in fields, since a dozen calls through an interface would show in a launch's time.
+ */
+public abstract class Command {
+    // Its traits, as bits.
+    protected static final int POLLS = 1;
+    protected static final int OPEN_LOOP = 2;
+    protected static final int READS_HOST = 4;
+
+    final int traits;
+    private final Use[] uses;
+    private final Speaker[] speakers;
+    private final @Nullable Object graph;
+
+    protected Command(Use[] uses, Speaker[] speakers, int traits) {
+        this(uses, speakers, traits, null);
+    }
+
+    /** The replay of a graph's commands. */
+    protected Command(Use[] uses, Command recorded, Object graph) {
+        this(uses, recorded.speakers, recorded.traits, graph);
+    }
+
+    private Command(Use[] uses, Speaker[] speakers, int traits, @Nullable Object graph) {
+        this.uses = uses;
+        this.speakers = speakers;
+        this.traits = traits;
+        this.graph = graph;
+    }
 
     /** Hands the step to the driver. */
-    void issue(DriverQueue queue, Reporter reporter);
+    public abstract void issue(DriverQueue queue, Reporter reporter);
 
     /** What a profile shows of it, if anything. */
-    default @Nullable Activity activity() {
+    public @Nullable Activity activity() {
         return null;
+    }
+
+    public final Use[] uses() {
+        return uses;
     }
 
     /** Its launches that may fault or print, in the order in which they ask for their tags. */
-    default Speaker[] speakers() {
-        return Speaker.NONE;
+    public final Speaker[] speakers() {
+        return speakers;
     }
 
     /** Whether it may spin until the host or another command changes memory. */
-    default boolean polls() {
-        return false;
+    final boolean polls() {
+        return (traits & POLLS) != 0;
     }
 
     /** Whether it has a loop that only its data ends. */
-    default boolean hasOpenLoop() {
-        return false;
+    protected final boolean hasOpenLoop() {
+        return (traits & OPEN_LOOP) != 0;
     }
 
     /** Whether it may never end if what it reads is spoilt. */
-    default boolean mayHang() {
-        return polls() || hasOpenLoop();
+    final boolean mayHang() {
+        return (traits & (POLLS | OPEN_LOOP)) != 0;
     }
 
     /** Whether it reads the host's objects as it runs, so that its thread must not go on before it has. */
-    default boolean readsHost() {
-        return false;
+    final boolean readsHost() {
+        return (traits & READS_HOST) != 0;
     }
 
     /** The graph that it replays, if any. */
-    default @Nullable Object graph() {
-        return null;
+    final @Nullable Object graph() {
+        return graph;
     }
 
     /** The same step on other memory: each use that the function changes goes to an equally large place. */
-    default Command relocated(UnaryOperator<Use> places) {
+    public Command relocated(UnaryOperator<Use> places) {
         return this;
     }
 
     /** A step that needs only its uses' addresses. */
-    static Command of(@Nullable Activity activity, BiConsumer<DriverQueue, Use[]> step, Use... uses) {
-        return new Command() {
-            @Override
-            public Use[] uses() {
-                return uses;
-            }
+    public static Command of(@Nullable Activity activity, BiConsumer<DriverQueue, Use[]> step, Use... uses) {
+        return new Command(uses, Speaker.NONE, 0) {
 
             @Override
             public void issue(DriverQueue queue, Reporter reporter) {

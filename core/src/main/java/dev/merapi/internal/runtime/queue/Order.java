@@ -15,6 +15,9 @@ final class Order {
     /** How often a vector has changed its size or moved. */
     volatile long reshapes;
 
+    /** How many claims there are to any memory. */
+    int claims;
+
     private long ticks;
     private int claimants;
 

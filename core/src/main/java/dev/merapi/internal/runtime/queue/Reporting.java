@@ -29,6 +29,8 @@ final class Reporting {
     /** So many open outcomes lie between two checkpoints, so that a full queue need wait only for its oldest. */
     private static final int STRIDE = StatusBlock.RING_SLOTS / 8;
 
+    private static final int LONG_ROW = 16;
+
     final Sequencer queue;
     final Inbox inbox = new Inbox();
     final Printout printout = new Printout();
@@ -44,7 +46,7 @@ final class Reporting {
     /** The simulator tells each flight of its fault, and not the report. */
     private final boolean formsStreaks;
 
-    private final Deque<Flight> flights = new ArrayDeque<>();
+    private Deque<Flight> flights = new ArrayDeque<>();
 
     /** By slot, the speakers of commands that have run and whose printing is still in the report. */
     private final Map<Integer, Speaker[]> printers = new HashMap<>();
@@ -278,7 +280,9 @@ final class Reporting {
     private long readThrough(long passed) {
         if (isSoundStreak(passed)) {
             streak.wipe();
-            flights.clear();
+            // A store into an old array costs the collector a fence, which shows in a long row of launches.
+            if (flights.size() > LONG_ROW) flights = new ArrayDeque<>();
+            else flights.clear();
         }
         for (Flight flight = flights.peek(); flight != null; flight = flights.peek()) {
             if (flight.outcome.number() > passed) break;
