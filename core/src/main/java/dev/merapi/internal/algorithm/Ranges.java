@@ -1,6 +1,5 @@
 package dev.merapi.internal.algorithm;
 
-import dev.merapi.internal.runtime.RuntimeQueue;
 import dev.merapi.algorithm.DeviceRange;
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
@@ -9,6 +8,7 @@ import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.primitive.Permutation;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.Stages;
+import dev.merapi.internal.runtime.RuntimeQueue;
 import dev.merapi.kernel.DeviceBiFunction;
 import dev.merapi.kernel.DeviceBiPredicate;
 import dev.merapi.kernel.DeviceFunction;

@@ -12,7 +12,6 @@ import dev.merapi.internal.runtime.queue.Command;
 import dev.merapi.internal.runtime.queue.Reporter;
 import dev.merapi.internal.runtime.queue.Resource;
 import dev.merapi.internal.runtime.queue.Sequencer;
-import dev.merapi.internal.runtime.queue.Speaker;
 import dev.merapi.internal.runtime.queue.Use;
 import dev.merapi.runtime.Graph;
 import java.util.HashMap;

@@ -1,6 +1,5 @@
 package dev.merapi.internal.runtime;
 
-import java.util.function.LongSupplier;
 import static dev.merapi.error.ErrorCode.INVALID_ACCESS;
 import static dev.merapi.error.ErrorCode.INVALID_VALUE;
 
@@ -42,6 +41,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 

@@ -81,7 +81,8 @@ final class KernelLaunch extends Command {
                 grid,
                 newWords,
                 pointerWords,
-                newUses, speakers(),
+                newUses,
+                speakers(),
                 simulated == null ? null : simulated.at(newWords));
     }
 

@@ -51,8 +51,6 @@ public final class Batch extends Command {
         return parts.length;
     }
 
-    
-
     @Override
     public void issue(DriverQueue queue, Reporter reporter) {
         for (Command part : parts) reporter.issue(part, queue);
