@@ -44,7 +44,10 @@ final class CodeCommand implements Callable<Integer> {
             description = "An NVIDIA architecture such as sm_90, an AMD one such as gfx942, or opencl.")
     private String targetName = "";
 
-    @Option(names = "--kernel", paramLabel = "TEXT", description = "Prints only the kernels whose heading has this text, such as Main.java:12.")
+    @Option(
+            names = "--kernel",
+            paramLabel = "TEXT",
+            description = "Prints only the kernels whose heading has this text, such as Main.java:12.")
     private String only = "";
 
     @Option(

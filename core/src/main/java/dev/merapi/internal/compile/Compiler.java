@@ -39,7 +39,8 @@ public final class Compiler {
     public static Artifact finish(KernelCode code) {
         Procedure entry = code.entry();
         KernelLabel label = new KernelLabel(entry.name(), usersLine(entry));
-        Dump dump = Dump.of(label.source().isEmpty() ? label.name() : label.name() + " " + label.source(), code.target());
+        Dump dump =
+                Dump.of(label.source().isEmpty() ? label.name() : label.name() + " " + label.source(), code.target());
         Optimizer.optimize(code);
         if (dump != null) dump.write("ir", Printer.print(entry).getBytes(UTF_8));
         Usage usage = usageOf(entry);

@@ -315,7 +315,8 @@ class ChangedProgramTest {
     @Test
     void aLoaderThatPrefersItsOwnClassesGivesItsOwnCode() throws Exception {
         build(changes().get(1));
-        try (URLClassLoader parent = new URLClassLoader(new URL[] {classesOf(1)}, getClass().getClassLoader());
+        try (URLClassLoader parent =
+                        new URLClassLoader(new URL[] {classesOf(1)}, getClass().getClassLoader());
                 URLClassLoader child = new URLClassLoader(new URL[] {classesOf(2)}, parent) {
                     @Override
                     protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
@@ -329,9 +330,13 @@ class ChangedProgramTest {
 
     /** Loads the class H of the first version, whose file a build then replaces. */
     private List<String> runWhileRebuilt() throws Exception {
-        try (URLClassLoader loader = new URLClassLoader(new URL[] {classesOf(1)}, getClass().getClassLoader())) {
+        try (URLClassLoader loader =
+                new URLClassLoader(new URL[] {classesOf(1)}, getClass().getClassLoader())) {
             loader.loadClass("H");
-            Files.copy(folder.resolve("version2/H.class"), folder.resolve("version1/H.class"), StandardCopyOption.REPLACE_EXISTING);
+            Files.copy(
+                    folder.resolve("version2/H.class"),
+                    folder.resolve("version1/H.class"),
+                    StandardCopyOption.REPLACE_EXISTING);
             return run(loader);
         }
     }
@@ -347,7 +352,8 @@ class ChangedProgramTest {
 
     @Test
     void aFileWithOtherFieldsThanTheLoadedClassIsRefused() throws Exception {
-        build(new Change("", "H h = new H(); return x -> x + h.k();", "class H { TYPE k = 3; long k() { return k; } }"));
+        build(new Change(
+                "", "H h = new H(); return x -> x + h.k();", "class H { TYPE k = 3; long k() { return k; } }"));
         assertThat(runWhileRebuilt().getFirst()).contains("is not that of the loaded class", "field k");
     }
 

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** Runs a kernel of IR text as one block, on a device's own driver. Its arguments are the status block and an array of ints. */
 final class TextKernel {
     private static final int SLOT = 1;
-    private static final int ALIGNMENT = 256;
+    private static final long ALIGNMENT = 256;
 
     /** @param fault its stack trace is the kernel's */
     record Outcome(List<Integer> data, @Nullable Throwable fault, List<String> printed) {}

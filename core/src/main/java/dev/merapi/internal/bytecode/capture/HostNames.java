@@ -146,7 +146,8 @@ public final class HostNames {
         try {
             Field[] fields = type.getDeclaredFields();
             out.number(type.getModifiers()).number(fields.length);
-            for (Field field : fields) out.text(field.getName()).text(field.getType().getName()).number(field.getModifiers());
+            for (Field field : fields)
+                out.text(field.getName()).text(field.getType().getName()).number(field.getModifiers());
         } catch (NoClassDefFoundError optionalDependency) {
             // Then the compiler can read no field of it either.
             out.number(-1);

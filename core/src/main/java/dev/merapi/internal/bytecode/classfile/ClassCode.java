@@ -54,12 +54,14 @@ public final class ClassCode {
     private void requireLoadedFields() {
         Set<String> loaded = new HashSet<>();
         try {
-            for (Field field : type.getDeclaredFields()) loaded.add(field.getName() + field.getType().descriptorString());
+            for (Field field : type.getDeclaredFields())
+                loaded.add(field.getName() + field.getType().descriptorString());
         } catch (NoClassDefFoundError optionalDependency) {
             return;
         }
         for (FieldModel field : model.fields()) {
-            if (loaded.contains(field.fieldName().stringValue() + field.fieldType().stringValue())) continue;
+            if (loaded.contains(
+                    field.fieldName().stringValue() + field.fieldType().stringValue())) continue;
             throw new Refusal(
                     "the class file of " + type.getName() + " is not that of the loaded class, as its field "
                             + field.fieldName().stringValue() + " shows",

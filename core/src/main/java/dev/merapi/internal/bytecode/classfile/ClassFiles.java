@@ -55,7 +55,9 @@ public final class ClassFiles {
     private static @Nullable InputStream open(Class<?> type) throws IOException {
         String name = type.getName().replace('.', '/') + ".class";
         ClassLoader loader = type.getClassLoader();
-        boolean parentFirst = type.getModule().isNamed() || isBuiltIn(type) || ClassLoader.getSystemClassLoader().equals(loader);
+        boolean parentFirst = type.getModule().isNamed()
+                || isBuiltIn(type)
+                || ClassLoader.getSystemClassLoader().equals(loader);
         CodeSource source = parentFirst ? null : type.getProtectionDomain().getCodeSource();
         if (source != null && source.getLocation() != null) {
             List<URL> files = Collections.list(loader.getResources(name));
