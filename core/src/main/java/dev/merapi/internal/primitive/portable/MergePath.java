@@ -50,11 +50,6 @@ public final class MergePath {
         Runs<T> at(long index);
     }
 
-    /** Puts whichever of two elements comes first, and tells whether that was the left one. */
-    private interface Step<T> extends Serializable {
-        boolean putFirst(long index, T left, T right);
-    }
-
     /** Merges two sorted runs, not both empty. Of equal elements, those of {@code left} come first. */
     public static <T> void merge(
             Passes passes,
@@ -65,7 +60,7 @@ public final class MergePath {
             Sink<T> out) {
         Chunks chunks = chunks(passes, type, left.size() + right.size());
         Pointer<Long> splits = passes.work().scratch(ElementType.LONG, chunks.count());
-        mergePairs(passes, chunks, type, _ -> new Runs<>(left, right, 0), true, order, splits, Passes.unchecked(out));
+        mergePairs(passes, chunks, _ -> new Runs<>(left, right, 0), true, order, splits, Passes.unchecked(out));
     }
 
     static <T> void sort(Passes passes, Storage<T> data, long count, DeviceComparator<? super T> order) {
@@ -95,14 +90,7 @@ public final class MergePath {
                             start);
                 };
                 mergePairs(
-                        passes,
-                        chunks,
-                        data.type(),
-                        neighbours,
-                        2 * width > chunks.length(),
-                        order,
-                        splits,
-                        Passes.unchecked(to));
+                        passes, chunks, neighbours, 2 * width > chunks.length(), order, splits, Passes.unchecked(to));
             });
         }
         relay.finish();
@@ -140,7 +128,6 @@ public final class MergePath {
     private static <T> void mergePairs(
             Passes passes,
             Chunks chunks,
-            ElementType<T> type,
             Pairing<T> pairing,
             boolean inParts,
             DeviceComparator<? super T> order,
@@ -149,7 +136,6 @@ public final class MergePath {
         if (inParts) findSplits(passes, chunks, pairing, order, splits);
         // Beside a short chunk, one more comparison would not be cheap.
         boolean longRuns = passes.tuning().fewThreads();
-        Step<T> step = step(passes, type, order, out);
         int shift = Long.numberOfTrailingZeros(chunks.length());
         passes.runUnlessFaulted(chunks, (chunk, begin, end) -> {
             for (long next = begin; next < end; ) {
@@ -163,30 +149,11 @@ public final class MergePath {
                         found && stop < runs.end() ? splits.getUnchecked(chunk + 1) : Math.min(to, runs.left.size());
                 Run<T> left = runs.left.part(leftFrom, leftTo);
                 Run<T> right = runs.right.part(from - leftFrom, to - leftTo);
-                mergeAll(left, right, longRuns && inOrder(left, right, order), step, out, next);
+                boolean inOrder = left.size() == 0 || right.size() == 0 || (longRuns && inOrder(left, right, order));
+                mergeAll(left, right, inOrder, order, out, next);
                 next = stop;
             }
         });
-    }
-
-    /** On a processor, one branch costs less than a choice for each field of a record. */
-    private static <T> Step<T> step(
-            Passes passes, ElementType<T> type, DeviceComparator<? super T> order, Sink<T> out) {
-        if (passes.tuning().fewThreads() && type.bytes() > Long.BYTES) {
-            return (index, left, right) -> {
-                if (order.compare(left, right) <= 0) {
-                    out.put(index, left);
-                    return true;
-                }
-                out.put(index, right);
-                return false;
-            };
-        }
-        return (index, left, right) -> {
-            boolean takeLeft = order.compare(left, right) <= 0;
-            out.put(index, takeLeft ? left : right);
-            return takeLeft;
-        };
     }
 
     private static <T> void findSplits(
@@ -216,23 +183,25 @@ public final class MergePath {
                 i -> order.compare(left.source.at(left.begin + i), right.source.at(right.begin + taken - 1 - i)) <= 0);
     }
 
+    /** Of two runs that are not empty. */
     private static <T> boolean inOrder(Run<T> left, Run<T> right, DeviceComparator<? super T> order) {
-        return left.size() == 0
-                || right.size() == 0
-                || order.compare(left.source.at(left.end - 1), right.source.at(right.begin)) <= 0;
+        return order.compare(left.source.at(left.end - 1), right.source.at(right.begin)) <= 0;
     }
 
+    /** Runs that are {@code inOrder} are only copied. An empty one must count as such. */
     private static <T> void mergeAll(
-            Run<T> left, Run<T> right, boolean inOrder, Step<T> step, Sink<T> out, long start) {
+            Run<T> left, Run<T> right, boolean inOrder, DeviceComparator<? super T> order, Sink<T> out, long start) {
         long i = left.begin;
         long j = right.begin;
         long next = Passes.bounded(start);
         long end = Passes.bounded(start + left.size() + right.size());
-        for (long last = Passes.bounded(inOrder ? next : end); next < last; next++) {
-            if (i >= left.end || j >= right.end) break;
-            boolean takeLeft = step.putFirst(next, left.source.at(i), right.source.at(j));
-            i += takeLeft ? 1 : 0;
-            j += takeLeft ? 0 : 1;
+        long last = Passes.bounded(inOrder ? next : end);
+        while (next < last) {
+            T x = left.source.at(i);
+            T y = right.source.at(j);
+            boolean takeLeft = order.compare(x, y) <= 0;
+            out.put(next++, takeLeft ? x : y);
+            if (takeLeft ? ++i == left.end : ++j == right.end) break;
         }
         long middle = Passes.bounded(next + (left.end - i));
         if (i < left.end) copy(left.source, i, out, next, middle);
