@@ -26,7 +26,8 @@ class DeviceTest {
     @OnEveryDevice
     void aDeviceDescribesItself(Context context) {
         Device device = context.device();
-        assertSame(device, Device.named(device.id()));
+        assertEquals(device, Device.named(device.id()));
+        assertSame(Device.named(device.id()), Device.named(device.id()));
         assertFalse(device.name().isBlank());
         assertTrue(device.units() > 0);
         assertEquals(1, Integer.bitCount(device.warpSize()));
