@@ -20,10 +20,11 @@ import java.lang.reflect.Modifier;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
 
 /**
  * A kernel with no code, for a device that runs none. It takes all that its invocation has captured, which must be
- * Merapi's own records and lambdas, and counts as updating all that memory. Neither the compiler nor the disk is asked.
+ * Merapi's own records and lambdas, and counts as reading or updating all that memory. Neither the compiler nor the disk is asked.
  */
 final class Outline {
     private final Transcript host;
@@ -64,8 +65,9 @@ final class Outline {
 
     Artifact artifact() {
         int words = shape().words() + 1;
-        // HotSpot is to see both kinds of kernel, or it would compile for one.
-        boolean mayFault = words % 2 == 0;
+        // HotSpot is to see each kind of kernel, or it would compile for one.
+        boolean mayFault = ThreadLocalRandom.current().nextBoolean();
+        boolean writes = ThreadLocalRandom.current().nextBoolean();
         Reports.Site fault = new Reports.Site(new Message.Fixed(null), null, 0);
         BitSet all = new BitSet();
         all.set(0, words);
@@ -73,7 +75,7 @@ final class Outline {
                 new KernelLabel("outline", ""),
                 new SourceCode("", "", 0, false, List.of()),
                 words,
-                new Usage(all, all, new BitSet(), 0, false, List.of(), 0),
+                new Usage(all, writes ? all : new BitSet(), new BitSet(), 0, false, List.of(), 0),
                 new Reports(mayFault ? List.of(fault) : List.of(), List.of(), false, false));
     }
 }

@@ -22,6 +22,12 @@ final class Drill {
      */
     private static final int ROUNDS = 390;
 
+    /**
+     * HotSpot must also see what only a context's first calls do. Otherwise it leaves that out of its code, and at the
+     * user's first call sends whole methods back to the interpreter.
+     */
+    private static final int CONTEXTS = 10;
+
     /** Enough for a merge sort to have a pass. */
     private static final int COUNT = 1 << 14;
 
@@ -46,22 +52,23 @@ final class Drill {
     }
 
     static void perform(Startup.Chore part) {
-        if (Startup.coresCompute) return;
-
-        try (Arena memory = Arena.ofConfined();
-                Context context = IdleDevice.open(memory)) {
-            Drill drill = new Drill(context);
-            for (int round = 0; round < ROUNDS && !Startup.coresCompute; round++) {
-
-                switch (part) {
-                    case DRILL_STREAMS -> drill.streams();
-                    case DRILL_RADIX_SORTS -> drill.keys.sort();
-                    case DRILL_MERGE_SORTS -> drill.keys.sort(Integer::compare);
-                    default -> drill.keys();
-                }
-                drill.queue.finish();
+        for (int i = 0; i < CONTEXTS && !Startup.coresCompute; i++) {
+            try (Arena memory = Arena.ofConfined();
+                    Context context = IdleDevice.open(memory)) {
+                Drill drill = new Drill(context);
+                for (int round = 0; round < ROUNDS / CONTEXTS; round++) drill.round(part);
             }
         }
+    }
+
+    private void round(Startup.Chore part) {
+        switch (part) {
+            case DRILL_STREAMS -> streams();
+            case DRILL_RADIX_SORTS -> keys.sort();
+            case DRILL_MERGE_SORTS -> keys.sort(Integer::compare);
+            default -> keys();
+        }
+        queue.finish();
     }
 
     private void streams() {

@@ -19,9 +19,10 @@ import dev.merapi.runtime.Context;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /**
  * Looks like a GPU to the runtime, but ignores all commands. It is its own context, queue, kernel and event. No profile
@@ -47,7 +48,7 @@ record IdleDevice(Arena memory, Launcher launcher)
                 List.of(1024, 1024, 64),
                 List.of(Integer.MAX_VALUE, 65_535, 65_535),
                 BYTES,
-                Set.of(Trait.GPU, Trait.FORWARD_PROGRESS),
+                Collections.unmodifiableSet(EnumSet.of(Trait.GPU, Trait.FORWARD_PROGRESS)),
                 Map.of(
                         Placement.DEVICE,
                         new Access(false, true, false, false),

@@ -26,6 +26,7 @@ public final class CompiledCode {
     final Long id = IDS.incrementAndGet();
 
     final Reports reports;
+    final int traits;
     private final Speaker[] speakers;
     private final Access[] accesses;
     private final Artifact artifact;
@@ -34,6 +35,7 @@ public final class CompiledCode {
         if (artifact.usage().warps()) device.require(Feature.WARP_OPERATIONS);
         this.artifact = artifact;
         this.reports = artifact.reports();
+        this.traits = KernelLaunch.traitsOf(reports);
         this.speakers = new Speaker[] {new Speaker(reports, KernelLaunch.NO_HOST_VALUES)};
         this.accesses = new Access[artifact.words()];
         for (int word = 0; word < accesses.length; word++) accesses[word] = accessOf(artifact.usage(), word);

@@ -52,9 +52,11 @@ final class KernelLaunch extends Command {
 
     private static int traitsOf(@Nullable CompiledCode code, @Nullable SimulatedLambda simulated) {
         if (code == null) return 0;
-        return (code.reports.polls() ? POLLS : 0)
-                | (code.reports.hasOpenLoop() ? OPEN_LOOP : 0)
-                | (simulated != null && !simulated.detached().isPrivate() ? READS_HOST : 0);
+        return code.traits | (simulated != null && !simulated.detached().isPrivate() ? READS_HOST : 0);
+    }
+
+    static int traitsOf(Reports reports) {
+        return (reports.polls() ? POLLS : 0) | (reports.hasOpenLoop() ? OPEN_LOOP : 0);
     }
 
     void submitTo(Encoder out, ContextCore core) {
