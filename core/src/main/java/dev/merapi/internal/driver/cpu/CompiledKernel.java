@@ -15,7 +15,16 @@ final class CompiledKernel extends HostKernel {
 
     private static final int PIECES_PER_CORE = 8;
 
+    /**
+     * For about so long a kernel runs in HotSpot's profiling tiers, whose counters all threads share. More cores would
+     * only fight over those, and keep HotSpot from compiling.
+     */
+    private static final long YOUTH_NANOS = 40_000_000;
+
     private final JvmKernel kernel;
+
+    /** Only a hint, so queues may race for it. */
+    private long youthLeft = YOUTH_NANOS;
 
     CompiledKernel(JvmCode code, Usage usage) {
         super(usage);
@@ -53,8 +62,11 @@ final class CompiledKernel extends HostKernel {
                 }
             };
         };
+        long youth = youthLeft;
+        long start = youth > 0 ? System.nanoTime() : 0;
         if (solitary) workers.get().work(0, blocks);
-        else Cores.share(blocks * slices, workers);
+        else Cores.share(blocks * slices, workers, youth);
+        if (youth > 0) youthLeft = youth - (System.nanoTime() - start);
     }
 
     private static boolean runPieces(BlockRunner runner, int threads, int slices, long from, long to) {

@@ -2,7 +2,9 @@ package dev.merapi.internal.driver.cpu;
 
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinWorkerThread;
+import java.util.concurrent.Future;
 import java.util.concurrent.Phaser;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -46,13 +48,28 @@ final class Cores {
 
     /** Does the items from 0 up to {@code items}, which begin in order, and returns when all are done. */
     static void share(long items, Supplier<Worker> workers) {
+        share(items, workers, 0);
+    }
+
+    /** The same, with no helper for the given time. */
+    static void share(long items, Supplier<Worker> workers, long aloneNanos) {
         Cores job = new Cores(items, workers);
-        for (long i = Math.min(COUNT, items); i > 1; i--) HELPERS.execute(job::help);
-        job.work();
+        if (aloneNanos > 0) {
+            Future<?> call = HELPERS.schedule(job::callHelpers, aloneNanos, TimeUnit.NANOSECONDS);
+            job.work();
+            call.cancel(false);
+        } else {
+            job.callHelpers();
+            job.work();
+        }
         job.busy.arriveAndAwaitAdvance();
         Throwable failure = job.failure;
         if (failure instanceof Error error) throw error;
         if (failure instanceof RuntimeException exception) throw exception;
+    }
+
+    private void callHelpers() {
+        for (long i = Math.min(COUNT, items); i > 1; i--) HELPERS.execute(this::help);
     }
 
     private void help() {
