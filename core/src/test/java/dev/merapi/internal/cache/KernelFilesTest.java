@@ -2,7 +2,6 @@ package dev.merapi.internal.cache;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.merapi.internal.artifact.SourceCode;
 import dev.merapi.internal.artifact.Targets;
@@ -109,8 +108,9 @@ class KernelFilesTest {
 
     @OnEveryDevice
     void aSecondProcessRunsASpirvKernelFromTheCache(Device device) {
-        assumeTrue(device.isGpu(), "only a GPU's binaries are cached");
-        assertThat(child(Run.class, device.id())).contains("wrote 1, result 42");
+        // Merapi's artifact, and for a GPU also what the vendor's compiler makes of it.
+        int entries = device.isGpu() ? 2 : 1;
+        assertThat(child(Run.class, device.id())).contains("wrote " + entries + ", result 42");
         assertThat(child(Run.class, device.id())).contains("wrote 0, result 42");
     }
 }
