@@ -36,10 +36,13 @@ import org.jspecify.annotations.Nullable;
  * @param nests whether it has loops inside it
  * @param homes the block of each value that it defines, but for those that any method can make anew
  */
-record LongLoop(Loop loop, Value test, long mask, boolean nests, Map<Value, Block> homes) {
+record LongLoop(Loop loop, Value test, Value counter, Value bound, long mask, boolean nests, Map<Value, Block> homes) {
     private static final long MAX_INDEX = 1L << 60;
 
-    /** Those that have no other inside them, and in which the thread waits for no other. */
+    /**
+     * Those that have no other inside them, and in which the thread waits for no other. A kernel's only loop is left out
+     * unless it is a stream: it is compiled soon enough where it is, and a histogram's takes half as long again in a strip.
+     */
     static List<LongLoop> in(Procedure procedure) {
         Dominators graph = new Dominators(procedure);
         Loops loops = new Loops(graph);
@@ -49,7 +52,7 @@ record LongLoop(Loop loop, Value test, long mask, boolean nests, Map<Value, Bloc
         Set<Block> taken = new HashSet<>();
         for (Loop loop : loops.all().reversed()) {
             LongLoop match = Collections.disjoint(loop.blocks(), taken) ? match(loop, loops, graph, known) : null;
-            if (match == null) continue;
+            if (match == null || (loops.all().size() == 1 && !match.isStream())) continue;
             found.add(match);
             taken.add(loop.header());
         }
@@ -98,7 +101,8 @@ record LongLoop(Loop loop, Value test, long mask, boolean nests, Map<Value, Bloc
                         : !value.effects().isPlain()) return null;
             }
         }
-        LongLoop found = new LongLoop(loop, test, -1L >>> Long.numberOfLeadingZeros(greatest), nests, homes);
+        LongLoop found =
+                new LongLoop(loop, test, counter, bound, -1L >>> Long.numberOfLeadingZeros(greatest), nests, homes);
         return found.isInvariant(bound) ? found : null;
     }
 
@@ -133,16 +137,8 @@ record LongLoop(Loop loop, Value test, long mask, boolean nests, Map<Value, Bloc
         return Objects.requireNonNull(homes.get(value));
     }
 
-    Value counter() {
-        return test.operand(0);
-    }
-
     int counterIndex() {
         return header().parameters().indexOf(counter());
-    }
-
-    Value bound() {
-        return test.operand(1);
     }
 
     /** Whether HotSpot may vectorise it: it has no branch, and its addresses are global and follow from the counter. */

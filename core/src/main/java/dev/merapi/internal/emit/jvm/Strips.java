@@ -160,17 +160,12 @@ final class Strips {
 
     /** Takes the loop's blocks. Its parameters are the header's, the strip's length, and the inputs. */
     private Procedure strip() {
-        Block header = loop.header();
         List<Value> start = new ArrayList<>();
-        for (Value parameter : header.parameters()) start.add(entry.addParameter(parameter.type()));
-        int counter = loop.counterIndex();
-        // HotSpot vectorises the loop only if it sees that its bounds are small.
-        Value mask = prologue.i64(loop.mask());
-        start.set(counter, prologue.binary(Op.Binary.AND, start.get(counter), mask));
-        Value end = prologue.binary(Op.Binary.ADD, start.get(counter), entry.addParameter(Type.I64));
-        end = prologue.binary(Op.Binary.AND, prologue.binary(Op.Binary.MIN, end, hoist(bound)), mask);
-        entry.terminate(new Terminator.Jump(new Edge(header, start)));
+        for (Value parameter : loop.header().parameters()) start.add(entry.addParameter(parameter.type()));
+        Value most = entry.addParameter(Type.I64);
+        Value end = hoist(bound);
 
+        List<Block> blocks = new ArrayList<>(loop.blocks());
         int exit = 0;
         for (Block block : loop.blocks()) {
             // A variable belongs to the procedure that names it, so what has no operands stays in the kernel.
@@ -180,15 +175,16 @@ final class Strips {
             block.body().removeIf(Flow::isFree);
             IdentityHashMap<Edge, Edge> leaving = new IdentityHashMap<>();
             for (Edge edge : block.terminator().edges()) {
-                if (!loop.contains(edge.target())) leaving.put(edge, new Edge(returning(exit++, block)));
+                if (loop.contains(edge.target())) continue;
+                blocks.add(returning(exit++, block));
+                leaving.put(edge, new Edge(blocks.getLast()));
             }
             rewrite(
                     block,
                     this::inside,
                     edge -> leaving.containsKey(edge) ? leaving.get(edge) : replace(edge, this::inside));
         }
-        // The two bounds give different answers only where the header is about to run again.
-        loop.test().operands().set(1, end);
+        TripCount.introduce(loop, blocks, prologue, start, end, most);
 
         List<Type> results = new ArrayList<>(List.of(Type.I32, Type.I64));
         for (Value output : outputs) results.add(output.type());
@@ -220,12 +216,12 @@ final class Strips {
         return out.block();
     }
 
-    private static void rewrite(Block block, UnaryOperator<Value> values, UnaryOperator<Edge> edges) {
+    static void rewrite(Block block, UnaryOperator<Value> values, UnaryOperator<Edge> edges) {
         for (Value value : block.body()) value.operands().replaceAll(values);
         block.terminate(block.terminator().map(values, edges));
     }
 
-    private static Edge replace(Edge edge, UnaryOperator<Value> values) {
+    static Edge replace(Edge edge, UnaryOperator<Value> values) {
         List<Value> arguments = new ArrayList<>(edge.arguments());
         arguments.replaceAll(values);
         return new Edge(edge.target(), arguments);

@@ -47,6 +47,12 @@ class StripsTest {
         return state;
     }
 
+    /** The same value. A kernel's only loop would not be cut unless it is a stream. */
+    private Value afterAnEmptyLoop(Value value) {
+        Value both = index(0);
+        return fold(both, both, value, this::hash);
+    }
+
     private Value hash(Value state, Value i) {
         return k.add(k.times(state, 31), i);
     }
@@ -92,7 +98,7 @@ class StripsTest {
         Block byBody = new Block();
         Value i = header.addParameter(Type.I64);
         Value state = header.addParameter(Type.I64);
-        k.jump(header, k.i64(0), k.i64(7));
+        k.jump(header, k.i64(0), afterAnEmptyLoop(k.i64(7)));
         k.moveTo(header);
         Value inRange = k.compare(Op.Compare.LESS, i, end);
         k.branch(k.binary(Op.Binary.AND, k.compare(Op.Compare.NOT_EQUAL, i, headerStop), inRange), body, byHeader);
@@ -107,7 +113,7 @@ class StripsTest {
         k.moveTo(byHeader);
         k.write(k.i32(3), state);
         k.write(k.i32(4), inRange);
-        JvmKernel kernel = finish(1);
+        JvmKernel kernel = finish(2);
 
         long[] stops = {0, 23, 24, 25, 48, 100, 1024};
         for (long last : stops) {
@@ -126,7 +132,7 @@ class StripsTest {
     @Test
     void aPrivateVariableThatALoopNamesStaysTheThreadsOwn() {
         Variable own = Variable.of(Space.PRIVATE, Long.BYTES, Long.BYTES);
-        fold(index(0), index(1), k.cast(Type.I64, k.thread()), (state, i) -> {
+        fold(index(0), index(1), afterAnEmptyLoop(k.cast(Type.I64, k.thread())), (state, i) -> {
             Value next = hash(state, i);
             k.store(Space.PRIVATE, Scalar.LONG, k.address(own), next);
             return next;
@@ -135,7 +141,7 @@ class StripsTest {
         k.write(k.thread(), k.load(Space.PRIVATE, Scalar.LONG, k.address(own)));
         assertArrayEquals(
                 new long[] {hash(3, 5000, 0), hash(3, 5000, 1), hash(3, 5000, 2)},
-                HandBuilt.run(finish(1), 3, new long[] {3, 5000, 0}));
+                HandBuilt.run(finish(2), 3, new long[] {3, 5000, 0}));
     }
 
     @Test
@@ -145,6 +151,13 @@ class StripsTest {
         long expected = 7;
         for (int i = 0; i < 100; i++) expected = hash(0, 100, expected);
         assertEquals(expected, HandBuilt.run(finish(1), 1, new long[] {100, 0})[1]);
+    }
+
+    @Test
+    void aKernelsOnlyLoopStaysWholeIfItIsNoStream() {
+        Value last = fold(index(0), index(1), k.i64(2), (cell, _) -> k.read(Type.I64, k.cast(Type.I32, cell)));
+        k.write(k.i32(2), last);
+        assertEquals(4, HandBuilt.run(finish(0), 1, new long[] {0, 2, 3, 4, 2})[2]);
     }
 
     @Test
