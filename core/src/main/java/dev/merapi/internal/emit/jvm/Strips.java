@@ -39,7 +39,6 @@ final class Strips {
 
     private final Procedure kernel;
     private final LongLoop loop;
-    private final Value bound;
     private final Dominators graph;
     private final List<Block> outside = new ArrayList<>();
     /** The edges that leave the loop, of which the first is the header's. */
@@ -57,7 +56,6 @@ final class Strips {
         this.loop = loop;
         graph = new Dominators(kernel);
         outputs.addAll(loop.header().parameters());
-        bound = loop.bound();
         for (Block block : graph.blocks()) {
             if (!loop.contains(block)) {
                 outside.add(block);
@@ -163,7 +161,7 @@ final class Strips {
         List<Value> start = new ArrayList<>();
         for (Value parameter : loop.header().parameters()) start.add(entry.addParameter(parameter.type()));
         Value most = entry.addParameter(Type.I64);
-        Value end = hoist(bound);
+        Value end = hoist(loop.bound());
 
         List<Block> blocks = new ArrayList<>(loop.blocks());
         int exit = 0;
@@ -209,7 +207,7 @@ final class Strips {
     /** What has not been computed on the way to an exit is not read after it either. */
     private Block returning(int exit, Block from) {
         Builder out = new Builder(new Block());
-        List<Value> results = new ArrayList<>(List.of(out.i32(exit), inside(bound)));
+        List<Value> results = new ArrayList<>(List.of(out.i32(exit), inside(loop.bound())));
         for (Value output : outputs)
             results.add(graph.dominates(loop.blockOf(output), from) ? output : out.constant(output.type(), 0));
         out.block().terminate(new Terminator.Return(results));
