@@ -180,7 +180,7 @@ public sealed interface DeviceRange<T> extends DeviceStream<T> permits DeviceSpa
 
     /**
      * {@return a new vector that has, at each index, the elements up to and with that one, combined in order} An
-     * operator that rounds, as a float sum does, may give other bits on another run.
+     * operator that rounds, as a float sum does, gives the same bits on every run on one device.
      */
     DeviceVector<T> inclusiveScan(DeviceBinaryOperator<T> op);
 
@@ -189,7 +189,7 @@ public sealed interface DeviceRange<T> extends DeviceStream<T> permits DeviceSpa
 
     /**
      * {@return a new vector that has, at each index, {@code initial} combined with the elements before that one} An
-     * operator that rounds, as a float sum does, may give other bits on another run.
+     * operator that rounds, as a float sum does, gives the same bits on every run on one device.
      */
     DeviceVector<T> exclusiveScan(T initial, DeviceBinaryOperator<T> op);
 
@@ -224,6 +224,14 @@ public sealed interface DeviceRange<T> extends DeviceStream<T> permits DeviceSpa
     DeviceVector<Long> argsort(DeviceComparator<? super T> order);
 
     /**
+     * Writes the {@linkplain #argsort(DeviceComparator) sorted indices} to a target of the same size. It does not work in
+     * place.
+     *
+     * @since 0.2.0
+     */
+    void argsort(DeviceComparator<? super T> order, DeviceSpan<Long> target);
+
+    /**
      * {@return a new vector of the first {@code k} elements that a {@linkplain DeviceSpan#sort(DeviceComparator) sort}
      * would give, or of all if there are fewer} So a reversed order gives the greatest. For a small {@code k} this takes
      * about one pass.
@@ -231,4 +239,14 @@ public sealed interface DeviceRange<T> extends DeviceStream<T> permits DeviceSpa
      * @throws ComputeException {@code INVALID_SIZE} if {@code k} is negative
      */
     DeviceVector<T> topK(long k, DeviceComparator<? super T> order);
+
+    /**
+     * Writes the {@linkplain #topK(long, DeviceComparator) first {@code k} elements of a sort} to the front of a target. It
+     * does not work in place.
+     *
+     * @return their number: {@code k}, or the size if that is less
+     * @throws ComputeException {@code INVALID_SIZE} if {@code k} is negative, or if the target is too small for them
+     * @since 0.2.0
+     */
+    long topK(long k, DeviceComparator<? super T> order, DeviceSpan<T> target);
 }

@@ -4,6 +4,7 @@ import dev.merapi.error.ComputeException;
 import dev.merapi.internal.algorithm.KeyRuns;
 import dev.merapi.internal.algorithm.Ranges;
 import dev.merapi.internal.algorithm.SetOperation;
+import dev.merapi.internal.algorithm.SetOperation.Side;
 import dev.merapi.internal.algorithm.Sorts;
 import dev.merapi.internal.algorithm.VectorPair;
 import dev.merapi.internal.kernel.NaturalOrder;
@@ -23,8 +24,8 @@ import java.util.Objects;
  * }
  *
  * <p>A <i>run</i> is a longest stretch of neighbours whose keys are equal: by {@code equals}, or by a given test that
- * takes a key and then its successor. In runs, an operator that rounds, as a float sum does, may give other bits each
- * time. The {@linkplain dev.merapi.algorithm package's rules} hold for every method.
+ * takes a key and then its successor. An operator that rounds, as a float sum does, gives the same bits on every run on
+ * one device. The {@linkplain dev.merapi.algorithm package's rules} hold for every method.
  */
 public final class Keyed {
     private Keyed() {}
@@ -95,7 +96,22 @@ public final class Keyed {
 
     /** {@return the run-length encoding: the key and the length of each run} */
     public static <K> Pairs<K, Long> runLengths(DeviceRange<K> keys) {
-        return reduceRuns(keys, Ranges.ended(keys).map(_ -> 1L), Long::sum);
+        return reduceRuns(keys, ones(keys), Long::sum);
+    }
+
+    /**
+     * Writes the key and the length of each run to the front of two targets, as {@link #reduceRuns(DeviceRange,
+     * DeviceRange, DeviceBinaryOperator, DeviceSpan, DeviceSpan)} does.
+     *
+     * @return the number of runs
+     * @since 0.2.0
+     */
+    public static <K> long runLengths(DeviceRange<K> keys, DeviceSpan<K> keyTarget, DeviceSpan<Long> lengthTarget) {
+        return reduceRuns(keys, ones(keys), Long::sum, keyTarget, lengthTarget);
+    }
+
+    private static DeviceRange<Long> ones(DeviceRange<?> keys) {
+        return Ranges.ended(keys).map(_ -> 1L);
     }
 
     /** {@return the first key and the first value of each run} */
@@ -168,7 +184,23 @@ public final class Keyed {
             DeviceRange<K> rightKeys,
             DeviceRange<V> rightValues,
             DeviceComparator<? super K> order) {
-        return SetOperation.MERGE.byKey(leftKeys, leftValues, rightKeys, rightValues, order);
+        return SetOperation.MERGE.byKey(Side.of(leftKeys, leftValues), Side.of(rightKeys, rightValues), order);
+    }
+
+    /**
+     * Writes the merge by keys to two targets, each as large as both sides together. It does not work in place.
+     *
+     * @since 0.2.0
+     */
+    public static <K, V> void merge(
+            DeviceRange<K> leftKeys,
+            DeviceRange<V> leftValues,
+            DeviceRange<K> rightKeys,
+            DeviceRange<V> rightValues,
+            DeviceComparator<? super K> order,
+            DeviceSpan<K> keyTarget,
+            DeviceSpan<V> valueTarget) {
+        SetOperation.MERGE.byKeyInto(Side.of(leftKeys, leftValues), Side.of(rightKeys, rightValues), order, keyTarget, valueTarget);
     }
 
     /** {@return the {@linkplain Multisets#union union} of two sorted ranges of keys, with their values} */
@@ -178,7 +210,24 @@ public final class Keyed {
             DeviceRange<K> rightKeys,
             DeviceRange<V> rightValues,
             DeviceComparator<? super K> order) {
-        return SetOperation.UNION.byKey(leftKeys, leftValues, rightKeys, rightValues, order);
+        return SetOperation.UNION.byKey(Side.of(leftKeys, leftValues), Side.of(rightKeys, rightValues), order);
+    }
+
+    /**
+     * Writes the union by keys to the front of two targets, as {@link DeviceStream#compactTo} writes a stream.
+     *
+     * @return the number of pairs
+     * @since 0.2.0
+     */
+    public static <K, V> long union(
+            DeviceRange<K> leftKeys,
+            DeviceRange<V> leftValues,
+            DeviceRange<K> rightKeys,
+            DeviceRange<V> rightValues,
+            DeviceComparator<? super K> order,
+            DeviceSpan<K> keyTarget,
+            DeviceSpan<V> valueTarget) {
+        return SetOperation.UNION.byKeyInto(Side.of(leftKeys, leftValues), Side.of(rightKeys, rightValues), order, keyTarget, valueTarget);
     }
 
     /** {@return the {@linkplain Multisets#intersection intersection} of sorted keys, with the left ones' values} */
@@ -187,7 +236,23 @@ public final class Keyed {
             DeviceRange<V> leftValues,
             DeviceRange<K> rightKeys,
             DeviceComparator<? super K> order) {
-        return SetOperation.INTERSECTION.byKey(leftKeys, leftValues, rightKeys, order);
+        return SetOperation.INTERSECTION.byKey(Side.of(leftKeys, leftValues), Side.keysOnly(rightKeys), order);
+    }
+
+    /**
+     * Writes the intersection by keys to the front of two targets, as {@link DeviceStream#compactTo} writes a stream.
+     *
+     * @return the number of pairs
+     * @since 0.2.0
+     */
+    public static <K, V> long intersection(
+            DeviceRange<K> leftKeys,
+            DeviceRange<V> leftValues,
+            DeviceRange<K> rightKeys,
+            DeviceComparator<? super K> order,
+            DeviceSpan<K> keyTarget,
+            DeviceSpan<V> valueTarget) {
+        return SetOperation.INTERSECTION.byKeyInto(Side.of(leftKeys, leftValues), Side.keysOnly(rightKeys), order, keyTarget, valueTarget);
     }
 
     /** {@return the {@linkplain Multisets#difference difference} of sorted keys, with the left ones' values} */
@@ -196,7 +261,23 @@ public final class Keyed {
             DeviceRange<V> leftValues,
             DeviceRange<K> rightKeys,
             DeviceComparator<? super K> order) {
-        return SetOperation.DIFFERENCE.byKey(leftKeys, leftValues, rightKeys, order);
+        return SetOperation.DIFFERENCE.byKey(Side.of(leftKeys, leftValues), Side.keysOnly(rightKeys), order);
+    }
+
+    /**
+     * Writes the difference by keys to the front of two targets, as {@link DeviceStream#compactTo} writes a stream.
+     *
+     * @return the number of pairs
+     * @since 0.2.0
+     */
+    public static <K, V> long difference(
+            DeviceRange<K> leftKeys,
+            DeviceRange<V> leftValues,
+            DeviceRange<K> rightKeys,
+            DeviceComparator<? super K> order,
+            DeviceSpan<K> keyTarget,
+            DeviceSpan<V> valueTarget) {
+        return SetOperation.DIFFERENCE.byKeyInto(Side.of(leftKeys, leftValues), Side.keysOnly(rightKeys), order, keyTarget, valueTarget);
     }
 
     /** {@return the {@linkplain Multisets#symmetricDifference symmetric difference} of sorted keys, with their values} */
@@ -206,6 +287,23 @@ public final class Keyed {
             DeviceRange<K> rightKeys,
             DeviceRange<V> rightValues,
             DeviceComparator<? super K> order) {
-        return SetOperation.SYMMETRIC_DIFFERENCE.byKey(leftKeys, leftValues, rightKeys, rightValues, order);
+        return SetOperation.SYMMETRIC_DIFFERENCE.byKey(Side.of(leftKeys, leftValues), Side.of(rightKeys, rightValues), order);
+    }
+
+    /**
+     * Writes the symmetric difference by keys to the front of two targets, as {@link DeviceStream#compactTo} writes a stream.
+     *
+     * @return the number of pairs
+     * @since 0.2.0
+     */
+    public static <K, V> long symmetricDifference(
+            DeviceRange<K> leftKeys,
+            DeviceRange<V> leftValues,
+            DeviceRange<K> rightKeys,
+            DeviceRange<V> rightValues,
+            DeviceComparator<? super K> order,
+            DeviceSpan<K> keyTarget,
+            DeviceSpan<V> valueTarget) {
+        return SetOperation.SYMMETRIC_DIFFERENCE.byKeyInto(Side.of(leftKeys, leftValues), Side.of(rightKeys, rightValues), order, keyTarget, valueTarget);
     }
 }

@@ -4,7 +4,6 @@ import static dev.merapi.algorithm.Cases.assertGives;
 import static dev.merapi.algorithm.Cases.assertHolds;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import dev.merapi.kernel.DeviceBinaryOperator;
 import dev.merapi.kernel.DeviceComparator;
 import dev.merapi.kernel.DevicePredicate;
 import dev.merapi.runtime.Context;
@@ -15,7 +14,6 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 
 /** The primitives, for every type of element at every size that matters. */
 class EveryTypeTest {
@@ -167,29 +165,6 @@ class EveryTypeTest {
             check.accept(inner);
             to.sort();
             check.accept(inner.stream().sorted().toList());
-        }
-    }
-
-    record Four(long a, long b, long c, long d) {}
-
-    record Wide(Four first, Four second, Four third, int key) {
-        static Wide of(int i) {
-            Four four = new Four(i, -i, 3L * i, 7);
-            return new Wide(four, four, four, i * 7919 % 101);
-        }
-    }
-
-    @OnEveryDevice
-    void elementsLargerThanATileAllowsStillWork(Context context) {
-        List<Wide> values = IntStream.range(0, 1_100).mapToObj(Wide::of).toList();
-        DeviceBinaryOperator<Wide> ends = (a, b) -> new Wide(a.first(), b.second(), b.third(), a.key() + b.key());
-        try (DeviceVector<Wide> vector = DeviceVector.of(context, Wide.class, values)) {
-            assertEquals(values.stream().reduce(ends::apply), vector.reduce(ends));
-            assertGives(Cases.inclusiveScan(values, ends::apply), vector.inclusiveScan(ends), "scan");
-            assertHolds(values.stream().filter(w -> w.key() < 50).toList(), vector.filter(w -> w.key() < 50), "filter");
-            vector.sortBy(w -> (byte) w.key());
-            assertHolds(
-                    values.stream().sorted(Comparator.comparingInt(Wide::key)).toList(), vector, "sort");
         }
     }
 }

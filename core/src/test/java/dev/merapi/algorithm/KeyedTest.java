@@ -109,4 +109,16 @@ class KeyedTest {
             }
         }
     }
+
+    @OnEveryDevice
+    void runLengthsGoToTwoTargets(Context context) {
+        try (var input = DeviceVector.of(context, new int[] {5, 5, 5, 1, 5, 5});
+                var keys = DeviceVector.allocate(context, int.class, 4);
+                var lengths = DeviceVector.allocate(context, long.class, 3)) {
+            assertEquals(3, Keyed.runLengths(input, keys, lengths));
+            assertHolds(List.of(5, 1, 5, 0), keys, "keys");
+            assertHolds(List.of(3L, 1L, 2L), lengths, "lengths");
+            assertRefused(ErrorCode.INVALID_SIZE, () -> Keyed.runLengths(input, keys, lengths.slice(0, 2)));
+        }
+    }
 }

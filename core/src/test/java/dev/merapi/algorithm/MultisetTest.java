@@ -17,6 +17,7 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -131,6 +132,58 @@ class MultisetTest {
         try (DeviceVector<Item> a = DeviceVector.of(context, Item.class, items);
                 DeviceVector<Item> union = Multisets.union(a.slice(0, 600), a.slice(600, 1_000), BY_KEY)) {
             assertTrue(new HashSet<>(items).containsAll(union.toList()));
+        }
+    }
+
+    @OnEveryDevice
+    void keyedOperationsWriteTwoTargets(Context context) {
+        DeviceComparator<Integer> order = Integer::compare;
+        try (var left = DeviceVector.of(context, new int[] {1, 2, 2, 4});
+                var leftValues = DeviceVector.of(context, new int[] {10, 20, 21, 40});
+                var right = DeviceVector.of(context, new int[] {2, 3});
+                var rightValues = DeviceVector.of(context, new int[] {-20, -30});
+                var keys = DeviceVector.allocate(context, int.class, 6);
+                var values = DeviceVector.allocate(context, int.class, 6)) {
+            BiConsumer<Long, List<Integer>> holds = (count, expected) -> {
+                assertHolds(expected, values.slice(0, count), "values");
+                assertHolds(expected.stream().map(value -> Math.abs(value) / 10).toList(), keys.slice(0, count), "keys");
+            };
+            Keyed.merge(left, leftValues, right, rightValues, order, keys, values);
+            holds.accept(6L, List.of(10, 20, 21, -20, -30, 40));
+            holds.accept(Keyed.union(left, leftValues, right, rightValues, order, keys, values), List.of(10, 20, 21, -30, 40));
+            holds.accept(Keyed.intersection(left, leftValues, right, order, keys, values), List.of(20));
+            holds.accept(Keyed.difference(left, leftValues, right, order, keys, values), List.of(10, 21, 40));
+            holds.accept(
+                    Keyed.symmetricDifference(left, leftValues, right, rightValues, order, keys, values),
+                    List.of(10, 21, -30, 40));
+            assertEquals(0, Keyed.difference(left.slice(0, 0), leftValues.slice(0, 0), right, order, keys, values));
+
+            values.fill(7);
+            assertRefused(
+                    ErrorCode.INVALID_SIZE,
+                    () -> Keyed.union(left, leftValues, right, rightValues, order, keys, values.slice(0, 4)),
+                    "4",
+                    "5");
+            assertEquals(7, values.get(4));
+            assertRefused(
+                    ErrorCode.INVALID_SIZE,
+                    () -> Keyed.merge(left, leftValues, right, rightValues, order, keys.slice(0, 5), values));
+            assertRefused(ErrorCode.INVALID_VALUE, () -> Keyed.intersection(left, leftValues, right, order, keys, keys));
+            assertRefused(
+                    ErrorCode.INVALID_VALUE, () -> Keyed.intersection(left, leftValues, right, order, keys, leftValues));
+        }
+    }
+
+    @OnEveryDevice
+    void runsOfEqualElementsThatCrossTilesAreMatchedByRank(Context context) {
+        int large = Cases.large(context);
+        for (int[] sizes : new int[][] {{large, large / 3}, {large / 3, large}, {large / 2, large / 2}}) {
+            List<Item> left = items(sizes[0], 2, 1);
+            List<Item> right = items(sizes[1], 2, -1);
+            try (DeviceVector<Item> a = DeviceVector.of(context, Item.class, left);
+                    DeviceVector<Item> b = DeviceVector.of(context, Item.class, right)) {
+                assertGives(walk(left, right, true, true, true), Multisets.union(a, b, BY_KEY), "union");
+            }
         }
     }
 }

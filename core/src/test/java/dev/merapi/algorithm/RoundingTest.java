@@ -2,10 +2,12 @@ package dev.merapi.algorithm;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.merapi.runtime.Context;
 import dev.merapi.testing.OnEveryDevice;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** Sums of so many tenths that a plain loop would be off by a tenth or more. */
 class RoundingTest {
@@ -62,6 +64,38 @@ class RoundingTest {
             assertClose(size, sums.get(0));
             Segments.reduce(tenths, offsets, 0f, Float::sum, sums);
             assertClose(size - 3, sums.get(0));
+        }
+    }
+
+    @OnEveryDevice
+    void aScanOfManyTilesIsAsCloseAsOneOfFew(Context context) {
+        assumeTrue(context.device().isGpu() && Cases.isTuned(context), "only tiles on a GPU are so many and so quick");
+        long size = 1L << 29;
+        try (DeviceVector<Float> sums = tenths(context, size).inclusiveScan(Float::sum)) {
+            assertEquals(1, sums.last() / ((double) 0.1f * size), 2e-6);
+        }
+    }
+
+    @OnEveryDevice
+    void scansAndRunsGiveTheSameBitsEachTime(Context context) {
+        long size = Cases.isSimulated(context) ? 9_000 : context.device().isGpu() ? 20_000_003 : 300_001;
+        DeviceRange<Long> keys = DeviceRange.tabulate(context, size, i -> 3 * i / size);
+        try (DeviceVector<Float> values =
+                DeviceRange.tabulate(context, size, i -> (i * 0x9E3779B97F4A7C15L >> 30) / 7f).toVector()) {
+            assertRepeats(context, () -> values.inclusiveScan(Float::sum));
+            assertRepeats(context, () -> values.exclusiveScan(0.3f, Float::sum));
+            assertRepeats(context, () -> Keyed.inclusiveScan(keys, values, Float::sum));
+            assertRepeats(context, () -> Keyed.reduceRuns(keys, values, Float::sum).values());
+        }
+    }
+
+    private static void assertRepeats(Context context, Supplier<DeviceVector<Float>> call) {
+        try (DeviceVector<Float> first = call.get()) {
+            for (int run = 0; run < (context.device().isGpu() ? 20 : 1); run++) {
+                try (DeviceVector<Float> again = call.get()) {
+                    assertEquals(-1, first.mismatch(again));
+                }
+            }
         }
     }
 }

@@ -7,10 +7,9 @@ import static dev.merapi.testing.Refusals.assertRefused;
 import dev.merapi.algorithm.Sample.Padded;
 import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.kernel.ElementType;
-import dev.merapi.internal.primitive.Primitives;
 import dev.merapi.internal.primitive.portable.PortablePrimitives;
 import dev.merapi.internal.primitive.tuned.TunedPrimitives;
-import dev.merapi.internal.runtime.RuntimeQueue;
+import dev.merapi.internal.runtime.RuntimeContext;
 import dev.merapi.kernel.DeviceBinaryOperator;
 import dev.merapi.kernel.DeviceComparator;
 import dev.merapi.runtime.Context;
@@ -105,8 +104,8 @@ class SegmentsTest {
                 new int[] {0, 1, 0, 0, 2, 1},
                 new int[] {1, limit, limit, 0, limit - 1, 2, limit},
                 Cases.ints(tile, i -> i % 64 < 40 ? 0 : i * i % 19)));
+        lengths.add(new int[] {3, limit + 1, 0, limit, 1, 2 * tile + 1, limit + 1, 1});
         if (!Cases.isSimulated(context)) {
-            lengths.add(new int[] {3, limit + 1, 0, limit, 1, 1});
             lengths.add(Cases.random(300, 200));
             lengths.add(new int[] {2047, 1, 4096, 0, 4097, 0, 0, 9001, 64});
         }
@@ -137,11 +136,9 @@ class SegmentsTest {
     }
 
     private static int longestShortSegment(Context context, Sample<?> sample) {
-        return RuntimeQueue.of(context.queue()).operate(work -> {
-            Primitives portable = new PortablePrimitives(work);
-            return (Cases.isTuned(context) ? new TunedPrimitives(work, portable) : portable)
-                    .longestShortSegment(ElementType.of(sample.type()));
-        });
+        return Cases.isTuned(context)
+                ? TunedPrimitives.longestShortSegment(RuntimeContext.of(context).info(), ElementType.of(sample.type()))
+                : PortablePrimitives.SHORT_SEGMENT;
     }
 
     @OnEveryDevice

@@ -97,7 +97,7 @@ final class Call {
     }
 
     <T> Stored<T> scratch(ElementType<T> type, long count) {
-        return Stored.of(work.scratch(type, count), count);
+        return Stored.scratch(work, type, count);
     }
 
     /** Scratch that other steps of the call can take as a range. */

@@ -4,7 +4,6 @@ import dev.merapi.algorithm.DeviceSpan;
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.kernel.Pointer;
-import dev.merapi.internal.primitive.Sink;
 import dev.merapi.internal.primitive.Stored;
 import dev.merapi.internal.runtime.memory.Memory;
 import java.util.Objects;
@@ -56,16 +55,6 @@ record Destination<T>(Stored<T> stored, Footprint footprint) implements Footprin
             }
         }
         return this;
-    }
-
-    /** A sink for at most {@code most} results, which drops those that do not fit. */
-    Sink<T> clippedFor(long most) {
-        long size = size();
-        Stored<T> out = stored;
-        if (most <= size) return out;
-        return (index, value) -> {
-            if (index < size) out.put(index, value);
-        };
     }
 
     void requireRoomFor(long results) {

@@ -79,7 +79,7 @@ public final class KeyRuns<K, V> {
                 call.writes(valuesOut, Access.WRITE).type(),
                 (a, b) -> Objects.requireNonNull(op.apply(a, b)));
 
-        long count = call.primitives().reduceRuns(runs, size, keysOut.clippedFor(size), valuesOut.clippedFor(size));
+        long count = call.primitives().reduceRuns(runs, size, keysOut.stored().clippedFor(size), valuesOut.stored().clippedFor(size));
         return call.packed(valuesOut, call.packed(keysOut, count));
     }
 
@@ -123,9 +123,9 @@ public final class KeyRuns<K, V> {
     /** No result of an exclusive scan needs a run's last value, so the next run's initial value takes its place. */
     private Source<Pair<Boolean, V>> restartingAfterRuns(
             Source<K> keySource, Source<V> valueSource, V initial, long size) {
-        long last = size - 1;
-        DeviceBiPredicate<? super K, ? super K> same = equal;
-        Source<Boolean> tails = index -> index == last || !same.test(keySource.at(index), keySource.at(index + 1));
-        return Stages.zipped(tails, valueSource, (tail, value) -> new Pair<>(tail, tail ? initial : value));
+        return Stages.zipped(
+                Stages.tails(keySource, size, equal),
+                valueSource,
+                (tail, value) -> new Pair<>(tail, tail ? initial : value));
     }
 }

@@ -179,9 +179,7 @@ public abstract non-sealed class LazyRange<T> extends LazyStream<T> implements D
 
     @Override
     public final DeviceStream<T> unique(DeviceBiPredicate<? super T, ? super T> equal) {
-        Objects.requireNonNull(equal, "equal");
-        return where(
-                Ranges.<T, Boolean>adjacent(this, _ -> true, (previous, current) -> !equal.test(previous, current)));
+        return Streams.firstOfRuns(this, Objects.requireNonNull(equal, "equal"));
     }
 
     @Override
@@ -344,13 +342,34 @@ public abstract non-sealed class LazyRange<T> extends LazyStream<T> implements D
     @Override
     public final DeviceVector<Long> argsort(DeviceComparator<? super T> order) {
         Objects.requireNonNull(order, "order");
-        return Call.get(queue(), call -> Sorts.argsort(call, this, order));
+        return Call.get(
+                queue(),
+                call -> Results.filled(call, ElementType.LONG, size(), target -> Sorts.argsort(call, this, order, target)));
+    }
+
+    @Override
+    public final void argsort(DeviceComparator<? super T> order, DeviceSpan<Long> target) {
+        Objects.requireNonNull(order, "order");
+        Call.run(queue(), call -> Sorts.argsort(call, this, order, target));
     }
 
     @Override
     public final DeviceVector<T> topK(long k, DeviceComparator<? super T> order) {
         Sizes.nonNegative(k, "k");
         Objects.requireNonNull(order, "order");
-        return Call.get(queue(), call -> Sorts.topK(call, Ranges.ended(this), k, order));
+        return Call.get(queue(), call -> Selection.best(call, this, k, order).toVector(call));
+    }
+
+    @Override
+    public final long topK(long k, DeviceComparator<? super T> order, DeviceSpan<T> target) {
+        Sizes.nonNegative(k, "k");
+        Objects.requireNonNull(order, "order");
+        return Call.get(queue(), call -> {
+            Operand<T> in = whole();
+            Destination.of(target).apartFrom(in).requireRoomFor(Math.min(k, in.size()));
+            Span<T> best = Selection.best(call, this, k, order);
+            best.copyTo(call, target.slice(0, best.size()));
+            return best.size();
+        });
     }
 }

@@ -4,6 +4,8 @@ import dev.merapi.algorithm.DeviceStream;
 import dev.merapi.algorithm.DeviceVector;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.primitive.Source;
+import dev.merapi.internal.primitive.Stages;
 import dev.merapi.internal.primitive.Stored;
 import dev.merapi.internal.runtime.RuntimeQueue;
 import dev.merapi.internal.runtime.memory.Fills;
@@ -20,7 +22,7 @@ import java.util.function.Consumer;
 
 /** A vector. It has no lock: a change of its size is an operation, which makes those that read the old one start over. */
 public final class OwnedSpan<T> extends Span<T> implements DeviceVector<T> {
-    /** Removal packs a window at a time into scratch, since no primitive packs in place. */
+    /** Where no primitive packs in place, removal packs a window at a time into scratch. */
     private static final int REMOVAL_WINDOWS = 64;
 
     private static final long MIN_REMOVAL_WINDOW = 1 << 16;
@@ -131,25 +133,46 @@ public final class OwnedSpan<T> extends Span<T> implements DeviceVector<T> {
         DevicePredicate<T> keep = DevicePredicate.not(test);
         return Call.get(queue(), call -> {
             Pointer<T> before = elements;
-            Span<T> all = Span.fixed(queue(), before);
-            long size = all.count();
-            long window = Math.ceilDiv(Math.max(1, size / REMOVAL_WINDOWS), MIN_REMOVAL_WINDOW) * MIN_REMOVAL_WINDOW;
-            // A fault in a later window would leave the earlier ones packed over, so every element is tested first.
-            if (size > window && Streams.filtered(all, keep).count(call) == size) return 0L;
-            Span<T> packed = call.temporary(type(), Math.min(window, size));
-            long kept = 0;
-            for (long from = 0; from < size; from += window) {
-                LazyStream<T> keepers = Streams.filtered(all.part(from, Math.min(size, from + window)), keep);
-                long count = call.work().scoped(() -> keepers.compactTo(call, packed));
-                if (count == size) return 0L;
-                if (from == 0) call.work().reserve(before);
-                Stored<T> data = call.writes(Destination.of(all), Access.UPDATE);
-                call.work().copy(packed.pointer(), data.pointer().plus(kept), count);
-                kept += count;
-            }
+            long size = before.length();
+            boolean atOnce = size > MIN_REMOVAL_WINDOW && call.primitives().compactsInPlace(type());
+            long kept = atOnce ? packInPlace(call, before, keep) : packByWindows(call, before, keep);
             if (kept < size) shrink(call, before, kept);
             return size - kept;
         });
+    }
+
+    /** A fault half-way would leave elements packed over. So a test that can fault is first run on them all. */
+    private long packInPlace(Call call, Pointer<T> before, DevicePredicate<T> keep) {
+        Span<T> all = Span.fixed(queue(), before);
+        Operand<T> in = call.reads(all.whole());
+        Source<T> kept = Stages.filtered(in.source(), keep);
+        Pointer<Boolean> trial = call.work().scratch(ElementType.of(boolean.class), 1);
+        call.work().launch(1, _ -> trial.setUnchecked(0, kept.get(0) != null));
+        if (call.work().mayFault() && Streams.filtered(all, keep).count(call) == in.size()) return in.size();
+        // This throws the faults of earlier calls, and those in the memory that the test reads.
+        call.work().await();
+        call.work().reserve(before);
+        return call.compact(kept, in.size(), type(), call.writes(Destination.of(all), Access.UPDATE));
+    }
+
+    private long packByWindows(Call call, Pointer<T> before, DevicePredicate<T> keep) {
+        Span<T> all = Span.fixed(queue(), before);
+        long size = all.count();
+        long window = Math.ceilDiv(Math.max(1, size / REMOVAL_WINDOWS), MIN_REMOVAL_WINDOW) * MIN_REMOVAL_WINDOW;
+        // A fault in a later window would leave the earlier ones packed over, so every element is tested first.
+        if (size > window && Streams.filtered(all, keep).count(call) == size) return size;
+        Span<T> packed = call.temporary(type(), Math.min(window, size));
+        long kept = 0;
+        for (long from = 0; from < size; from += window) {
+            LazyStream<T> keepers = Streams.filtered(all.part(from, Math.min(size, from + window)), keep);
+            long count = call.work().scoped(() -> keepers.compactTo(call, packed));
+            if (count == size) return size;
+            if (from == 0) call.work().reserve(before);
+            Stored<T> data = call.writes(Destination.of(all), Access.UPDATE);
+            call.work().copy(packed.pointer(), data.pointer().plus(kept), count);
+            kept += count;
+        }
+        return kept;
     }
 
     @Override

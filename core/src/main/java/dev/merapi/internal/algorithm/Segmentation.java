@@ -63,7 +63,7 @@ public final class Segmentation {
                 .sized(segments)
                 .apartFrom(in)
                 .apartFrom(LazyRange.of(offsets).whole());
-        Offsets checked = check(call, offsets, segments, in.size());
+        Offsets checked = check(call, offsets, call.scratch(ElementType.LONG, segments + 1), in.size());
         Source<T> source = call.reads(in).source();
         Stored<T> results = call.writes(out, Access.OVERWRITE);
         if (segments > 0) call.primitives().reduceSegments(source, checked, initial, op, results);
@@ -80,22 +80,24 @@ public final class Segmentation {
                 Destination.of(values).apartFrom(LazyRange.of(offsets).whole());
         Ordering<T> ordering = Ordering.of(order, target.stored().type());
         long segments = segmentsOf(offsets);
-        Offsets checked = check(call, offsets, segments, target.size());
+        Stored<Long> starts = call.scratch(ElementType.LONG, segments + 1);
+        Offsets checked = check(call, offsets, starts, target.size());
         if (checked.longest() < 2) return;
         Stored<T> data = call.writes(target, Access.UPDATE);
-        if (checked.longest() <= call.primitives().longestShortSegment(data.type())) {
+        boolean few = segments <= Math.max(FEW_SEGMENTS, target.size() / LONG_SEGMENT);
+        if (call.primitives().sortsSegments(data.type(), checked) && !(few && checked.longest() >= LONG_SEGMENT)) {
             call.primitives().sortSegments(data, checked, order);
-        } else if (segments <= Math.max(FEW_SEGMENTS, target.size() / LONG_SEGMENT)) {
+        } else if (few) {
             long[] bounds = new long[(int) segments + 1];
-            call.work().receive(checked.starts().pointer(), MemorySegment.ofArray(bounds));
+            call.work().receive(starts.pointer(), MemorySegment.ofArray(bounds));
             for (int i = 0; i < segments; i++) {
                 Stored<T> segment = Stored.of(data.pointer().plus(bounds[i]), bounds[i + 1] - bounds[i]);
                 call.part(() -> ordering.sort(call, segment, segment.pointer().length()));
             }
         } else if (segments <= Integer.MAX_VALUE) {
-            sortTagged(call, data, checked, ordering, ElementType.INT, Long::intValue);
+            sortTagged(call, data, starts, checked, ordering, ElementType.INT, Long::intValue);
         } else {
-            sortTagged(call, data, checked, ordering, ElementType.LONG, tag -> tag);
+            sortTagged(call, data, starts, checked, ordering, ElementType.LONG, tag -> tag);
         }
     }
 
@@ -103,13 +105,14 @@ public final class Segmentation {
     private static <T, I extends Number> void sortTagged(
             Call call,
             Stored<T> all,
-            Offsets offsets,
+ Stored<Long> starts,
+ Offsets offsets,
             Ordering<T> ordering,
             ElementType<I> tagType,
             DeviceFunction<Long, I> narrow) {
         long segments = offsets.segments();
-        long first = call.work().receive(offsets.starts().pointer());
-        long count = call.work().receive(offsets.starts().pointer().plus(segments)) - first;
+        long first = call.work().receive(starts.pointer());
+        long count = call.work().receive(starts.pointer().plus(segments)) - first;
         Stored<I> tags = call.scratch(tagType, count);
         call.passes()
                 .forEach(
@@ -137,9 +140,9 @@ public final class Segmentation {
         return size - 1;
     }
 
-    private static <N extends Number> Offsets check(Call call, DeviceRange<N> offsets, long segments, long size) {
+    private static <N extends Number> Offsets check(Call call, DeviceRange<N> offsets, Stored<Long> copy, long size) {
+        long segments = copy.size() - 1;
         Operand<N> in = call.reads(LazyRange.ofIntegers(offsets, "offsets").read(0, segments + 1));
-        Stored<Long> copy = call.scratch(ElementType.LONG, segments + 1);
         // The longest segment and the first bad offset come from one maximum: a bad offset at i counts as -1 - i,
         // unsigned.
         Source<Long> lengths = index -> {

@@ -1,26 +1,19 @@
 package dev.merapi.internal.algorithm;
 
 import dev.merapi.algorithm.DeviceSpan;
-import dev.merapi.algorithm.DeviceVector;
 import dev.merapi.internal.kernel.ElementType;
-import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.primitive.Columns;
+import dev.merapi.internal.primitive.KeyBits;
 import dev.merapi.internal.primitive.Pair;
+import dev.merapi.internal.primitive.Source;
+import dev.merapi.internal.primitive.Stages;
+import dev.merapi.internal.primitive.Stored;
 import dev.merapi.internal.runtime.queue.Access;
 import dev.merapi.kernel.DeviceComparator;
+import dev.merapi.kernel.DeviceFunction;
 
 /** Sorting, and what is composed from it. */
 public final class Sorts {
-    /** Top-k sorts this many elements at first, and then reads windows of growing size. */
-    private static final long FIRST_WINDOW = 1 << 12;
-
-    private static final int WINDOW_GROWTH = 32;
-
-    /** Every element of a window may be a candidate, so the widest window sets the scratch. */
-    private static final long WIDE_WINDOW = 1 << 20;
-
-    private static final int WIDEST_WINDOW_DIVISOR = 16;
-
     private Sorts() {}
 
     static <T> void sort(Call call, DeviceSpan<T> span, DeviceComparator<? super T> order) {
@@ -44,38 +37,42 @@ public final class Sorts {
         call.part(() -> ordering.sort(call, data, size));
     }
 
-    static <T> DeviceVector<Long> argsort(Call call, LazyRange<T> range, DeviceComparator<? super T> order) {
-        Span<T> keys = range.stored(call);
-        return Results.filled(call, ElementType.LONG, keys.size(), indices -> {
-            Ranges.counting(range.queue(), keys.size()).copyTo(call, indices);
-            sort(call, keys, indices, order);
-        });
+    static <T> void argsort(Call call, LazyRange<T> range, DeviceComparator<? super T> order, DeviceSpan<Long> target) {
+        Operand<T> in = call.reads(range.whole());
+        long size = in.size();
+        Destination<Long> out = Destination.of(target).sized(size).apartFrom(in);
+        Ordering<T> ordering = Ordering.of(order, range.type());
+        if (size == 0) return;
+        Source<Long> sorted = size <= Integer.MAX_VALUE
+                ? sortedIndices(call, in, range.type(), ordering, ElementType.INT, Long::intValue)
+                : sortedIndices(call, in, range.type(), ordering, ElementType.LONG, index -> index);
+        call.transform(sorted, size, call.writes(out, Access.OVERWRITE));
     }
 
-    /**
-     * Keeps the best {@code k} so far in order. Of each window, only elements before the worst of those are candidates;
-     * equal ones are not, since they come later.
-     */
-    static <T> DeviceVector<T> topK(Call call, LazyRange<T> range, long k, DeviceComparator<? super T> order) {
-        long size = range.count();
-        long kept = Math.min(k, size);
-        if (kept == 0) return Ranges.slice(range, 0, 0).toVector(call);
-        long widest = Math.min(size - kept, Math.max(Math.max(WIDE_WINDOW, kept), size / WIDEST_WINDOW_DIVISOR));
-        Span<T> best = call.temporary(range.type(), kept + widest);
-        long done = Math.min(best.size(), Math.ceilDiv(kept, FIRST_WINDOW) * FIRST_WINDOW);
-        call.reads(range.whole());
-        Ranges.slice(range, 0, done).copyTo(call, best.part(0, done));
-        sort(call, best.part(0, done), order);
-        Pointer<T> worst = best.pointer().plus(kept - 1).first(1);
-        while (done < size) {
-            long window = Math.min(size - done, done > widest / WINDOW_GROWTH ? widest : done * WINDOW_GROWTH);
-            LazyStream<T> better = Streams.filtered(
-                    Ranges.slice(range, done, done + window),
-                    element -> order.compare(element, worst.getUnchecked(0)) < 0);
-            long candidates = call.work().scoped(() -> better.compactTo(call, best.part(kept, best.size())));
-            if (candidates > 0) sort(call, best.part(0, kept + candidates), order);
-            done += window;
+    /** The indices travel in a narrow type, and with them only the radix keys if there are such. */
+    private static <T, I extends Number> Source<Long> sortedIndices(
+            Call call,
+            Operand<T> in,
+            ElementType<T> type,
+            Ordering<T> ordering,
+            ElementType<I> indexType,
+            DeviceFunction<Long, I> narrow) {
+        Stored<I> indices = call.scratch(indexType, in.size());
+        call.transform(Stages.mapped(Stages.indices(), narrow), in.size(), indices);
+        DeviceFunction<T, Long> key = ordering.key();
+        if (key != null) {
+            sortBy(call, in, KeyBits.narrowest(key, ordering.keyBytes()), indices);
+        } else {
+            Columns<T, I> pairs = Columns.of(call.scratch(type, in.size()), indices);
+            call.transform(in.source(), in.size(), pairs.keys());
+            ordering.<Pair<T, I>>by(Pair::key).sort(call, pairs, in.size());
         }
-        return best.part(0, kept).toVector(call);
+        return Stages.mapped(indices, index -> index.longValue());
+    }
+
+    private static <T, K extends Number, I> void sortBy(Call call, Operand<T> in, KeyBits<T, K> key, Stored<I> indices) {
+        Stored<K> keys = call.scratch(key.type(), in.size());
+        call.transform(Stages.mapped(in.source(), key.of()), in.size(), keys);
+        call.part(() -> key.sort(call.primitives(), Columns.of(keys, indices)));
     }
 }

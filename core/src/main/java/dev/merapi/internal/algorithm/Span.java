@@ -1,6 +1,7 @@
 package dev.merapi.internal.algorithm;
 
 import dev.merapi.algorithm.DeviceSpan;
+import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.kernel.Copyable;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Intrinsics;
@@ -27,6 +28,9 @@ import java.util.function.LongUnaryOperator;
  * they reach nothing but pointers and numbers.
  */
 public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceSpan<T>, Copyable, Cloneable {
+    /** A driver repeats a wide pattern by copies, which read as much as they write. From here on, a kernel pays. */
+    private static final long LARGE_FILL_BYTES = 16 << 20;
+
     private final CommandQueue queue;
 
     Span(CommandQueue queue) {
@@ -141,7 +145,12 @@ public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceS
     @Override
     public final void fill(T value) {
         byte[] pattern = Fills.patternOf(type(), value);
-        Call.run(queue, call -> fill(call, pattern));
+        Call.run(queue, call -> {
+            boolean large = pattern.length > Integer.BYTES && size() >= LARGE_FILL_BYTES / pattern.length;
+            if (large && call.work().device().has(DeviceInfo.Trait.GPU))
+                Ranges.mapped(Ranges.indicesOf(this), _ -> value).copyTo(call, this);
+            else fill(call, pattern);
+        });
     }
 
     final void fill(Call call, byte[] pattern) {
@@ -195,12 +204,17 @@ public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceS
     public final long partition(DevicePredicate<? super T> test) {
         Objects.requireNonNull(test, "test");
         return Call.get(queue, call -> {
-            long size = count();
-            // Nothing is written here until both passes are done, so a fault loses no element.
-            Span<T> parted = call.temporary(type(), size);
-            long passed = call.work().scoped(() -> Streams.filtered(this, test).compactTo(call, parted));
-            long _ = Streams.filtered(this, test.negate()).compactTo(call, parted.part(passed, size));
-            parted.copyTo(call, this);
+            Operand<T> in = call.reads(whole());
+            long size = in.size();
+            if (size == 0) return 0L;
+            // Nothing is written here until every element has been tested, so a fault loses none.
+            Stored<T> parted = call.scratch(type(), size);
+            long passed = call.primitives().partition(in.source(), size, test, parted);
+            long mirror = size - 1 + passed;
+            call.transform(
+                    index -> parted.at(index < passed ? index : mirror - index),
+                    size,
+                    call.writes(Destination.of(this), Access.OVERWRITE));
             return passed;
         });
     }

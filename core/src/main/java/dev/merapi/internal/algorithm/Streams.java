@@ -2,8 +2,10 @@ package dev.merapi.internal.algorithm;
 
 import dev.merapi.algorithm.DeviceStream;
 import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.primitive.Pair;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.Stages;
+import dev.merapi.kernel.DeviceBiPredicate;
 import dev.merapi.kernel.DeviceFunction;
 import dev.merapi.kernel.DevicePredicate;
 import dev.merapi.runtime.CommandQueue;
@@ -44,6 +46,17 @@ final class Streams {
             return operand.with(flags, Stages.masked(operand.source(), flags.source()));
         };
         return new Derived<>(in.queue(), Ranges.commonSize(in, mask), reader, in::specimen, in::type, in, mask);
+    }
+
+    /** The elements travel with their flags, so that a tile loads them once. */
+    static <T> LazyStream<T> firstOfRuns(LazyRange<T> in, DeviceBiPredicate<? super T, ? super T> equal) {
+        LazyRange<Pair<Boolean, T>> flagged = LazyRange.of(Ranges.<T, Pair<Boolean, T>>adjacent(
+                in, first -> new Pair<>(true, first), (previous, current) -> new Pair<>(!equal.test(previous, current), current)));
+        Reader<T> reader = (from, count) -> {
+            Operand<Pair<Boolean, T>> operand = flagged.read(from, count);
+            return operand.with(Stages.mapped(Stages.filtered(operand.source(), Pair::key), Pair::value));
+        };
+        return new Derived<>(in.queue(), in::extent, reader, in::specimen, in::type, flagged);
     }
 
     /** For each element, what a function of it and all of {@code table} gives. */

@@ -55,6 +55,7 @@ public final class ElementType<T> implements Specialized {
     private final int extent;
     private final int bytes;
     private final int alignment;
+    private final int payload;
 
     private ElementType(Class<T> javaClass, List<ElementType<?>> components, Loaders loaders) {
         this.key = List.of(javaClass, components);
@@ -65,13 +66,16 @@ public final class ElementType<T> implements Specialized {
         this.offsets = new int[components.size()];
         int end = scalar == null ? 0 : scalar.bytes();
         int strictest = Math.max(1, end);
+        int used = end;
         for (int i = 0; i < offsets.length; i++) {
             ElementType<?> component = components.get(i);
             offsets[i] = Math.ceilDiv(end, component.alignment) * component.alignment;
             end = offsets[i] + component.bytes;
+            used += component.payload;
             strictest = Math.max(strictest, component.alignment);
         }
         this.alignment = strictest;
+        this.payload = used;
         this.extent = Math.max(1, end);
         this.bytes = Math.max(1, Math.ceilDiv(end, strictest) * strictest);
         if (bytes > MAX_BYTES) throw refusal(javaClass, "it takes " + bytes + " bytes, and the limit is " + MAX_BYTES);
@@ -200,6 +204,11 @@ public final class ElementType<T> implements Specialized {
 
     public int alignment() {
         return alignment;
+    }
+
+    /** Whether it has no padding. */
+    public boolean isDense() {
+        return payload == bytes;
     }
 
     /** Reads an element on the host. */

@@ -2,6 +2,7 @@ package dev.merapi.internal.primitive;
 
 import dev.merapi.kernel.DeviceComparator;
 import dev.merapi.kernel.DevicePredicate;
+import java.util.function.LongPredicate;
 
 /** Binary searches in device code. They read only within the given indices, whether or not the data is in order. */
 public final class Bisection {
@@ -27,15 +28,21 @@ public final class Bisection {
         return prefixEnd(in, from, to, element -> order.compare(element, value) <= 0);
     }
 
+    /** How many of the numbers from 0 to below {@code limit} pass a test that a prefix passes, in time logarithmic in that. */
+    public static long shortPrefix(long limit, LongPredicate test) {
+        long low = 0;
+        long high = limit;
+        while (low < high) {
+            long probe = low + Math.min(2 * low, (high - low) >>> 1);
+            if (test.test(probe)) low = probe + 1;
+            else high = probe;
+        }
+        return low;
+    }
+
     /** Where the run of equal elements around {@code index} starts, in time logarithmic in the run's length. */
     public static <T> long runStart(Source<T> in, long index, DeviceComparator<? super T> order) {
         T value = in.at(index);
-        long known = index;
-        long step = 1;
-        while (step <= known && order.compare(in.at(known - step), value) == 0) {
-            known -= step;
-            step *= 2;
-        }
-        return lowerBound(in, Math.max(0, known - step + 1), known, value, order);
+        return index - shortPrefix(index, back -> order.compare(in.at(index - 1 - back), value) == 0);
     }
 }

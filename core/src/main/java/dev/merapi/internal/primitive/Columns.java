@@ -11,6 +11,11 @@ public record Columns<K, V>(Stored<K> keys, Stored<V> values, ElementType<Pair<K
     }
 
     @Override
+    public long size() {
+        return Math.min(keys.size(), values.size());
+    }
+
+    @Override
     public Columns<K, V> twin(Workspace work, long count) {
         return new Columns<>(keys.twin(work, count), values.twin(work, count), type);
     }

@@ -9,7 +9,10 @@ import java.io.Serializable;
  * @param longest the length of the longest segment
  */
 @SuppressWarnings("serial") // lambdas are serializable only so that the compiler can find their code
-public record Offsets(Stored<Long> starts, long segments, long count, long longest) implements Serializable {
+public record Offsets(Source<Long> starts, long segments, long count, long longest) implements Serializable {
+    public static Offsets even(long segments, long length) {
+        return new Offsets(segment -> segment * length, segments, segments * length, length);
+    }
     /** In a kernel: where a segment starts, or one past the last, where that ends. */
     public long start(long segment) {
         return starts.at(segment);

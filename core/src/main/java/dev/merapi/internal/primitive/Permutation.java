@@ -35,7 +35,7 @@ public record Permutation(long size, long seed, int lowBits, int highBits) imple
     }
 
     /** The finalizer of SplitMix64. */
-    private static long mix(long bits) {
+    public static long mix(long bits) {
         long mixed = (bits ^ (bits >>> 30)) * 0xBF58476D1CE4E5B9L;
         mixed = (mixed ^ (mixed >>> 27)) * 0x94D049BB133111EBL;
         return mixed ^ (mixed >>> 31);

@@ -6,6 +6,7 @@ import dev.merapi.kernel.DeviceBiPredicate;
 import dev.merapi.kernel.DeviceBinaryOperator;
 import dev.merapi.kernel.DeviceComparator;
 import dev.merapi.kernel.DeviceFunction;
+import dev.merapi.kernel.DevicePredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,8 +32,17 @@ public interface Primitives {
             DeviceBinaryOperator<T> op,
             Sink<T> out);
 
-    /** Puts the elements that are not dropped at 0, 1, 2 and so on, waits, and gives their number. Not in place. */
+    /** Puts the elements that are not dropped at 0, 1, 2 and so on, waits, and gives their number. */
     <T> long compact(Source<T> in, long count, ElementType<T> type, Sink<T> out);
+
+    /** Whether {@link #compact} may write over its input. */
+    boolean compactsInPlace(ElementType<?> type);
+
+    /**
+     * Puts the elements that pass a test at the front, and the others backwards from the end. It waits, and gives the
+     * number of the former. Not in place.
+     */
+    <T> long partition(Source<T> in, long count, DevicePredicate<? super T> test, Stored<T> out);
 
     /**
      * Puts the first key and the combined values of each run of neighbouring equal keys, waits, and gives the number
@@ -59,13 +69,25 @@ public interface Primitives {
     /** Sorts stably, in place. A comparator that is no order, or that faults, leaves a permutation. */
     <T> void mergeSort(Storage<T> data, long count, DeviceComparator<? super T> order);
 
-    /** Puts {@code initial} combined with each segment's elements in order, for at least one segment. Not in place. */
-    <T> void reduceSegments(Source<T> in, Offsets offsets, T initial, DeviceBinaryOperator<T> op, Stored<T> out);
+    /** Puts all elements in order, the left first among equals. A comparator that is no order gives a permutation. */
+    <T> void merge(Merging<T> in, Storage<T> out);
 
-    /** The longest segment that {@link #sortSegments} takes. */
-    int longestShortSegment(ElementType<?> type);
+    /**
+     * Puts some of the elements in order, and gives their number, perhaps before they are written. A comparator that is
+     * no order gives none twice.
+     */
+    <T> long mergeSets(Merging<T> in, Merging.Keeps keeps, Sink<T> out);
 
-    /** Sorts each segment as {@link #mergeSort} does. No element leaves its segment. One has at least two elements, and all are short. */
+    /**
+     * Puts {@code initial} combined with each segment's elements in order, for at least one segment. Without it, no segment
+     * may be empty. Not in place.
+     */
+    <T> void reduceSegments(Source<T> in, Offsets offsets, @Nullable T initial, DeviceBinaryOperator<T> op, Stored<T> out);
+
+    /** Whether {@link #sortSegments} takes these segments. */
+    boolean sortsSegments(ElementType<?> type, Offsets offsets);
+
+    /** Sorts each segment as {@link #mergeSort} does. No element leaves its segment. One has at least two elements. */
     <T> void sortSegments(Storage<T> data, Offsets offsets, DeviceComparator<? super T> order);
 
     /** Overwrites {@code counts} with how often each bin occurs. Elements are below {@code bins}, or dropped. */

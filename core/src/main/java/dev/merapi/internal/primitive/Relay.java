@@ -4,6 +4,7 @@ import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.runtime.operation.Workspace;
+import dev.merapi.kernel.DevicePredicate;
 import dev.merapi.kernel.KernelBody;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -58,6 +59,11 @@ public final class Relay<T> {
 
     /** Gives whether the result is in the twin, from where the caller must copy it. */
     public boolean finish() {
+        return finish(_ -> true);
+    }
+
+    /** The same, for passes that move only the elements at some indices. */
+    public boolean finish(DevicePredicate<Long> moved) {
         if (!guarded || (note == null && !inTwin)) return inTwin;
         Pointer<Boolean> wholeInTwin = noteSide();
         Storage<T> from = twin;
@@ -66,7 +72,9 @@ public final class Relay<T> {
         long copiers = copiers(work, size);
         work.launch(copiers, thread -> {
             if (!wholeInTwin.getUnchecked(0)) return;
-            for (long i = thread.globalIndex(); i < size; i += copiers) to.putUnchecked(i, from.at(i));
+            for (long i = thread.globalIndex(); i < size; i += copiers) {
+                if (moved.test(i)) to.putUnchecked(i, from.at(i));
+            }
         });
         return false;
     }

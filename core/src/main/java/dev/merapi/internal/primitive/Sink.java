@@ -14,4 +14,9 @@ public interface Sink<T> extends Serializable {
             if (value != null) put(tile.indexOf(slot), value);
         }
     }
+
+    /** Takes neighbouring results. A sink over memory drops those that lie outside it, and so never faults. */
+    default void putRun(Staged<T> run) {
+        run.putEach(this);
+    }
 }

@@ -1,5 +1,6 @@
 package dev.merapi.internal.primitive;
 
+import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.kernel.DeviceBiFunction;
 import dev.merapi.kernel.DeviceBiPredicate;
 import dev.merapi.kernel.DeviceFunction;
@@ -27,6 +28,11 @@ public final class Stages {
         return new Filtered<>(in, test);
     }
 
+    /** The elements that pass a test against one in memory, which a tile reads only once. */
+    public static <T, U> Source<T> filteredBy(Source<T> in, Pointer<U> other, DeviceBiPredicate<T, U> test) {
+        return new FilteredBy<>(in, other, test);
+    }
+
     /** The elements whose flag is true. The others are not computed. */
     public static <T> Source<T> masked(Source<T> in, Source<Boolean> mask) {
         return new Masked<>(in, mask);
@@ -52,6 +58,11 @@ public final class Stages {
     /** Whether each element starts a run. {@code equal} gets an element and then its successor. */
     public static <T> Source<Boolean> heads(Source<T> in, DeviceBiPredicate<? super T, ? super T> equal) {
         return adjacent(in, _ -> true, (previous, current) -> !equal.test(previous, current));
+    }
+
+    /** Whether each of {@code count} elements ends a run. {@code equal} gets an element and then its successor. */
+    public static <T> Source<Boolean> tails(Source<T> in, long count, DeviceBiPredicate<? super T, ? super T> equal) {
+        return new Tails<>(in, count - 1, equal);
     }
 
     /** A sink that passes a function of each result on. */
@@ -92,6 +103,28 @@ public final class Stages {
         @Override
         public int stagedBytes() {
             return in.stagedBytes();
+        }
+    }
+
+    private record FilteredBy<T, U>(Source<T> in, Pointer<U> other, DeviceBiPredicate<T, U> test) implements Source<T> {
+        @Override
+        public @Nullable T get(long index) {
+            return over(in).get(index);
+        }
+
+        @Override
+        public Source<T> stage(Tile tile) {
+            return over(in.stage(tile));
+        }
+
+        @Override
+        public int stagedBytes() {
+            return in.stagedBytes();
+        }
+
+        private Source<T> over(Source<T> elements) {
+            U value = other.getUnchecked(0);
+            return new Filtered<>(elements, element -> test.test(element, value));
         }
     }
 
@@ -144,9 +177,11 @@ public final class Stages {
         @Override
         public Source<R> stage(Tile tile) {
             Source<T> staged = in.stage(tile);
-            return slot -> slot % tile.width() == 0
-                    ? after(tile.indexOf((int) slot), staged.at(slot))
-                    : Objects.requireNonNull(next.apply(staged.at(slot - 1), staged.at(slot)));
+            return slot -> {
+                if (slot == 0) return after(tile.first(), staged.at(0));
+                T previous = slot % tile.width() == 0 ? in.at(tile.indexOf((int) slot) - 1) : staged.at(slot - 1);
+                return Objects.requireNonNull(next.apply(previous, staged.at(slot)));
+            };
         }
 
         @Override
@@ -156,6 +191,33 @@ public final class Stages {
 
         private R after(long index, T current) {
             return Objects.requireNonNull(index == 0 ? first.apply(current) : next.apply(in.at(index - 1), current));
+        }
+    }
+
+    private record Tails<T>(Source<T> in, long last, DeviceBiPredicate<? super T, ? super T> equal)
+            implements Source<Boolean> {
+        @Override
+        public Boolean get(long index) {
+            return ends(index, in.at(index));
+        }
+
+        @Override
+        public Source<Boolean> stage(Tile tile) {
+            Source<T> staged = in.stage(tile);
+            return slot -> {
+                long index = tile.indexOf((int) slot);
+                if (slot == tile.slots() - 1) return ends(index, staged.at(slot));
+                return !equal.test(staged.at(slot), (slot + 1) % tile.width() == 0 ? in.at(index + 1) : staged.at(slot + 1));
+            };
+        }
+
+        @Override
+        public int stagedBytes() {
+            return in.stagedBytes();
+        }
+
+        private boolean ends(long index, T current) {
+            return index == last || !equal.test(current, in.at(index + 1));
         }
     }
 

@@ -17,6 +17,10 @@ public record Stored<T>(Pointer<T> pointer, Alignment alignment) implements Stor
         private static final Alignment NATURAL = new Alignment(1);
     }
 
+    private record Quad(int a, int b, int c, int d) {}
+
+    private static final ElementType<Quad> QUAD = ElementType.of(Quad.class);
+
     /** On the host: the first {@code count} elements at a pointer. */
     public static <T> Stored<T> of(Pointer<T> pointer, long count) {
         long address = pointer.address();
@@ -26,14 +30,28 @@ public record Stored<T>(Pointer<T> pointer, Alignment alignment) implements Stor
                 address % WIDEST_ACCESS == 0 ? Alignment.WIDE : Alignment.NATURAL);
     }
 
+    public static <T> Stored<T> scratch(Workspace work, ElementType<T> type, long count) {
+        return of(work.scratch(type, count), count);
+    }
+
+    /** On the host: the same bytes as other elements, whose alignment is no stricter. */
+    public <U> Stored<U> as(ElementType<U> other) {
+        return new Stored<>(pointer.as(other), alignment);
+    }
+
     @Override
     public ElementType<T> type() {
         return pointer.type();
     }
 
     @Override
+    public long size() {
+        return pointer.length();
+    }
+
+    @Override
     public Stored<T> twin(Workspace work, long count) {
-        return of(work.scratch(type(), count), count);
+        return scratch(work, type(), count);
     }
 
     @Override
@@ -73,9 +91,30 @@ public record Stored<T>(Pointer<T> pointer, Alignment alignment) implements Stor
         }
     }
 
-    /** The pointer again, in a form that tells the compiler that it is at the start of its bounds. */
+    /** A record that takes several accesses moves in words, so that the lanes of each access are neighbours. */
+    @Override
+    public void putRun(Staged<T> run) {
+        Staged<T> inside = run.within(size());
+        int unit = elementAlignment();
+        if (!type().isDense() || unit == type().bytes() || unit < Integer.BYTES) inside.putEach(this::putUnchecked);
+        else if (unit == WIDEST_ACCESS) putWords(inside.as(QUAD));
+        else if (unit == Long.BYTES) putWords(inside.as(ElementType.LONG));
+        else putWords(inside.as(ElementType.INT));
+    }
+
+    private <W> void putWords(Staged<W> words) {
+        Pointer<W> out = start().as(words.elements().type());
+        words.putEach(out::setUnchecked);
+    }
+
+    private int elementAlignment() {
+        return Math.max(type().alignment(), Math.min(alignment.bytes(), Integer.lowestOneBit(type().bytes())));
+    }
+
+    /** The pointer again, in a form that tells the compiler how it is aligned, and that it is at the start of its bounds. */
     private Pointer<T> start() {
-        return pointer.atStart();
+        Pointer<T> start = pointer.atStart();
+        return elementAlignment() > type().alignment() ? start.assumeAligned(elementAlignment()) : start;
     }
 
     private Pointer<T> row(Tile tile, int row) {

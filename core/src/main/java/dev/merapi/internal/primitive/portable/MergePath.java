@@ -3,6 +3,7 @@ package dev.merapi.internal.primitive.portable;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.primitive.Bisection;
+import dev.merapi.internal.primitive.Merging;
 import dev.merapi.internal.primitive.Relay;
 import dev.merapi.internal.primitive.Sink;
 import dev.merapi.internal.primitive.Source;
@@ -18,7 +19,7 @@ import java.io.Serializable;
  * that overlap. That pair of runs is <i>torn</i>, and is split as if the whole left run came first.
  */
 @SuppressWarnings("serial") // lambdas are serializable only so that the compiler can find their code
-public final class MergePath {
+final class MergePath {
     /** A chunk has about eight times the bytes of its split, or more. */
     private static final int MIN_CHUNK_BYTES = 8 * Long.BYTES;
 
@@ -28,7 +29,7 @@ public final class MergePath {
     private MergePath() {}
 
     /** The elements of a source from {@code begin} to {@code end}. */
-    public record Run<T>(Source<T> source, long begin, long end) {
+    private record Run<T>(Source<T> source, long begin, long end) {
         long size() {
             return end - begin;
         }
@@ -51,16 +52,12 @@ public final class MergePath {
     }
 
     /** Merges two sorted runs, not both empty. Of equal elements, those of {@code left} come first. */
-    public static <T> void merge(
-            Passes passes,
-            ElementType<T> type,
-            Run<T> left,
-            Run<T> right,
-            DeviceComparator<? super T> order,
-            Sink<T> out) {
-        Chunks chunks = chunks(passes, type, left.size() + right.size());
+    static <T> void merge(Passes passes, Merging<T> in, Sink<T> out) {
+        Chunks chunks = chunks(passes, in.type(), in.count());
         Pointer<Long> splits = passes.work().scratch(ElementType.LONG, chunks.count());
-        mergePairs(passes, chunks, _ -> new Runs<>(left, right, 0), true, order, splits, Passes.unchecked(out));
+        Pairing<T> single =
+                _ -> new Runs<>(new Run<>(in.left(), 0, in.leftCount()), new Run<>(in.right(), 0, in.rightCount()), 0);
+        mergePairs(passes, chunks, single, true, in.order(), splits, Passes.unchecked(out));
     }
 
     static <T> void sort(Passes passes, Storage<T> data, long count, DeviceComparator<? super T> order) {

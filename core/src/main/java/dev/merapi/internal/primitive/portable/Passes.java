@@ -101,7 +101,7 @@ public record Passes(Workspace work, PortableTuning tuning) {
     }
 
     <T> Stored<T> scratch(ElementType<T> type, long count) {
-        return Stored.of(work.scratch(type, count), count);
+        return Stored.scratch(work, type, count);
     }
 
     /** The same sink for indices that the host has checked, where memory then needs no check of its own. */

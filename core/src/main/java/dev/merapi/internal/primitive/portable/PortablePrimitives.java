@@ -1,25 +1,30 @@
 package dev.merapi.internal.primitive.portable;
 
+import dev.merapi.error.ComputeException;
+import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.primitive.Merging;
 import dev.merapi.internal.primitive.Offsets;
 import dev.merapi.internal.primitive.Primitives;
 import dev.merapi.internal.primitive.Relay;
 import dev.merapi.internal.primitive.Sink;
 import dev.merapi.internal.primitive.Source;
+import dev.merapi.internal.primitive.Stages;
 import dev.merapi.internal.primitive.Storage;
 import dev.merapi.internal.primitive.Stored;
 import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.kernel.DeviceBinaryOperator;
 import dev.merapi.kernel.DeviceComparator;
 import dev.merapi.kernel.DeviceFunction;
+import dev.merapi.kernel.DevicePredicate;
 import org.jspecify.annotations.Nullable;
 
 /** The primitives as passes over chunks. */
 @SuppressWarnings("serial") // lambdas are serializable only so that the compiler can find their code
 public record PortablePrimitives(Passes passes) implements Primitives {
     /** Up to this length, one thread sorts a segment by insertion. */
-    private static final int SHORT_SEGMENT = 48;
+    public static final int SHORT_SEGMENT = 48;
 
     public PortablePrimitives(Workspace work) {
         this(Passes.of(work));
@@ -57,6 +62,24 @@ public record PortablePrimitives(Passes passes) implements Primitives {
     }
 
     @Override
+    public boolean compactsInPlace(ElementType<?> type) {
+        return false;
+    }
+
+    @Override
+    public <T> long partition(Source<T> in, long count, DevicePredicate<? super T> test, Stored<T> out) {
+        long passed = Packing.compact(passes, Stages.filtered(in, test), count, out);
+        long last = count - 1;
+        long failed = Packing.compact(
+                passes, Stages.filtered(in, test.negate()), count, (index, value) -> out.put(last - index, value));
+        if (passed + failed == count) return passed;
+        throw new ComputeException(
+                ErrorCode.INVALID_SIZE,
+                "of " + count + " elements " + passed + " passed the test and " + failed
+                        + " failed it; it must give one answer for an element");
+    }
+
+    @Override
     public <K, V> long reduceRuns(Runs<K, V> in, long count, Sink<K> keys, Sink<V> values) {
         return Packing.reduceRuns(passes, in, count, keys, values);
     }
@@ -85,14 +108,24 @@ public record PortablePrimitives(Passes passes) implements Primitives {
     }
 
     @Override
+    public <T> void merge(Merging<T> in, Storage<T> out) {
+        MergePath.merge(passes, in, out);
+    }
+
+    @Override
+    public <T> long mergeSets(Merging<T> in, Merging.Keeps keeps, Sink<T> out) {
+        return Matching.run(passes, in, keeps, out);
+    }
+
+    @Override
     public <T> void reduceSegments(
-            Source<T> in, Offsets offsets, T initial, DeviceBinaryOperator<T> op, Stored<T> out) {
+            Source<T> in, Offsets offsets, @Nullable T initial, DeviceBinaryOperator<T> op, Stored<T> out) {
         SegmentTree.reduce(passes, in, offsets, initial, op, out);
     }
 
     @Override
-    public int longestShortSegment(ElementType<?> type) {
-        return SHORT_SEGMENT;
+    public boolean sortsSegments(ElementType<?> type, Offsets offsets) {
+        return offsets.longest() <= SHORT_SEGMENT;
     }
 
     @Override

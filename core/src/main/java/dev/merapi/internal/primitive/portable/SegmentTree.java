@@ -4,6 +4,7 @@ import dev.merapi.internal.primitive.Offsets;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.Stored;
 import dev.merapi.kernel.DeviceBinaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A segmented reduction whose work is even whatever the segments' lengths. A node of level {@code l} holds the total of
@@ -15,7 +16,7 @@ final class SegmentTree {
     private SegmentTree() {}
 
     static <T> void reduce(
-            Passes passes, Source<T> in, Offsets offsets, T initial, DeviceBinaryOperator<T> op, Stored<T> out) {
+            Passes passes, Source<T> in, Offsets offsets, @Nullable T initial, DeviceBinaryOperator<T> op, Stored<T> out) {
         long count = offsets.count();
         int shift = passes.tuning().segmentShift();
         Stored<T> nodes = passes.scratch(out.type(), 2 * (count >>> shift) + 1);
@@ -25,8 +26,8 @@ final class SegmentTree {
             buildLevel(passes, children, count >>> bits, bits, offsets, op, nodes);
         }
         passes.forEach(offsets.segments(), segment -> {
-            T total = initial;
             long next = offsets.start(segment);
+            T total = initial == null ? in.at(next++) : initial;
             long end = offsets.start(segment + 1);
             while (next < end) {
                 int fitting = Math.min(

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 record Combiner<T>(ElementType<T> type, DeviceBinaryOperator<T> op) {
     static final Combiner<Integer> INT_SUM = new Combiner<>(ElementType.INT, (a, b) -> a + b);
     static final Combiner<Long> LONG_SUM = new Combiner<>(ElementType.LONG, (a, b) -> a + b);
+    static final Combiner<Long> LONG_MAX = new Combiner<>(ElementType.LONG, (a, b) -> Math.max(a, b));
 
     @Nullable
     T join(@Nullable T a, @Nullable T b) {

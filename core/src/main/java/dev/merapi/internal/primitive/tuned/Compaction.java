@@ -6,57 +6,80 @@ import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.primitive.Sink;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.runtime.operation.Workspace;
+import dev.merapi.kernel.DevicePredicate;
 import dev.merapi.kernel.KernelBody;
 import dev.merapi.kernel.KernelThread;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
-/** Drops the missing elements in one pass, and keeps the order of the others. */
+/**
+ * Drops the missing elements in one pass, and keeps the order of the others. A block writes only once all before it
+ * have read, so it works in place.
+ *
+ * @param parting if given, no element is missing, and those that fail it go to the end of the output, backwards
+ */
 record Compaction<T>(
-        Tiling tiling, Source<T> in, ElementType<T> type, LookBack<Long> lookBack, Sink<T> out, Pointer<Long> kept)
+        Tiling tiling,
+        Source<T> in,
+        ElementType<T> type,
+        @Nullable DevicePredicate<? super T> parting,
+        Places places,
+        Sink<T> out)
         implements KernelBody {
-    static <T> long run(Workspace work, Tiling tiling, Source<T> in, ElementType<T> type, Sink<T> out) {
-        Pointer<Long> kept = work.mailbox(ElementType.LONG);
+    static <T> long run(
+            Workspace work,
+            Tiling tiling,
+            Source<T> in,
+            ElementType<T> type,
+            @Nullable DevicePredicate<? super T> parting,
+            Sink<T> out) {
+        Places places = Places.open(work, tiling.blocks());
         work.launch(
-                tiling.blocks(),
-                tiling.geometry().shape(),
-                0,
-                new Compaction<>(tiling, in, type, LookBack.open(work, tiling, Combiner.LONG_SUM, 0L), out, kept));
-        return work.receive(kept);
+                tiling.blocks(), tiling.geometry().shape(), 0, new Compaction<>(tiling, in, type, parting, places, out));
+        return work.receive(places.total());
     }
+
+    /** A warp's elements: the index of the first, their number, and how many are kept. */
+    private record Part(long start, int size, int kept) {}
 
     @Override
     public void run(KernelThread thread) {
-        Pointer<Long> exchange = lookBack.exchange(tiling.geometry());
         WarpResults<T> staging = WarpResults.reserve(type, tiling.geometry());
-        int total = tiling.isWhole() ? stage(tiling.whole(), staging) : stage(tiling.ragged(), staging);
-        long before = Objects.requireNonNull(lookBack.before(exchange, (long) total, (int) exchange.length()));
-        staging.drain(0, total, out, before);
-        if (Threads.block() == Threads.blocks() - 1
-                && Threads.index() == tiling.geometry().threads() - 1) kept.setUnchecked(0, before + total);
+        Part part = tiling.isWhole() ? stage(tiling.whole(), staging) : stage(tiling.ragged(), staging);
+        long before = places.claim(tiling.geometry(), part.kept);
+        staging.drain(0, part.kept, out, before);
+        if (parting == null) return;
+        int end = staging.capacity();
+        staging.drain(end - (part.size - part.kept), end, out, tiling.count() - (part.start - before) - end);
     }
 
-    /** Packs the warp's elements, and gives their number. */
-    private int stage(Share share, WarpResults<T> staging) {
+    /** Packs the warp's kept elements at the front, and any that are parted from them at the back. */
+    private Part stage(Share share, WarpResults<T> staging) {
         Source<T> items = share.read(in);
         Pointer<T> held = Threads.registers(type, share.width());
-        Pointer<Byte> present = Threads.registers(ElementType.BYTE, share.width());
+        int perWarp = Intrinsics.warpSize() * share.slots();
+        int offset = Threads.warp() * perWarp;
         int total = 0;
         for (int row = 0; row < share.rows(); row++) {
-            int mine = 0;
+            int slot = row * share.width();
+            int kept = 0;
             for (int i = 0; i < share.width(); i++) {
-                T item = items.get((long) row * share.width() + i);
-                present.setUnchecked(i, (byte) (item == null ? 0 : 1));
+                T item = items.get(slot + i);
                 if (item == null) continue;
                 held.setUnchecked(i, item);
-                mine++;
+                if (parting == null || parting.test(item)) kept |= 1 << i;
             }
+            int mine = Integer.bitCount(kept);
             int upTo = Objects.requireNonNull(Combiner.INT_SUM.scanWarp(mine));
             int next = staging.room(total + upTo - mine, mine);
+            int back = staging.capacity() - 1 - (share.place(slot) - offset - next);
             for (int i = 0; i < share.width(); i++) {
-                if (present.getUnchecked(i) != 0) staging.set(next++, held.getUnchecked(i));
+                if ((kept & 1 << i) != 0) staging.set(next++, held.getUnchecked(i));
+                else if (parting != null && share.has(slot + i))
+                    staging.set(staging.room(back--, 1), held.getUnchecked(i));
             }
             total += Intrinsics.shuffle(upTo, Intrinsics.warpSize() - 1);
         }
-        return total;
+        return new Part(share.start() + offset, Threads.clamp(share.size() - offset, perWarp), total);
     }
 }

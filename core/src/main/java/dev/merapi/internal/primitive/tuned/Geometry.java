@@ -1,6 +1,7 @@
 package dev.merapi.internal.primitive.tuned;
 
 import dev.merapi.internal.kernel.BlockShape;
+import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.Specialized;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,11 @@ record Geometry(int threads, int rows, int width, int raggedRows, int blocksPerU
         implements Specialized {
     int slots() {
         return rows * width;
+    }
+
+    /** In a kernel. */
+    int warps() {
+        return threads / Intrinsics.warpSize();
     }
 
     int tileSize() {

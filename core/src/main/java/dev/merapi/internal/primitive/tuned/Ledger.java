@@ -14,11 +14,9 @@ import org.jspecify.annotations.Nullable;
  */
 record Ledger<T>(ElementType<T> type, Pointer<Long> words, int epoch, int entries) {
     /** The entry holds no value, for its block had none. */
-    static final int EMPTY = 1;
-    /** The entry holds its own block's value. */
-    static final int OWN = 2;
-    /** The entry holds the value of its block and all before it. */
-    static final int TOTAL = 3;
+    private static final int EMPTY = 1;
+
+    static final int FULL = 2;
 
     static <T> Ledger<T> open(Workspace work, ElementType<T> type, long entries) {
         Workspace.Board board = work.board(entries * parts(type));
@@ -35,9 +33,9 @@ record Ledger<T>(ElementType<T> type, Pointer<Long> words, int epoch, int entrie
         return Threads.registers(ElementType.INT, (type.bytes() + Integer.BYTES - 1) / Integer.BYTES);
     }
 
-    void write(Pointer<Integer> buffer, int entry, int state, @Nullable T value) {
+    void write(Pointer<Integer> buffer, int entry, @Nullable T value) {
         if (value != null) buffer.as(type).setUnchecked(0, value);
-        long tag = (long) (epoch << 2 | (value == null ? EMPTY : state)) << Integer.SIZE;
+        long tag = (long) (epoch << 2 | (value == null ? EMPTY : FULL)) << Integer.SIZE;
         for (int part = 0; part < parts(type); part++) {
             Intrinsics.atomicStore(
                     Scalar.LONG, Space.GLOBAL, address(entry, part), tag | (buffer.getUnchecked(part) & 0xFFFF_FFFFL));
@@ -60,7 +58,7 @@ record Ledger<T>(ElementType<T> type, Pointer<Long> words, int epoch, int entrie
     /** The value in the buffer, which is meaningless unless the state that was read with it has one. */
     @Nullable
     T value(Pointer<Integer> buffer, int state) {
-        return Threads.peek(buffer.as(type), 0, state >= OWN);
+        return Threads.peek(buffer.as(type), 0, state == FULL);
     }
 
     private long address(int entry, int part) {

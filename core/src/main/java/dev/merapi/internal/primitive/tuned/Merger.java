@@ -6,13 +6,14 @@ import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.kernel.Space;
 import dev.merapi.internal.primitive.Source;
+import dev.merapi.internal.primitive.Staged;
 import dev.merapi.internal.primitive.Storage;
 import dev.merapi.internal.primitive.Tile;
 import dev.merapi.kernel.DeviceComparator;
 import java.util.Objects;
 
 /**
- * Merges sorted runs of a tile in shared memory, by the merge path of Green, McColl and Bader. Ties go to the left.
+ * Merges sorted runs of a tile in shared memory, by the merge path. Ties go to the left.
  *
  * <p>Each thread searches for its own start. If the comparator is no order, it may then end elsewhere than the next one
  * starts, which would lose and double elements. Such a merge is <i>torn</i>, and leaves its runs as they are.
@@ -49,24 +50,17 @@ record Merger<T>(
         return Threads.index() * geometry.slots();
     }
 
-    /**
-     * Fills the tile with {@code fromLeft} elements from the index {@code left}, and the rest from {@code right}. All
-     * loads are issued before the first store.
-     */
-    void load(Source<T> in, long left, int fromLeft, long right) {
+    /** Fills the tile. All loads are issued before the first store, so a slot past the end repeats the last element. */
+    void load(Source<T> in, TilePath.Window window) {
         int me = Threads.index();
-        long early = left + me;
-        long late = right - fromLeft + me;
-        if (size == geometry.tileSize()) {
+        long late = window.right() - window.fromLeft();
+        if (size > 0) {
             for (int slot = 0; slot < geometry.slots(); slot++) {
-                int row = slot * geometry.threads();
-                mine.setUnchecked(slot, in.at((row < fromLeft - me ? early : late) + row));
+                int place = Math.min(slot * geometry.threads() + me, size - 1);
+                mine.setUnchecked(slot, in.at((place < window.fromLeft() ? window.left() : late) + place));
             }
             for (int slot = 0; slot < geometry.slots(); slot++)
                 tile.setUnchecked(slot * geometry.threads() + me, mine.getUnchecked(slot));
-        } else {
-            for (int row = 0; row < size - me; row += geometry.threads())
-                tile.setUnchecked(row + me, in.at((row < fromLeft - me ? early : late) + row));
         }
         torn.setUnchecked(me, 0);
         if (me == 0) finished.setUnchecked(0, 0);
@@ -79,14 +73,13 @@ record Merger<T>(
     }
 
     void store(Storage<T> out, long start) {
-        if (size == geometry.tileSize()) {
+        if (size == geometry.tileSize() && out.type().bytes() <= Long.BYTES) {
             out.putAll(
                     new Tile(start + Threads.index(), geometry.slots(), 1, geometry.threads()),
                     slot -> tile.getUnchecked(slot * geometry.threads() + Threads.index()));
             return;
         }
-        for (int place = Threads.index(); place < size; place += geometry.threads())
-            out.putUnchecked(start + place, tile.getUnchecked(place));
+        out.putRun(new Staged<>(tile, 0, size, start, Threads.index(), geometry.threads()));
     }
 
     /**
@@ -160,25 +153,38 @@ record Merger<T>(
     /** Whether a merge is not torn. The whole block calls it, and has then done with reading the tile. */
     private boolean holds(int number, boolean hasSuccessor, int stop) {
         Intrinsics.barrier();
-        if (hasSuccessor && starts.getUnchecked(Threads.index() + 1L) != stop)
-            Intrinsics.atomicStore(Scalar.INT, Space.SHARED, torn.addressOf(number), 1);
+        if (hasSuccessor && starts.getUnchecked(Threads.index() + 1L) != stop) tear(number);
         Intrinsics.barrier();
-        return torn.getUnchecked(number) == 0;
+        return !isTorn(number);
+    }
+
+    void tear(int number) {
+        Intrinsics.atomicStore(Scalar.INT, Space.SHARED, torn.addressOf(number), 1);
+    }
+
+    boolean isTorn(int number) {
+        return torn.getUnchecked(number) != 0;
+    }
+
+    /** Where the left run stands once the merge has filled the places up to {@code from}. */
+    int search(int left, int right, int end, int from) {
+        int taken = from - left;
+        int i = left + Math.max(0, taken - (end - right));
+        int high = left + Math.min(taken, right - left);
+        while (i < high) {
+            int middle = (i + high) >>> 1;
+            if (order.compare(tile.getUnchecked(middle), tile.getUnchecked(right + from - 1 - middle)) <= 0)
+                i = middle + 1;
+            else high = middle;
+        }
+        return i;
     }
 
     /** Fills this thread's slots with the elements that the merge puts at {@code from} and after. Gives where it stops in the left run. */
     private int take(int left, int right, int end, int from) {
-        int taken = from - left;
-        int i = left + Math.max(0, taken - (end - right));
-        int high = left + Math.min(taken, right - left);
-        int sum = left + right + taken;
-        while (i < high) {
-            int middle = (i + high) >>> 1;
-            if (order.compare(tile.getUnchecked(middle), tile.getUnchecked(sum - 1 - middle)) <= 0) i = middle + 1;
-            else high = middle;
-        }
+        int i = search(left, right, end, from);
         starts.setUnchecked(Threads.index(), i);
-        int j = sum - i;
+        int j = right + from - i;
         T a = Threads.peek(tile, i, i < size);
         T b = Threads.peek(tile, j, j < size);
         for (int slot = 0; slot < geometry.slots(); slot++) {

@@ -24,14 +24,14 @@ import java.util.Objects;
  * that. So the block checks the arrangement as it writes, and if it finds a flaw it writes the tile again, repaired.
  */
 record RadixPass<T>(
-        Tiling tiling, Storage<T> in, Storage<T> out, DeviceFunction<T, Long> key, int shift, DigitLookBack lookBack)
+        Tiling tiling, Storage<T> in, Storage<T> out, DeviceFunction<T, Long> key, int shift, Pointer<Integer> commonest, DigitLookBack lookBack)
         implements KernelBody {
     private static final ElementType<Character> ORIGIN = ElementType.of(char.class);
 
     /**
      * A block's shared memory.
      *
-     * @param cursors for each warp and digit: first the count, and then the next free place in the tile
+     * @param cursors for each warp and digit: first the count, and then the next free place in the tile. A spare one for each lane follows
      * @param bases for each digit, what turns a place in the tile into an index of the output
      * @param origins for each place, where in the tile its element was; not kept for distinct keys
      * @param notes the totals of the warps that scan the digits, and then whether the arrangement has a flaw
@@ -45,10 +45,10 @@ record RadixPass<T>(
 
     @Override
     public void run(KernelThread thread) {
-        int size = tiling.geometry().tileSize();
+        int size = padded(tiling.geometry().tileSize());
         Room<T> room = new Room<>(
                 Threads.shared(in.type(), size),
-                Threads.shared(ElementType.INT, warps() * RADIX),
+                Threads.shared(ElementType.INT, warps() * RADIX + Intrinsics.warpSize()),
                 Threads.shared(ElementType.LONG, RADIX),
                 Threads.shared(ORIGIN, keepsOrigins() ? size : 1),
                 Threads.shared(ElementType.INT, flawNote() + 1));
@@ -57,7 +57,12 @@ record RadixPass<T>(
     }
 
     private int warps() {
-        return tiling.geometry().threads() / Intrinsics.warpSize();
+        return tiling.geometry().warps();
+    }
+
+    /** Where a place lies in shared memory. Ordered keys give runs of one length, which would all start in one bank. */
+    private static int padded(int place) {
+        return place + (place >>> Integer.numberOfTrailingZeros(Intrinsics.warpSize()));
     }
 
     private static int flawNote() {
@@ -75,6 +80,7 @@ record RadixPass<T>(
     private void sort(Share share, Room<T> room) {
         int me = Threads.index();
         Source<T> source = share.read(in);
+        int common = commonest.getUnchecked(0) & (RADIX - 1);
         Pointer<T> items = Threads.registers(in.type(), share.slots());
         for (int slot = 0; slot < share.slots(); slot++) {
             if (share.has(slot)) items.setUnchecked(slot, source.at(slot));
@@ -101,22 +107,38 @@ record RadixPass<T>(
         if (me < RADIX) first = openCursors(room, first);
         Intrinsics.barrier();
 
-        int last = tiling.geometry().tileSize() - 1;
-        for (int slot = 0; slot < share.slots(); slot++) {
-            if (share.has(slot)) {
-                T item = items.getUnchecked(slot);
-                int place = Threads.clamp(Threads.add(cursors, digit(item), 1), last);
-                room.elements.setUnchecked(place, item);
-                if (keepsOrigins()) room.origins.setUnchecked(place, (char) share.place(slot));
-            }
-            Intrinsics.warpBarrier();
-        }
+        arrange(share, room, items, cursors, common);
         if (me < RADIX) room.bases.setUnchecked(me, lookBack.start(me, count) - first);
         Intrinsics.barrier();
 
         if (!write(share, room)) Intrinsics.atomicStore(Scalar.INT, Space.SHARED, room.notes.addressOf(flawNote()), 1);
         Intrinsics.barrier();
         if (room.notes.getUnchecked(flawNote()) != 0) repair(share, room);
+    }
+
+    /**
+     * Increments of one cursor run one after another, so the lanes with the commonest digit count among themselves. They
+     * still increment a spare one, since with a branch here the assembler would run out of registers.
+     */
+    private void arrange(Share share, Room<T> room, Pointer<T> items, Pointer<Integer> cursors, int common) {
+        long earlierLanes = (1L << Intrinsics.lane()) - 1;
+        int spare = (warps() - Threads.warp()) * RADIX + Intrinsics.lane();
+        int nextCommon = cursors.getUnchecked(common);
+        for (int slot = 0; slot < share.slots(); slot++) {
+            T item = Threads.peek(items, slot, share.has(slot));
+            int digit = item != null && share.has(slot) ? digit(item) : -1;
+            long crowd = Intrinsics.ballot(digit == common);
+            if (item != null && share.has(slot)) {
+                int drawn = Threads.add(cursors, digit == common ? spare : digit, 1);
+                int place = digit == common ? nextCommon + Threads.count(crowd & earlierLanes) : drawn;
+                int at = padded(Threads.clamp(place, tiling.geometry().tileSize() - 1));
+                room.elements.setUnchecked(at, item);
+                if (keepsOrigins()) room.origins.setUnchecked(at, (char) share.place(slot));
+            }
+            nextCommon += Threads.count(crowd);
+            // On the simulator, the vote has ordered the rows already.
+            if (Intrinsics.compiled()) Intrinsics.warpBarrier();
+        }
     }
 
     /** Turns the counts of this thread's digit into each warp's first place, and gives the digit's own. */
@@ -141,10 +163,11 @@ record RadixPass<T>(
         boolean ordered = true;
         for (int slot = 0; slot < share.slots(); slot++) {
             if (!share.has(slot)) continue;
-            int place = share.place(slot);
-            T element = room.elements.getUnchecked(place);
-            ordered &= rank(room, Math.max(0, place - 1)) <= rank(room, place);
-            out.put(room.bases.getUnchecked(digit(element)) + place, element);
+            int at = padded(share.offset()) + slot * padded(Intrinsics.warpSize());
+            int previous = at - (Intrinsics.lane() == 0 ? 2 : 1);
+            T element = room.elements.getUnchecked(at);
+            ordered &= rank(room, slot == 0 ? Math.max(0, previous) : previous) <= rank(room, at);
+            put(room, share.place(slot), element);
         }
         return ordered;
     }
@@ -154,26 +177,32 @@ record RadixPass<T>(
         for (int place = Threads.index();
                 place < share.size();
                 place += tiling.geometry().threads()) {
-            long mine = rank(room, place);
+            long mine = rank(room, padded(place));
             int truePlace = place;
             int end = Math.min(share.size(), place + Intrinsics.warpSize());
             for (int other = Math.max(0, place - Intrinsics.warpSize()); other < end; other++) {
-                long theirs = rank(room, other);
+                long theirs = rank(room, padded(other));
                 if (other < place && theirs > mine) truePlace--;
                 if (other > place && theirs < mine) truePlace++;
             }
-            T element = room.elements.getUnchecked(place);
-            out.put(room.bases.getUnchecked(digit(element)) + truePlace, element);
+            T element = room.elements.getUnchecked(padded(place));
+            put(room, truePlace, element);
         }
+    }
+
+    /** Only a fault can lead outside the data. */
+    private void put(Room<T> room, int place, T element) {
+        long index = room.bases.getUnchecked(digit(element)) + place;
+        if (Long.compareUnsigned(index, tiling.count()) < 0) out.putUnchecked(index, element);
     }
 
     /**
      * A number that grows along a rightly arranged tile. The earlier passes sorted the lower digits, so for distinct
      * keys those tell all that the origin would.
      */
-    private long rank(Room<T> room, int place) {
-        T element = room.elements.getUnchecked(place);
-        if (keepsOrigins()) return (long) digit(element) << Character.SIZE | room.origins.getUnchecked(place);
+    private long rank(Room<T> room, int at) {
+        T element = room.elements.getUnchecked(at);
+        if (keepsOrigins()) return (long) digit(element) << Character.SIZE | room.origins.getUnchecked(at);
         long lower = key.apply(element) & (-1L >>> (Long.SIZE - Byte.SIZE - shift));
         return in.type().bytes() <= Integer.BYTES ? (int) lower ^ Integer.MIN_VALUE : lower ^ Long.MIN_VALUE;
     }

@@ -36,24 +36,26 @@ final class RadixSort {
         }
     }
 
-    /** Turns each digit's counts into starts, with a block for each, and notes whether the digit varies. */
-    private record Starts(Pointer<Long> counts, long count, Pointer<Byte> varies) implements KernelBody {
+    /** Turns each digit's counts into starts, with a block for each, and notes whether it varies and its commonest value. */
+    private record Starts(Pointer<Long> counts, long count, Pointer<Byte> varies, Pointer<Integer> commonest) implements KernelBody {
         @Override
         public void run(KernelThread thread) {
             int perLane = RADIX / Intrinsics.warpSize();
             Pointer<Long> mine = counts.plus((long) Threads.block() * RADIX + (long) Intrinsics.lane() * perLane);
             Pointer<Long> held = Threads.registers(ElementType.LONG, perLane);
             long sum = 0;
-            boolean constant = false;
+            long most = 0;
             for (int i = 0; i < perLane; i++) {
                 held.setUnchecked(i, sum);
                 sum += mine.getUnchecked(i);
-                constant |= mine.getUnchecked(i) == count;
+                most = Math.max(most, mine.getUnchecked(i) * RADIX + Intrinsics.lane() * perLane + i);
             }
             long before = Objects.requireNonNull(Combiner.LONG_SUM.scanWarp(sum)) - sum;
             for (int i = 0; i < perLane; i++) mine.setUnchecked(i, before + held.getUnchecked(i));
-            boolean skipped = thread.any(constant);
-            if (Intrinsics.lane() == 0) varies.setUnchecked(Threads.block(), (byte) (skipped ? 0 : 1));
+            most = Objects.requireNonNull(Combiner.LONG_MAX.reduceWarp(most));
+            if (Intrinsics.lane() != 0) return;
+            varies.setUnchecked(Threads.block(), (byte) (most / RADIX == count ? 0 : 1));
+            commonest.setUnchecked(Threads.block(), (int) (most % RADIX));
         }
     }
 
@@ -63,6 +65,7 @@ final class RadixSort {
         long count = tiling.count();
         Storage<T> twin = data.twin(work, count);
         Pointer<Long> starts = work.scratch(ElementType.LONG, (long) keyBytes * RADIX);
+        Pointer<Integer> commonest = work.scratch(ElementType.INT, keyBytes);
         Pointer<Long> mailbox = work.mailbox(ElementType.LONG);
         Histogram.launch(
                 work,
@@ -77,20 +80,21 @@ final class RadixSort {
                 keyBytes,
                 new BlockShape(work.device().warpSize(), 0),
                 0,
-                new Starts(starts, count, mailbox.as(ElementType.BYTE)));
+                new Starts(starts, count, mailbox.as(ElementType.BYTE), commonest));
         Relay<T> relay = new Relay<>(work, data, twin, count, false, work.mayFault());
         long varies = work.receive(mailbox);
         for (int digit = 0; digit < keyBytes; digit++) {
             int shift = digit * Byte.SIZE;
             if ((byte) (varies >>> shift) == 0) continue;
             Pointer<Long> digitStarts = starts.plus((long) digit * RADIX).first(RADIX);
+            Pointer<Integer> common = commonest.plus(digit).first(1);
             relay.pass((from, to) -> {
                 DigitLookBack lookBack = DigitLookBack.open(work, tiling.blocks(), digitStarts);
                 work.launch(
                         tiling.blocks(),
                         tiling.geometry().shape(),
                         0,
-                        relay.guard(new RadixPass<>(tiling, from, to, key, shift, lookBack)));
+                        relay.guard(new RadixPass<>(tiling, from, to, key, shift, common, lookBack)));
             });
         }
         return relay.finish() ? twin : data;

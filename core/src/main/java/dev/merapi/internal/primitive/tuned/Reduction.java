@@ -58,7 +58,7 @@ record Reduction<T>(
 
     @Override
     public void run(KernelThread thread) {
-        int warps = geometry.threads() / Intrinsics.warpSize();
+        int warps = geometry.warps();
         Pointer<T> totals = Threads.shared(combiner.type(), warps);
         Pointer<Byte> present = Threads.shared(ElementType.BYTE, warps);
         Pointer<Integer> buffer = ledger.buffer();
@@ -73,7 +73,7 @@ record Reduction<T>(
         total = combiner.reduceWarp(lane < warps && present.getUnchecked(lane) != 0 ? totals.getUnchecked(lane) : null);
         if (lane != 0) return;
         if (!gathers) {
-            ledger.write(buffer, Threads.block(), Ledger.OWN, total);
+            ledger.write(buffer, Threads.block(), total);
             return;
         }
         total = combiner.join(initial, total);
@@ -100,7 +100,7 @@ record Reduction<T>(
             int state = ledger.read(buffer, mine ? at + Intrinsics.lane() : at);
             if (Intrinsics.ballot(state == 0) == 0) {
                 total = combiner.join(
-                        total, combiner.reduceWarp(mine && state == Ledger.OWN ? ledger.value(buffer, state) : null));
+                        total, combiner.reduceWarp(mine && state == Ledger.FULL ? ledger.value(buffer, state) : null));
                 at += Intrinsics.warpSize();
             }
         }

@@ -42,7 +42,7 @@ record RunReduction<K, V>(
                 tiling.blocks(),
                 tiling.geometry().shape(),
                 0,
-                new RunReduction<>(tiling, in, LookBack.open(work, tiling, spans, null), keys, values, runs));
+                new RunReduction<>(tiling, in, LookBack.open(work, tiling.blocks(), spans, null), keys, values, runs));
         return work.receive(runs);
     }
 
@@ -51,7 +51,7 @@ record RunReduction<K, V>(
 
     @Override
     public void run(KernelThread thread) {
-        Pointer<Span<V>> exchange = lookBack.exchange(tiling.geometry());
+        LookBack.Room<Span<V>> exchange = lookBack.reserve(tiling.geometry());
         WarpResults<K> keys = WarpResults.reserve(in.keyType(), tiling.geometry());
         WarpResults<V> values = WarpResults.reserve(in.valueType(), tiling.geometry());
         Part<V> part = tiling.isWhole() ? stage(tiling.whole(), keys, values) : stage(tiling.ragged(), keys, values);

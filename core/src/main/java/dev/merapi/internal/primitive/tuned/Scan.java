@@ -22,13 +22,13 @@ record Scan<T>(Tiling tiling, Source<T> in, LookBack<T> lookBack, Sink<T> out) i
                 tiling.blocks(),
                 tiling.geometry().shape(),
                 0,
-                new Scan<>(tiling, in, LookBack.open(work, tiling, combiner, initial), out));
+                new Scan<>(tiling, in, LookBack.open(work, tiling.blocks(), combiner, initial), out));
     }
 
     @Override
     public void run(KernelThread thread) {
         Geometry geometry = tiling.geometry();
-        Pointer<T> exchange = lookBack.exchange(geometry);
+        LookBack.Room<T> exchange = lookBack.reserve(geometry);
         Pointer<T> sums = Threads.shared(lookBack.combiner().type(), geometry.threads() * geometry.rows())
                 .plus((long) Threads.warp() * Intrinsics.warpSize() * geometry.rows());
         if (tiling.isWhole()) scan(tiling.whole(), exchange, sums);
@@ -36,7 +36,7 @@ record Scan<T>(Tiling tiling, Source<T> in, LookBack<T> lookBack, Sink<T> out) i
     }
 
     /** A ragged share has one slot, so a thread has either all its slots or none. */
-    private void scan(Share share, Pointer<T> exchange, Pointer<T> sums) {
+    private void scan(Share share, LookBack.Room<T> exchange, Pointer<T> sums) {
         Combiner<T> combiner = lookBack.combiner();
         boolean live = share.has(0);
         Pointer<T> striped = sums.plus(Intrinsics.lane());

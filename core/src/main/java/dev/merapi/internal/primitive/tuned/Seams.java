@@ -9,7 +9,7 @@ import dev.merapi.internal.runtime.operation.Workspace;
 
 /**
  * Checks the splits of a merge pass in the kernel that finds them. The tiles of a pair of runs take each element once
- * only if every split is from none to a whole tile above the one before, which a comparator that is no order can break.
+ * only if every split {@linkplain RunPair#follows follows} the one before.
  * The two threads that find a tile's splits each swap theirs into the tile's word, so the later one sees both.
  *
  * @param words one for each tile, and then another for each, which is tagged if a torn pair starts there
@@ -18,7 +18,7 @@ record Seams(Pointer<Long> words, int epoch, long tiles) {
     private static final int SPLIT_BITS = 34;
 
     /** The most elements whose splits fit. */
-    static final long MAX_COUNT = (1L << SPLIT_BITS) - 1;
+    static final long MAX_COUNT = (1L << (SPLIT_BITS - 1)) - 1;
 
     static Seams open(Workspace work, long tiles) {
         Workspace.Board board = work.board(2 * tiles);
@@ -30,8 +30,8 @@ record Seams(Pointer<Long> words, int epoch, long tiles) {
         long mine = tag() | split;
         long previous = hasPrevious ? swap(tile - 1, mine) : 0;
         long next = hasNext ? swap(tile, mine) : 0;
-        return (!isTagged(previous) || Long.compareUnsigned(mine - previous, tileSize) <= 0)
-                && (!isTagged(next) || Long.compareUnsigned(next - mine, tileSize) <= 0);
+        return (!isTagged(previous) || RunPair.follows(previous - tag(), split, tileSize))
+                && (!isTagged(next) || RunPair.follows(split, next - tag(), tileSize));
     }
 
     void tear(long firstTile) {

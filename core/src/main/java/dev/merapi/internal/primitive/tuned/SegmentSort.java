@@ -10,7 +10,7 @@ import dev.merapi.kernel.KernelBody;
 import dev.merapi.kernel.KernelThread;
 
 /**
- * Sorts short segments in place. A block takes as many whole segments as surely fit its tile, and merge sorts the tile.
+ * Sorts the short segments in place. A block takes as many whole segments as surely fit its tile, and merge sorts the tile.
  * No element leaves its segment, so a merge of two runs concerns only the one segment that crosses from one to the other.
  *
  * @param firsts for each block, its first segment
@@ -25,8 +25,8 @@ record SegmentSort<T>(
 
     static <T> void launch(
             Workspace work, Geometry geometry, Storage<T> data, Offsets offsets, DeviceComparator<? super T> order) {
-        // The segments that start within one stride end within one tile.
-        long stride = geometry.tileSize() - offsets.longest() + 1;
+        // The short segments that start within one stride end within one tile, and a long one is the last to start there.
+        long stride = geometry.tileSize() - Math.min(offsets.longest(), longest(geometry)) + 1;
         long blocks = Math.ceilDiv(offsets.count(), stride);
         Pointer<Long> firsts = work.scratch(ElementType.LONG, blocks + 1);
         work.launch(blocks + 1, thread -> {
@@ -45,6 +45,8 @@ record SegmentSort<T>(
     public void run(KernelThread thread) {
         long firstSegment = firsts.getUnchecked(Threads.block());
         long endSegment = firsts.getUnchecked(Threads.block() + 1L);
+        if (firstSegment == endSegment) return;
+        if (offsets.start(endSegment) - offsets.start(endSegment - 1) > longest(geometry)) endSegment--;
         long start = offsets.start(firstSegment);
         int size = (int) (offsets.start(endSegment) - start);
         if (size == 0) return;
@@ -66,8 +68,8 @@ record SegmentSort<T>(
                 head = offsets.start(next);
             }
         }
-        merger.load(data, start, 0, start);
-        merger.sortPart(heads, (int) offsets.longest());
+        merger.load(data, TilePath.Window.plain(start, size));
+        merger.sortPart(heads, (int) Math.min(offsets.longest(), geometry.slots()));
         for (int threads = 1; threads * geometry.slots() < size; threads *= 2) {
             int middle = (Threads.index() & -(2 * threads)) + threads;
             int right = middle * geometry.slots();

@@ -43,6 +43,11 @@ final class Threads {
         return (int) Intrinsics.atomic(AtomicKind.ADD, Scalar.INT, Space.SHARED, counters.addressOf(index), amount);
     }
 
+    /** The number of lanes in a mask. */
+    static int count(long mask) {
+        return Intrinsics.warpSize() <= Integer.SIZE ? Integer.bitCount((int) mask) : Long.bitCount(mask);
+    }
+
     /** The highest lane in a mask, or 0 if it is empty. */
     static int highestLane(long mask) {
         if (Intrinsics.warpSize() <= Integer.SIZE)

@@ -4,6 +4,8 @@ import dev.merapi.internal.artifact.Target;
 import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.primitive.KeyBits;
+import dev.merapi.internal.primitive.Merging;
 import dev.merapi.internal.primitive.Offsets;
 import dev.merapi.internal.primitive.Primitives;
 import dev.merapi.internal.primitive.Sink;
@@ -14,11 +16,12 @@ import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.kernel.DeviceBinaryOperator;
 import dev.merapi.kernel.DeviceComparator;
 import dev.merapi.kernel.DeviceFunction;
+import dev.merapi.kernel.DevicePredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The tuned form of each primitive. What is too large for its tiles goes to the portable form. */
+/** The tuned form of each primitive. Elements too large for a device's shared memory go to the portable form. */
 public final class TunedPrimitives implements Primitives {
     private final Workspace work;
     private final Primitives portable;
@@ -41,13 +44,13 @@ public final class TunedPrimitives implements Primitives {
         Tuning tuning = new Tuning(device);
         int bytes = type.bytes();
         return Stream.of(
-                        tuning.transform(bytes),
-                        tuning.reduce(bytes),
-                        tuning.scan(bytes),
+                        tuning.transform(bytes, bytes),
+ tuning.reduce(bytes, bytes),
+ tuning.scan(type, bytes),
                         tuning.compact(bytes),
                         tuning.runs(Integer.BYTES, bytes),
                         tuning.runs(bytes, bytes),
-                        tuning.radix(bytes),
+                        tuning.radix(bytes, true),
                         tuning.tileSort(bytes),
                         tuning.merge(bytes))
                 .flatMapToInt(geometry -> IntStream.of(geometry.raggedSize(), geometry.tileSize()))
@@ -56,10 +59,26 @@ public final class TunedPrimitives implements Primitives {
                 .toArray();
     }
 
+    /** The length up to which segments are sorted in one pass, so that tests can try those around it. */
+    public static int longestShortSegment(DeviceInfo device, ElementType<?> type) {
+        return SegmentSort.longest(new Tuning(device).tileSort(type.bytes()));
+    }
+
     @Override
     public <T> void transform(Source<T> in, long count, Sink<T> out) {
-        int bytes = out instanceof Storage<T> storage ? storage.type().bytes() : Integer.BYTES;
-        Transform.launch(work, spread(tuning.transform(bytes), count), in, out);
+        if (!(out instanceof Storage<T> storage)) {
+            Transform.launch(work, spread(tuning.scatter(in.stagedBytes()), count), in, out);
+        } else if (in instanceof Stored<T> from && out instanceof Stored<T> to && isWords(to.type())) {
+            long words = count * (to.type().bytes() / Integer.BYTES);
+            transform(from.as(ElementType.INT), words, to.as(ElementType.INT));
+        } else {
+            Transform.launch(work, spread(tuning.transform(storage.type().bytes(), in.stagedBytes()), count), in, out);
+        }
+    }
+
+    /** Whether a plain copy is better made of ints. */
+    private static boolean isWords(ElementType<?> type) {
+        return type.scalar() == null && type.alignment() >= Integer.BYTES;
     }
 
     @Override
@@ -68,7 +87,7 @@ public final class TunedPrimitives implements Primitives {
         if (isLarge(type)) return portable.reduce(in, count, type, initial, op);
         return Reduction.run(
                 work,
-                tuning.reduce(in.stagedBytes()),
+                tuning.reduce(type.bytes(), in.stagedBytes()),
                 tuning.reduceBlocks(),
                 in,
                 count,
@@ -86,21 +105,33 @@ public final class TunedPrimitives implements Primitives {
             Sink<T> out) {
         if (isLarge(type)) portable.scan(in, count, type, initial, op, out);
         else
-            Scan.launch(work, new Tiling(tuning.scan(type.bytes()), count), in, new Combiner<>(type, op), initial, out);
+            Scan.launch(work, new Tiling(tuning.scan(type, in.stagedBytes()), count), in, new Combiner<>(type, op), initial, out);
     }
 
     @Override
     public <T> long compact(Source<T> in, long count, ElementType<T> type, Sink<T> out) {
         if (isLarge(type)) return portable.compact(in, count, type, out);
-        return Compaction.run(work, new Tiling(tuning.compact(type.bytes()), count), in, type, out);
+        return Compaction.run(work, new Tiling(tuning.compact(Math.max(type.bytes(), in.stagedBytes())), count), in, type, null, out);
+    }
+
+    @Override
+    public boolean compactsInPlace(ElementType<?> type) {
+        return !isLarge(type);
+    }
+
+    @Override
+    public <T> long partition(Source<T> in, long count, DevicePredicate<? super T> test, Stored<T> out) {
+        ElementType<T> type = out.type();
+        if (isLarge(type)) return portable.partition(in, count, test, out);
+        return Compaction.run(work, new Tiling(tuning.compact(Math.max(type.bytes(), in.stagedBytes())), count), in, type, test, out);
     }
 
     @Override
     public <K, V> long reduceRuns(Runs<K, V> in, long count, Sink<K> keys, Sink<V> values) {
-        if (isLarge(in.keyType()) || isLarge(in.valueType())) return portable.reduceRuns(in, count, keys, values);
+        if (!tuning.fits(in.keyType().bytes() + in.valueType().bytes())) return portable.reduceRuns(in, count, keys, values);
         return RunReduction.run(
                 work,
-                new Tiling(tuning.runs(in.keyType().bytes(), in.valueType().bytes()), count),
+                new Tiling(tuning.runs(Math.max(in.keyType().bytes(), in.keys().stagedBytes()), Math.max(in.valueType().bytes(), in.values().stagedBytes())), count),
                 in,
                 keys,
                 values);
@@ -108,51 +139,77 @@ public final class TunedPrimitives implements Primitives {
 
     @Override
     public <T> void radixSort(Storage<T> data, long count, DeviceFunction<T, Long> key, int keyBytes) {
-        if (isLarge(data.type()) || count > DigitLookBack.MAX_COUNT) {
+        boolean wide = data.type().bytes() > Tuning.MAX_RADIX_BYTES;
+        if (count > (wide ? IndirectSort.MAX_COUNT : DigitLookBack.MAX_COUNT)) {
             portable.radixSort(data, count, key, keyBytes);
-            return;
+        } else if (wide) {
+            IndirectSort.run(work, this, data, count, KeyBits.narrowest(key, keyBytes));
+        } else {
+            Tiling tiling = spread(tuning.radix(data.type().bytes(), key instanceof DistinctKey), count);
+            Storage<T> sorted = RadixSort.run(work, tuning, tiling, data, key, keyBytes);
+            if (!sorted.equals(data)) transform(sorted, count, data);
         }
-        Storage<T> sorted =
-                RadixSort.run(work, tuning, spread(tuning.radix(data.type().bytes()), count), data, key, keyBytes);
-        if (!sorted.equals(data)) transform(sorted, count, data);
     }
 
     @Override
     public <T> void mergeSort(Storage<T> data, long count, DeviceComparator<? super T> order) {
-        if (isLarge(data.type()) || count > Seams.MAX_COUNT) portable.mergeSort(data, count, order);
-        else
-            MergeSort.run(
-                    work,
-                    tuning.tileSort(data.type().bytes()),
-                    tuning.merge(data.type().bytes()),
-                    data,
-                    count,
-                    order);
+        if (merges(data.type(), count)) mergeSortOf(data, count, order).sortAll(work);
+        else portable.mergeSort(data, count, order);
+    }
+
+    private <T> MergeSort<T> mergeSortOf(Storage<T> data, long count, DeviceComparator<? super T> order) {
+        int bytes = data.type().bytes();
+        return new MergeSort<>(tuning.tileSort(bytes), tuning.merge(bytes), data, count, order);
+    }
+
+    @Override
+    public <T> void merge(Merging<T> in, Storage<T> out) {
+        if (merges(in.type(), in.count())) {
+            TilePath.Cut cut = new TilePath.Cut(tuning.merge(in.type().bytes()), false);
+            new TileMerge<>(TilePath.of(work, cut, in), out).launch(work, kernel -> kernel);
+        } else {
+            portable.merge(in, out);
+        }
+    }
+
+    @Override
+    public <T> long mergeSets(Merging<T> in, Merging.Keeps keeps, Sink<T> out) {
+        if (!merges(in.type(), in.count())) return portable.mergeSets(in, keeps, out);
+        return SetMerge.run(work, tuning.sets(in.type().bytes()), in, keeps, out);
+    }
+
+    private boolean merges(ElementType<?> type, long count) {
+        return !isLarge(type) && count <= Seams.MAX_COUNT;
     }
 
     @Override
     public <T> void reduceSegments(
-            Source<T> in, Offsets offsets, T initial, DeviceBinaryOperator<T> op, Stored<T> out) {
+            Source<T> in, Offsets offsets, @Nullable T initial, DeviceBinaryOperator<T> op, Stored<T> out) {
         long mean = Math.min(offsets.longest(), offsets.count() / offsets.segments());
         if (isLarge(out.type()) || mean < tuning.leastMeanForWarps()) {
             portable.reduceSegments(in, offsets, initial, op, out);
             return;
         }
-        WarpFold<T> fold = new WarpFold<>(tuning.segmentReduce(in.stagedBytes()), in, new Combiner<>(out.type(), op));
+        WarpFold<T> fold = new WarpFold<>(tuning.segmentReduce(out.type().bytes(), in.stagedBytes()), in, new Combiner<>(out.type(), op));
         int shift = tuning.pieceShift(
                 offsets.count(), work.device().warpSize() * fold.geometry().slots());
         SegmentReduction.launch(work, fold, shift, offsets, initial, out);
     }
 
     @Override
-    public int longestShortSegment(ElementType<?> type) {
-        return isLarge(type) ? portable.longestShortSegment(type) : SegmentSort.longest(tuning.tileSort(type.bytes()));
+    public boolean sortsSegments(ElementType<?> type, Offsets offsets) {
+        return merges(type, offsets.count()) || portable.sortsSegments(type, offsets);
     }
 
     @Override
     public <T> void sortSegments(Storage<T> data, Offsets offsets, DeviceComparator<? super T> order) {
-        if (isLarge(data.type())) portable.sortSegments(data, offsets, order);
-        else SegmentSort.launch(work, tuning.tileSort(data.type().bytes()), data, offsets, order);
+        if (!merges(data.type(), offsets.count())) {
+            portable.sortSegments(data, offsets, order);
+            return;
+        }
+        MergeSort<T> sort = mergeSortOf(data, offsets.count(), order);
+        SegmentSort.launch(work, sort.first(), data, offsets, order);
+        if (offsets.longest() > SegmentSort.longest(sort.first())) LongSegments.sort(work, sort, offsets);
     }
 
     @Override
@@ -174,7 +231,7 @@ public final class TunedPrimitives implements Primitives {
                 : new Tiling(geometry, count);
     }
 
-    private static boolean isLarge(ElementType<?> type) {
-        return type.bytes() > Tuning.MAX_ELEMENT_BYTES;
+    private boolean isLarge(ElementType<?> type) {
+        return !tuning.fits(type.bytes());
     }
 }

@@ -1,14 +1,15 @@
 package dev.merapi.internal.primitive.tuned;
 
 import dev.merapi.internal.driver.DeviceInfo;
+import dev.merapi.internal.kernel.ElementType;
 
 /**
  * Every tuning number of the tuned primitives, as measured on an H100 and an H200. A device with less shared memory gets tiles
  * that fit it, and the simulator gets small ones, so that a few thousand elements cross many tiles.
  */
 final class Tuning {
-    /** Larger elements do not fit a useful tile. */
-    static final int MAX_ELEMENT_BYTES = 64;
+    /** A radix sort moves larger elements only once, after it has sorted their keys and indices. */
+    static final int MAX_RADIX_BYTES = 64;
 
     /** A warp adds at most so many totals one after another, since each addition to a float may round it by 2^-24. */
     static final int MAX_SERIAL_STEPS = 1 << 12;
@@ -20,25 +21,37 @@ final class Tuning {
     private static final int SIMULATED_THREADS = 128;
     private static final int SIMULATED_SLOTS = 8;
 
+    private static final int UNIT_REGISTERS = 1 << 16;
+    private static final int THREAD_REGISTERS = 255;
+    /** Blocks give up threads for registers only down to this size. */
+    private static final int SMALL_BLOCK = 128;
+    /** The elements that a block keeps in shared memory beside its tile, at most. */
+    private static final int SPARE_ELEMENTS = 16;
+
+    private static final LookBack.Tree TREE = new LookBack.Tree(5);
+    private static final LookBack.Tree SIMULATED_TREE = new LookBack.Tree(1);
+
     /**
      * What a kernel wants, whatever its elements are.
      *
      * @param threadBytes the registers that hold one thread's elements
      * @param rowBytes the neighbouring bytes of one lane
+     * @param working how many more elements a thread holds as it computes
      */
-    private record Wish(int threads, int threadBytes, int rowBytes, int blocksPerUnit) {}
+    private record Wish(int threads, int threadBytes, int rowBytes, int blocksPerUnit, int working) {}
 
-    private static final Wish TRANSFORM = new Wish(512, 16, 16, 0);
-    private static final Wish REDUCE = new Wish(512, 128, 64, 0);
-    private static final Wish SEGMENT_REDUCE = new Wish(128, 64, 32, 0);
-    private static final Wish SCAN = new Wish(256, 240, 16, 3);
-    private static final Wish COMPACT = new Wish(384, 128, 32, 4);
-    private static final Wish RUNS = new Wish(256, 256, 64, 3);
-    private static final Wish HISTOGRAM = new Wish(512, 64, 16, 4);
-    private static final Wish DIGIT_HISTOGRAM = new Wish(1024, 64, 16, 1);
-    private static final Wish RADIX = new Wish(512, 128, 0, 2);
-    private static final Wish WIDE_RADIX = new Wish(512, 256, 0, 1);
-    private static final Wish TILE_SORT = new Wish(512, 64, 0, 3);
+    private static final Wish TRANSFORM = new Wish(512, 16, 16, 0, 0);
+    private static final Wish REDUCE = new Wish(512, 128, 64, 0, 2);
+    private static final Wish SEGMENT_REDUCE = new Wish(128, 64, 32, 0, 2);
+    private static final Wish SCAN = new Wish(256, 240, 16, 3, 2);
+    private static final Wish COMPACT = new Wish(384, 128, 32, 4, 0);
+    private static final Wish RUNS = new Wish(256, 256, 64, 3, 2);
+    private static final Wish HISTOGRAM = new Wish(512, 64, 16, 4, 0);
+    private static final Wish DIGIT_HISTOGRAM = new Wish(1024, 64, 16, 1, 0);
+    private static final Wish RADIX = new Wish(512, 128, 0, 2, 0);
+    private static final Wish WIDE_RADIX = new Wish(512, 256, 0, 1, 0);
+    private static final Wish TILE_SORT = new Wish(512, 64, 0, 3, 2);
+    private static final Wish SETS = new Wish(256, 76, 0, 5, 2);
 
     private final DeviceInfo device;
     private final boolean simulated;
@@ -48,22 +61,49 @@ final class Tuning {
         this.simulated = device.has(DeviceInfo.Trait.SIMULATED);
     }
 
-    Geometry transform(int bytes) {
-        return geometry(TRANSFORM, bytes, TRANSFORM.threadBytes, false);
+    /** Whether a warp's elements fit the shared memory. All do that on NVIDIA's cards. */
+    boolean fits(int bytes) {
+        return (long) (device.warpSize() + SPARE_ELEMENTS) * bytes <= device.sharedBytesPerBlock();
     }
 
-    /** A reduction keeps only its input in registers. With none to load, its lambdas are not worth many copies. */
-    Geometry reduce(int stagedBytes) {
-        return geometry(REDUCE, stagedBytes == 0 ? VECTOR_BYTES : stagedBytes, REDUCE.threadBytes, false);
+    static LookBack.Tree tree(DeviceInfo device) {
+        return device.has(DeviceInfo.Trait.SIMULATED) ? SIMULATED_TREE : TREE;
+    }
+
+    /** A thread stores one vector, or as many as end with an element. Narrow results may come of wider elements. */
+    Geometry transform(int bytes, int stagedBytes) {
+        int widest = Math.max(bytes, stagedBytes == 0 ? bytes : Math.min(stagedBytes, Integer.BYTES));
+        int width = Math.max(Integer.highestOneBit(TRANSFORM.rowBytes / widest), wholeVectors(bytes));
+        return new Geometry(threads(TRANSFORM, 1, bytes, 0), 1, Math.min(width, mostSlots()), 1, 0, 0);
+    }
+
+    /** For a sink that takes single elements, whose accesses are neighbours only if the lanes' elements are. */
+    Geometry scatter(int stagedBytes) {
+        int rows = slots(TRANSFORM.threadBytes, stagedBytes);
+        return new Geometry(threads(TRANSFORM, rows, stagedBytes, 0), rows, 1, 1, 0, 0);
+    }
+
+    Geometry reduce(int bytes, int stagedBytes) {
+        return fold(REDUCE, bytes, stagedBytes);
     }
 
     int reduceBlocks() {
         return device.units() * 16;
     }
 
-    Geometry segmentReduce(int stagedBytes) {
-        return geometry(
-                SEGMENT_REDUCE, stagedBytes == 0 ? VECTOR_BYTES : stagedBytes, SEGMENT_REDUCE.threadBytes, false);
+    Geometry segmentReduce(int bytes, int stagedBytes) {
+        return fold(SEGMENT_REDUCE, bytes, stagedBytes);
+    }
+
+    /**
+     * A reduction keeps only its input in registers. With none to load, or with large results, its lambdas are not worth many
+     * copies.
+     */
+    private Geometry fold(Wish wish, int bytes, int stagedBytes) {
+        int each = Math.max(stagedBytes == 0 ? VECTOR_BYTES : stagedBytes, bytes > MAX_RADIX_BYTES ? bytes : 0);
+        int slots = slots(wish.threadBytes, each);
+        int width = width(wish, slots, each);
+        return new Geometry(threads(wish, 1, bytes, bytes / 2), slots / width, width, 1, 0, 0);
     }
 
     /** Below this mean length, a warp for each segment has too many idle lanes. */
@@ -82,28 +122,38 @@ final class Tuning {
     }
 
     /** The rows are odd in number, which keeps the lanes' consecutive sums in different banks. */
-    Geometry scan(int bytes) {
-        Geometry most = geometry(SCAN, bytes, shareable(SCAN), true);
-        return new Geometry(
-                most.threads(),
-                simulated ? 3 : (most.rows() - 1) | 1,
-                most.width(),
-                1,
-                most.blocksPerUnit(),
-                most.prefetchTiles());
+    Geometry scan(ElementType<?> type, int stagedBytes) {
+        int bytes = Math.max(Math.max(type.bytes(), stagedBytes), type.components().size() * Integer.BYTES);
+        int slots = Math.max(bytes <= 2 * MAX_RADIX_BYTES ? 3 : 1, slots(shareable(SCAN), bytes));
+        int width = width(SCAN, slots, stagedBytes == 0 ? type.bytes() : stagedBytes);
+        int rows = simulated ? Math.min(3, slots) : slots / width;
+        return singlePass(SCAN, (rows - 1) | 1, width, bytes, bytes / width);
     }
 
     Geometry compact(int bytes) {
-        return geometry(COMPACT, bytes, shareable(COMPACT), true);
+        return packing(COMPACT, bytes);
     }
 
     /** Each of a key and a value takes at least a register. */
     Geometry runs(int keyBytes, int valueBytes) {
-        return geometry(RUNS, held(keyBytes) + held(valueBytes), shareable(RUNS), true);
+        return packing(RUNS, held(keyBytes) + held(valueBytes));
+    }
+
+    private Geometry packing(Wish wish, int bytes) {
+        int slots = slots(shareable(wish), bytes);
+        int width = width(wish, slots, bytes);
+        return singlePass(wish, slots / width, width, bytes, bytes);
+    }
+
+    private Geometry singlePass(Wish wish, int rows, int width, int bytes, int sharedPerSlot) {
+        int slots = rows * width;
+        int threads = threads(wish, slots, bytes, slots * sharedPerSlot);
+        int ahead = simulated ? 0 : PREFETCH_BYTES / (threads * slots * bytes);
+        return new Geometry(threads, rows, width, 1, blocks(wish, threads, slots, bytes), ahead);
     }
 
     Geometry histogram(int stagedBytes) {
-        return geometry(HISTOGRAM, held(stagedBytes), HISTOGRAM.threadBytes, false);
+        return counting(HISTOGRAM, held(stagedBytes));
     }
 
     int histogramBytes() {
@@ -111,7 +161,13 @@ final class Tuning {
     }
 
     Geometry digitHistogram(int bytes) {
-        return geometry(DIGIT_HISTOGRAM, bytes, DIGIT_HISTOGRAM.threadBytes, false);
+        return counting(DIGIT_HISTOGRAM, bytes);
+    }
+
+    private Geometry counting(Wish wish, int bytes) {
+        int slots = slots(wish.threadBytes, bytes);
+        int width = width(wish, slots, bytes);
+        return new Geometry(threads(wish, 1, 1, 0), slots / width, width, 1, wish.blocksPerUnit, 0);
     }
 
     int digitHistogramBytes() {
@@ -122,7 +178,7 @@ final class Tuning {
      * A radix pass needs a thread for each digit, and its cursors take a kilobyte for each warp. Wide elements get one
      * large tile for each unit, since a digit's run in a smaller one is too short to be written at the memory's speed.
      */
-    Geometry radix(int bytes) {
+    Geometry radix(int bytes, boolean distinct) {
         boolean wide = isRoomy() && bytes >= Long.BYTES;
         Wish wish = wide ? WIDE_RADIX : RADIX;
         int threads = isRoomy() ? wish.threads : RadixSort.RADIX;
@@ -130,6 +186,8 @@ final class Tuning {
         int slots = slots(
                 wide ? Math.min(wish.threadBytes, device.sharedBytesPerBlock() * 5 / 8 / threads) : shareable(wish),
                 bytes);
+        // Two blocks that keep origins fit a unit only with slightly smaller tiles.
+        if (!wide && !distinct && isRoomy()) slots -= slots / 16;
         return new Geometry(threads, slots, 1, Math.min(slots, simulated ? 2 : 4), wish.blocksPerUnit, 0);
     }
 
@@ -139,21 +197,25 @@ final class Tuning {
         return simulated ? 0 : (long) geometry.tileSize() * device.units() / (geometry.blocksPerUnit() == 1 ? 4 : 2);
     }
 
-    /** The slots are odd in number, which keeps the threads' consecutive parts in different banks. */
     Geometry tileSort(int bytes) {
-        int threads = isRoomy() ? TILE_SORT.threads : Math.min(threads(TILE_SORT), 256);
-        return new Geometry(
-                threads,
-                slots(shareable(TILE_SORT), bytes) | 1,
-                1,
-                1,
-                bytes <= Long.BYTES ? TILE_SORT.blocksPerUnit : 0,
-                0);
+        return merging(TILE_SORT, bytes);
     }
 
     Geometry merge(int bytes) {
         Geometry first = tileSort(bytes);
-        return new Geometry(first.threads() / 2, first.rows(), 1, 1, 2 * first.blocksPerUnit(), 0);
+        int threads = Math.max(device.warpSize(), first.threads() / 2);
+        return new Geometry(threads, first.rows(), 1, 1, first.threads() / threads * first.blocksPerUnit(), 0);
+    }
+
+    Geometry sets(int bytes) {
+        return merging(SETS, bytes);
+    }
+
+    /** The slots are odd in number, which keeps the threads' consecutive parts in different banks. */
+    private Geometry merging(Wish wish, int bytes) {
+        int slots = slots(shareable(wish), bytes) | 1;
+        int threads = Math.min(threads(wish, slots, bytes, slots * bytes), isRoomy() ? wish.threads : 256);
+        return new Geometry(threads, slots, 1, 1, blocks(wish, threads, slots, bytes), 0);
     }
 
     /** The lanes that search for one split of a merge: many while latency counts, and one when traffic does. */
@@ -161,25 +223,48 @@ final class Tuning {
         return splits <= 512 ? 32 : splits <= 8192 ? 8 : 1;
     }
 
-    private Geometry geometry(Wish wish, int bytes, int threadBytes, boolean prefetches) {
-        int slots = slots(threadBytes, bytes);
-        int width = Integer.highestOneBit(Math.clamp(wish.rowBytes / bytes, 1, simulated ? slots / 2 + 1 : slots));
-        int threads = threads(wish);
-        int ahead = prefetches && !simulated ? PREFETCH_BYTES / (threads * slots * bytes) : 0;
-        return new Geometry(threads, slots / width, width, 1, wish.blocksPerUnit, ahead);
+    private int slots(int threadBytes, int bytes) {
+        return Math.clamp(threadBytes / held(bytes), 1, mostSlots());
     }
 
-    private int slots(int threadBytes, int bytes) {
-        int slots = Math.max(1, threadBytes / held(bytes));
-        return simulated ? Math.min(slots, SIMULATED_SLOTS) : slots;
+    private int mostSlots() {
+        return simulated ? SIMULATED_SLOTS : Integer.MAX_VALUE;
+    }
+
+    private int width(Wish wish, int slots, int bytes) {
+        int wanted = Math.max(wish.rowBytes / bytes, wholeVectors(bytes));
+        return Integer.highestOneBit(Math.min(wanted, simulated ? slots / 2 + 1 : slots));
+    }
+
+    /** The fewest elements that fill whole vectors, if a thread can hold so many; else 1. */
+    private static int wholeVectors(int bytes) {
+        int elements = Math.max(1, VECTOR_BYTES / Integer.lowestOneBit(bytes));
+        return bytes > Integer.BYTES && elements * bytes <= MAX_RADIX_BYTES ? elements : 1;
     }
 
     private static int held(int bytes) {
         return Math.max(bytes, Integer.BYTES);
     }
 
-    private int threads(Wish wish) {
-        return simulated ? SIMULATED_THREADS : Math.min(wish.threads, device.maxBlockSize());
+    /** Fewer than the wish where large elements would overflow the registers, or half of the shared memory. */
+    private int threads(Wish wish, int slots, int bytes, int sharedPerThread) {
+        int warp = device.warpSize();
+        int threads = simulated ? SIMULATED_THREADS : Math.min(wish.threads, device.maxBlockSize());
+        int registers = registers(wish, slots, bytes) * Math.max(1, wish.blocksPerUnit);
+        while ((threads > SMALL_BLOCK && threads * registers > UNIT_REGISTERS)
+                || (threads > warp && threads * sharedPerThread > device.sharedBytesPerBlock() / 2))
+            threads = Math.max(1, threads / 2 / warp) * warp;
+        return threads;
+    }
+
+    private static int blocks(Wish wish, int threads, int slots, int bytes) {
+        int wanted = wish.blocksPerUnit * wish.threads / Math.max(threads, SMALL_BLOCK);
+        return Math.clamp(UNIT_REGISTERS / (threads * registers(wish, slots, bytes)), 1, wanted);
+    }
+
+    /** An estimate. The wishes were measured with elements of up to eight bytes, so those fit. */
+    private static int registers(Wish wish, int slots, int bytes) {
+        return bytes <= Long.BYTES ? 1 : Math.min(THREAD_REGISTERS, 10 + (slots + wish.working) * bytes / Integer.BYTES);
     }
 
     /** A thread's bytes, as far as the block's fit half of the shared memory. */

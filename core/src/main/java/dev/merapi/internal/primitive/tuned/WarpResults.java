@@ -4,14 +4,18 @@ import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.primitive.Sink;
+import dev.merapi.internal.primitive.Staged;
 
 /** A warp's results in shared memory, where they wait until the look-back tells their place. */
 record WarpResults<T>(Pointer<T> elements, int capacity) {
     /** In a kernel: this warp's part of a new shared array with room for a whole tile. */
     static <T> WarpResults<T> reserve(ElementType<T> type, Geometry geometry) {
+        return within(Threads.shared(type, geometry.tileSize()), geometry);
+    }
+
+    static <T> WarpResults<T> within(Pointer<T> tile, Geometry geometry) {
         int capacity = Intrinsics.warpSize() * geometry.slots();
-        return new WarpResults<>(
-                Threads.shared(type, geometry.tileSize()).plus((long) Threads.warp() * capacity), capacity);
+        return new WarpResults<>(tile.plus((long) Threads.warp() * capacity), capacity);
     }
 
     T get(int index) {
@@ -28,13 +32,14 @@ record WarpResults<T>(Pointer<T> elements, int capacity) {
         return Threads.clamp(index, capacity - count);
     }
 
-    /** Writes the elements at {@code from..to} to the sink at {@code base} plus their index, in aligned rows. */
+    /** Writes the elements at {@code from..to} to the sink at {@code base} plus their index. */
     void drain(int from, int to, Sink<T> out, long base) {
-        int end = Math.min(to, capacity);
-        for (int i = Intrinsics.lane() - ((int) base & (Intrinsics.warpSize() - 1));
-                i < end;
-                i += Intrinsics.warpSize()) {
-            if (i >= from) out.put(base + i, get(i));
-        }
+        out.putRun(new Staged<>(
+                elements,
+                Threads.clamp(from, capacity),
+                Threads.clamp(to, capacity),
+                base,
+                Intrinsics.lane(),
+                Intrinsics.warpSize()));
     }
 }

@@ -1,6 +1,8 @@
 package dev.merapi.internal.primitive.tuned;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertIterableEquals;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -8,6 +10,8 @@ import dev.merapi.algorithm.DeviceRange;
 import dev.merapi.algorithm.DeviceVector;
 import dev.merapi.algorithm.Histograms;
 import dev.merapi.algorithm.Keyed;
+import dev.merapi.algorithm.Multisets;
+import dev.merapi.algorithm.Segments;
 import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.runtime.RuntimeContext;
 import dev.merapi.runtime.Context;
@@ -27,7 +31,7 @@ class WholeTilesTest {
     private static Stream<int[]> inputs(Context gpu) {
         DeviceInfo device = RuntimeContext.of(gpu).info();
         Tuning tuning = new Tuning(device);
-        Geometry radix = tuning.radix(Integer.BYTES);
+        Geometry radix = tuning.radix(Integer.BYTES, true);
         long tiles = Math.ceilDiv(tuning.leastForWholeTiles(radix), radix.tileSize()) + 1;
         long edge = TunedPrimitives.suits(device) ? tiles * radix.tileSize() : 2048;
         return IntStream.of(-1, 0, 1, radix.tileSize() + 777)
@@ -110,6 +114,36 @@ class WholeTilesTest {
                     .isEqualTo(-1);
             assertThat(Arrays.mismatch(runs.values().toIntArray(), runSums)).isEqualTo(-1);
             assertThat(counts.toLongArray()).isEqualTo(bins);
+        }
+    }
+
+    @OnEveryDevice
+    void mergesAndRearrangementsAgreeWithTheJdk(Context gpu) {
+        int[] ints = inputs(gpu).findFirst().orElseThrow();
+        int third = ints.length / 3;
+        int[] bounds = {0, 5, third, ints.length};
+        Arrays.setAll(ints, i -> ints[i] >> 14);
+        int[] sorted = Arrays.stream(ints).sorted().toArray();
+        int[] odd = Arrays.stream(ints).filter(x -> x % 2 != 0).toArray();
+        int[] even = Arrays.stream(ints).filter(x -> x % 2 == 0).toArray();
+        try (var data = DeviceVector.of(gpu, ints);
+                var parted = data.toVector();
+                var offsets = DeviceVector.of(gpu, bounds);
+                var best = data.topK(20, Integer::compare)) {
+            assertArrayEquals(Arrays.copyOf(sorted, 20), best.toIntArray());
+            assertEquals(odd.length, parted.partition(x -> x % 2 != 0));
+            assertArrayEquals(IntStream.concat(Arrays.stream(odd), Arrays.stream(even)).toArray(), parted.toIntArray());
+            parted.removeIf(x -> x % 2 != 0);
+            assertArrayEquals(even, parted.toIntArray());
+
+            Segments.sort(data, offsets, Integer::compare);
+            for (int i = 1; i < bounds.length; i++) Arrays.sort(ints, bounds[i - 1], bounds[i]);
+            assertArrayEquals(ints, data.toIntArray());
+            try (var merged = Multisets.merge(data.slice(5, third), data.slice(third, ints.length), Integer::compare);
+                    var rest = Multisets.difference(merged, data.slice(5, third), Integer::compare)) {
+                assertArrayEquals(Arrays.stream(ints, 5, ints.length).sorted().toArray(), merged.toIntArray());
+                assertArrayEquals(Arrays.copyOfRange(ints, third, ints.length), rest.toIntArray());
+            }
         }
     }
 }
