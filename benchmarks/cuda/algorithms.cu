@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "data.cuh"
+#include "only.cuh"
 
 #define CHECK(call)                                                              \
   if (cudaError_t status = (call); status != cudaSuccess) {                      \
@@ -58,6 +59,7 @@ void* pinned;
 // `run` follows CUB's convention: with null scratch it only reports the scratch size.
 template <class Run>
 void measure(const std::string& name, int log2n, const void* result, size_t resultBytes, Run run) {
+  if (!wanted(name)) return;
   size_t bytes = 0;
   CHECK(run(nullptr, bytes));
   void* scratch = allocate<char>(bytes + 1);

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "data.cuh"
+#include "only.cuh"
 #include "timing.cuh"
 
 __global__ void makeValues(long long n, int* values) {
@@ -19,6 +20,7 @@ __global__ void makeOffsets(long long segments, long long mean, int* offsets) {
 // `run` follows CUB's convention: with null scratch it only reports the scratch size.
 template <class Run>
 void measureCub(const std::string& name, int log2n, Run run) {
+  if (!wanted(name)) return;
   size_t bytes = 0;
   CHECK(run(nullptr, bytes));
   Array<char> scratch(bytes + 1);

@@ -1,25 +1,20 @@
 package dev.merapi.benchmarks;
 
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import java.util.regex.Pattern;
 
 /** Times the cases of one size by the host's clock, from the call until the result is ready, as the baselines do. */
 public final class Cases {
-    private static final int ROUNDS = 21;
-    private static final int LEAST_CALLS = 5;
-    private static final long LEAST_NANOS = 100_000_000;
-
-    // Host code counts in a short call, and HotSpot's best compiler takes many calls to reach it.
-    private static final long SHORT_CALL_NANOS = 1_000_000;
-    private static final int SHORT_WARM_UP_CALLS = 20_000;
-    private static final long SHORT_WARM_UP_NANOS = 1_500_000_000;
-    private static final int SHORT_ROUNDS = 101;
-
     private final Runnable finish;
     private final int log2n;
     private final Pattern only;
     private final Consumer<Timing> results;
+    private final List<String> failed = new ArrayList<>();
 
     Cases(Runnable finish, int log2n, Pattern only, Consumer<Timing> results) {
         this.finish = finish;
@@ -41,24 +36,48 @@ public final class Cases {
     /** The same for a call that spoils its input, which {@code prepare} restores off the clock. */
     public void measure(String name, Runnable prepare, Runnable call, Runnable check) {
         if (!wants(name)) return;
-        time(prepare, call); // compiles the kernels
-        long[] nanos = new long[warmUp(prepare, call)];
-        Arrays.setAll(nanos, _ -> time(prepare, call));
-        Arrays.sort(nanos);
+        double micros = median(Pace.THOROUGH, prepare, call);
         check.run();
-        results.accept(new Timing(name, log2n, nanos[nanos.length / 2] / 1e3));
+        results.accept(new Timing(name, log2n, micros));
     }
 
-    /** Gives the number of rounds to measure. */
-    private int warmUp(Runnable prepare, Runnable call) {
+    /** The same in fewer calls. The last result is right if its digest is the baseline's. */
+    void measureBriefly(String name, Runnable prepare, Runnable call, LongSupplier digest) {
+        if (!wants(name)) return;
+        double micros = median(Pace.BRIEF, prepare, call);
+        results.accept(new Timing(name, log2n, micros, OptionalLong.of(digest.getAsLong())));
+    }
+
+    /** Runs all of a case, and notes its failure so that the suite can go on. */
+    void attempt(String name, Runnable whole) {
+        try {
+            whole.run();
+        } catch (RuntimeException | AssertionError e) {
+            failed.add(name);
+            System.err.print(name + " failed: ");
+            e.printStackTrace(System.err);
+        }
+    }
+
+    List<String> failed() {
+        return List.copyOf(failed);
+    }
+
+    private double median(Pace pace, Runnable prepare, Runnable call) {
+        time(prepare, call); // compiles the kernels
+        long[] nanos = new long[pace.rounds(warmUp(pace, prepare, call))];
+        Arrays.setAll(nanos, _ -> time(prepare, call));
+        Arrays.sort(nanos);
+        return nanos[nanos.length / 2] / 1e3;
+    }
+
+    /** Gives the nanoseconds of the fastest call. */
+    private long warmUp(Pace pace, Runnable prepare, Runnable call) {
         long start = System.nanoTime();
         long fastest = Long.MAX_VALUE;
         for (int calls = 1; ; calls++) {
             fastest = Math.min(fastest, time(prepare, call));
-            long elapsed = System.nanoTime() - start;
-            if (calls < LEAST_CALLS || elapsed < LEAST_NANOS) continue;
-            if (fastest >= SHORT_CALL_NANOS) return ROUNDS;
-            if (calls >= SHORT_WARM_UP_CALLS || elapsed >= SHORT_WARM_UP_NANOS) return SHORT_ROUNDS;
+            if (pace.isWarm(calls, System.nanoTime() - start, fastest)) return fastest;
         }
     }
 

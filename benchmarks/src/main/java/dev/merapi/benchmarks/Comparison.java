@@ -2,12 +2,13 @@ package dev.merapi.benchmarks;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.OptionalDouble;
 
 /** Merapi's time for a case beside the baseline's, if that has the case. */
-record Comparison(Timing merapi, OptionalDouble baselineMicros) {
+record Comparison(Timing merapi, Optional<Timing> baseline) {
     static final String TABLE_HEAD = String.format(
-            Locale.ROOT, "%-28s %5s %14s %14s %7s", "case", "log2n", "Merapi (us)", "baseline (us)", "ratio");
+            Locale.ROOT, "%-36s %5s %14s %14s %7s", "case", "log2n", "Merapi (us)", "baseline (us)", "ratio");
     static final String CSV_HEAD = "case,log2n,merapi_us,baseline_us,ratio";
 
     static Comparison of(Timing merapi, List<Timing> baseline) {
@@ -15,17 +16,29 @@ record Comparison(Timing merapi, OptionalDouble baselineMicros) {
                 merapi,
                 baseline.stream()
                         .filter(other -> other.name().equals(merapi.name()) && other.log2n() == merapi.log2n())
-                        .mapToDouble(Timing::micros)
                         .findFirst());
     }
 
-    /** The baseline's time over Merapi's: above 1, Merapi is faster. */
+    /** Whether both sides have digested their results, and these differ. */
+    boolean isWrong() {
+        return merapi.digest().isPresent()
+                && baseline.filter(other ->
+                                other.digest().isPresent() && !other.digest().equals(merapi.digest()))
+                        .isPresent();
+    }
+
+    /** The baseline's time over Merapi's: above 1, Merapi is faster. A wrong result has none. */
     OptionalDouble ratio() {
-        return baselineMicros.stream().map(micros -> micros / merapi.micros()).findFirst();
+        if (isWrong()) return OptionalDouble.empty();
+        return baselineMicros().stream().map(micros -> micros / merapi.micros()).findFirst();
+    }
+
+    private OptionalDouble baselineMicros() {
+        return baseline.stream().mapToDouble(Timing::micros).findFirst();
     }
 
     String tableRow() {
-        return row("%-28s %5d %14.1f %14s %7s", "-");
+        return row("%-36s %5d %14.1f %14s %7s", "-");
     }
 
     String csvRow() {
@@ -39,8 +52,8 @@ record Comparison(Timing merapi, OptionalDouble baselineMicros) {
                 merapi.name(),
                 merapi.log2n(),
                 merapi.micros(),
-                text("%.1f", baselineMicros, absent),
-                text("%.2f", ratio(), absent));
+                text("%.1f", baselineMicros(), absent),
+                text("%.2f", ratio(), isWrong() ? "WRONG" : absent));
     }
 
     private static String text(String format, OptionalDouble value, String absent) {

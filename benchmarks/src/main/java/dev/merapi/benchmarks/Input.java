@@ -3,7 +3,7 @@ package dev.merapi.benchmarks;
 import java.util.Locale;
 
 /** The data of the algorithm cases, by index, as the baseline makes it. The host computes it again to check results. */
-record Input(Kind kind, int log2n) {
+public record Input(Kind kind, int log2n) {
     enum Kind {
         RANDOM,
         EQUAL,
@@ -48,7 +48,7 @@ record Input(Kind kind, int log2n) {
     }
 
     /** SplitMix64. */
-    static long mix(long seed) {
+    public static long mix(long seed) {
         long z = (seed + 1) * 0x9E3779B97F4A7C15L;
         z = (z ^ (z >>> 30)) * 0xBF58476D1CE4E5B9L;
         z = (z ^ (z >>> 27)) * 0x94D049BB133111EBL;

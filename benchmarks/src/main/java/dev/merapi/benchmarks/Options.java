@@ -13,8 +13,8 @@ record Options(List<Integer> sizes, Pattern only, Optional<Path> baseline, Optio
             Arguments: [OPTION]... [LOG2N]...
               LOG2N            a size, as a power of two from 0 to 30 (default: 24)
               --only REGEX     measures only the cases whose names contain a match
-              --baseline FILE  the native side: a .cu file, which nvcc builds, or a built program
-              --out FOLDER     also writes results.csv and results.svg there
+              --baseline FILE  the native side: a .cu file for nvcc, a built program, or an earlier baseline.csv
+              --out FOLDER     also writes results.csv, results.svg and baseline.csv there
             MERAPI_DEVICE picks the device. The baseline runs only beside a cuda device.""";
 
     static Options parse(List<String> arguments) {
