@@ -1,6 +1,7 @@
 package dev.merapi;
 
 import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
@@ -11,9 +12,24 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import dev.merapi.error.ComputeException;
+import dev.merapi.internal.ir.Effects;
+import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Verifier;
 import dev.merapi.internal.startup.Startup;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.ObjectInput;
+import java.io.UncheckedIOException;
+import java.lang.classfile.ClassFile;
+import java.lang.classfile.ClassModel;
+import java.lang.classfile.CodeModel;
+import java.lang.classfile.constantpool.ClassEntry;
+import java.lang.classfile.constantpool.PoolEntry;
+import java.lang.classfile.instruction.ConstantInstruction;
 import java.util.Arrays;
 import java.util.List;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -48,6 +64,27 @@ class LayersTest {
                 .flatMap(List::stream)
                 .map(name -> "dev.merapi." + name + "..")
                 .toArray(String[]::new);
+    }
+
+    /** For strings and the types in a switch's cases, which ArchUnit does not show. */
+    private static ClassModel classFile(JavaClass type) {
+        try (InputStream file = type.getSource().orElseThrow().getUri().toURL().openStream()) {
+            return ClassFile.of().parse(file.readAllBytes());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Leaves out the method that javac writes for serializable lambdas, which compares the names of their classes. */
+    private static Stream<String> strings(JavaClass type) {
+        return classFile(type).methods().stream()
+                .filter(method -> !method.methodName().equalsString("$deserializeLambda$"))
+                .flatMap(method -> method.code().stream())
+                .flatMap(CodeModel::elementStream)
+                .flatMap(element ->
+                        element instanceof ConstantInstruction load && load.constantValue() instanceof String text
+                                ? Stream.of(text)
+                                : Stream.empty());
     }
 
     @Test
@@ -150,6 +187,47 @@ class LayersTest {
                         .map(JavaClass::getSimpleName)
                         .filter(name -> !name.endsWith("-info")))
                 .doesNotHaveDuplicates();
+    }
+
+    /** The rules above cannot see a use by name. */
+    @Test
+    void noStringNamesAClassOfTheLibrary() {
+        Pattern className = Pattern.compile("dev\\.merapi(\\.\\w+)+");
+        for (JavaClass type : CLASSES) {
+            assertThat(strings(type)
+                            .flatMap(text ->
+                                    className.matcher(text.replace('/', '.')).results())
+                            .map(MatchResult::group)
+                            .filter(CLASSES::contain))
+                    .as(type.getName())
+                    .isEmpty();
+        }
+    }
+
+    /** Whoever can write to the disk cache could otherwise choose what code runs. */
+    @Test
+    void nothingIsReadByJavaSerialization() {
+        noClasses()
+                .should()
+                .dependOnClassesThat()
+                .areAssignableTo(ObjectInput.class)
+                .check(CLASSES);
+    }
+
+    /** No pass makes or rewrites these operations, and any list of those that write or order would name one. */
+    @Test
+    void passesAndAnalysesKnowBarriersFencesAndAtomicStoresOnlyByTheirEffects() {
+        List<String> operations = Stream.of(
+                        Op.Barrier.class, Op.WarpBarrier.class, Op.Fence.class, Op.AtomicStore.class)
+                .map(type -> type.getName().replace('.', '/'))
+                .toList();
+        for (JavaClass type : CLASSES.that(resideInAnyPackage("dev.merapi.internal.ir..")
+                .and(not(belongToAnyOf(Op.class, Effects.class, Verifier.class))))) {
+            for (PoolEntry entry : classFile(type).constantPool()) {
+                if (entry instanceof ClassEntry named)
+                    assertThat(named.asInternalName()).as(type.getName()).isNotIn(operations);
+            }
+        }
     }
 
     @Test
