@@ -3,6 +3,7 @@ package dev.merapi.benchmarks.rows;
 import static dev.merapi.benchmarks.rows.Element.F32;
 import static dev.merapi.benchmarks.rows.Element.I32;
 
+import dev.merapi.algorithm.DeviceRange;
 import dev.merapi.algorithm.Keyed;
 
 /** The manual's table "Scans and runs". Keys are ints, and the element is that of the values. */
@@ -61,10 +62,8 @@ final class Scans {
     private static void mapped(Table table) {
         table.add("inclusive_scan_initial", I32, t -> {
             var in = t.input(I32);
-            t.writes(I32, out -> {
-                in.inclusiveScan(Integer::sum, out);
-                out.map(x -> 7 + x).copyTo(out);
-            });
+            DeviceRange<Long> indices = DeviceRange.counting(t.inputs().gpu(), in.size());
+            t.writes(I32, out -> in.zip(indices, (x, i) -> i == 0 ? 7 + x : x).inclusiveScan(Integer::sum, out));
         });
         table.add("transform_inclusive_scan", I32, t -> {
             var in = t.input(I32);

@@ -82,14 +82,14 @@ public abstract non-sealed class LazyRange<T> extends LazyStream<T> implements D
 
     /** The element at an index that follows from the size, as both are at one moment. */
     T at(LongUnaryOperator index) {
-        return Call.get(queue(), call -> {
-            long size = size();
-            Source<T> source = call.reads(read(Objects.checkIndex(index.applyAsLong(size), size), 1))
-                    .source();
-            Pointer<T> result = call.work().mailbox(type());
-            call.work().launch(1, thread -> result.set(0, source.at(thread.globalIndex())));
-            return call.work().receive(result);
-        });
+        return Call.get(queue(), call -> at(call, index.applyAsLong(size())));
+    }
+
+    final T at(Call call, long index) {
+        Source<T> source = call.reads(read(Objects.checkIndex(index, size()), 1)).source();
+        Pointer<T> result = call.work().mailbox(type());
+        call.work().launch(1, thread -> result.set(0, source.at(thread.globalIndex())));
+        return call.work().receive(result);
     }
 
     @Override
@@ -288,29 +288,17 @@ public abstract non-sealed class LazyRange<T> extends LazyStream<T> implements D
 
     @Override
     public final Optional<Indexed<T>> min(DeviceComparator<? super T> order) {
-        return indexed().reduce(DeviceBinaryOperator.minBy(byValue(order)));
+        return Extremum.least(this, order);
     }
 
     @Override
     public final Optional<Indexed<T>> max(DeviceComparator<? super T> order) {
-        return indexed().reduce(DeviceBinaryOperator.maxBy(byValue(order)));
+        return Extremum.greatest(this, order);
     }
 
     @Override
     public final Optional<Extremes<T>> minMax(DeviceComparator<? super T> order) {
-        DeviceBinaryOperator<Indexed<T>> least = DeviceBinaryOperator.minBy(byValue(order));
-        DeviceBinaryOperator<Indexed<T>> greatest = DeviceBinaryOperator.maxBy(byValue(order));
-        DeviceRange<Extremes<T>> singles = indexed().map(element -> new Extremes<>(element, element));
-        return singles.reduce(
-                (a, b) -> new Extremes<>(least.apply(a.min(), b.min()), greatest.apply(a.max(), b.max())));
-    }
-
-    private DeviceComparator<Indexed<T>> byValue(DeviceComparator<? super T> order) {
-        return DeviceComparator.<Indexed<T>, T>comparing(Indexed::value, order);
-    }
-
-    private DeviceRange<Indexed<T>> indexed() {
-        return Ranges.indicesOf(this).zip(Ranges.ended(this), Indexed::new);
+        return Extremum.both(this, order);
     }
 
     @Override

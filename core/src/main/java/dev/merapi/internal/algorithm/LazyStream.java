@@ -89,7 +89,11 @@ public abstract non-sealed class LazyStream<T> implements DeviceStream<T>, Defer
 
     @Override
     public final Optional<T> reduce(DeviceBinaryOperator<T> op) {
-        return Call.get(queue(), call -> Optional.ofNullable(reduce(call, whole(), type(), null, op)));
+        return Call.get(queue(), call -> reduce(call, op));
+    }
+
+    final Optional<T> reduce(Call call, DeviceBinaryOperator<T> op) {
+        return Optional.ofNullable(reduce(call, whole(), type(), null, op));
     }
 
     private static <T> @Nullable T reduce(

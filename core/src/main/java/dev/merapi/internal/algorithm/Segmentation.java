@@ -7,6 +7,8 @@ import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.primitive.Columns;
+import dev.merapi.internal.primitive.IndirectSort;
+import dev.merapi.internal.primitive.KeyBits;
 import dev.merapi.internal.primitive.Offsets;
 import dev.merapi.internal.primitive.Pair;
 import dev.merapi.internal.primitive.Source;
@@ -25,6 +27,10 @@ public final class Segmentation {
     private static final long LONG_SEGMENT = 1 << 20;
 
     private static final long FEW_SEGMENTS = 4;
+    private static final long FEW_OFFSETS = 1 << 18;
+
+    /** From this length, large elements would move often enough to make sorting their keys alone pay. */
+    private static final long INDIRECT_SEGMENT = 128;
 
     private Segmentation() {}
 
@@ -86,7 +92,10 @@ public final class Segmentation {
         Stored<T> data = call.writes(target, Access.UPDATE);
         boolean few = segments <= Math.max(FEW_SEGMENTS, target.size() / LONG_SEGMENT);
         if (call.primitives().sortsSegments(data.type(), checked) && !(few && checked.longest() >= LONG_SEGMENT)) {
-            call.primitives().sortSegments(data, checked, order);
+            DeviceFunction<T, Long> key = ordering.key();
+            if (key != null && checked.longest() >= INDIRECT_SEGMENT && IndirectSort.suits(data.type(), data.size()))
+                sortIndirectly(call, data, starts, checked, KeyBits.narrowest(key, ordering.keyBytes()));
+            else call.primitives().sortSegments(data, checked, order);
         } else if (few) {
             long[] bounds = new long[(int) segments + 1];
             call.work().receive(starts.pointer(), MemorySegment.ofArray(bounds));
@@ -101,6 +110,25 @@ public final class Segmentation {
         }
     }
 
+    private static <T, K extends Number> void sortIndirectly(
+            Call call, Stored<T> all, Stored<Long> starts, Offsets offsets, KeyBits<T, K> key) {
+        Stored<T> data = covered(call, all, starts);
+        Offsets shifted = new Offsets(
+                segment -> starts.at(segment) - starts.at(0), offsets.segments(), data.size(), offsets.longest());
+        IndirectSort.run(call.work(), call.primitives(), data, data.size(), key, pairs -> {
+            if (call.work().mayFault()) call.work().await();
+            call.primitives().sortSegments(pairs, shifted, key.order());
+            return pairs.values();
+        });
+    }
+
+    /** The elements from the first offset to the last. */
+    private static <T> Stored<T> covered(Call call, Stored<T> all, Stored<Long> starts) {
+        long first = call.work().receive(starts.pointer());
+        long end = call.work().receive(starts.pointer().plus(starts.size() - 1));
+        return Stored.of(all.pointer().plus(first), end - first);
+    }
+
     /** Sorts all segments as one, each element with its segment's number, and then stably by that number. */
     private static <T, I extends Number> void sortTagged(
             Call call,
@@ -111,14 +139,14 @@ public final class Segmentation {
             ElementType<I> tagType,
             DeviceFunction<Long, I> narrow) {
         long segments = offsets.segments();
-        long first = call.work().receive(starts.pointer());
-        long count = call.work().receive(starts.pointer().plus(segments)) - first;
+        Stored<T> data = covered(call, all, starts);
+        long count = data.size();
         Stored<I> tags = call.scratch(tagType, count);
         call.passes()
                 .forEach(
                         count,
-                        index -> tags.put(index, narrow.apply(offsets.startsUpTo(first + index, 1, segments) - 1)));
-        Columns<I, T> tagged = Columns.of(tags, Stored.of(all.pointer().plus(first), count));
+                        index -> tags.put(index, narrow.apply(offsets.startsUpTo(offsets.start(0) + index, 1, segments) - 1)));
+        Columns<I, T> tagged = Columns.of(tags, data);
         if (ordering.key() == null) {
             // No element ever leaves its segment, so a comparator that is no order, or that faults, moves none out.
             DeviceComparator<? super T> order = ordering.order();
@@ -143,15 +171,22 @@ public final class Segmentation {
     private static <N extends Number> Offsets check(Call call, DeviceRange<N> offsets, Stored<Long> copy, long size) {
         long segments = copy.size() - 1;
         Operand<N> in = call.reads(LazyRange.ofIntegers(offsets, "offsets").read(0, segments + 1));
+        Source<Long> given = Stages.mapped(in.source(), offset -> offset.longValue());
+        // Memory gives the same offset twice, so the check of a few can make the copy itself, which saves a launch.
+        boolean fused = in.source() instanceof Stored && segments <= FEW_OFFSETS;
+        if (!fused) call.transform(given, segments + 1, copy);
+        Source<Long> read = fused ? Stages.zipped(given, Stages.indices(), (offset, index) -> {
+            copy.putUnchecked(index, offset);
+            return offset;
+        }) : copy;
         // The longest segment and the first bad offset come from one maximum: a bad offset at i counts as -1 - i,
         // unsigned.
+        Source<Long> earlier = fused ? given : copy;
         Source<Long> lengths = index -> {
-            long offset = copy.get(index);
-            long previous = index == 0 ? offset : copy.get(index - 1);
+            long previous = earlier.at(Math.max(0, index - 1));
+            long offset = read.at(index);
             return offset < 0 || offset > size || offset < previous ? ~index : offset - previous;
         };
-
-        call.transform(Stages.mapped(in.source(), offset -> offset.longValue()), segments + 1, copy);
         long worst = Objects.requireNonNull(call.primitives()
                 .reduce(
                         lengths,

@@ -49,21 +49,25 @@ public enum SetOperation {
         }
 
         static <K, V> Inputs<Pair<K, V>> of(Call call, Side<K, V> left, Side<K, V> right, DeviceComparator<? super K> order) {
-            Operand<Pair<K, V>> a = pairs(left.keys, Objects.requireNonNull(left.values));
+            LazyRange<V> leftValues = LazyRange.of(Objects.requireNonNull(left.values));
+            Operand<K> leftKeys = keys(left);
+            Operand<V> a = leftValues.read(0, leftKeys.size());
+            Operand<K> rightKeys = keys(right);
+            Source<V> borrowed = a.source();
+            // Both sides share a tile, so keys with no values take the first of the left. Nothing runs if that is empty.
+            Operand<V> b = right.values == null
+                    ? a.with(_ -> borrowed.at(0))
+                    : LazyRange.of(right.values).read(0, rightKeys.size());
             return new Inputs<>(
-                    call.reads(a),
-                    call.reads(right.values == null ? borrowing(right.keys, a.source()) : pairs(right.keys, right.values)),
+                    call.reads(leftKeys.with(a, Stages.paired(leftKeys.source(), a.source()))),
+                    call.reads(rightKeys.with(b, Stages.paired(rightKeys.source(), b.source()))),
                     DeviceComparator.<Pair<K, V>, K>comparing(Pair::key, order));
         }
 
-        private static <K, V> Operand<Pair<K, V>> pairs(DeviceRange<K> keys, DeviceRange<V> values) {
-            return Ranges.ended(keys).pairedWith(Ranges.ended(values)).whole();
-        }
-
-        /** Both sides share a tile, so keys with no values take the first of the left. Nothing runs if that is empty. */
-        private static <K, V> Operand<Pair<K, V>> borrowing(DeviceRange<K> keys, Source<Pair<K, V>> left) {
-            Operand<K> operand = LazyRange.of(keys).whole();
-            return operand.with(Stages.mapped(operand.source(), key -> new Pair<>(key, left.at(0).value())));
+        private static <K> Operand<K> keys(Side<K, ?> side) {
+            LazyRange<K> keys = LazyRange.of(side.keys);
+            if (side.values == null) return keys.whole();
+            return keys.read(0, Ranges.commonSize(keys, LazyRange.of(side.values)).getAsLong());
         }
 
         <E> Destination<E> target(DeviceSpan<E> span) {
@@ -137,7 +141,8 @@ public enum SetOperation {
         long copiers = Relay.copiers(call.work(), in.count());
         call.work().launch(copiers, thread -> {
             if (!Intrinsics.hasFaulted()) return;
-            for (long i = thread.globalIndex(); i < in.count(); i += copiers) out.putUnchecked(i, in.at(i));
+            for (long i = thread.globalIndex(); i < in.count(); i += copiers)
+ out.putUnchecked(i, i < in.leftCount() ? in.left().at(i) : in.right().at(i - in.leftCount()));
         });
     }
 
@@ -153,7 +158,7 @@ public enum SetOperation {
             return room;
         }
         Merging.Keeps keeps = new Merging.Keeps(
-                this != INTERSECTION, this == UNION || this == INTERSECTION, this == UNION || this == SYMMETRIC_DIFFERENCE);
+                this == UNION || this == INTERSECTION, this == UNION || this == SYMMETRIC_DIFFERENCE);
         return call.primitives().mergeSets(merging(in, out), keeps, out.clippedFor(room));
     }
 

@@ -60,19 +60,24 @@ public final class Sorts {
         Stored<I> indices = call.scratch(indexType, in.size());
         call.transform(Stages.mapped(Stages.indices(), narrow), in.size(), indices);
         DeviceFunction<T, Long> key = ordering.key();
-        if (key != null) {
-            sortBy(call, in, KeyBits.narrowest(key, ordering.keyBytes()), indices);
-        } else {
-            Columns<T, I> pairs = Columns.of(call.scratch(type, in.size()), indices);
-            call.transform(in.source(), in.size(), pairs.keys());
-            ordering.<Pair<T, I>>by(Pair::key).sort(call, pairs, in.size());
-        }
-        return Stages.mapped(indices, index -> index.longValue());
+        Source<I> sorted = key == null
+                ? sortedByElements(call, in, type, ordering, indices)
+                : sortedByKeys(call, in, KeyBits.narrowest(key, ordering.keyBytes()), indices);
+        return Stages.mapped(sorted, index -> index.longValue());
     }
 
-    private static <T, K extends Number, I> void sortBy(Call call, Operand<T> in, KeyBits<T, K> key, Stored<I> indices) {
+    private static <T, I> Source<I> sortedByElements(
+            Call call, Operand<T> in, ElementType<T> type, Ordering<T> ordering, Stored<I> indices) {
+        Columns<T, I> pairs = Columns.of(call.scratch(type, in.size()), indices);
+        call.transform(in.source(), in.size(), pairs.keys());
+        ordering.<Pair<T, I>>by(Pair::key).sort(call, pairs, in.size());
+        return indices;
+    }
+
+    private static <T, K extends Number, I> Source<I> sortedByKeys(
+            Call call, Operand<T> in, KeyBits<T, K> key, Stored<I> indices) {
         Stored<K> keys = call.scratch(key.type(), in.size());
         call.transform(Stages.mapped(in.source(), key.of()), in.size(), keys);
-        call.part(() -> key.sort(call.primitives(), Columns.of(keys, indices)));
+        return key.sorted(call.primitives(), Columns.of(keys, indices));
     }
 }

@@ -8,6 +8,7 @@ import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.NaturalOrder;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Window;
+import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.Stages;
 import dev.merapi.internal.primitive.Stored;
 import dev.merapi.internal.runtime.memory.Fills;
@@ -177,8 +178,8 @@ public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceS
             Stored<T> a = call.writes(first, Access.UPDATE);
             Stored<T> b = call.writes(second, Access.UPDATE);
             call.transform(Stages.paired(a, b), size, (index, pair) -> {
-                a.put(index, pair.value());
-                b.put(index, pair.key());
+                a.putUnchecked(index, pair.value());
+                b.putUnchecked(index, pair.key());
             });
         });
     }
@@ -188,9 +189,10 @@ public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceS
         Call.run(queue, call -> {
             Stored<T> data = call.writes(Destination.of(this), Access.UPDATE);
             long last = data.pointer().length() - 1;
-            call.transform(data, (last + 1) / 2, (index, value) -> {
-                data.put(index, data.get(last - index));
-                data.put(last - index, value);
+            Source<T> mirrored = Stages.eager(index -> data.get(last - index), data.type());
+            call.transform(Stages.paired(data, mirrored), (last + 1) / 2, (index, ends) -> {
+                data.putUnchecked(index, ends.value());
+                data.putUnchecked(last - index, ends.key());
             });
         });
     }

@@ -6,6 +6,8 @@ import java.util.function.LongPredicate;
 
 /** Binary searches in device code. They read only within the given indices, whether or not the data is in order. */
 public final class Bisection {
+    private static final long FAR = 1 << 10;
+
     private Bisection() {}
 
     /** The first index in {@code [from, to)} whose element fails a test that a prefix passes; else {@code to}. */
@@ -28,21 +30,25 @@ public final class Bisection {
         return prefixEnd(in, from, to, element -> order.compare(element, value) <= 0);
     }
 
-    /** How many of the numbers from 0 to below {@code limit} pass a test that a prefix passes, in time logarithmic in that. */
-    public static long shortPrefix(long limit, LongPredicate test) {
-        long low = 0;
-        long high = limit;
-        while (low < high) {
-            long probe = low + Math.min(2 * low, (high - low) >>> 1);
+    /**
+     * Like {@link #prefixEnd}, for an end that is likely near {@code to}, or else near {@code from}. After a few looks there
+     * it probes at round indices, so that the threads that search one long run find each other's loads in the cache.
+     */
+    public static long nearbyEnd(long from, long to, boolean nearTo, LongPredicate test) {
+        long low = from;
+        long high = to;
+        for (long reach = 1; low < high; reach = Math.min(4 * reach, FAR)) {
+            long near = nearTo ? Math.max(low, high - reach) : Math.min(high, low + reach) - 1;
+            long probe = reach < FAR ? near : (high & -Long.highestOneBit(low ^ high)) - 1;
             if (test.test(probe)) low = probe + 1;
             else high = probe;
         }
         return low;
     }
 
-    /** Where the run of equal elements around {@code index} starts, in time logarithmic in the run's length. */
+    /** Where the run of equal elements around {@code index} starts, which is quick for a short run. */
     public static <T> long runStart(Source<T> in, long index, DeviceComparator<? super T> order) {
         T value = in.at(index);
-        return index - shortPrefix(index, back -> order.compare(in.at(index - 1 - back), value) == 0);
+        return nearbyEnd(0, index, true, other -> order.compare(in.at(other), value) != 0);
     }
 }

@@ -26,6 +26,12 @@ public record Columns<K, V>(Stored<K> keys, Stored<V> values, ElementType<Pair<K
     }
 
     @Override
+    public Pair<K, V> either(boolean mine, long index, Source<Pair<K, V>> other, long otherIndex, int offset) {
+        Source<Pair<K, V>> theirs = other instanceof Columns<K, V> that ? Stages.paired(that.keys, that.values) : other;
+        return Stages.paired(keys, values).either(mine, index, theirs, otherIndex, offset);
+    }
+
+    @Override
     public void put(long index, Pair<K, V> pair) {
         keys.put(index, pair.key());
         values.put(index, pair.value());

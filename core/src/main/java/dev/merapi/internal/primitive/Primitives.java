@@ -63,6 +63,12 @@ public interface Primitives {
      * faults leaves a permutation. */
     <T> void radixSort(Storage<T> data, long count, DeviceFunction<T, Long> key, int keyBytes);
 
+    /** Like {@link #radixSort}, for data in scratch memory. It gives where the result is, which may save a copy. */
+    default <T> Source<T> radixSorted(Storage<T> data, long count, DeviceFunction<T, Long> key, int keyBytes) {
+        radixSort(data, count, key, keyBytes);
+        return data;
+    }
+
     /** A key that no two different elements share, so that the order among equal keys cannot be seen. */
     interface DistinctKey<T> extends DeviceFunction<T, Long> {}
 

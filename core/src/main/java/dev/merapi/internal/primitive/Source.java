@@ -24,8 +24,21 @@ public interface Source<T> extends Serializable {
         return tile.view(this);
     }
 
+    /**
+     * The element at {@code index + offset} of this source or, if not {@code mine}, at {@code otherIndex + offset} of another.
+     * Sources over memory choose the address and not the load, which needs no branch.
+     */
+    default T either(boolean mine, long index, Source<T> other, long otherIndex, int offset) {
+        return mine ? at(index + offset) : other.at(otherIndex + offset);
+    }
+
     /** On the host: the size of the largest element that {@link #stage} loads, or 0 if it loads none. */
     default int stagedBytes() {
         return 0;
+    }
+
+    /** On the host: the bytes of registers that {@link #stage} fills for each slot. */
+    default int heldBytes() {
+        return stagedBytes() == 0 ? 0 : Math.max(stagedBytes(), Integer.BYTES);
     }
 }

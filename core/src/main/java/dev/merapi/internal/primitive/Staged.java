@@ -11,6 +11,11 @@ import dev.merapi.internal.kernel.Pointer;
  * @param writers a constant power of two
  */
 public record Staged<T>(Pointer<T> elements, int from, int to, long base, int writer, int writers) {
+    /** Small elements go so many rows at a time, which then share the arithmetic on their addresses. */
+    private static final int ROWS = 4;
+
+    private static final int UNROLLED_BYTES = 16;
+
     /** Those that belong below a size. After a fault the base may be any number. */
     Staged<T> within(long size) {
         long first = Math.min(Math.max(from, -base), to);
@@ -18,16 +23,30 @@ public record Staged<T>(Pointer<T> elements, int from, int to, long base, int wr
         return new Staged<>(elements, (int) first, (int) end, base, writer, writers);
     }
 
-    /** The same bytes in smaller units. */
-    <U> Staged<U> as(ElementType<U> unit) {
-        int each = elements.type().bytes() / unit.bytes();
-        return new Staged<>(elements.as(unit), from * each, to * each, base * each, writer, writers);
+    /** Puts this thread's share as other words. The run's bounds and its base must be whole ones. */
+    <W> void putAs(ElementType<W> word, Pointer<T> target) {
+        int bytes = elements.type().bytes();
+        int common = Math.min(Integer.lowestOneBit(bytes), word.bytes());
+        int times = bytes / common;
+        int shift = Integer.numberOfTrailingZeros(word.bytes() / common);
+        new Staged<>(elements.as(word), from * times >> shift, to * times >> shift, base * times >> shift, writer, writers)
+                .putEach(target.as(word).assumeAligned(word.bytes())::setUnchecked);
     }
 
     /** Puts this thread's share, in rows that are aligned in the sink. */
     void putEach(Sink<T> out) {
-        for (int i = from + writer - ((int) (base + from) & (writers - 1)); i < to; i += writers) {
-            if (i >= from) out.put(base + i, elements.getUnchecked(i));
+        int i = from + writer - ((int) (base + from) & (writers - 1));
+        if (i >= from && i < to) put(out, i);
+        i += writers;
+        if (elements.type().bytes() <= UNROLLED_BYTES) {
+            for (; i < to - (ROWS - 1) * writers; i += ROWS * writers) {
+                for (int row = 0; row < ROWS; row++) out.put(base + i + row * writers, elements.plus(i).getUnchecked(row * writers));
+            }
         }
+        for (; i < to; i += writers) put(out, i);
+    }
+
+    private void put(Sink<T> out, int index) {
+        out.put(base + index, elements.getUnchecked(index));
     }
 }

@@ -1,6 +1,8 @@
 package dev.merapi.internal.primitive;
 
+import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.kernel.Space;
 import dev.merapi.kernel.DeviceBiFunction;
 import dev.merapi.kernel.DeviceBiPredicate;
 import dev.merapi.kernel.DeviceFunction;
@@ -44,7 +46,12 @@ public final class Stages {
     }
 
     public static <K, V> Source<Pair<K, V>> paired(Source<K> keys, Source<V> values) {
-        return new Zipped<K, V, Pair<K, V>>(keys, values, Pair::new);
+        return new Paired<>(keys, values);
+    }
+
+    /** The same elements, all of which a tile asks for at once. A source that is no memory is otherwise read one by one. */
+    public static <T> Source<T> eager(Source<T> in, ElementType<T> type) {
+        return new Eager<>(in, type);
     }
 
     /** A function of the first element alone, and of every other element with the one before it. */
@@ -86,6 +93,11 @@ public final class Stages {
         public int stagedBytes() {
             return in.stagedBytes();
         }
+
+        @Override
+        public int heldBytes() {
+            return in.heldBytes();
+        }
     }
 
     private record Filtered<T>(Source<T> in, DevicePredicate<? super T> test) implements Source<T> {
@@ -104,6 +116,11 @@ public final class Stages {
         public int stagedBytes() {
             return in.stagedBytes();
         }
+
+        @Override
+        public int heldBytes() {
+            return in.heldBytes();
+        }
     }
 
     private record FilteredBy<T, U>(Source<T> in, Pointer<U> other, DeviceBiPredicate<T, U> test) implements Source<T> {
@@ -120,6 +137,11 @@ public final class Stages {
         @Override
         public int stagedBytes() {
             return in.stagedBytes();
+        }
+
+        @Override
+        public int heldBytes() {
+            return in.heldBytes();
         }
 
         private Source<T> over(Source<T> elements) {
@@ -143,6 +165,11 @@ public final class Stages {
         public int stagedBytes() {
             return Math.max(in.stagedBytes(), mask.stagedBytes());
         }
+
+        @Override
+        public int heldBytes() {
+            return in.heldBytes() + mask.heldBytes();
+        }
     }
 
     private record Zipped<A, B, R>(
@@ -161,6 +188,60 @@ public final class Stages {
         @Override
         public int stagedBytes() {
             return Math.max(first.stagedBytes(), second.stagedBytes());
+        }
+
+        @Override
+        public int heldBytes() {
+            return first.heldBytes() + second.heldBytes();
+        }
+    }
+
+    private record Paired<K, V>(Source<K> keys, Source<V> values) implements Source<Pair<K, V>> {
+        @Override
+        public Pair<K, V> get(long index) {
+            return new Pair<>(keys.at(index), values.at(index));
+        }
+
+        @Override
+        public Pair<K, V> either(boolean mine, long index, Source<Pair<K, V>> other, long otherIndex, int offset) {
+            if (!(other instanceof Paired<K, V> that)) return mine ? get(index + offset) : other.at(otherIndex + offset);
+            return new Pair<>(
+                    keys.either(mine, index, that.keys, otherIndex, offset),
+                    values.either(mine, index, that.values, otherIndex, offset));
+        }
+
+        @Override
+        public Source<Pair<K, V>> stage(Tile tile) {
+            return new Paired<>(keys.stage(tile), values.stage(tile));
+        }
+
+        @Override
+        public int stagedBytes() {
+            return Math.max(keys.stagedBytes(), values.stagedBytes());
+        }
+
+        @Override
+        public int heldBytes() {
+            return keys.heldBytes() + values.heldBytes();
+        }
+    }
+
+    private record Eager<T>(Source<T> in, ElementType<T> type) implements Source<T> {
+        @Override
+        public T get(long index) {
+            return in.at(index);
+        }
+
+        @Override
+        public Source<T> stage(Tile tile) {
+            Pointer<T> registers = Pointer.reserve(Space.PRIVATE, type, tile.slots());
+            for (int slot = 0; slot < tile.slots(); slot++) registers.setUnchecked(slot, in.at(tile.indexOf(slot)));
+            return slot -> registers.getUnchecked(slot);
+        }
+
+        @Override
+        public int stagedBytes() {
+            return type.bytes();
         }
     }
 
@@ -189,6 +270,11 @@ public final class Stages {
             return in.stagedBytes();
         }
 
+        @Override
+        public int heldBytes() {
+            return in.heldBytes();
+        }
+
         private R after(long index, T current) {
             return Objects.requireNonNull(index == 0 ? first.apply(current) : next.apply(in.at(index - 1), current));
         }
@@ -214,6 +300,11 @@ public final class Stages {
         @Override
         public int stagedBytes() {
             return in.stagedBytes();
+        }
+
+        @Override
+        public int heldBytes() {
+            return in.heldBytes();
         }
 
         private boolean ends(long index, T current) {

@@ -1,8 +1,10 @@
 package dev.merapi.internal.primitive;
 
+import dev.merapi.internal.kernel.Coordinate;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.kernel.Region;
 import dev.merapi.internal.kernel.Space;
 import dev.merapi.internal.kernel.Specialized;
 import dev.merapi.internal.runtime.operation.Workspace;
@@ -10,6 +12,7 @@ import dev.merapi.internal.runtime.operation.Workspace;
 /** Elements that lie one after another in memory. The host has checked that the size is within the bounds. */
 public record Stored<T>(Pointer<T> pointer, Alignment alignment) implements Storage<T> {
     private static final int WIDEST_ACCESS = 16;
+    private static final int LONGEST_EXCHANGE = 128;
 
     /** The widest access that the first element's address allows. It is part of a kernel's shape. */
     public record Alignment(int bytes) implements Specialized {
@@ -60,6 +63,16 @@ public record Stored<T>(Pointer<T> pointer, Alignment alignment) implements Stor
     }
 
     @Override
+    public T either(boolean mine, long index, Source<T> other, long otherIndex, int offset) {
+        if (!(other instanceof Stored<T> that)) return mine ? get(index + offset) : other.at(otherIndex + offset);
+        long first = pointer.atStart().addressOf(index);
+        long second = that.pointer.atStart().addressOf(otherIndex);
+        int aligned = Math.min(elementAlignment(), that.elementAlignment());
+        Pointer<T> chosen = Pointer.global(type(), Region.NONE, mine ? first : second, 0);
+        return (aligned > type().alignment() ? chosen.assumeAligned(aligned) : chosen).getUnchecked(offset);
+    }
+
+    @Override
     public void put(long index, T value) {
         start().set(index, value);
     }
@@ -86,29 +99,62 @@ public record Stored<T>(Pointer<T> pointer, Alignment alignment) implements Stor
     public void putAll(Tile tile, Source<T> values) {
         Pointer<T> registers = Pointer.reserve(Space.PRIVATE, type(), tile.slots());
         for (int slot = 0; slot < tile.slots(); slot++) registers.setUnchecked(slot, values.at(slot));
+        if (tile.warps() != 0 && type().isDense() && exchangedBytes(tile.width() * type().bytes()) != 0) {
+            exchange(tile, registers);
+            return;
+        }
         for (int slot = 0; slot < tile.slots(); slot++) {
             row(tile, slot / tile.width()).setUnchecked(slot % tile.width(), registers.getUnchecked(slot));
         }
     }
 
-    /** A record that takes several accesses moves in words, so that the lanes of each access are neighbours. */
-    @Override
-    public void putRun(Staged<T> run) {
-        Staged<T> inside = run.within(size());
-        int unit = elementAlignment();
-        if (!type().isDense() || unit == type().bytes() || unit < Integer.BYTES) inside.putEach(this::putUnchecked);
-        else if (unit == WIDEST_ACCESS) putWords(inside.as(QUAD));
-        else if (unit == Long.BYTES) putWords(inside.as(ElementType.LONG));
-        else putWords(inside.as(ElementType.INT));
+    /** The shared memory that a thread may take to store rows of a size. */
+    public static int exchangedBytes(int rowBytes) {
+        return rowBytes > WIDEST_ACCESS && rowBytes <= LONGEST_EXCHANGE ? rowBytes : 0;
     }
 
-    private <W> void putWords(Staged<W> words) {
-        Pointer<W> out = start().as(words.elements().type());
-        words.putEach(out::setUnchecked);
+    /** Stores that each fill only parts of the cache's sectors are slow, so a warp turns its rows into runs. */
+    private void exchange(Tile tile, Pointer<T> registers) {
+        int lanes = Intrinsics.warpSize();
+        int count = lanes * tile.width();
+        int first = Intrinsics.lane() * tile.width();
+        Pointer<T> run = Pointer.reserve(Space.SHARED, type(), tile.warps() * count)
+                .plus((long) (Intrinsics.coordinate(Coordinate.THREAD_INDEX, 0) / lanes) * count);
+        for (int row = 0; row < tile.rows(); row++) {
+            for (int i = 0; i < tile.width(); i++)
+                run.setUnchecked(first + i, registers.getUnchecked((long) row * tile.width() + i));
+            Intrinsics.warpBarrier();
+            Staged<T> staged = new Staged<>(run, 0, count, 0, Intrinsics.lane(), lanes);
+            Pointer<T> target = start().plus(tile.first() - first + row * tile.stride());
+            putWords(staged, target, rowAlignment(tile));
+            Intrinsics.warpBarrier();
+        }
+    }
+
+    @Override
+    public void putRun(Staged<T> run) {
+        putWords(run.within(size()), start(), elementAlignment());
+    }
+
+    /** Moves a run in words of the given alignment where it can, so that the lanes of each access are neighbours. */
+    private void putWords(Staged<T> run, Pointer<T> target, int unit) {
+        if (!type().isDense() || unit == type().bytes() || unit < Integer.BYTES) run.putEach(target::setUnchecked);
+        else if (unit == WIDEST_ACCESS) run.putAs(QUAD, target);
+        else if (unit == Long.BYTES) run.putAs(ElementType.LONG, target);
+        else run.putAs(ElementType.INT, target);
+    }
+
+    private int rowAlignment(Tile tile) {
+        return alignmentOf(tile.width() * type().bytes());
+    }
+
+    /** Of the multiples of so many bytes from the start. */
+    private int alignmentOf(int bytes) {
+        return Math.max(type().alignment(), Math.min(alignment.bytes(), Integer.lowestOneBit(bytes)));
     }
 
     private int elementAlignment() {
-        return Math.max(type().alignment(), Math.min(alignment.bytes(), Integer.lowestOneBit(type().bytes())));
+        return alignmentOf(type().bytes());
     }
 
     /** The pointer again, in a form that tells the compiler how it is aligned, and that it is at the start of its bounds. */
@@ -118,9 +164,6 @@ public record Stored<T>(Pointer<T> pointer, Alignment alignment) implements Stor
     }
 
     private Pointer<T> row(Tile tile, int row) {
-        int rowAlignment = Integer.lowestOneBit(tile.width() * type().bytes());
-        return start().plus(tile.first())
-                .plus(row * tile.stride())
-                .assumeAligned(Math.min(alignment.bytes(), rowAlignment));
+        return start().plus(tile.first()).plus(row * tile.stride()).assumeAligned(rowAlignment(tile));
     }
 }

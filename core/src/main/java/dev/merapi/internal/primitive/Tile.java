@@ -6,10 +6,11 @@ package dev.merapi.internal.primitive;
  * {@code first} and {@code stride} are multiples of {@code width}, so that a row can be one wide access.
  *
  * @param ahead how much further on lie the elements that a later block will want from the cache; 0 for no such hint
+ * @param warps a constant. If not 0, the block has so many, and the rows of a warp's lanes lie one after another
  */
-public record Tile(long first, int rows, int width, long stride, long ahead) {
+public record Tile(long first, int rows, int width, long stride, long ahead, int warps) {
     public Tile(long first, int rows, int width, long stride) {
-        this(first, rows, width, stride, 0);
+        this(first, rows, width, stride, 0, 0);
     }
 
     public int slots() {

@@ -58,7 +58,7 @@ record MergeSort<T>(Geometry first, Geometry geometry, Storage<T> data, long cou
         for (int pass = 0; pass < passes; pass++) {
             Neighbours pairing = new Neighbours(geometry, extents, shift, 1L << (shift + pass));
             relay.pass((from, to) -> {
-                TilePath<T> path = new TilePath<>(cut, from, order, pairing, splits, Seams.open(work, tiles));
+                TilePath<T> path = new TilePath<>(cut, from, from, 0, order, pairing, splits, Seams.open(work, tiles));
                 path.find(work, relay::guard);
                 new TileMerge<>(path, to).launch(work, relay::guard);
             });
@@ -76,7 +76,7 @@ record MergeSort<T>(Geometry first, Geometry geometry, Storage<T> data, long cou
             if (start >= extent.end) return;
             int size = (int) Math.min(geometry.tileSize(), extent.end - start);
             Merger<T> merger = Merger.reserve(geometry, in.type(), order, size);
-            merger.load(in, TilePath.Window.plain(start, size));
+            merger.load(in, start);
             merger.sortPart(0, geometry.slots());
             for (int threads = 1; threads * geometry.slots() < size; threads *= 2) {
                 int run = threads * geometry.slots();

@@ -11,6 +11,7 @@ import dev.merapi.internal.primitive.Storage;
 import dev.merapi.internal.primitive.Tile;
 import dev.merapi.kernel.DeviceComparator;
 import java.util.Objects;
+import java.util.function.IntFunction;
 
 /**
  * Merges sorted runs of a tile in shared memory, by the merge path. Ties go to the left.
@@ -50,21 +51,39 @@ record Merger<T>(
         return Threads.index() * geometry.slots();
     }
 
-    /** Fills the tile. All loads are issued before the first store, so a slot past the end repeats the last element. */
-    void load(Source<T> in, TilePath.Window window) {
+    /** Fills the tile with a window's elements. */
+    void load(Source<T> left, Source<T> right, TilePath.Window window) {
         int me = Threads.index();
-        long late = window.right() - window.fromLeft();
-        if (size > 0) {
-            for (int slot = 0; slot < geometry.slots(); slot++) {
-                int place = Math.min(slot * geometry.threads() + me, size - 1);
-                mine.setUnchecked(slot, in.at((place < window.fromLeft() ? window.left() : late) + place));
-            }
-            for (int slot = 0; slot < geometry.slots(); slot++)
-                tile.setUnchecked(slot * geometry.threads() + me, mine.getUnchecked(slot));
-        }
+        long early = window.left() + me;
+        long late = window.right() - window.fromLeft() + me;
+        fill(row -> left.either(row < window.fromLeft() - me, early, right, late, row));
+    }
+
+    void load(Source<T> in, long start) {
+        fill(row -> in.at(start + Threads.index() + row));
+    }
+
+    /** All loads are issued before the first store. This thread takes an element of each row, which is named by its start. */
+    private void fill(IntFunction<T> rows) {
+        int me = Threads.index();
+        // A whole tile needs no tests, and so its loads no branches.
+        if (size >= geometry.tileSize() - geometry.threads()) fill(rows, geometry.slots() - 1);
+        else fill(rows, 0);
         torn.setUnchecked(me, 0);
         if (me == 0) finished.setUnchecked(0, 0);
         Intrinsics.barrier();
+    }
+
+    private void fill(IntFunction<T> rows, int wholeRows) {
+        int me = Threads.index();
+        for (int slot = 0; slot < geometry.slots(); slot++) {
+            int row = slot * geometry.threads();
+            if (slot < wholeRows || row < size - me) mine.setUnchecked(slot, rows.apply(row));
+        }
+        for (int slot = 0; slot < geometry.slots(); slot++) {
+            int place = slot * geometry.threads() + me;
+            copy(mine, slot, tile, place, place < size);
+        }
     }
 
     private static <T> void copy(Pointer<T> from, int index, Pointer<T> to, int place, boolean isElement) {

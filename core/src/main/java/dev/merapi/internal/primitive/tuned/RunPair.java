@@ -1,9 +1,5 @@
 package dev.merapi.internal.primitive.tuned;
 
-import dev.merapi.internal.primitive.Bisection;
-import dev.merapi.internal.primitive.Source;
-import dev.merapi.kernel.DeviceComparator;
-
 /**
  * The sorted runs {@code left..right} and {@code right..end} of a source. A <i>split</i> cuts their merge after some
  * number of elements. It is twice the number of those that come from the left, plus 1 if the cut is made one element
@@ -38,21 +34,27 @@ record RunPair(long left, long right, long end, long firstTile) {
         return fromLeft >= 0 && fromLeft <= step + late(later) - late(earlier);
     }
 
+    /** Whether a cut is sure to part no equal elements. Otherwise the right run has an element after it. */
+    boolean isBalanced(long taken, long fromLeft) {
+        return fromLeft == 0 || right + taken - fromLeft == end;
+    }
+
+    /** Counts the elements that equal the right run's first after the cut. Tiles and threads do best to search differently. */
+    interface Equals {
+        /** How many lie next to an edge, in one direction, up to a limit. */
+        long beside(long edge, long limit, boolean inLeft, boolean forwards);
+    }
+
     /**
      * Moves a cut of the stable merge to the balanced path of Baxter, on which equal elements come from both sides in
      * turns. The split that it gives lies within the runs whatever the comparator says.
      */
-    <T> long balance(Source<T> in, DeviceComparator<? super T> order, long taken, long fromLeft) {
-        long i = left + fromLeft;
+    long balance(long taken, long fromLeft, Equals equals) {
         long j = right + taken - fromLeft;
-        if (i == left || j == end) return split(fromLeft);
-        T next = in.at(j);
-        long lefts = Bisection.shortPrefix(fromLeft, back -> order.compare(in.at(i - 1 - back), next) == 0);
-        long rights =
-                Bisection.shortPrefix(Math.min(j - right, lefts), back -> order.compare(in.at(j - 1 - back), next) == 0);
+        long lefts = equals.beside(left + fromLeft, fromLeft, true, false);
+        long rights = equals.beside(j, Math.min(j - right, lefts), false, false);
         long half = (lefts + rights + 1) >> 1;
-        long more =
-                Bisection.shortPrefix(Math.min(half - rights, end - j), on -> order.compare(in.at(j + on), next) == 0);
+        long more = equals.beside(j, Math.min(half - rights, end - j), false, true);
         long fewer = Math.min(lefts - half, more);
         return split(fromLeft - fewer) + more - fewer;
     }

@@ -67,33 +67,31 @@ record Scan<T>(Tiling tiling, Source<T> in, LookBack<T> lookBack, Sink<T> out) i
         share.write(out, slot -> items.getUnchecked(slot));
     }
 
-    /** Takes the elements into registers, and leaves each row's sum in shared memory. */
+    /** Takes the running sums of each row into registers, and leaves each row's sum in shared memory. */
     private void load(Share share, Source<T> source, Pointer<T> items, Pointer<T> striped) {
         for (int row = 0; row < share.rows(); row++) {
             T sum = null;
             for (int i = 0; i < share.width(); i++) {
-                T item = source.at((long) row * share.width() + i);
-                items.setUnchecked((long) row * share.width() + i, item);
-                sum = lookBack.combiner().onto(sum, item);
+                sum = lookBack.combiner().onto(sum, source.at((long) row * share.width() + i));
+                items.setUnchecked((long) row * share.width() + i, sum);
             }
             striped.setUnchecked((long) row * Intrinsics.warpSize(), Objects.requireNonNull(sum));
         }
     }
 
     /**
-     * Turns the elements into results, from what shared memory now says comes before each row.
+     * Turns those into results, from what shared memory now says comes before each row.
      *
      * @param opens whether nothing comes before this thread's first row
      */
     private void finish(Share share, Pointer<T> items, Pointer<T> striped, boolean opens) {
         for (int row = 0; row < share.rows(); row++) {
-            T running = row == 0 && opens ? null : striped.getUnchecked((long) row * Intrinsics.warpSize());
-            for (int i = 0; i < share.width(); i++) {
-                long slot = (long) row * share.width() + i;
-                T next = lookBack.combiner().onto(running, items.getUnchecked(slot));
-                items.setUnchecked(slot, lookBack.initial() != null && running != null ? running : next);
-                running = next;
-            }
+            T before = row == 0 && opens ? null : striped.getUnchecked((long) row * Intrinsics.warpSize());
+            int shift = lookBack.initial() == null ? 0 : 1;
+            long first = (long) row * share.width();
+            for (int i = share.width() - 1; i >= shift; i--)
+                items.setUnchecked(first + i, lookBack.combiner().onto(before, items.getUnchecked(first + i - shift)));
+            if (shift != 0 && before != null) items.setUnchecked(first, before);
         }
     }
 }

@@ -68,7 +68,7 @@ record SegmentSort<T>(
                 head = offsets.start(next);
             }
         }
-        merger.load(data, TilePath.Window.plain(start, size));
+        merger.load(data, start);
         merger.sortPart(heads, (int) Math.min(offsets.longest(), geometry.slots()));
         for (int threads = 1; threads * geometry.slots() < size; threads *= 2) {
             int middle = (Threads.index() & -(2 * threads)) + threads;

@@ -15,7 +15,6 @@ import java.util.Objects;
  * walks its parts as a sequential program would. If a comparator that is no order makes two threads' parts overlap,
  * their tile gives nothing.
  */
-@SuppressWarnings("serial") // Its lambdas are serializable only so that the compiler can read them.
 record SetMerge<T>(TilePath<T> path, ElementType<T> type, Merging.Keeps keeps, Places places, Sink<T> out)
         implements KernelBody {
     static <T> long run(Workspace work, Geometry geometry, Merging<T> in, Merging.Keeps keeps, Sink<T> out) {
@@ -31,7 +30,7 @@ record SetMerge<T>(TilePath<T> path, ElementType<T> type, Merging.Keeps keeps, P
         Geometry geometry = path.cut().geometry();
         TilePath.Window window = path.window();
         Merger<T> merger = Merger.reserve(geometry, type, path.order(), window.size());
-        merger.load(path.in(), window);
+        merger.load(path.left(), path.right(), window);
         int kept = select(merger, window.fromLeft());
         Intrinsics.barrier();
         if (merger.isTorn(0)) kept = 0;
@@ -52,9 +51,7 @@ record SetMerge<T>(TilePath<T> path, ElementType<T> type, Merging.Keeps keeps, P
         int size = merger.size();
         int taken = Math.min(merger.first(), size);
         int stop = Math.min(taken + merger.geometry().slots(), size);
-        Pointer<T> tile = merger.tile();
-        int split = (int) new RunPair(0, right, size, 0)
-                .balance(tile::getUnchecked, path.order(), taken, merger.search(0, right, size, taken));
+        int split = balance(merger.tile(), new RunPair(0, right, size, 0), taken, merger.search(0, right, size, taken));
         merger.starts().setUnchecked(Threads.index(), split);
         Intrinsics.barrier();
         int next = stop == size ? (int) RunPair.split(right) : merger.starts().getUnchecked(Threads.index() + 1L);
@@ -66,6 +63,23 @@ record SetMerge<T>(TilePath<T> path, ElementType<T> type, Merging.Keeps keeps, P
         return walk(merger, i, iEnd, right + taken + RunPair.late(split) - i, jEnd);
     }
 
+    /** Runs are mostly short or else cover the tile, so the search looks nearby, then at the limit, and then gallops. */
+    private int balance(Pointer<T> tile, RunPair pair, int taken, int fromLeft) {
+        if (pair.isBalanced(taken, fromLeft)) return (int) RunPair.split(fromLeft);
+        T next = tile.getUnchecked(pair.right() + taken - fromLeft);
+        return (int) pair.balance(taken, fromLeft, (edge, limit, _, forwards) -> {
+            int low = 0;
+            int high = (int) limit;
+            for (int step = 0; low < high; step++) {
+                int probe = step == 2 ? high - 1 : low + Math.min(low, (high - low) >>> 1);
+                T other = tile.getUnchecked(forwards ? (int) edge + probe : (int) edge - 1 - probe);
+                if (path.order().compare(other, next) == 0) low = probe + 1;
+                else high = probe;
+            }
+            return low;
+        });
+    }
+
     private int walk(Merger<T> merger, int i, int iEnd, int j, int jEnd) {
         int kept = 0;
         T a = Threads.peek(merger.tile(), i, i < iEnd);
@@ -74,12 +88,11 @@ record SetMerge<T>(TilePath<T> path, ElementType<T> type, Merging.Keeps keeps, P
             boolean hasLeft = i < iEnd;
             boolean hasRight = j < jEnd;
             int sign = hasLeft && hasRight ? path.order().compare(Objects.requireNonNull(a), Objects.requireNonNull(b)) : 0;
-            boolean takesLeft = hasLeft & sign <= 0;
-            boolean takesRight = hasRight & sign >= 0;
-            T taking = takesLeft ? a : b;
+            boolean takesLeft = hasLeft && sign <= 0;
+            boolean takesRight = hasRight && sign >= 0;
+            T taking = takesLeft || !keeps.unmatchedRight() ? a : b;
             if (taking != null) merger.mine().setUnchecked(slot, taking);
-            boolean keep = takesLeft ? (takesRight ? keeps.matched() : keeps.unmatchedLeft()) : takesRight & keeps.unmatchedRight();
-            kept |= (keep ? 1 : 0) << slot;
+            if (keeps.test(takesLeft, takesRight)) kept |= 1 << slot;
             if (takesLeft) a = Threads.peek(merger.tile(), ++i, i < iEnd);
             if (takesRight) b = Threads.peek(merger.tile(), ++j, j < jEnd);
         }

@@ -14,10 +14,10 @@ import dev.merapi.internal.primitive.Tile;
  */
 @SuppressWarnings("serial") // Its lambdas are serializable only so that the compiler can read them.
 record Share(boolean whole, long start, int size, int offset, Tile tile) {
-    static Share of(boolean whole, long start, int size, int rows, int width, long ahead) {
+    static Share of(boolean whole, long start, int size, int rows, int width, long ahead, int warps) {
         int stride = Intrinsics.warpSize() * width;
         int offset = Threads.warp() * rows * stride + Intrinsics.lane() * width;
-        return new Share(whole, start, size, offset, new Tile(start + offset, rows, width, stride, ahead));
+        return new Share(whole, start, size, offset, new Tile(start + offset, rows, width, stride, ahead, warps));
     }
 
     int rows() {

@@ -17,7 +17,7 @@ record TileMerge<T>(TilePath<T> path, Storage<T> out) implements KernelBody {
         TilePath.Window window = path.window();
         if (window.size() == 0) return;
         Merger<T> merger = Merger.reserve(path.cut().geometry(), out.type(), path.order(), window.size());
-        merger.load(path.in(), window);
+        merger.load(path.left(), path.right(), window);
         merger.merge(0, 0, window.fromLeft(), window.size());
         merger.store(out, window.start());
     }

@@ -5,12 +5,14 @@ import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Specialized;
+import dev.merapi.internal.primitive.Bisection;
 import dev.merapi.internal.primitive.Merging;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.kernel.DeviceComparator;
 import dev.merapi.kernel.KernelBody;
 import dev.merapi.kernel.KernelThread;
+import java.util.function.LongPredicate;
 import java.util.function.UnaryOperator;
 
 /**
@@ -18,10 +20,11 @@ import java.util.function.UnaryOperator;
  * in its two runs, so that a block of the next can load just its own elements. Merges, the passes of a merge sort and the
  * set operations all start so.
  *
+ * @param rightOrigin where in the pairs the right source has its index 0
  * @param splits for each tile, its {@linkplain RunPair split}
  */
 record TilePath<T>(
-        Cut cut, Source<T> in, DeviceComparator<? super T> order, Pairing pairing, Pointer<Long> splits, Seams seams) {
+        Cut cut, Source<T> left, Source<T> right, long rightOrigin, DeviceComparator<? super T> order, Pairing pairing, Pointer<Long> splits, Seams seams) {
     /** Gives the runs that a tile takes from. A tile that lies past their end is idle. */
     interface Pairing {
         RunPair of(long tile);
@@ -43,11 +46,7 @@ record TilePath<T>(
     }
 
     /** A tile's {@code size} elements: {@code fromLeft} from the index {@code left}, and the rest from {@code right}. */
-    record Window(long start, int size, long left, int fromLeft, long right) {
-        static Window plain(long start, int size) {
-            return new Window(start, size, start, 0, start);
-        }
-    }
+    record Window(long start, int size, long left, int fromLeft, long right) {}
 
     /** Queues the search, whose splits take one more element than there are tiles. */
     void find(Workspace work, UnaryOperator<KernelBody> guard) {
@@ -61,7 +60,7 @@ record TilePath<T>(
     }
 
     /**
-     * In a later kernel: this block's elements. They lie within its pair whatever the splits hold. A pair whose splits
+     * In a later kernel: this block's elements. They lie within its runs whatever the splits hold. A pair whose splits
      * are torn is cut as if the whole left run came first.
      */
     Window window() {
@@ -71,24 +70,41 @@ record TilePath<T>(
         RunPair pair = pairing.of(tile);
         long taken = (tile - pair.firstTile()) * cut.step();
         long stop = Math.min(taken + cut.step(), pair.size());
-        if (stop <= taken) return Window.plain(0, 0);
+        if (stop <= taken) return new Window(0, 0, 0, 0, 0);
         boolean torn = seams.isTorn(pair.firstTile());
         long split = torn ? RunPair.split(Math.min(taken, pair.leftSize())) : found;
         long next = torn || stop == pair.size() ? RunPair.split(Math.min(stop, pair.leftSize())) : foundNext;
         int late = cut.balanced ? RunPair.late(split) : 0;
         int size = (int) (stop - taken) - late + (cut.balanced ? RunPair.late(next) : 0);
         long before = RunPair.fromLeft(split);
-        int fromLeft = Threads.clamp((int) (RunPair.fromLeft(next) - before), size);
+        long rightSize = pair.end() - pair.right();
+        int fromLeft = (int) Math.min(
+                Math.max(Threads.clamp((int) (RunPair.fromLeft(next) - before), size), size - rightSize), pair.leftSize());
         return new Window(
                 pair.left() + taken,
                 size,
-                within(pair, pair.left() + before, fromLeft),
+                pair.left() + within(before, pair.leftSize() - fromLeft),
                 fromLeft,
-                within(pair, pair.right() + taken + late - before, size - fromLeft));
+                pair.right() - rightOrigin + within(taken + late - before, rightSize - (size - fromLeft)));
     }
 
-    private static long within(RunPair pair, long index, int length) {
-        return Math.max(pair.left(), Math.min(index, pair.end() - length));
+    private static long within(long index, long most) {
+        return Math.max(0, Math.min(index, most));
+    }
+
+    private T rightAt(long index) {
+        return right.at(index - rightOrigin);
+    }
+
+    private long balance(RunPair pair, long taken, long fromLeft) {
+        if (pair.isBalanced(taken, fromLeft)) return RunPair.split(fromLeft);
+        T next = rightAt(pair.right() + taken - fromLeft);
+        return pair.balance(taken, fromLeft, (edge, limit, inLeft, forwards) -> {
+            LongPredicate equal = index -> order.compare(inLeft ? left.at(index) : rightAt(index), next) == 0;
+            return forwards
+                    ? Bisection.nearbyEnd(edge, edge + limit, false, equal) - edge
+                    : edge - Bisection.nearbyEnd(edge - limit, edge, true, index -> !equal.test(index));
+        });
     }
 
     /** The lanes of a group probe one tile's merge path at even steps, which shortens the chain of dependent loads. */
@@ -109,14 +125,14 @@ record TilePath<T>(
                 long step = ((high - low) >>> Math.max(1, log)) + 1;
                 long at = low + (probe + 1) * step - 1;
                 boolean goesLeft = at < high
-                        && path.order.compare(path.in.at(pair.left() + at), path.in.at(pair.right() + taken - 1 - at))
+                        && path.order.compare(path.left.at(pair.left() + at), path.rightAt(pair.right() + taken - 1 - at))
                                 <= 0;
                 int passed = Long.bitCount(thread.ballot(goesLeft) & group);
                 if (passed < lanes) high = Math.min(high, low + (passed + 1) * step - 1);
                 low = Math.min(high, low + passed * step);
             }
             if (!live || probe != 0) return;
-            long split = path.cut.balanced ? pair.balance(path.in, path.order, taken, low) : RunPair.split(low);
+            long split = path.cut.balanced ? path.balance(pair, taken, low) : RunPair.split(low);
             path.splits.setUnchecked(tile, split);
             if (!path.seams.fits(tile, split, taken > 0, taken + tileSize < pair.size(), tileSize))
                 path.seams.tear(pair.firstTile());
@@ -128,8 +144,10 @@ record TilePath<T>(
         long tiles = Math.ceilDiv(in.count(), cut.step());
         TilePath<T> path = new TilePath<>(
                 cut,
-                in,
-                in.order(),
+ in.left(),
+ in.right(),
+ in.leftCount(),
+ in.order(),
                 new Single(in.leftCount(), in.count()),
                 work.scratch(ElementType.LONG, tiles + 1),
                 Seams.open(work, tiles));

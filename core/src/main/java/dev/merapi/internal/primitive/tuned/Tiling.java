@@ -23,12 +23,13 @@ record Tiling(Geometry geometry, long count, long wholeTiles) {
                 geometry.tileSize(),
                 geometry.rows(),
                 geometry.width(),
-                ahead);
+                ahead,
+ geometry.warps());
     }
 
     Share ragged() {
         long start = wholeTiles * geometry.tileSize() + (Threads.block() - wholeTiles) * geometry.raggedSize();
         return Share.of(
-                false, start, (int) Math.min(count - start, geometry.raggedSize()), geometry.raggedRows(), 1, 0);
+                false, start, (int) Math.min(count - start, geometry.raggedSize()), geometry.raggedRows(), 1, 0, 0);
     }
 }

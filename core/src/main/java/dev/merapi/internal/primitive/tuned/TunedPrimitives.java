@@ -4,6 +4,7 @@ import dev.merapi.internal.artifact.Target;
 import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.primitive.IndirectSort;
 import dev.merapi.internal.primitive.KeyBits;
 import dev.merapi.internal.primitive.Merging;
 import dev.merapi.internal.primitive.Offsets;
@@ -111,7 +112,7 @@ public final class TunedPrimitives implements Primitives {
     @Override
     public <T> long compact(Source<T> in, long count, ElementType<T> type, Sink<T> out) {
         if (isLarge(type)) return portable.compact(in, count, type, out);
-        return Compaction.run(work, new Tiling(tuning.compact(Math.max(type.bytes(), in.stagedBytes())), count), in, type, null, out);
+        return Compaction.run(work, new Tiling(tuning.compact(Math.max(type.bytes(), in.heldBytes())), count), in, type, null, out);
     }
 
     @Override
@@ -123,7 +124,7 @@ public final class TunedPrimitives implements Primitives {
     public <T> long partition(Source<T> in, long count, DevicePredicate<? super T> test, Stored<T> out) {
         ElementType<T> type = out.type();
         if (isLarge(type)) return portable.partition(in, count, test, out);
-        return Compaction.run(work, new Tiling(tuning.compact(Math.max(type.bytes(), in.stagedBytes())), count), in, type, test, out);
+        return Compaction.run(work, new Tiling(tuning.compact(Math.max(type.bytes(), in.heldBytes())), count), in, type, test, out);
     }
 
     @Override
@@ -131,7 +132,7 @@ public final class TunedPrimitives implements Primitives {
         if (!tuning.fits(in.keyType().bytes() + in.valueType().bytes())) return portable.reduceRuns(in, count, keys, values);
         return RunReduction.run(
                 work,
-                new Tiling(tuning.runs(Math.max(in.keyType().bytes(), in.keys().stagedBytes()), Math.max(in.valueType().bytes(), in.values().stagedBytes())), count),
+                new Tiling(tuning.runs(Math.max(in.keyType().bytes(), in.keys().heldBytes()), Math.max(in.valueType().bytes(), in.values().heldBytes())), count),
                 in,
                 keys,
                 values);
@@ -139,16 +140,20 @@ public final class TunedPrimitives implements Primitives {
 
     @Override
     public <T> void radixSort(Storage<T> data, long count, DeviceFunction<T, Long> key, int keyBytes) {
-        boolean wide = data.type().bytes() > Tuning.MAX_RADIX_BYTES;
-        if (count > (wide ? IndirectSort.MAX_COUNT : DigitLookBack.MAX_COUNT)) {
-            portable.radixSort(data, count, key, keyBytes);
-        } else if (wide) {
-            IndirectSort.run(work, this, data, count, KeyBits.narrowest(key, keyBytes));
-        } else {
-            Tiling tiling = spread(tuning.radix(data.type().bytes(), key instanceof DistinctKey), count);
-            Storage<T> sorted = RadixSort.run(work, tuning, tiling, data, key, keyBytes);
-            if (!sorted.equals(data)) transform(sorted, count, data);
+        Source<T> sorted = radixSorted(data, count, key, keyBytes);
+        if (!sorted.equals(data)) transform(sorted, count, data);
+    }
+
+    @Override
+    public <T> Source<T> radixSorted(Storage<T> data, long count, DeviceFunction<T, Long> key, int keyBytes) {
+        if (IndirectSort.suits(data.type(), count)) {
+            IndirectSort.byRadix(work, this, data, count, KeyBits.narrowest(key, keyBytes));
+            return data;
         }
+        if (data.type().bytes() > IndirectSort.DIRECT_BYTES || count > DigitLookBack.MAX_COUNT)
+            return portable.radixSorted(data, count, key, keyBytes);
+        Tiling tiling = spread(tuning.radix(data.type().bytes(), key instanceof DistinctKey), count);
+        return RadixSort.run(work, tuning, tiling, data, key, keyBytes);
     }
 
     @Override

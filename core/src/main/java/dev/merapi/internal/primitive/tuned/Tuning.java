@@ -2,14 +2,15 @@ package dev.merapi.internal.primitive.tuned;
 
 import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.primitive.Stored;
 
 /**
  * Every tuning number of the tuned primitives, as measured on an H100 and an H200. A device with less shared memory gets tiles
  * that fit it, and the simulator gets small ones, so that a few thousand elements cross many tiles.
  */
 final class Tuning {
-    /** A radix sort moves larger elements only once, after it has sorted their keys and indices. */
-    static final int MAX_RADIX_BYTES = 64;
+    /** A lane holds so many neighbouring bytes at most, and twice that if they are a few large elements. */
+    private static final int MAX_ROW_BYTES = 64;
 
     /** A warp adds at most so many totals one after another, since each addition to a float may round it by 2^-24. */
     static final int MAX_SERIAL_STEPS = 1 << 12;
@@ -41,8 +42,8 @@ final class Tuning {
     private record Wish(int threads, int threadBytes, int rowBytes, int blocksPerUnit, int working) {}
 
     private static final Wish TRANSFORM = new Wish(512, 16, 16, 0, 0);
-    private static final Wish REDUCE = new Wish(512, 128, 64, 0, 2);
-    private static final Wish SEGMENT_REDUCE = new Wish(128, 64, 32, 0, 2);
+    private static final Wish REDUCE = new Wish(512, 128, 64, 2, 2);
+    private static final Wish SEGMENT_REDUCE = new Wish(64, 128, 32, 0, 2);
     private static final Wish SCAN = new Wish(256, 240, 16, 3, 2);
     private static final Wish COMPACT = new Wish(384, 128, 32, 4, 0);
     private static final Wish RUNS = new Wish(256, 256, 64, 3, 2);
@@ -74,12 +75,12 @@ final class Tuning {
     Geometry transform(int bytes, int stagedBytes) {
         int widest = Math.max(bytes, stagedBytes == 0 ? bytes : Math.min(stagedBytes, Integer.BYTES));
         int width = Math.max(Integer.highestOneBit(TRANSFORM.rowBytes / widest), wholeVectors(bytes));
-        return new Geometry(threads(TRANSFORM, 1, bytes, 0), 1, Math.min(width, mostSlots()), 1, 0, 0);
+        return new Geometry(threads(TRANSFORM, 1, bytes, Stored.exchangedBytes(width * bytes)), 1, Math.min(width, mostSlots()), 1, 0, 0);
     }
 
     /** For a sink that takes single elements, whose accesses are neighbours only if the lanes' elements are. */
     Geometry scatter(int stagedBytes) {
-        int rows = slots(TRANSFORM.threadBytes, stagedBytes);
+        int rows = stagedBytes == Byte.BYTES ? 8 : slots(TRANSFORM.threadBytes, stagedBytes);
         return new Geometry(threads(TRANSFORM, rows, stagedBytes, 0), rows, 1, 1, 0, 0);
     }
 
@@ -100,10 +101,13 @@ final class Tuning {
      * copies.
      */
     private Geometry fold(Wish wish, int bytes, int stagedBytes) {
-        int each = Math.max(stagedBytes == 0 ? VECTOR_BYTES : stagedBytes, bytes > MAX_RADIX_BYTES ? bytes : 0);
-        int slots = slots(wish.threadBytes, each);
-        int width = width(wish, slots, each);
-        return new Geometry(threads(wish, 1, bytes, bytes / 2), slots / width, width, 1, 0, 0);
+        int each = Math.max(stagedBytes == 0 ? VECTOR_BYTES : stagedBytes, bytes > MAX_ROW_BYTES ? bytes : 0);
+        // Two elements for each lane halve a warp's exchanges.
+        int least = each <= 2 * MAX_ROW_BYTES ? 2 : 1;
+        int slots = Math.max(least, slots(wish.threadBytes, each));
+        int width = Math.max(least, width(wish, slots, each));
+        int threads = threads(wish, width, bytes, bytes / 2);
+        return new Geometry(threads, slots / width, width, 1, bytes <= VECTOR_BYTES ? wish.blocksPerUnit : 1, 0);
     }
 
     /** Below this mean length, a warp for each segment has too many idle lanes. */
@@ -124,10 +128,11 @@ final class Tuning {
     /** The rows are odd in number, which keeps the lanes' consecutive sums in different banks. */
     Geometry scan(ElementType<?> type, int stagedBytes) {
         int bytes = Math.max(Math.max(type.bytes(), stagedBytes), type.components().size() * Integer.BYTES);
-        int slots = Math.max(bytes <= 2 * MAX_RADIX_BYTES ? 3 : 1, slots(shareable(SCAN), bytes));
+        int slots = Math.max(bytes <= 2 * MAX_ROW_BYTES ? 3 : 1, slots(shareable(SCAN), bytes));
         int width = width(SCAN, slots, stagedBytes == 0 ? type.bytes() : stagedBytes);
         int rows = simulated ? Math.min(3, slots) : slots / width;
-        return singlePass(SCAN, (rows - 1) | 1, width, bytes, bytes / width);
+        int odd = (rows - 1) | 1;
+        return singlePass(SCAN, odd, width, bytes, odd * bytes + Stored.exchangedBytes(width * bytes));
     }
 
     Geometry compact(int bytes) {
@@ -142,12 +147,12 @@ final class Tuning {
     private Geometry packing(Wish wish, int bytes) {
         int slots = slots(shareable(wish), bytes);
         int width = width(wish, slots, bytes);
-        return singlePass(wish, slots / width, width, bytes, bytes);
+        return singlePass(wish, slots / width, width, bytes, slots * bytes);
     }
 
-    private Geometry singlePass(Wish wish, int rows, int width, int bytes, int sharedPerSlot) {
+    private Geometry singlePass(Wish wish, int rows, int width, int bytes, int sharedPerThread) {
         int slots = rows * width;
-        int threads = threads(wish, slots, bytes, slots * sharedPerSlot);
+        int threads = threads(wish, slots, bytes, sharedPerThread);
         int ahead = simulated ? 0 : PREFETCH_BYTES / (threads * slots * bytes);
         return new Geometry(threads, rows, width, 1, blocks(wish, threads, slots, bytes), ahead);
     }
@@ -239,7 +244,7 @@ final class Tuning {
     /** The fewest elements that fill whole vectors, if a thread can hold so many; else 1. */
     private static int wholeVectors(int bytes) {
         int elements = Math.max(1, VECTOR_BYTES / Integer.lowestOneBit(bytes));
-        return bytes > Integer.BYTES && elements * bytes <= MAX_RADIX_BYTES ? elements : 1;
+        return bytes > Integer.BYTES && elements * bytes <= MAX_ROW_BYTES ? elements : 1;
     }
 
     private static int held(int bytes) {

@@ -1,0 +1,44 @@
+package dev.merapi.internal.primitive;
+
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.runtime.operation.Workspace;
+import dev.merapi.kernel.DeviceFunction;
+import java.util.function.Function;
+
+/** Sorts large elements by a key: it copies them aside, sorts their keys and indices, and gathers them back. */
+@SuppressWarnings("serial") // lambdas are serializable only so that the compiler can find their code
+public final class IndirectSort {
+    /** Elements of up to this size move with their keys. */
+    public static final int DIRECT_BYTES = 64;
+
+    private IndirectSort() {}
+
+    /** Indices are unsigned ints. */
+    public static boolean suits(ElementType<?> type, long count) {
+        return type.bytes() > DIRECT_BYTES && count <= 1L << Integer.SIZE;
+    }
+
+    public static <T, K extends Number> void byRadix(
+            Workspace work, Primitives primitives, Storage<T> data, long count, KeyBits<T, K> key) {
+        run(work, primitives, data, count, key, pairs -> key.sorted(primitives, pairs));
+    }
+
+    /** @param sort gives the indices in order. It must wait, so that a key that faults is thrown before the data is written */
+    public static <T, K extends Number> void run(
+            Workspace work,
+            Primitives primitives,
+            Storage<T> data,
+            long count,
+            KeyBits<T, K> key,
+            Function<Columns<K, Integer>, Source<Integer>> sort) {
+        Storage<T> twin = data.twin(work, count);
+        Columns<K, Integer> pairs =
+                Columns.of(Stored.scratch(work, key.type(), count), Stored.scratch(work, ElementType.INT, count));
+        DeviceFunction<T, K> bits = key.of();
+        primitives.transform(data, count, twin);
+        primitives.transform(
+                data, count, (index, element) -> pairs.putUnchecked(index, new Pair<>(bits.apply(element), (int) index)));
+        primitives.transform(
+                Stages.mapped(sort.apply(pairs), index -> twin.at(Integer.toUnsignedLong(index))), count, data);
+    }
+}
