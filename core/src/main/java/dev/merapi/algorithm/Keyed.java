@@ -200,7 +200,8 @@ public final class Keyed {
             DeviceComparator<? super K> order,
             DeviceSpan<K> keyTarget,
             DeviceSpan<V> valueTarget) {
-        SetOperation.MERGE.byKeyInto(Side.of(leftKeys, leftValues), Side.of(rightKeys, rightValues), order, keyTarget, valueTarget);
+        SetOperation.MERGE.byKeyInto(
+                Side.of(leftKeys, leftValues), Side.of(rightKeys, rightValues), order, keyTarget, valueTarget);
     }
 
     /** {@return the {@linkplain Multisets#union union} of two sorted ranges of keys, with their values} */
@@ -227,7 +228,8 @@ public final class Keyed {
             DeviceComparator<? super K> order,
             DeviceSpan<K> keyTarget,
             DeviceSpan<V> valueTarget) {
-        return SetOperation.UNION.byKeyInto(Side.of(leftKeys, leftValues), Side.of(rightKeys, rightValues), order, keyTarget, valueTarget);
+        return SetOperation.UNION.byKeyInto(
+                Side.of(leftKeys, leftValues), Side.of(rightKeys, rightValues), order, keyTarget, valueTarget);
     }
 
     /** {@return the {@linkplain Multisets#intersection intersection} of sorted keys, with the left ones' values} */
@@ -252,7 +254,8 @@ public final class Keyed {
             DeviceComparator<? super K> order,
             DeviceSpan<K> keyTarget,
             DeviceSpan<V> valueTarget) {
-        return SetOperation.INTERSECTION.byKeyInto(Side.of(leftKeys, leftValues), Side.keysOnly(rightKeys), order, keyTarget, valueTarget);
+        return SetOperation.INTERSECTION.byKeyInto(
+                Side.of(leftKeys, leftValues), Side.keysOnly(rightKeys), order, keyTarget, valueTarget);
     }
 
     /** {@return the {@linkplain Multisets#difference difference} of sorted keys, with the left ones' values} */
@@ -277,7 +280,8 @@ public final class Keyed {
             DeviceComparator<? super K> order,
             DeviceSpan<K> keyTarget,
             DeviceSpan<V> valueTarget) {
-        return SetOperation.DIFFERENCE.byKeyInto(Side.of(leftKeys, leftValues), Side.keysOnly(rightKeys), order, keyTarget, valueTarget);
+        return SetOperation.DIFFERENCE.byKeyInto(
+                Side.of(leftKeys, leftValues), Side.keysOnly(rightKeys), order, keyTarget, valueTarget);
     }
 
     /** {@return the {@linkplain Multisets#symmetricDifference symmetric difference} of sorted keys, with their values} */
@@ -287,7 +291,8 @@ public final class Keyed {
             DeviceRange<K> rightKeys,
             DeviceRange<V> rightValues,
             DeviceComparator<? super K> order) {
-        return SetOperation.SYMMETRIC_DIFFERENCE.byKey(Side.of(leftKeys, leftValues), Side.of(rightKeys, rightValues), order);
+        return SetOperation.SYMMETRIC_DIFFERENCE.byKey(
+                Side.of(leftKeys, leftValues), Side.of(rightKeys, rightValues), order);
     }
 
     /**
@@ -304,6 +309,7 @@ public final class Keyed {
             DeviceComparator<? super K> order,
             DeviceSpan<K> keyTarget,
             DeviceSpan<V> valueTarget) {
-        return SetOperation.SYMMETRIC_DIFFERENCE.byKeyInto(Side.of(leftKeys, leftValues), Side.of(rightKeys, rightValues), order, keyTarget, valueTarget);
+        return SetOperation.SYMMETRIC_DIFFERENCE.byKeyInto(
+                Side.of(leftKeys, leftValues), Side.of(rightKeys, rightValues), order, keyTarget, valueTarget);
     }
 }

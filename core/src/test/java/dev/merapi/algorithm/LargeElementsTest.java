@@ -52,7 +52,9 @@ class LargeElementsTest {
         everyPrimitive(
                 context,
                 Wide.class,
-                elements(Cases.isSimulated(context) ? 600 : 30_001, i -> new Wide(Four.of(i), Four.of(-i), Four.of(1), keyOf(i))),
+                elements(
+                        Cases.isSimulated(context) ? 600 : 30_001,
+                        i -> new Wide(Four.of(i), Four.of(-i), Four.of(1), keyOf(i))),
                 Wide::key,
                 (a, b) -> new Wide(a.first(), b.second(), b.third(), a.key() + b.key()));
     }
@@ -63,7 +65,9 @@ class LargeElementsTest {
         everyPrimitive(
                 context,
                 Dense.class,
-                elements(Cases.isSimulated(context) ? 300 : 30_001, i -> new Dense(Four.of(i), Four.of(-i), i, keyOf(i))),
+                elements(
+                        Cases.isSimulated(context) ? 300 : 30_001,
+                        i -> new Dense(Four.of(i), Four.of(-i), i, keyOf(i))),
                 dense -> (int) dense.key(),
                 (a, b) -> new Dense(a.first(), b.second(), b.third(), a.key() + b.key()));
     }
@@ -84,7 +88,11 @@ class LargeElementsTest {
     }
 
     private static <T> void everyPrimitive(
-            Context context, Class<T> type, List<T> values, DeviceFunction<T, Integer> key, DeviceBinaryOperator<T> op) {
+            Context context,
+            Class<T> type,
+            List<T> values,
+            DeviceFunction<T, Integer> key,
+            DeviceBinaryOperator<T> op) {
         DevicePredicate<T> low = element -> key.apply(element) < 50;
         DeviceComparator<T> order = (a, b) -> Integer.compare(key.apply(a), key.apply(b));
         List<T> sorted = values.stream().sorted(order::compare).toList();
@@ -98,14 +106,16 @@ class LargeElementsTest {
                     Cases.runs(elements(values.size(), i -> i / 7), values).stream()
                             .map(run -> run.stream().reduce(op::apply).orElseThrow())
                             .toList(),
-                    Keyed.reduceRuns(DeviceRange.tabulate(context, values.size(), i -> i / 7), vector, op).values(),
+                    Keyed.reduceRuns(DeviceRange.tabulate(context, values.size(), i -> i / 7), vector, op)
+                            .values(),
                     "runs");
 
             other.slice(0, half).sort(order);
             other.slice(half, values.size()).sort(order);
             List<T> left = other.slice(0, half).toList();
             List<T> right = other.slice(half, values.size()).toList();
-            assertGives(sorted, Multisets.merge(other.slice(0, half), other.slice(half, values.size()), order), "merge");
+            assertGives(
+                    sorted, Multisets.merge(other.slice(0, half), other.slice(half, values.size()), order), "merge");
             assertGives(
                     Cases.walk(left, right, order::compare, true, true, true),
                     Multisets.union(other.slice(0, half), other.slice(half, values.size()), order),

@@ -146,11 +146,14 @@ class MultisetTest {
                 var values = DeviceVector.allocate(context, int.class, 6)) {
             BiConsumer<Long, List<Integer>> holds = (count, expected) -> {
                 assertHolds(expected, values.slice(0, count), "values");
-                assertHolds(expected.stream().map(value -> Math.abs(value) / 10).toList(), keys.slice(0, count), "keys");
+                assertHolds(
+                        expected.stream().map(value -> Math.abs(value) / 10).toList(), keys.slice(0, count), "keys");
             };
             Keyed.merge(left, leftValues, right, rightValues, order, keys, values);
             holds.accept(6L, List.of(10, 20, 21, -20, -30, 40));
-            holds.accept(Keyed.union(left, leftValues, right, rightValues, order, keys, values), List.of(10, 20, 21, -30, 40));
+            holds.accept(
+                    Keyed.union(left, leftValues, right, rightValues, order, keys, values),
+                    List.of(10, 20, 21, -30, 40));
             holds.accept(Keyed.intersection(left, leftValues, right, order, keys, values), List.of(20));
             holds.accept(Keyed.difference(left, leftValues, right, order, keys, values), List.of(10, 21, 40));
             holds.accept(
@@ -168,9 +171,11 @@ class MultisetTest {
             assertRefused(
                     ErrorCode.INVALID_SIZE,
                     () -> Keyed.merge(left, leftValues, right, rightValues, order, keys.slice(0, 5), values));
-            assertRefused(ErrorCode.INVALID_VALUE, () -> Keyed.intersection(left, leftValues, right, order, keys, keys));
             assertRefused(
-                    ErrorCode.INVALID_VALUE, () -> Keyed.intersection(left, leftValues, right, order, keys, leftValues));
+                    ErrorCode.INVALID_VALUE, () -> Keyed.intersection(left, leftValues, right, order, keys, keys));
+            assertRefused(
+                    ErrorCode.INVALID_VALUE,
+                    () -> Keyed.intersection(left, leftValues, right, order, keys, leftValues));
         }
     }
 

@@ -63,7 +63,13 @@ class SelectionTest {
                     return Long.compare(a, b);
                 });
                 long first = direction < 0 ? 1 - size : 0;
-                assertGives(LongStream.range(0, 10).map(i -> first + i * Math.abs(direction)).boxed().toList(), best, "best");
+                assertGives(
+                        LongStream.range(0, 10)
+                                .map(i -> first + i * Math.abs(direction))
+                                .boxed()
+                                .toList(),
+                        best,
+                        "best");
                 assertThat(calls.toList()).allMatch(count -> count >= size && count < 1.15 * size);
             }
         }
@@ -77,7 +83,10 @@ class SelectionTest {
         DeviceComparator<Long> order = DeviceComparator.comparing(i -> i.intValue() % 64);
         try (DeviceVector<Long> best = DeviceRange.counting(context, size).topK(k, order)) {
             assertArrayEquals(
-                    LongStream.range(0, k).map(i -> i % (size / 64) * 64 + i / (size / 64)).toArray(), best.toLongArray());
+                    LongStream.range(0, k)
+                            .map(i -> i % (size / 64) * 64 + i / (size / 64))
+                            .toArray(),
+                    best.toLongArray());
         }
     }
 }

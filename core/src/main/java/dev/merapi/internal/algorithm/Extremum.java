@@ -32,9 +32,10 @@ final class Extremum {
     }
 
     /** Of large elements only the keys are read, and then the one that has won. */
-    private static <T> Optional<Indexed<T>> find(LazyRange<T> range, DeviceComparator<? super T> order, boolean greatest) {
+    private static <T> Optional<Indexed<T>> find(
+            LazyRange<T> range, DeviceComparator<? super T> order, boolean greatest) {
         Objects.requireNonNull(order, "order");
-        DeviceFunction<T, Long> key = range instanceof Span && range.type().bytes() > IndirectSort.DIRECT_BYTES 
+        DeviceFunction<T, Long> key = range instanceof Span && range.type().bytes() > IndirectSort.DIRECT_BYTES
                 ? Ordering.<T>of(order, range.type()).key()
                 : null;
         if (key == null) return indexed(range).reduce(choice(order, greatest));

@@ -79,7 +79,12 @@ public final class KeyRuns<K, V> {
                 call.writes(valuesOut, Access.WRITE).type(),
                 (a, b) -> Objects.requireNonNull(op.apply(a, b)));
 
-        long count = call.primitives().reduceRuns(runs, size, keysOut.stored().clippedFor(size), valuesOut.stored().clippedFor(size));
+        long count = call.primitives()
+                .reduceRuns(
+                        runs,
+                        size,
+                        keysOut.stored().clippedFor(size),
+                        valuesOut.stored().clippedFor(size));
         return call.packed(valuesOut, call.packed(keysOut, count));
     }
 

@@ -86,7 +86,8 @@ public abstract non-sealed class LazyRange<T> extends LazyStream<T> implements D
     }
 
     final T at(Call call, long index) {
-        Source<T> source = call.reads(read(Objects.checkIndex(index, size()), 1)).source();
+        Source<T> source =
+                call.reads(read(Objects.checkIndex(index, size()), 1)).source();
         Pointer<T> result = call.work().mailbox(type());
         call.work().launch(1, thread -> result.set(0, source.at(thread.globalIndex())));
         return call.work().receive(result);
@@ -332,7 +333,8 @@ public abstract non-sealed class LazyRange<T> extends LazyStream<T> implements D
         Objects.requireNonNull(order, "order");
         return Call.get(
                 queue(),
-                call -> Results.filled(call, ElementType.LONG, size(), target -> Sorts.argsort(call, this, order, target)));
+                call -> Results.filled(
+                        call, ElementType.LONG, size(), target -> Sorts.argsort(call, this, order, target)));
     }
 
     @Override

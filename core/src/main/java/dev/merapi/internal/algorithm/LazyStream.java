@@ -172,7 +172,10 @@ public abstract non-sealed class LazyStream<T> implements DeviceStream<T>, Defer
         Operand<T> in = call.reads(whole());
         Destination<T> out = Destination.of(target).apartFrom(in);
         long count = call.compact(
-                in.source(), in.size(), call.writes(out, Access.WRITE).type(), out.stored().clippedFor(in.size()));
+                in.source(),
+                in.size(),
+                call.writes(out, Access.WRITE).type(),
+                out.stored().clippedFor(in.size()));
         return call.packed(out, count);
     }
 

@@ -133,8 +133,8 @@ public final class Segmentation {
     private static <T, I extends Number> void sortTagged(
             Call call,
             Stored<T> all,
- Stored<Long> starts,
- Offsets offsets,
+            Stored<Long> starts,
+            Offsets offsets,
             Ordering<T> ordering,
             ElementType<I> tagType,
             DeviceFunction<Long, I> narrow) {
@@ -145,7 +145,8 @@ public final class Segmentation {
         call.passes()
                 .forEach(
                         count,
-                        index -> tags.put(index, narrow.apply(offsets.startsUpTo(offsets.start(0) + index, 1, segments) - 1)));
+                        index -> tags.put(
+                                index, narrow.apply(offsets.startsUpTo(offsets.start(0) + index, 1, segments) - 1)));
         Columns<I, T> tagged = Columns.of(tags, data);
         if (ordering.key() == null) {
             // No element ever leaves its segment, so a comparator that is no order, or that faults, moves none out.
@@ -175,10 +176,12 @@ public final class Segmentation {
         // Memory gives the same offset twice, so the check of a few can make the copy itself, which saves a launch.
         boolean fused = in.source() instanceof Stored && segments <= FEW_OFFSETS;
         if (!fused) call.transform(given, segments + 1, copy);
-        Source<Long> read = fused ? Stages.zipped(given, Stages.indices(), (offset, index) -> {
-            copy.putUnchecked(index, offset);
-            return offset;
-        }) : copy;
+        Source<Long> read = fused
+                ? Stages.zipped(given, Stages.indices(), (offset, index) -> {
+                    copy.putUnchecked(index, offset);
+                    return offset;
+                })
+                : copy;
         // The longest segment and the first bad offset come from one maximum: a bad offset at i counts as -1 - i,
         // unsigned.
         Source<Long> earlier = fused ? given : copy;

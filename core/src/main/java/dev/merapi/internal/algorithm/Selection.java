@@ -85,7 +85,7 @@ record Selection<T>(Call call, Source<T> in, long size, ElementType<T> type, Ord
         Stored<Pair<T, Long>> winners = call.scratch(pairType, plan.groups());
         call.primitives()
                 .reduceSegments(
- Stages.eager(sample, pairType),
+                        Stages.eager(sample, pairType),
                         Offsets.even(plan.groups(), plan.groupSize()),
                         null,
                         (a, b) -> ranking.compare(a, b) <= 0 ? a : b,

@@ -41,20 +41,23 @@ public enum SetOperation {
 
     /** Both sides as they are at one moment. */
     private record Inputs<T>(Operand<T> left, Operand<T> right, DeviceComparator<? super T> order) {
-        static <T> Inputs<T> of(Call call, DeviceRange<T> left, DeviceRange<T> right, DeviceComparator<? super T> order) {
+        static <T> Inputs<T> of(
+                Call call, DeviceRange<T> left, DeviceRange<T> right, DeviceComparator<? super T> order) {
             return new Inputs<>(
                     call.reads(LazyRange.of(left).whole()),
                     call.reads(LazyRange.of(right).whole()),
                     Objects.requireNonNull(order, "order"));
         }
 
-        static <K, V> Inputs<Pair<K, V>> of(Call call, Side<K, V> left, Side<K, V> right, DeviceComparator<? super K> order) {
+        static <K, V> Inputs<Pair<K, V>> of(
+                Call call, Side<K, V> left, Side<K, V> right, DeviceComparator<? super K> order) {
             LazyRange<V> leftValues = LazyRange.of(Objects.requireNonNull(left.values));
             Operand<K> leftKeys = keys(left);
             Operand<V> a = leftValues.read(0, leftKeys.size());
             Operand<K> rightKeys = keys(right);
             Source<V> borrowed = a.source();
-            // Both sides share a tile, so keys with no values take the first of the left. Nothing runs if that is empty.
+            // Both sides share a tile, so keys with no values take the first of the left. Nothing runs if that is
+            // empty.
             Operand<V> b = right.values == null
                     ? a.with(_ -> borrowed.at(0))
                     : LazyRange.of(right.values).read(0, rightKeys.size());
@@ -67,7 +70,8 @@ public enum SetOperation {
         private static <K> Operand<K> keys(Side<K, ?> side) {
             LazyRange<K> keys = LazyRange.of(side.keys);
             if (side.values == null) return keys.whole();
-            return keys.read(0, Ranges.commonSize(keys, LazyRange.of(side.values)).getAsLong());
+            return keys.read(
+                    0, Ranges.commonSize(keys, LazyRange.of(side.values)).getAsLong());
         }
 
         <E> Destination<E> target(DeviceSpan<E> span) {
@@ -79,7 +83,10 @@ public enum SetOperation {
         return Call.get(left.queue(), call -> {
             Inputs<T> in = Inputs.of(call, left, right, order);
             return Results.packed(
-                    call, LazyRange.of(left).type(), room(in), target -> run(call, in, Destination.of(target).stored()));
+                    call,
+                    LazyRange.of(left).type(),
+                    room(in),
+                    target -> run(call, in, Destination.of(target).stored()));
         });
     }
 
@@ -101,7 +108,12 @@ public enum SetOperation {
                     LazyRange.of(left.keys).type(),
                     LazyRange.of(Objects.requireNonNull(left.values)).type(),
                     room(in),
-                    (keys, values) -> run(call, in, Columns.of(Destination.of(keys).stored(), Destination.of(values).stored())));
+                    (keys, values) -> run(
+                            call,
+                            in,
+                            Columns.of(
+                                    Destination.of(keys).stored(),
+                                    Destination.of(values).stored())));
         });
     }
 
@@ -142,7 +154,8 @@ public enum SetOperation {
         call.work().launch(copiers, thread -> {
             if (!Intrinsics.hasFaulted()) return;
             for (long i = thread.globalIndex(); i < in.count(); i += copiers)
- out.putUnchecked(i, i < in.leftCount() ? in.left().at(i) : in.right().at(i - in.leftCount()));
+                out.putUnchecked(
+                        i, i < in.leftCount() ? in.left().at(i) : in.right().at(i - in.leftCount()));
         });
     }
 
@@ -157,12 +170,13 @@ public enum SetOperation {
             call.primitives().merge(merging(in, out), out);
             return room;
         }
-        Merging.Keeps keeps = new Merging.Keeps(
-                this == UNION || this == INTERSECTION, this == UNION || this == SYMMETRIC_DIFFERENCE);
+        Merging.Keeps keeps =
+                new Merging.Keeps(this == UNION || this == INTERSECTION, this == UNION || this == SYMMETRIC_DIFFERENCE);
         return call.primitives().mergeSets(merging(in, out), keeps, out.clippedFor(room));
     }
 
     private static <T> Merging<T> merging(Inputs<T> in, Storage<T> out) {
-        return new Merging<>(in.left.source(), in.left.size(), in.right.source(), in.right.size(), out.type(), in.order);
+        return new Merging<>(
+                in.left.source(), in.left.size(), in.right.source(), in.right.size(), out.type(), in.order);
     }
 }

@@ -51,7 +51,9 @@ final class Streams {
     /** The elements travel with their flags, so that a tile loads them once. */
     static <T> LazyStream<T> firstOfRuns(LazyRange<T> in, DeviceBiPredicate<? super T, ? super T> equal) {
         LazyRange<Pair<Boolean, T>> flagged = LazyRange.of(Ranges.<T, Pair<Boolean, T>>adjacent(
-                in, first -> new Pair<>(true, first), (previous, current) -> new Pair<>(!equal.test(previous, current), current)));
+                in,
+                first -> new Pair<>(true, first),
+                (previous, current) -> new Pair<>(!equal.test(previous, current), current)));
         Reader<T> reader = (from, count) -> {
             Operand<Pair<Boolean, T>> operand = flagged.read(from, count);
             return operand.with(Stages.mapped(Stages.filtered(operand.source(), Pair::key), Pair::value));

@@ -37,7 +37,9 @@ public final class IndirectSort {
         DeviceFunction<T, K> bits = key.of();
         primitives.transform(data, count, twin);
         primitives.transform(
-                data, count, (index, element) -> pairs.putUnchecked(index, new Pair<>(bits.apply(element), (int) index)));
+                data,
+                count,
+                (index, element) -> pairs.putUnchecked(index, new Pair<>(bits.apply(element), (int) index)));
         primitives.transform(
                 Stages.mapped(sort.apply(pairs), index -> twin.at(Integer.toUnsignedLong(index))), count, data);
     }

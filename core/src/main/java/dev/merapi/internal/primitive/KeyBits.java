@@ -11,7 +11,8 @@ import dev.merapi.kernel.DeviceFunction;
 @SuppressWarnings("serial") // lambdas are serializable only so that the compiler can find their code
 public record KeyBits<T, K extends Number>(DeviceFunction<T, K> of, ElementType<K> type, int bytes) {
     public static <T> KeyBits<T, ?> narrowest(DeviceFunction<T, Long> key, int bytes) {
-        if (bytes == Byte.BYTES) return new KeyBits<T, Byte>(element -> key.apply(element).byteValue(), ElementType.BYTE, bytes);
+        if (bytes == Byte.BYTES)
+            return new KeyBits<T, Byte>(element -> key.apply(element).byteValue(), ElementType.BYTE, bytes);
         if (bytes > Integer.BYTES) return new KeyBits<>(key, ElementType.LONG, bytes);
         return new KeyBits<T, Integer>(element -> key.apply(element).intValue(), ElementType.INT, bytes);
     }

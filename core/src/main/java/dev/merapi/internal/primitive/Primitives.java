@@ -88,7 +88,8 @@ public interface Primitives {
      * Puts {@code initial} combined with each segment's elements in order, for at least one segment. Without it, no segment
      * may be empty. Not in place.
      */
-    <T> void reduceSegments(Source<T> in, Offsets offsets, @Nullable T initial, DeviceBinaryOperator<T> op, Stored<T> out);
+    <T> void reduceSegments(
+            Source<T> in, Offsets offsets, @Nullable T initial, DeviceBinaryOperator<T> op, Stored<T> out);
 
     /** Whether {@link #sortSegments} takes these segments. */
     boolean sortsSegments(ElementType<?> type, Offsets offsets);

@@ -29,7 +29,13 @@ public record Staged<T>(Pointer<T> elements, int from, int to, long base, int wr
         int common = Math.min(Integer.lowestOneBit(bytes), word.bytes());
         int times = bytes / common;
         int shift = Integer.numberOfTrailingZeros(word.bytes() / common);
-        new Staged<>(elements.as(word), from * times >> shift, to * times >> shift, base * times >> shift, writer, writers)
+        new Staged<>(
+                        elements.as(word),
+                        from * times >> shift,
+                        to * times >> shift,
+                        base * times >> shift,
+                        writer,
+                        writers)
                 .putEach(target.as(word).assumeAligned(word.bytes())::setUnchecked);
     }
 
@@ -40,7 +46,8 @@ public record Staged<T>(Pointer<T> elements, int from, int to, long base, int wr
         i += writers;
         if (elements.type().bytes() <= UNROLLED_BYTES) {
             for (; i < to - (ROWS - 1) * writers; i += ROWS * writers) {
-                for (int row = 0; row < ROWS; row++) out.put(base + i + row * writers, elements.plus(i).getUnchecked(row * writers));
+                for (int row = 0; row < ROWS; row++)
+                    out.put(base + i + row * writers, elements.plus(i).getUnchecked(row * writers));
             }
         }
         for (; i < to; i += writers) put(out, i);

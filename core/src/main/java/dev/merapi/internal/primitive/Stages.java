@@ -204,7 +204,8 @@ public final class Stages {
 
         @Override
         public Pair<K, V> either(boolean mine, long index, Source<Pair<K, V>> other, long otherIndex, int offset) {
-            if (!(other instanceof Paired<K, V> that)) return mine ? get(index + offset) : other.at(otherIndex + offset);
+            if (!(other instanceof Paired<K, V> that))
+                return mine ? get(index + offset) : other.at(otherIndex + offset);
             return new Pair<>(
                     keys.either(mine, index, that.keys, otherIndex, offset),
                     values.either(mine, index, that.values, otherIndex, offset));
@@ -293,7 +294,8 @@ public final class Stages {
             return slot -> {
                 long index = tile.indexOf((int) slot);
                 if (slot == tile.slots() - 1) return ends(index, staged.at(slot));
-                return !equal.test(staged.at(slot), (slot + 1) % tile.width() == 0 ? in.at(index + 1) : staged.at(slot + 1));
+                return !equal.test(
+                        staged.at(slot), (slot + 1) % tile.width() == 0 ? in.at(index + 1) : staged.at(slot + 1));
             };
         }
 

@@ -16,7 +16,12 @@ final class SegmentTree {
     private SegmentTree() {}
 
     static <T> void reduce(
-            Passes passes, Source<T> in, Offsets offsets, @Nullable T initial, DeviceBinaryOperator<T> op, Stored<T> out) {
+            Passes passes,
+            Source<T> in,
+            Offsets offsets,
+            @Nullable T initial,
+            DeviceBinaryOperator<T> op,
+            Stored<T> out) {
         long count = offsets.count();
         int shift = passes.tuning().segmentShift();
         Stored<T> nodes = passes.scratch(out.type(), 2 * (count >>> shift) + 1);

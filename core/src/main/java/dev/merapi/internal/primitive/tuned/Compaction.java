@@ -35,7 +35,10 @@ record Compaction<T>(
             Sink<T> out) {
         Places places = Places.open(work, tiling.blocks());
         work.launch(
-                tiling.blocks(), tiling.geometry().shape(), 0, new Compaction<>(tiling, in, type, parting, places, out));
+                tiling.blocks(),
+                tiling.geometry().shape(),
+                0,
+                new Compaction<>(tiling, in, type, parting, places, out));
         return work.receive(places.total());
     }
 

@@ -95,7 +95,13 @@ record Histogram<T>(
         long wholeTiles = count / geometry.tileSize();
         for (long tile = Threads.block(); tile < wholeTiles; tile += Threads.blocks()) {
             Source<T> items = Share.of(
-                            true, tile * geometry.tileSize(), geometry.tileSize(), geometry.rows(), geometry.width(), 0, 0)
+                            true,
+                            tile * geometry.tileSize(),
+                            geometry.tileSize(),
+                            geometry.rows(),
+                            geometry.width(),
+                            0,
+                            0)
                     .read(in);
             for (int slot = 0; slot < geometry.slots(); slot++) visit(items.get(slot), counter);
         }

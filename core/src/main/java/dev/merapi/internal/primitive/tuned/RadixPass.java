@@ -24,7 +24,13 @@ import java.util.Objects;
  * that. So the block checks the arrangement as it writes, and if it finds a flaw it writes the tile again, repaired.
  */
 record RadixPass<T>(
-        Tiling tiling, Storage<T> in, Storage<T> out, DeviceFunction<T, Long> key, int shift, Pointer<Integer> commonest, DigitLookBack lookBack)
+        Tiling tiling,
+        Storage<T> in,
+        Storage<T> out,
+        DeviceFunction<T, Long> key,
+        int shift,
+        Pointer<Integer> commonest,
+        DigitLookBack lookBack)
         implements KernelBody {
     private static final ElementType<Character> ORIGIN = ElementType.of(char.class);
 

@@ -37,7 +37,8 @@ final class RadixSort {
     }
 
     /** Turns each digit's counts into starts, with a block for each, and notes whether it varies and its commonest value. */
-    private record Starts(Pointer<Long> counts, long count, Pointer<Byte> varies, Pointer<Integer> commonest) implements KernelBody {
+    private record Starts(Pointer<Long> counts, long count, Pointer<Byte> varies, Pointer<Integer> commonest)
+            implements KernelBody {
         @Override
         public void run(KernelThread thread) {
             int perLane = RADIX / Intrinsics.warpSize();

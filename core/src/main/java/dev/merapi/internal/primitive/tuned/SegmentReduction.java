@@ -31,10 +31,10 @@ record SegmentReduction<T>(WarpFold<T> fold, long spans, Spans where, Results<T>
     }
 
     /** @param shift the binary logarithm of the longest piece */
-    static <T> void launch(Workspace work, WarpFold<T> fold, int shift, Offsets offsets, @Nullable T initial, Sink<T> out) {
+    static <T> void launch(
+            Workspace work, WarpFold<T> fold, int shift, Offsets offsets, @Nullable T initial, Sink<T> out) {
         Combiner<T> combiner = fold.combiner();
-        Results<T> toOut =
-                (segment, total) -> out.put(segment, Objects.requireNonNull(combiner.join(initial, total)));
+        Results<T> toOut = (segment, total) -> out.put(segment, Objects.requireNonNull(combiner.join(initial, total)));
         long segments = offsets.segments();
         if (offsets.longest() <= 2L << shift) {
             new SegmentReduction<>(fold, segments, between(offsets.starts()), toOut).launch(work);

@@ -25,7 +25,8 @@ record SegmentSort<T>(
 
     static <T> void launch(
             Workspace work, Geometry geometry, Storage<T> data, Offsets offsets, DeviceComparator<? super T> order) {
-        // The short segments that start within one stride end within one tile, and a long one is the last to start there.
+        // The short segments that start within one stride end within one tile, and a long one is the last to start
+        // there.
         long stride = geometry.tileSize() - Math.min(offsets.longest(), longest(geometry)) + 1;
         long blocks = Math.ceilDiv(offsets.count(), stride);
         Pointer<Long> firsts = work.scratch(ElementType.LONG, blocks + 1);

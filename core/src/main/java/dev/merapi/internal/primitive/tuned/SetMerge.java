@@ -87,7 +87,9 @@ record SetMerge<T>(TilePath<T> path, ElementType<T> type, Merging.Keeps keeps, P
         for (int slot = 0; slot < merger.geometry().slots(); slot++) {
             boolean hasLeft = i < iEnd;
             boolean hasRight = j < jEnd;
-            int sign = hasLeft && hasRight ? path.order().compare(Objects.requireNonNull(a), Objects.requireNonNull(b)) : 0;
+            int sign = hasLeft && hasRight
+                    ? path.order().compare(Objects.requireNonNull(a), Objects.requireNonNull(b))
+                    : 0;
             boolean takesLeft = hasLeft && sign <= 0;
             boolean takesRight = hasRight && sign >= 0;
             T taking = takesLeft || !keeps.unmatchedRight() ? a : b;

@@ -24,7 +24,14 @@ import java.util.function.UnaryOperator;
  * @param splits for each tile, its {@linkplain RunPair split}
  */
 record TilePath<T>(
-        Cut cut, Source<T> left, Source<T> right, long rightOrigin, DeviceComparator<? super T> order, Pairing pairing, Pointer<Long> splits, Seams seams) {
+        Cut cut,
+        Source<T> left,
+        Source<T> right,
+        long rightOrigin,
+        DeviceComparator<? super T> order,
+        Pairing pairing,
+        Pointer<Long> splits,
+        Seams seams) {
     /** Gives the runs that a tile takes from. A tile that lies past their end is idle. */
     interface Pairing {
         RunPair of(long tile);
@@ -79,7 +86,8 @@ record TilePath<T>(
         long before = RunPair.fromLeft(split);
         long rightSize = pair.end() - pair.right();
         int fromLeft = (int) Math.min(
-                Math.max(Threads.clamp((int) (RunPair.fromLeft(next) - before), size), size - rightSize), pair.leftSize());
+                Math.max(Threads.clamp((int) (RunPair.fromLeft(next) - before), size), size - rightSize),
+                pair.leftSize());
         return new Window(
                 pair.left() + taken,
                 size,
@@ -125,7 +133,8 @@ record TilePath<T>(
                 long step = ((high - low) >>> Math.max(1, log)) + 1;
                 long at = low + (probe + 1) * step - 1;
                 boolean goesLeft = at < high
-                        && path.order.compare(path.left.at(pair.left() + at), path.rightAt(pair.right() + taken - 1 - at))
+                        && path.order.compare(
+                                        path.left.at(pair.left() + at), path.rightAt(pair.right() + taken - 1 - at))
                                 <= 0;
                 int passed = Long.bitCount(thread.ballot(goesLeft) & group);
                 if (passed < lanes) high = Math.min(high, low + (passed + 1) * step - 1);
@@ -144,10 +153,10 @@ record TilePath<T>(
         long tiles = Math.ceilDiv(in.count(), cut.step());
         TilePath<T> path = new TilePath<>(
                 cut,
- in.left(),
- in.right(),
- in.leftCount(),
- in.order(),
+                in.left(),
+                in.right(),
+                in.leftCount(),
+                in.order(),
                 new Single(in.leftCount(), in.count()),
                 work.scratch(ElementType.LONG, tiles + 1),
                 Seams.open(work, tiles));

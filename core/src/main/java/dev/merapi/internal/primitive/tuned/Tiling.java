@@ -24,7 +24,7 @@ record Tiling(Geometry geometry, long count, long wholeTiles) {
                 geometry.rows(),
                 geometry.width(),
                 ahead,
- geometry.warps());
+                geometry.warps());
     }
 
     Share ragged() {

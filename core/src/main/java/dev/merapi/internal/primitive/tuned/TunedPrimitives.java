@@ -46,8 +46,8 @@ public final class TunedPrimitives implements Primitives {
         int bytes = type.bytes();
         return Stream.of(
                         tuning.transform(bytes, bytes),
- tuning.reduce(bytes, bytes),
- tuning.scan(type, bytes),
+                        tuning.reduce(bytes, bytes),
+                        tuning.scan(type, bytes),
                         tuning.compact(bytes),
                         tuning.runs(Integer.BYTES, bytes),
                         tuning.runs(bytes, bytes),
@@ -106,13 +106,20 @@ public final class TunedPrimitives implements Primitives {
             Sink<T> out) {
         if (isLarge(type)) portable.scan(in, count, type, initial, op, out);
         else
-            Scan.launch(work, new Tiling(tuning.scan(type, in.stagedBytes()), count), in, new Combiner<>(type, op), initial, out);
+            Scan.launch(
+                    work,
+                    new Tiling(tuning.scan(type, in.stagedBytes()), count),
+                    in,
+                    new Combiner<>(type, op),
+                    initial,
+                    out);
     }
 
     @Override
     public <T> long compact(Source<T> in, long count, ElementType<T> type, Sink<T> out) {
         if (isLarge(type)) return portable.compact(in, count, type, out);
-        return Compaction.run(work, new Tiling(tuning.compact(Math.max(type.bytes(), in.heldBytes())), count), in, type, null, out);
+        return Compaction.run(
+                work, new Tiling(tuning.compact(Math.max(type.bytes(), in.heldBytes())), count), in, type, null, out);
     }
 
     @Override
@@ -124,15 +131,21 @@ public final class TunedPrimitives implements Primitives {
     public <T> long partition(Source<T> in, long count, DevicePredicate<? super T> test, Stored<T> out) {
         ElementType<T> type = out.type();
         if (isLarge(type)) return portable.partition(in, count, test, out);
-        return Compaction.run(work, new Tiling(tuning.compact(Math.max(type.bytes(), in.heldBytes())), count), in, type, test, out);
+        return Compaction.run(
+                work, new Tiling(tuning.compact(Math.max(type.bytes(), in.heldBytes())), count), in, type, test, out);
     }
 
     @Override
     public <K, V> long reduceRuns(Runs<K, V> in, long count, Sink<K> keys, Sink<V> values) {
-        if (!tuning.fits(in.keyType().bytes() + in.valueType().bytes())) return portable.reduceRuns(in, count, keys, values);
+        if (!tuning.fits(in.keyType().bytes() + in.valueType().bytes()))
+            return portable.reduceRuns(in, count, keys, values);
         return RunReduction.run(
                 work,
-                new Tiling(tuning.runs(Math.max(in.keyType().bytes(), in.keys().heldBytes()), Math.max(in.valueType().bytes(), in.values().heldBytes())), count),
+                new Tiling(
+                        tuning.runs(
+                                Math.max(in.keyType().bytes(), in.keys().heldBytes()),
+                                Math.max(in.valueType().bytes(), in.values().heldBytes())),
+                        count),
                 in,
                 keys,
                 values);
@@ -195,7 +208,8 @@ public final class TunedPrimitives implements Primitives {
             portable.reduceSegments(in, offsets, initial, op, out);
             return;
         }
-        WarpFold<T> fold = new WarpFold<>(tuning.segmentReduce(out.type().bytes(), in.stagedBytes()), in, new Combiner<>(out.type(), op));
+        WarpFold<T> fold = new WarpFold<>(
+                tuning.segmentReduce(out.type().bytes(), in.stagedBytes()), in, new Combiner<>(out.type(), op));
         int shift = tuning.pieceShift(
                 offsets.count(), work.device().warpSize() * fold.geometry().slots());
         SegmentReduction.launch(work, fold, shift, offsets, initial, out);

@@ -75,7 +75,13 @@ final class Tuning {
     Geometry transform(int bytes, int stagedBytes) {
         int widest = Math.max(bytes, stagedBytes == 0 ? bytes : Math.min(stagedBytes, Integer.BYTES));
         int width = Math.max(Integer.highestOneBit(TRANSFORM.rowBytes / widest), wholeVectors(bytes));
-        return new Geometry(threads(TRANSFORM, 1, bytes, Stored.exchangedBytes(width * bytes)), 1, Math.min(width, mostSlots()), 1, 0, 0);
+        return new Geometry(
+                threads(TRANSFORM, 1, bytes, Stored.exchangedBytes(width * bytes)),
+                1,
+                Math.min(width, mostSlots()),
+                1,
+                0,
+                0);
     }
 
     /** For a sink that takes single elements, whose accesses are neighbours only if the lanes' elements are. */
@@ -127,7 +133,8 @@ final class Tuning {
 
     /** The rows are odd in number, which keeps the lanes' consecutive sums in different banks. */
     Geometry scan(ElementType<?> type, int stagedBytes) {
-        int bytes = Math.max(Math.max(type.bytes(), stagedBytes), type.components().size() * Integer.BYTES);
+        int bytes =
+                Math.max(Math.max(type.bytes(), stagedBytes), type.components().size() * Integer.BYTES);
         int slots = Math.max(bytes <= 2 * MAX_ROW_BYTES ? 3 : 1, slots(shareable(SCAN), bytes));
         int width = width(SCAN, slots, stagedBytes == 0 ? type.bytes() : stagedBytes);
         int rows = simulated ? Math.min(3, slots) : slots / width;
@@ -269,7 +276,9 @@ final class Tuning {
 
     /** An estimate. The wishes were measured with elements of up to eight bytes, so those fit. */
     private static int registers(Wish wish, int slots, int bytes) {
-        return bytes <= Long.BYTES ? 1 : Math.min(THREAD_REGISTERS, 10 + (slots + wish.working) * bytes / Integer.BYTES);
+        return bytes <= Long.BYTES
+                ? 1
+                : Math.min(THREAD_REGISTERS, 10 + (slots + wish.working) * bytes / Integer.BYTES);
     }
 
     /** A thread's bytes, as far as the block's fit half of the shared memory. */

@@ -132,7 +132,8 @@ class WholeTilesTest {
                 var best = data.topK(20, Integer::compare)) {
             assertArrayEquals(Arrays.copyOf(sorted, 20), best.toIntArray());
             assertEquals(odd.length, parted.partition(x -> x % 2 != 0));
-            assertArrayEquals(IntStream.concat(Arrays.stream(odd), Arrays.stream(even)).toArray(), parted.toIntArray());
+            assertArrayEquals(
+                    IntStream.concat(Arrays.stream(odd), Arrays.stream(even)).toArray(), parted.toIntArray());
             parted.removeIf(x -> x % 2 != 0);
             assertArrayEquals(even, parted.toIntArray());
 
