@@ -3,6 +3,7 @@ package dev.merapi.internal.ir;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A straight run of instructions. Identity tells blocks apart, and the lists are live. */
@@ -31,5 +32,15 @@ public final class Block {
 
     public void terminate(Terminator terminator) {
         this.terminator = terminator;
+    }
+
+    /** Replaces every value that the block reads: the operands of its body and its terminator, and its edges' arguments. */
+    public void replaceReads(UnaryOperator<Value> values) {
+        for (Value value : body) value.operands().replaceAll(values);
+        terminate(terminator().map(values, edge -> edge.map(values)));
+    }
+
+    public void replaceEdges(UnaryOperator<Edge> edges) {
+        terminate(terminator().map(UnaryOperator.identity(), edges));
     }
 }

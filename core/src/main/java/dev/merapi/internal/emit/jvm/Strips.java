@@ -108,13 +108,14 @@ final class Strips {
         for (int exit = exits.size() - 1; exit > 0; exit--) {
             Block next = new Block();
             Value taken = out.compare(Op.Compare.EQUAL, results.getFirst(), out.i32(exit));
-            out.block().terminate(new Terminator.Branch(taken, replace(exits.get(exit), result), new Edge(next)));
+            out.block().terminate(new Terminator.Branch(taken, exits.get(exit).map(result), new Edge(next)));
             out.moveTo(next);
         }
-        out.block().terminate(new Terminator.Jump(replace(exits.getFirst(), result)));
-        UnaryOperator<Edge> redirect =
-                edge -> replace(edge.target().equals(loop.header()) ? new Edge(start, edge.arguments()) : edge, result);
-        for (Block block : outside) rewrite(block, result, redirect);
+        out.block().terminate(new Terminator.Jump(exits.getFirst().map(result)));
+        for (Block block : outside) {
+            block.replaceReads(result);
+            block.replaceEdges(edge -> edge.target().equals(loop.header()) ? new Edge(start, edge.arguments()) : edge);
+        }
     }
 
     /** Runs the whole loop. As a function of its own, it does not make the kernel's large method hot. */
@@ -138,7 +139,7 @@ final class Strips {
                 Op.Binary.AND,
                 out.compare(Op.Compare.EQUAL, reached, stripEnd),
                 out.compare(Op.Compare.LESS, reached, results.get(1)));
-        Edge back = replace(new Edge(again, loop.header().parameters()), result);
+        Edge back = new Edge(again, loop.header().parameters()).map(result);
         again.terminate(new Terminator.Branch(unfinished, back, new Edge(done)));
         return Procedure.function("strips", strip.results(), start);
     }
@@ -177,10 +178,8 @@ final class Strips {
                 blocks.add(returning(exit++, block));
                 leaving.put(edge, new Edge(blocks.getLast()));
             }
-            rewrite(
-                    block,
-                    this::inside,
-                    edge -> leaving.containsKey(edge) ? leaving.get(edge) : replace(edge, this::inside));
+            block.replaceEdges(edge -> leaving.getOrDefault(edge, edge));
+            block.replaceReads(this::inside);
         }
         TripCount.introduce(loop, blocks, prologue, start, end, most);
 
@@ -212,16 +211,5 @@ final class Strips {
             results.add(graph.dominates(loop.blockOf(output), from) ? output : out.constant(output.type(), 0));
         out.block().terminate(new Terminator.Return(results));
         return out.block();
-    }
-
-    static void rewrite(Block block, UnaryOperator<Value> values, UnaryOperator<Edge> edges) {
-        for (Value value : block.body()) value.operands().replaceAll(values);
-        block.terminate(block.terminator().map(values, edges));
-    }
-
-    static Edge replace(Edge edge, UnaryOperator<Value> values) {
-        List<Value> arguments = new ArrayList<>(edge.arguments());
-        arguments.replaceAll(values);
-        return new Edge(edge.target(), arguments);
     }
 }

@@ -55,12 +55,11 @@ final class TripCount {
     private void rewrite(Block block) {
         Builder head = new Builder(new Block());
         Value index = head.binary(Op.Binary.ADD, first, head.cast(Type.I64, trip));
-        UnaryOperator<Value> values = value -> value.equals(loop.counter()) ? index : value;
-        Strips.rewrite(block, values, edge -> {
-            Edge now = Strips.replace(edge, values);
-            if (!edge.target().equals(loop.header())) return now;
+        block.replaceReads(value -> value.equals(loop.counter()) ? index : value);
+        block.replaceEdges(edge -> {
+            if (!edge.target().equals(loop.header())) return edge;
             Builder out = new Builder(block);
-            return edgeTo(top, now.arguments(), out.binary(Op.Binary.ADD, trip, out.i32(1)));
+            return edgeTo(top, edge.arguments(), out.binary(Op.Binary.ADD, trip, out.i32(1)));
         });
         if (Flow.reads(block).contains(index))
             block.body().addAll(0, head.block().body());

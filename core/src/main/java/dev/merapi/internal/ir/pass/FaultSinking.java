@@ -46,8 +46,7 @@ final class FaultSinking {
         FaultSinking pass = new FaultSinking(blocks);
         if (pass.onlyForFaults.isEmpty()) return;
         for (Block block : blocks) {
-            if (pass.returning.contains(block))
-                block.terminate(block.terminator().map(UnaryOperator.identity(), pass::leave));
+            if (pass.returning.contains(block)) block.replaceEdges(pass::leave);
             else pass.recompute(block);
         }
         Pruning.run(procedure);
@@ -64,8 +63,7 @@ final class FaultSinking {
     private void recompute(Block block) {
         Recomputation again = new Recomputation(onlyForFaults::contains);
         List<Value> first = new ArrayList<>();
-        for (Value value : block.body()) value.operands().replaceAll(operand -> again.of(operand, first));
-        block.terminate(block.terminator().map(operand -> again.of(operand, first), edge -> again.of(edge, first)));
+        block.replaceReads(operand -> again.of(operand, first));
         block.body().addAll(0, first);
     }
 }

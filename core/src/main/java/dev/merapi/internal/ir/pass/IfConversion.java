@@ -33,8 +33,7 @@ final class IfConversion {
     /** Gives whether anything changed. */
     static boolean run(Procedure procedure) {
         IfConversion pass = new IfConversion(procedure);
-        for (Block block : procedure.blocks().reversed())
-            block.terminate(block.terminator().map(UnaryOperator.identity(), IfConversion::shorten));
+        for (Block block : procedure.blocks().reversed()) block.replaceEdges(IfConversion::shorten);
         List<Block> blocks = procedure.blocks();
         for (Block block : blocks) {
             for (Edge edge : block.terminator().edges()) pass.count(edge.target(), 1);

@@ -107,7 +107,7 @@ final class Pruning {
         };
         for (Block block : blocks) {
             block.body().retainAll(live);
-            block.terminate(block.terminator().map(UnaryOperator.identity(), trim));
+            block.replaceEdges(trim);
         }
         for (Block block : blocks.subList(1, blocks.size())) block.parameters().retainAll(live);
     }

@@ -37,12 +37,6 @@ final class Recomputation {
         return copies.getOrDefault(value, value);
     }
 
-    Edge of(Edge edge, List<Value> body) {
-        List<Value> arguments = new ArrayList<>();
-        for (Value argument : edge.arguments()) arguments.add(of(argument, body));
-        return new Edge(edge.target(), arguments);
-    }
-
     private boolean isDue(Value value) {
         return missing.test(value) && !copies.containsKey(value);
     }

@@ -28,14 +28,6 @@ final class Substitution implements UnaryOperator<Value> {
 
     void applyTo(List<Block> blocks) {
         if (replacements.isEmpty()) return;
-        UnaryOperator<Edge> onEdge = edge -> {
-            List<Value> arguments = new ArrayList<>(edge.arguments());
-            arguments.replaceAll(this);
-            return new Edge(edge.target(), arguments);
-        };
-        for (Block block : blocks) {
-            for (Value value : block.body()) value.operands().replaceAll(this);
-            block.terminate(block.terminator().map(this, onEdge));
-        }
+        for (Block block : blocks) block.replaceReads(this);
     }
 }
