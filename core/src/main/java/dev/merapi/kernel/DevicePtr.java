@@ -1,5 +1,6 @@
 package dev.merapi.kernel;
 
+import dev.merapi.error.ComputeException;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Region;
@@ -40,6 +41,42 @@ public sealed interface DevicePtr<T> permits Pointer {
 
     /** {@return the pointer {@code count} elements back, with the same bounds} Only an access is checked. */
     DevicePtr<T> minus(long count);
+
+    /**
+     * {@return the length from here on: how many elements lie before the end of the bounds} It is 0 for a pointer
+     * outside them.
+     *
+     * @since 0.2.0
+     */
+    long remaining();
+
+    /**
+     * {@return the pointer {@code from} places from here, whose bounds start there and end before the place {@code to}}
+     * As for an index, the places may be negative.
+     *
+     * {@snippet :
+     * DevicePtr<Float> row = matrix.slice(y * width, (y + 1) * width);
+     * }
+     *
+     * @throws IndexOutOfBoundsException if {@code from > to}, or the new bounds are not within this pointer's
+     * @since 0.2.0
+     */
+    DevicePtr<T> slice(long from, long to);
+
+    /**
+     * {@return a pointer to the same bytes as elements of another type} Its bounds start here, and hold as many whole
+     * elements as the {@linkplain #remaining remaining} ones have room for. Numbers are little-endian, and a record is
+     * laid out as C lays out a struct.
+     *
+     * {@snippet :
+     * float scale = bytes.slice(34 * block, 34 * block + 2).as(Half.class).get(0).toFloat();
+     * }
+     *
+     * @throws ComputeException {@code INVALID_VALUE} unless the address is a multiple of the size of the type's largest
+     *     primitive; {@code UNSUPPORTED_TYPE} if the type is no element type
+     * @since 0.2.0
+     */
+    <U> DevicePtr<U> as(Class<U> type);
 
     /** {@return how many elements {@code other} lies after this pointer} */
     long distanceTo(DevicePtr<T> other);

@@ -1,5 +1,7 @@
 package dev.merapi.internal.kernel;
 
+import dev.merapi.error.ComputeException;
+import dev.merapi.error.ErrorCode;
 import dev.merapi.kernel.DevicePtr;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -84,6 +86,30 @@ public final class Pointer<T> implements DevicePtr<T> {
     }
 
     @Override
+    public Pointer<T> slice(long from, long to) {
+        long start = position + from;
+        long end = position + to;
+        if (Long.compareUnsigned(end, length) > 0 || Long.compareUnsigned(start, end) > 0) {
+            throw new IndexOutOfBoundsException(
+                    "Range [" + start + ", " + end + ") out of bounds for length " + length);
+        }
+        return plus(from).first(to - from);
+    }
+
+    @Override
+    public <U> Pointer<U> as(Class<U> other) {
+        ElementType<U> element = Intrinsics.typeOf(other);
+        long excess = address() & (element.alignment() - 1);
+        if (excess != 0) {
+            throw new ComputeException(
+                    ErrorCode.INVALID_VALUE,
+                    "the pointer is not aligned for " + element + ": its address is " + excess
+                            + " more than a multiple of " + element.alignment());
+        }
+        return as(element);
+    }
+
+    @Override
     public long distanceTo(DevicePtr<T> other) {
         return (other.address() - address()) / type.bytes();
     }
@@ -113,7 +139,7 @@ public final class Pointer<T> implements DevicePtr<T> {
         return new Pointer<>(type, space, region, address() & -bytes, length - position, 0);
     }
 
-    /** How many elements lie from here to the end of the bounds; 0 if this pointer is outside them. */
+    @Override
     public long remaining() {
         return position < 0 || position > length ? 0 : length - position;
     }
