@@ -1,6 +1,7 @@
 // The baseline of Kernels.java: the same code, inputs and grids in CUDA C++, with no bounds checks.
 // nvcc: --fmad=false
 #include <cmath>
+#include <cuda_fp16.h>
 #include <random>
 
 #include "timing.cuh"
@@ -15,6 +16,16 @@ struct Body { float x, y, z, mass; };
 struct Force { float x, y, z; };
 struct Prices { double call, put; };
 
+// Each lane of a matrix-vector product takes RUN neighbouring columns at a time. The types tell nvcc their alignment,
+// so that it loads them as widely as that allows.
+constexpr int WARP = 32;
+constexpr int RUN = 8;
+constexpr int WEIGHTS = 32;
+struct alignas(16) Halves { __half at[RUN]; };
+struct alignas(16) Floats { float at[RUN]; };
+struct Quantized { __half scale; char2 pairs[WEIGHTS / 2]; };
+static_assert(sizeof(Quantized) == 34);
+
 __host__ __device__ float random(int input, long long index) {
   unsigned long long z = (index * 4 + input + 1) * 0x9E3779B97F4A7C15ull;
   z = (z ^ (z >> 30)) * 0xBF58476D1CE4E5B9ull;
@@ -26,11 +37,20 @@ __host__ __device__ double amount(int input, long long index) { return 1 + 9.0 *
 
 __host__ __device__ Body body(long long i) { return {random(0, i), random(1, i), random(2, i), random(3, i)}; }
 
+__host__ __device__ __half halfOf(int input, long long index) { return __float2half(random(input, index)); }
+
+__host__ __device__ signed char weight(long long index) { return int(random(2, index) * 256) - 128; }
+
 __device__ long long globalIndex() { return (long long) blockIdx.x * blockDim.x + threadIdx.x; }
 
 __device__ void make(float& element, int input, long long i) { element = random(input, i); }
 __device__ void make(double& element, int input, long long i) { element = amount(input, i); }
 __device__ void make(Body& element, int, long long i) { element = body(i); }
+__device__ void make(__half& element, int input, long long i) { element = halfOf(input, i); }
+__device__ void make(Quantized& element, int input, long long i) {
+  element.scale = halfOf(input, i);
+  for (int j = 0; j < WEIGHTS; j += 2) element.pairs[j / 2] = {weight(i * WEIGHTS + j), weight(i * WEIGHTS + j + 1)};
+}
 
 template <class T>
 __global__ void makeInput(T* out, int input, long long n) {
@@ -178,6 +198,78 @@ void runBlackScholes(int log2n, long long n) {
           });
 }
 
+__device__ float warpSum(float sum) {
+  for (int distance = WARP / 2; distance > 0; distance /= 2) sum += __shfl_xor_sync(~0u, sum, distance);
+  return sum;
+}
+
+template <class Term>
+bool isSum(float found, int columns, Term term) {
+  double sum = 0, magnitude = 0;
+  for (int k = 0; k < columns; k++) sum += term(k), magnitude += fabs(term(k));
+  return fabs(found - sum) <= 1e-5 * magnitude;
+}
+
+__global__ void halfProduct(const Halves* __restrict__ matrix, const Halves* __restrict__ x, float* out, int columns) {
+  long long row = globalIndex() / WARP;
+  int lane = threadIdx.x % WARP;
+  const Halves* weights = matrix + row * (columns / RUN);
+  float sum = 0;
+  for (int k = lane; k < columns / RUN; k += WARP) {
+    Halves a = weights[k], b = x[k];
+    for (int j = 0; j < RUN; j++) sum = fmaf(__half2float(a.at[j]), __half2float(b.at[j]), sum);
+  }
+  sum = warpSum(sum);
+  if (lane == 0) out[row] = sum;
+}
+
+void runHalfProduct(int log2n, int rows, int columns) {
+  Input<__half> matrix(0, (long long) rows * columns), x(1, columns);
+  Array<float> out(rows);
+  measure("matrix_vector_half", log2n,
+          [&] { halfProduct<<<rows * WARP / BLOCK, BLOCK>>>((Halves*) matrix.data, (Halves*) x.data, out.data, columns); },
+          rows, [&](long long row) {
+            return isSum(out.get(row), columns, [&](int k) {
+              return double(__half2float(halfOf(0, row * columns + k))) * __half2float(halfOf(1, k));
+            });
+          });
+}
+
+__global__ void quantizedProduct(const Quantized* __restrict__ matrix, const Floats* __restrict__ x, float* out,
+                                 int blocks) {
+  constexpr int LANES = WEIGHTS / RUN;
+  long long row = globalIndex() / WARP;
+  int lane = threadIdx.x % WARP, part = lane % LANES;
+  const Quantized* own = matrix + row * blocks;
+  float sum = 0;
+  for (int b = lane / LANES; b < blocks; b += WARP / LANES) {
+    Floats factors = x[b * LANES + part];
+    float dot = 0;
+    for (int j = 0; j < RUN; j += 2) {
+      char2 pair = own[b].pairs[(part * RUN + j) / 2];
+      dot = fmaf(pair.y, factors.at[j + 1], fmaf(pair.x, factors.at[j], dot));
+    }
+    sum = fmaf(__half2float(own[b].scale), dot, sum);
+  }
+  sum = warpSum(sum);
+  if (lane == 0) out[row] = sum;
+}
+
+void runQuantizedProduct(int log2n, int rows, int columns) {
+  int blocks = columns / WEIGHTS;
+  Input<Quantized> matrix(0, (long long) rows * blocks);
+  Input<float> x(1, columns);
+  Array<float> out(rows);
+  measure("matrix_vector_q8", log2n,
+          [&] { quantizedProduct<<<rows * WARP / BLOCK, BLOCK>>>(matrix.data, (Floats*) x.data, out.data, blocks); },
+          rows, [&](long long row) {
+            return isSum(out.get(row), columns, [&](int k) {
+              long long i = row * columns + k;
+              return double(__half2float(halfOf(0, i / WEIGHTS))) * weight(i) * random(1, k);
+            });
+          });
+}
+
 int main(int count, char** arguments) {
   std::puts("case,log2n,wall_us");
   for (int i = 1; i < count; i++) {
@@ -187,5 +279,8 @@ int main(int count, char** arguments) {
     runMatrixProduct(log2n, TILE << std::max(0, log2n / 3 - 1));
     runNBody(log2n, BLOCK << std::max(0, log2n / 2 - 5));
     runBlackScholes(log2n, 1LL << log2n);
+    int rows = 1 << std::max(3, log2n / 2), columns = 1 << std::max(5, (log2n + 1) / 2);
+    runHalfProduct(log2n, rows, columns);
+    runQuantizedProduct(log2n, rows, columns);
   }
 }

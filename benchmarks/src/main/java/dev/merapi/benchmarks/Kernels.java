@@ -14,7 +14,7 @@ import java.util.function.LongConsumer;
  * side compares a sample of its results with the host's.
  */
 public final class Kernels {
-    private static final int BLOCK = 256;
+    static final int BLOCK = 256;
     private static final int TILE = 16;
     private static final int SAMPLES = 256;
     private static final float SOFTENING = 0.01f;
@@ -36,18 +36,22 @@ public final class Kernels {
             if (cases.wants("matrix_product")) matrixProduct(gpu, cases, TILE << Math.max(0, log2n / 3 - 1));
             if (cases.wants("n_body")) nBody(gpu, cases, BLOCK << Math.max(0, log2n / 2 - 5));
             if (cases.wants("black_scholes")) blackScholes(gpu, cases, 1L << log2n);
+            int rows = 1 << Math.max(3, log2n / 2);
+            int columns = 1 << Math.max(5, (log2n + 1) / 2);
+            if (cases.wants("matrix_vector_half")) MatrixVector.ofHalves(gpu, cases, rows, columns);
+            if (cases.wants("matrix_vector_q8")) MatrixVector.ofBlocks(gpu, cases, rows, columns);
         });
     }
 
     /** Element {@code index} of input number {@code input}, in [0, 1). */
-    private static float random(int input, long index) {
+    static float random(int input, long index) {
         long z = (index * 4 + input + 1) * 0x9E3779B97F4A7C15L;
         z = (z ^ (z >>> 30)) * 0xBF58476D1CE4E5B9L;
         z = (z ^ (z >>> 27)) * 0x94D049BB133111EBL;
         return ((z ^ (z >>> 31)) >>> 40) * 0x1p-24f;
     }
 
-    private static DeviceVector<Float> floats(Context gpu, int input, long n) {
+    static DeviceVector<Float> floats(Context gpu, int input, long n) {
         return DeviceRange.tabulate(gpu, n, i -> random(input, i)).toVector();
     }
 
@@ -59,8 +63,7 @@ public final class Kernels {
         return 1 + 9.0 * random(input, index);
     }
 
-    private static void measure(
-            Context gpu, Cases cases, String name, Grid grid, KernelBody body, long n, LongConsumer check) {
+    static void measure(Context gpu, Cases cases, String name, Grid grid, KernelBody body, long n, LongConsumer check) {
         cases.measure(name, () -> gpu.queue().launch(grid, body), () -> {
             check.accept(0);
             check.accept(n - 1);
@@ -68,7 +71,7 @@ public final class Kernels {
         });
     }
 
-    private static void require(boolean right, long index) {
+    static void require(boolean right, long index) {
         if (!right) throw new IllegalStateException("the result at index " + index + " is wrong");
     }
 
