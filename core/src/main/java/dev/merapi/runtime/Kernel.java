@@ -19,7 +19,8 @@ public sealed interface Kernel permits RuntimeKernel {
     /**
      * {@return the PTX, HIP C++ or OpenCL C that a lambda compiles to} It needs no GPU and runs nothing but the static
      * initializers of the lambda's classes. Captured pointers and vectors may belong to any device, such as {@code cpu}.
-     * The text is for reading: its form and its kernel's parameters change between releases.
+     * The text is for reading: its form and its kernel's parameters change between releases. Where a kernel has a
+     * second version for unusual arguments, such as misaligned pointers, this is the usual one.
      *
      * {@snippet :
      * String ptx = Kernel.source("sm_90", t -> out.set(t.globalIndex(), 2 * in.get(t.globalIndex())));

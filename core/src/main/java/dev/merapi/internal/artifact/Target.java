@@ -39,6 +39,12 @@ public record Target(
         OVERLAPPED_TRIPS,
         /** It loads and stores vectors of up to {@link #WIDE_ACCESS_BYTES}, which no later compiler would form. */
         WIDE_ACCESSES,
+        /** A user's kernel gets a second version for its usual arguments. See {@link Premises}. */
+        USUAL_VERSIONS,
+        /** It can load from memory that nothing writes meanwhile, in a way that its compiler may move past stores. */
+        READ_ONLY_LOADS,
+        /** Its shared cache keeps megabytes of prefetched data until they are read. */
+        LARGE_CACHE,
         /** A function may call itself. */
         RECURSION
     }

@@ -9,6 +9,7 @@ import java.util.Set;
 public final class Targets {
     public static final int OLDEST_SM = 70;
 
+    private static final int FIRST_SM_WITH_LARGE_CACHE = 90;
     private static final int BLOCK_SIZE = 1024;
     private static final Set<Target.Feature> ALL = Set.of(Target.Feature.values());
 
@@ -36,8 +37,9 @@ public final class Targets {
 
     /** With the shared memory that every card has without asking. */
     public static Target nvidia(int level) {
-        return new Target(
+        Target target = new Target(
                 "sm_" + level, Language.PTX, level, 32, BLOCK_SIZE, 48 << 10, ALL, Set.of(Target.Hazard.PTXAS));
+        return level >= FIRST_SM_WITH_LARGE_CACHE ? target : target.without(Target.Feature.LARGE_CACHE);
     }
 
     /**
@@ -55,13 +57,18 @@ public final class Targets {
                         64 << 10,
                         ALL,
                         Set.of(Target.Hazard.NVIDIA_C))
-                .without(Target.Feature.WIDE_ACCESSES);
+                .without(
+                        Target.Feature.WIDE_ACCESSES,
+                        Target.Feature.USUAL_VERSIONS,
+                        Target.Feature.READ_ONLY_LOADS,
+                        Target.Feature.LARGE_CACHE);
     }
 
     /** With every optional feature, and the least shared memory that OpenCL allows. */
     public static Target openCl(String name) {
         return new Target(name, Language.OPENCL, 0, 32, BLOCK_SIZE, 32 << 10, ALL, Set.of(Target.Hazard.NVIDIA_C))
-                .without(Target.Feature.ENDED_THREADS, Target.Feature.WIDE_ACCESSES, Target.Feature.RECURSION);
+                .without(Target.Feature.ENDED_THREADS, Target.Feature.WIDE_ACCESSES, Target.Feature.RECURSION)
+                .without(Target.Feature.USUAL_VERSIONS, Target.Feature.READ_ONLY_LOADS, Target.Feature.LARGE_CACHE);
     }
 
     /** See {@link Target#isIdle}. */
@@ -71,12 +78,12 @@ public final class Targets {
 
     /** Its limits are a GPU's, so that a kernel developed here fits one. */
     public static Target cpu() {
-        return simulator(32).without(Target.Feature.OVERLAPPED_TRIPS);
+        return simulator(32).without(Target.Feature.OVERLAPPED_TRIPS, Target.Feature.USUAL_VERSIONS);
     }
 
     /** It gets the passes that a GPU does. */
     public static Target simulator(int warpSize) {
         return new Target("jvm", Language.JVM, 0, warpSize, BLOCK_SIZE, 96 << 10, ALL, Set.of())
-                .without(Target.Feature.WIDE_ACCESSES);
+                .without(Target.Feature.WIDE_ACCESSES, Target.Feature.READ_ONLY_LOADS, Target.Feature.LARGE_CACHE);
     }
 }

@@ -1,7 +1,6 @@
 package dev.merapi.internal.bytecode;
 
 import dev.merapi.internal.artifact.Target;
-import dev.merapi.internal.bytecode.capture.Origin;
 import dev.merapi.internal.bytecode.capture.Transcript;
 import dev.merapi.internal.bytecode.classfile.Callee;
 import dev.merapi.internal.bytecode.classfile.ClassFields;
@@ -40,10 +39,10 @@ public final class JavaKernel {
         if (compilation.run(() -> compilation.calls.invokeVirtual(RUN, root)) != null) compilation.out.returns();
         // The code reads only the shape's threads, but the emitters use all of it.
         BlockShape shape = invocation.shape();
-        compilation.captures.read(
-                new Origin.FieldOf(0, Reflection.opened(ClassFields.find(Invocation.class, "shape"))));
+        compilation.captures.read(UsualLaunch.field("shape"));
         for (Field field : ClassFields.ofInstance(BlockShape.class)) host.field(shape, Reflection.opened(field));
-        return new KernelCode(Procedure.kernel(nameOf(invocation.body()), entry), shape, target);
+        Procedure kernel = Procedure.kernel(nameOf(invocation.body()), entry);
+        return new KernelCode(kernel, shape, target, UsualLaunch.of(invocation, kernel, compilation.captures));
     }
 
     /** The class and the method in which the body was written. */

@@ -4,6 +4,7 @@ import dev.merapi.internal.artifact.Artifact;
 import dev.merapi.internal.artifact.Emitted;
 import dev.merapi.internal.artifact.JvmCode;
 import dev.merapi.internal.artifact.KernelLabel;
+import dev.merapi.internal.artifact.Premises;
 import dev.merapi.internal.artifact.SourceCode;
 import dev.merapi.internal.artifact.Target;
 import dev.merapi.internal.artifact.Usage;
@@ -38,6 +39,11 @@ final class ArtifactFormat implements Lookup.Format<Artifact> {
         out.number(artifact.words());
         write(artifact.usage(), out);
         new ReportsFormat(names).write(artifact.reports(), out);
+        Artifact.Usual usual = artifact.usual();
+        out.flag(usual != null);
+        if (usual == null) return;
+        write(usual.artifact(), out, names);
+        write(usual.premises(), out);
     }
 
     @Override
@@ -47,7 +53,8 @@ final class ArtifactFormat implements Lookup.Format<Artifact> {
                 in.flag() ? readSource(in) : readJvm(in),
                 in.integer(),
                 readUsage(in),
-                new ReportsFormat(names).read(in));
+                new ReportsFormat(names).read(in),
+                in.flag() ? new Artifact.Usual(read(in, names), readPremises(in)) : null);
     }
 
     private static void write(SourceCode code, EntryWriter out) {
@@ -98,6 +105,20 @@ final class ArtifactFormat implements Lookup.Format<Artifact> {
         for (int bytes : usage.sharedVariables()) out.number(bytes);
         for (BitSet words : List.of(usage.read(), usage.written(), usage.stored())) out.bytes(words.toByteArray());
         out.number(usage.barriers()).flag(usage.warps()).number(usage.sharedBytes());
+    }
+
+    private static void write(Premises premises, EntryWriter out) {
+        out.number(premises.words().size());
+        for (Premises.Word word : premises.words())
+            out.number(word.index()).number(word.most()).number(word.multiple());
+        out.flag(premises.apart());
+    }
+
+    private static Premises readPremises(EntryReader in) {
+        List<Premises.Word> words = new ArrayList<>();
+        for (int left = in.integer(); left > 0; left--)
+            words.add(new Premises.Word(in.integer(), in.number(), in.integer()));
+        return new Premises(List.copyOf(words), in.flag());
     }
 
     private static Usage readUsage(EntryReader in) {

@@ -19,6 +19,7 @@ import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.ir.Variable;
 import dev.merapi.internal.ir.pass.Optimizer;
 import dev.merapi.internal.ir.pass.ReportLowering;
+import dev.merapi.internal.ir.pass.UsualVersion;
 import dev.merapi.internal.kernel.Space;
 import dev.merapi.internal.report.Location;
 import dev.merapi.internal.report.Reports;
@@ -30,6 +31,7 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The compiler's stages after the front end, in their order. */
 public final class Compiler {
@@ -39,9 +41,16 @@ public final class Compiler {
     public static Artifact finish(KernelCode code) {
         Procedure entry = code.entry();
         KernelLabel label = new KernelLabel(entry.name(), usersLine(entry));
-        Dump dump =
-                Dump.of(label.source().isEmpty() ? label.name() : label.name() + " " + label.source(), code.target());
-        Optimizer.optimize(code);
+        UsualVersion usual = Optimizer.optimize(code);
+        String name = label.source().isEmpty() ? label.name() : label.name() + " " + label.source();
+        if (usual == null) return emit(code, label, name, null);
+        Artifact faster = emit(usual.code(), label, name, null);
+        return emit(code, label, "general " + name, new Artifact.Usual(faster, usual.premises()));
+    }
+
+    private static Artifact emit(KernelCode code, KernelLabel label, String dumpName, Artifact.@Nullable Usual usual) {
+        Procedure entry = code.entry();
+        Dump dump = Dump.of(dumpName, code.target());
         if (dump != null) dump.write("ir", Printer.print(entry).getBytes(UTF_8));
         Usage usage = usageOf(entry);
         Reports reports = ReportLowering.lower(code);
@@ -51,7 +60,7 @@ public final class Compiler {
             case JVM -> JvmEmitter.emit(code);
         };
         if (dump != null) dump.write(code.target().language().extension(), emitted.bytes());
-        return new Artifact(label, emitted, entry.parameters().size(), usage, reports);
+        return new Artifact(label, emitted, entry.parameters().size(), usage, reports, usual);
     }
 
     /** Finds the user's lambda, which an algorithm's kernel has inlined somewhere in its own code. */

@@ -14,9 +14,9 @@ public sealed interface KernelSource {
     /** Compiles it anew, past every cache. It may run the user's static initializers, so the caller holds no lock. */
     Artifact compile(Target target);
 
-    /** Its code for a target that takes source code. */
+    /** The code that most of its launches run, for a target that takes source code. */
     default String text(Target target) {
-        return ((SourceCode) compile(target).code()).text();
+        return ((SourceCode) compile(target).foremost().code()).text();
     }
 
     /** A lambda, with the objects that it has captured. */

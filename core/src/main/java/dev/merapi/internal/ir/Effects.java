@@ -47,11 +47,12 @@ public final class Effects {
             case Op.Const _ -> NONE;
             case Op.Binary binary -> binary.divides() ? NONE.with(SLOW) : NONE;
             case Op.Unary unary -> unary == Op.Unary.SQRT ? NONE.with(SLOW) : NONE;
-            case Op.Lanewise _, Op.Address _, Op.Pack _, Op.Extract _, Op.Insert _ -> NONE;
+            case Op.Lanewise _, Op.Address _, Op.Bounded _, Op.Pack _, Op.Extract _, Op.Insert _ -> NONE;
             case Op.Position position -> position.coordinate() == Coordinate.THREAD_INDEX ? NONE.with(DIFFERS) : NONE;
             case Op.LaneIndex _ -> NONE.with(DIFFERS);
             case Op.Parameter _, Op.Result _ -> NONE.with(PINNED);
             case Op.Load load -> at(load.space(), true, false);
+            case Op.ReadOnlyLoad _ -> at(Space.GLOBAL, true, false);
             case Op.Store store -> at(store.space(), false, true);
             case Op.AtomicLoad load -> at(load.space(), true, false).with(ATOMIC);
             case Op.AtomicStore store -> at(store.space(), false, true).with(ATOMIC);

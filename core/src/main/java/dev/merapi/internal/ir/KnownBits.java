@@ -9,7 +9,7 @@ import java.util.Map;
 /** What is known of integer values whatever the arguments are: their signed range and their low zero bits. */
 public final class KnownBits {
     /** No device has a larger block. */
-    private static final int MAX_BLOCK_SIZE = 1 << 16;
+    public static final int MAX_BLOCK_SIZE = 1 << 16;
 
     private static final int MAX_WARP_SIZE = 128;
     private static final Known ANY_INT = new Known(Integer.MIN_VALUE, Integer.MAX_VALUE, 0);
@@ -90,6 +90,7 @@ public final class KnownBits {
         }
         if (op instanceof Op.Address(Variable variable))
             return new Known(ANY_INT.min, ANY_INT.max, Integer.numberOfTrailingZeros(variable.alignment()));
+        if (op instanceof Op.Bounded(int most)) return new Known(0, most, trailingZeros(value.operand(0)));
         if (op instanceof Op.Position position) return position(position.coordinate());
         if (op instanceof Op.LaneIndex) return new Known(0, warpSize - 1L, 0);
         if (op instanceof Op.Ballot && warpSize < 63) return new Known(0, (1L << warpSize) - 1, 0);

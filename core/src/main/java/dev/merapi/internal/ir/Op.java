@@ -144,6 +144,9 @@ public sealed interface Op {
         TO_HALF
     }
 
+    /** Gives its operand, an I32 that is known to lie from 0 to {@code most}. The optimizer leaves none for the emitters. */
+    record Bounded(int most) implements Op {}
+
     /** Builds a vector. Operands: its lanes. */
     record Pack() implements Op {}
 
@@ -158,6 +161,9 @@ public sealed interface Op {
      * or to 16 bytes. BYTE and SHORT extend their sign; BOOLEAN and CHAR extend with zeros.
      */
     record Load(Space space, Scalar scalar) implements Op {}
+
+    /** A load from global memory that nothing writes during the launch. Only for a target that has such loads. */
+    record ReadOnlyLoad(Scalar scalar) implements Op {}
 
     /** Operands: an address as for a load, and a value. Of each lane, the scalar's low bytes are stored. */
     record Store(Space space, Scalar scalar) implements Op {}

@@ -41,14 +41,9 @@ public final class Sums {
         return sum(integer, integer.type(), 0);
     }
 
-    /** A power of two that divides the terms' sum, whatever their values. */
-    public int alignment(Map<Value, Long> terms) {
-        int zeros = 30;
-        for (Map.Entry<Value, Long> term : terms.entrySet()) {
-            int own = known.trailingZeros(term.getKey());
-            zeros = Math.min(zeros, own + Long.numberOfTrailingZeros(term.getValue()));
-        }
-        return 1 << zeros;
+    /** The low half of an integer. Nothing in it has to be kept whole because it may wrap. */
+    public Sum low(Value integer) {
+        return sum(integer, Type.I32, 0);
     }
 
     /** The value, converted to {@code type} by Java's cast. */

@@ -97,6 +97,7 @@ public final class Verifier {
             case Op.Parameter _ -> false;
             case Op.Address _, Op.Position _, Op.LaneIndex _ -> in.isEmpty() && type == Type.I32;
             case Op.Lanewise op -> isWellTyped(op, type, in);
+            case Op.Bounded(int most) -> most >= 0 && type == Type.I32 && in.equals(List.of(type));
             case Op.Pack _ -> type.isVector() && in.equals(Collections.nCopies(type.lanes(), type.lane()));
             case Op.Extract(int lane) -> in.size() == 1 && hasLane(first, lane) && type == first.lane();
             case Op.Insert(int lane) -> hasLane(type, lane) && in.equals(List.of(type, type.lane()));
@@ -105,6 +106,7 @@ public final class Verifier {
                 yield in.size() == 1 && index >= 0 && index < results.size() && type == results.get(index);
             }
             case Op.Load op -> type.lane() == Type.of(op.scalar()) && in.equals(List.of(Type.addressIn(op.space())));
+            case Op.ReadOnlyLoad op -> type.lane() == Type.of(op.scalar()) && in.equals(List.of(Type.I64));
             case Op.Store op ->
                 type == Type.VOID
                         && last.lane() == Type.of(op.scalar())

@@ -19,9 +19,9 @@ public record Invocation(
         implements KernelThread {
     // The kinds of grid, from the cheapest to test a thread against. Along an axis of size 1 no block has spare
     // threads.
-    private static final int LINE = 0;
-    private static final int SMALL_PLANE = 1;
-    private static final int ANY_GRID = 2;
+    public static final int LINE = 0;
+    public static final int SMALL_PLANE = 1;
+    public static final int ANY_GRID = 2;
 
     /** Below this, an index fits an int even in the last block. */
     private static final int SMALL = 1 << 30;
@@ -46,7 +46,7 @@ public record Invocation(
         if (shape.threads() == 0) {
             if (globalIndex() >= globalSize) return;
             if (gridKind != LINE) {
-                if (gridKind == SMALL_PLANE) {
+                if (gridKind < ANY_GRID) {
                     if ((int) globalIndexY() >= (int) globalSizeY) return;
                 } else if (globalIndexY() >= globalSizeY || globalIndexZ() >= globalSizeZ) {
                     return;

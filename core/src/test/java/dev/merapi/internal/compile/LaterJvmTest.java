@@ -8,8 +8,12 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.merapi.algorithm.DeviceRange;
 import dev.merapi.algorithm.DeviceVector;
 import dev.merapi.internal.driver.Tools;
+import dev.merapi.kernel.DevicePtr;
+import dev.merapi.kernel.KernelBody;
 import dev.merapi.runtime.Context;
 import dev.merapi.runtime.Device;
+import dev.merapi.runtime.Graph;
+import dev.merapi.runtime.Grid;
 import dev.merapi.testing.OnEveryDevice;
 import java.io.File;
 import java.nio.file.Files;
@@ -36,7 +40,7 @@ class LaterJvmTest {
     private Path jdk = Path.of(System.getProperty("java.home"));
     private String classPath = System.getProperty("java.class.path");
 
-    /** A pipeline, a sort of records and a fault. */
+    /** A pipeline, a sort of records, a fault, and a kernel of two versions. */
     static final class Work {
         record Trade(int account, double value) {}
 
@@ -48,6 +52,16 @@ class LaterJvmTest {
                 book.sortBy(Trade::value);
                 System.out.println(
                         book.last() + " " + book.filter(t -> t.account() == 0).count());
+                DevicePtr<Long> numbers =
+                        DeviceRange.counting(gpu, 8).toVector().pointer();
+                for (DevicePtr<Long> at : List.of(numbers, numbers.plus(4))) {
+                    KernelBody add = _ ->
+                            at.set(0, at.get(1) + at.slice(2, 3).as(int.class).get(0));
+                    try (Graph graph = gpu.record(commands -> commands.launch(Grid.of(1), add))) {
+                        gpu.queue().replay(graph);
+                    }
+                }
+                System.out.println("sums " + numbers.get(0) + " " + numbers.get(4));
                 try {
                     book.map(t -> 1 / t.account()).reduce(0, Integer::sum);
                 } catch (ArithmeticException e) {
@@ -76,6 +90,7 @@ class LaterJvmTest {
         assertThat(output)
                 .contains(
                         "Trade[account=6, value=999.0] 143",
+                        "sums 3 11",
                         "/ by zero (in a kernel at LaterJvmTest.java LaterJvmTest.java");
         return output;
     }

@@ -1,5 +1,6 @@
 package dev.merapi.internal.emit;
 
+import dev.merapi.internal.artifact.Artifact;
 import dev.merapi.internal.artifact.SourceCode;
 import dev.merapi.internal.artifact.Targets;
 import dev.merapi.internal.compile.KernelSource;
@@ -44,8 +45,10 @@ public final class VendorCompilers implements AutoCloseable {
 
     private void add(String id, KernelSource source) {
         for (String target : TARGETS.get(id)) {
-            SourceCode code = (SourceCode) source.compile(Targets.named(target)).code();
-            texts.computeIfAbsent(target, _ -> ConcurrentHashMap.newKeySet()).add(code);
+            Artifact artifact = source.compile(Targets.named(target));
+            texts.computeIfAbsent(target, _ -> ConcurrentHashMap.newKeySet())
+                    .addAll(List.of((SourceCode) artifact.code(), (SourceCode)
+                            artifact.foremost().code()));
         }
     }
 

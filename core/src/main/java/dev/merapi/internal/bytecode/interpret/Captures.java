@@ -13,6 +13,7 @@ import dev.merapi.internal.bytecode.value.Form;
 import dev.merapi.internal.bytecode.value.ObjectLayout;
 import dev.merapi.internal.bytecode.value.Output;
 import dev.merapi.internal.ir.Type;
+import dev.merapi.internal.ir.UsualArguments;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Region;
@@ -35,6 +36,8 @@ public final class Captures {
     private final Output out;
     private final Map<Origin, Datum> known = new HashMap<>();
     private final Transcript host;
+    private final Map<Integer, Integer> limits = new HashMap<>();
+    private final Map<Integer, Integer> elementBytes = new HashMap<>();
     private int words = 1;
 
     Captures(Output out, Transcript host) {
@@ -78,6 +81,11 @@ public final class Captures {
         return (Integer) Instances.hostObject(read(new Origin.FirstHolding(captured.slot())));
     }
 
+    /** What is usual of the pointers that have been read: each is at the start of its bounds, whose length is an int. */
+    public UsualArguments usual() {
+        return new UsualArguments(Map.copyOf(limits), Map.copyOf(elementBytes));
+    }
+
     private Datum reference(Origin origin) {
         int slot = host.guard(origin);
         Object value = host.slot(slot);
@@ -95,6 +103,7 @@ public final class Captures {
         Scalar element = ClassFiles.elementOf(value.getClass());
         if (element == null) return new Captured(slot, value);
         host.copy(Argument.ARRAY, found, element);
+        elementBytes.put(words, element.bytes());
         return new Composite(Form.Numbers.of(element, Space.GLOBAL), word(Type.I64), word(Type.I32))
                 .standingFor(new Captured(slot, value));
     }
@@ -106,6 +115,9 @@ public final class Captures {
 
     private Composite pointer(Origin origin, ElementType<?> type) {
         host.copy(Argument.POINTER, origin, Scalar.LONG);
+        elementBytes.put(words, type.bytes());
+        limits.put(words + 1, Integer.MAX_VALUE);
+        limits.put(words + 2, 0);
         Map<String, Datum> byName = Map.of(
                 "type",
                 new Known(type),

@@ -110,6 +110,8 @@ public final class Messages {
                     "an exception passes the limit of " + Reports.MAX_FAULT_VALUES + " numbers",
                     "shorten its message, or print the rest with KernelThread.printf");
         }
+        // Two values could pass for those of a bounds check, whose length the optimizer takes never to be negative.
+        if (values.size() == 2) values.add(compilation.out.i32(0));
         return compilation.fault(message, values.toArray(new Value[0]));
     }
 

@@ -169,8 +169,15 @@ final class CWriter {
                 yield value.type() == Type.VOID ? call + ";" : assign(value, call);
             }
             case Op.Result(int index) -> assign(value, in[0] + "." + CCalls.field(index));
-            case Op.Pack _, Op.Extract _, Op.Insert _, Op.Const _, Op.Parameter _, Op.Print _, Op.Faulted _ ->
-                throw new IllegalArgumentException("cannot emit " + value.op());
+            case Op.Pack _,
+                    Op.Extract _,
+                    Op.Insert _,
+                    Op.Const _,
+                    Op.Parameter _,
+                    Op.Print _,
+                    Op.Faulted _,
+                    Op.Bounded _,
+                    Op.ReadOnlyLoad _ -> throw new IllegalArgumentException("cannot emit " + value.op());
         };
     }
 

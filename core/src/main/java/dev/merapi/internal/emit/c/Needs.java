@@ -54,7 +54,13 @@ final class Needs {
             case WARPS -> knowsWarps(value);
             case ROUNDED_DIVIDE_SQRT -> isFloatDivideOrSqrt(value) && !dialect.has(Feature.DOUBLES);
             case SUBNORMAL_FLOATS -> touches(value, Type.F32) && computes(op);
-            case ENDED_THREADS, OVERLAPPED_TRIPS, WIDE_ACCESSES, RECURSION -> false;
+            case ENDED_THREADS,
+                    OVERLAPPED_TRIPS,
+                    WIDE_ACCESSES,
+                    USUAL_VERSIONS,
+                    READ_ONLY_LOADS,
+                    LARGE_CACHE,
+                    RECURSION -> false;
         };
     }
 
@@ -67,7 +73,13 @@ final class Needs {
             case ROUNDED_DIVIDE_SQRT ->
                 "correctly rounded float division and square root (CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT)";
             case SUBNORMAL_FLOATS -> "subnormal floats (CL_FP_DENORM)";
-            case ENDED_THREADS, OVERLAPPED_TRIPS, WIDE_ACCESSES, RECURSION -> feature.toString();
+            case ENDED_THREADS,
+                    OVERLAPPED_TRIPS,
+                    WIDE_ACCESSES,
+                    USUAL_VERSIONS,
+                    READ_ONLY_LOADS,
+                    LARGE_CACHE,
+                    RECURSION -> feature.toString();
         };
     }
 

@@ -9,7 +9,6 @@ import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.UnaryOperator;
 
 /**
  * Makes an int count the trips of a strip. In a method of its own, HotSpot vectorises a loop over several streams only in

@@ -11,18 +11,25 @@ final class Assembler {
     private final Map<Value, String> registers = new HashMap<>();
     private final Map<Value, Map<Integer, String>> parts = new HashMap<>();
     private final StringBuilder pending = new StringBuilder();
+    private final DoublePool doubles;
     private int predicates;
     private int words;
     private int doubleWords;
     private int labels;
+
+    Assembler(DoublePool doubles) {
+        this.doubles = doubles;
+    }
 
     /** Whether an instruction so far has named the value's register. */
     boolean isUsed(Value value) {
         return registers.containsKey(value) || parts.containsKey(value);
     }
 
-    /** A value as an operand: an immediate where it can be one. */
+    /** A value as an operand: an immediate where it can be one. It may write an instruction that loads it. */
     String operand(Value value) {
+        String place = value.isConstant() && value.type() == Type.F64 ? doubles.placeOf(value.bits()) : null;
+        if (place != null) return compute(Type.F64, "ld.const.f64", place);
         return value.isConstant() && value.type() != Type.BOOL
                 ? immediate(value.type(), value.bits())
                 : register(value);

@@ -82,19 +82,24 @@ final class PtxAccesses {
         return lane % lanesPerRegister(scalar) * scalar.bytes() * Byte.SIZE + ", " + scalar.bytes() * Byte.SIZE;
     }
 
-    void load(Value value) {
-        Op.Load load = (Op.Load) value.op();
-        String opcode = "ld" + suffix(load.space());
-        Scalar scalar = load.scalar();
+    void load(String opcode, Space space, Scalar scalar, Value value) {
         Type type = value.type();
         if (!type.isVector()) {
-            out.op(opcode + suffix(scalar), out.register(value), address(load.space(), value));
+            out.op(opcode + suffix(scalar), out.register(value), address(space, value));
             return;
         }
         int packed = lanesPerRegister(scalar);
         String[] registers = new String[type.lanes() / packed];
         Arrays.setAll(registers, i -> packed == 1 ? lane(value, i) : out.temporary(Type.I32));
-        out.op(opcode + suffix(type.lane(), registers), list(registers), address(load.space(), value));
+        out.op(opcode + suffix(type.lane(), registers), list(registers), address(space, value));
+        if (scalar == Scalar.SHORT && space == Space.GLOBAL) {
+            // Of these, and not of bit fields, ptxas sees that a conversion from a half can read the word itself.
+            for (int i = 0; i < registers.length; i++) {
+                out.op("cvt.s32.s16", lane(value, 2 * i), registers[i]);
+                out.op("shr.s32", lane(value, 2 * i + 1), registers[i], Integer.toString(Short.SIZE));
+            }
+            return;
+        }
         String unpack = scalar == Scalar.BYTE || scalar == Scalar.SHORT ? "bfe.s32" : "bfe.u32";
         for (int i = 0; packed > 1 && i < type.lanes(); i++)
             out.op(unpack, lane(value, i), registers[i / packed], bitField(scalar, i));

@@ -44,6 +44,8 @@ public final class PtxEmitter {
                 shared,
                 fitsStatic,
                 tables,
+                // A kernel of a fixed block shape has been tuned with its constants in registers.
+                new DoublePool(code.shape().threads() == 0 ? DoublePool.CAPACITY : 0),
                 new SourceFiles());
 
         StringBuilder bodies = new StringBuilder();
@@ -65,6 +67,7 @@ public final class PtxEmitter {
             text.append(".shared .align 16 .b8 " + PtxSymbols.STATIC_SHARED + "[" + shared.bytes() + "];\n");
         if (bodies.indexOf("[" + PtxSymbols.ZEROS) >= 0)
             text.append(".const .align 8 .b64 " + PtxSymbols.ZEROS + "[" + Hazards.ZEROS + "] = {0};\n");
+        text.append(symbols.doubles().declaration());
         if (tables.bytes() > 0) {
             // The constant bank holds only 64 KB, and serves a warp's different addresses one at a time.
             text.append(".global .align 16 .b64 " + PtxSymbols.TABLES + "[] = {" + tables.initializer() + "};\n");

@@ -18,6 +18,7 @@ record PtxSymbols(
         Frame shared,
         boolean staticShared,
         Frame tables,
+        DoublePool doubles,
         SourceFiles files) {
     static final String STATIC_SHARED = "static_shared";
     static final String DYNAMIC_SHARED = "dynamic_shared";

@@ -17,6 +17,7 @@ import dev.merapi.internal.ir.Variable;
 import dev.merapi.internal.kernel.AtomicKind;
 import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.Coordinate;
+import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.kernel.Scope;
 import dev.merapi.internal.kernel.Space;
 import java.util.ArrayDeque;
@@ -38,7 +39,7 @@ final class PtxWriter {
 
     private final Procedure procedure;
     private final PtxSymbols symbols;
-    private final Assembler out = new Assembler();
+    private final Assembler out;
     private final Map<Block, String> labels = new HashMap<>();
     private final Frame locals;
     private final PtxArithmetic arithmetic;
@@ -50,6 +51,7 @@ final class PtxWriter {
     PtxWriter(Procedure procedure, PtxSymbols symbols, KnownBits known) {
         this.procedure = procedure;
         this.symbols = symbols;
+        out = new Assembler(symbols.doubles());
         locals = new Frame(Space.PRIVATE, List.of(procedure));
         arithmetic = new PtxArithmetic(out, known, symbols.target());
         accesses = new PtxAccesses(out, new AddressPlan(procedure, known));
@@ -105,6 +107,7 @@ final class PtxWriter {
     }
 
     private String block(Block block, @Nullable Block next) {
+        symbols.doubles().startBlock();
         terminator(block.terminator(), next);
         Deque<String> parts = new ArrayDeque<>(List.of(out.take()));
         String line = "";
@@ -200,7 +203,9 @@ final class PtxWriter {
             case Op.Convert op -> arithmetic.convert(op, value);
             case Op.Pack _ -> accesses.pack(value);
             case Op.Extract(int lane) -> accesses.extract(lane, value);
-            case Op.Load _ -> accesses.load(value);
+            case Op.Load(Space space, Scalar scalar) ->
+                accesses.load("ld" + PtxAccesses.suffix(space), space, scalar, value);
+            case Op.ReadOnlyLoad(Scalar scalar) -> accesses.load("ld.global.nc", Space.GLOBAL, scalar, value);
             case Op.Store _ -> accesses.store(value);
             case Op.Prefetch _ -> out.op("prefetch.global.L2", accesses.address(Space.GLOBAL, value));
             case Op.AtomicLoad(Space space) -> atomics.load(space, value);
@@ -218,7 +223,7 @@ final class PtxWriter {
             }
             case Op.Call(Procedure callee) -> calls.call(callee, value);
             case Op.Result(int index) -> calls.result(index, value);
-            case Op.Insert _, Op.Parameter _, Op.Print _, Op.Faulted _ ->
+            case Op.Insert _, Op.Parameter _, Op.Print _, Op.Faulted _, Op.Bounded _ ->
                 throw new IllegalArgumentException("cannot emit " + value.op());
         }
     }

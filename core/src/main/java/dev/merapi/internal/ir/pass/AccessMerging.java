@@ -29,22 +29,38 @@ final class AccessMerging {
 
     private record Pending(Value access, int position, Scalar scalar) {}
 
-    /** Accesses of one kind whose addresses differ by constants, and that may all move to any one of their positions. */
-    private record Run(boolean stores, Space space, Map<Value, Long> terms, NavigableMap<Long, Pending> accesses) {}
+    /**
+     * Accesses of one kind whose addresses differ by constants, and that may all move to any one of their positions.
+     *
+     * @param extent what tells its memory from other memory, if anything does
+     * @param overwritten for loads: the stores among them, above which no later load of the same bytes may move
+     */
+    private record Run(
+            boolean stores,
+            Space space,
+            Map<Value, Long> terms,
+            @Nullable Object extent,
+            NavigableMap<Long, Pending> accesses,
+            NavigableMap<Long, Pending> overwritten) {}
 
     private final Sums sums;
+    private final Alignments alignments;
+    private final Separation separation;
     private final int widestAccess;
     private final List<Run> open = new ArrayList<>();
     private final Map<Value, WideAccess> merged = new HashMap<>();
 
-    private AccessMerging(KnownBits known, int widestAccess) {
+    private AccessMerging(KnownBits known, Alignments alignments, Separation separation, int widestAccess) {
         this.sums = new Sums(known);
+        this.alignments = alignments;
+        this.separation = separation;
         this.widestAccess = widestAccess;
     }
 
     /** @param widestAccess the most bytes that the target moves as one vector */
-    static void run(Procedure procedure, KnownBits known, int widestAccess) {
-        AccessMerging pass = new AccessMerging(known, widestAccess);
+    static void run(
+            Procedure procedure, KnownBits known, Alignments alignments, Separation separation, int widestAccess) {
+        AccessMerging pass = new AccessMerging(known, alignments, separation, widestAccess);
         List<Block> blocks = procedure.blocks();
         for (Block block : blocks) pass.search(block);
         if (pass.merged.isEmpty()) return;
@@ -79,27 +95,33 @@ final class AccessMerging {
 
     private void add(boolean store, Space space, Pending access) {
         Sum sum = sums.of(access.access.operand(0));
-        close(run -> run.space == space && ends(run, store, sum, access.scalar.bytes()));
+        Object extent = space == Space.GLOBAL ? separation.baseOf(access.access) : variable(sum.terms());
+        close(run -> run.space == space && ends(run, store, sum, extent, access.scalar.bytes()));
+        Run own = null;
+        Run opposite = null;
         for (Run run : open) {
-            if (run.stores == store && run.space == space && run.terms.equals(sum.terms())) {
-                run.accesses.putIfAbsent(sum.constant(), access);
-                return;
-            }
+            if (run.space != space || !run.terms.equals(sum.terms())) continue;
+            if (run.stores == store) own = run;
+            else opposite = run;
         }
-        if (open.size() == MAX_RUNS) merge(open.removeFirst());
-        open.add(new Run(store, space, sum.terms(), new TreeMap<>(Map.of(sum.constant(), access))));
+        if (own == null) {
+            own = new Run(store, space, sum.terms(), extent, new TreeMap<>(), new TreeMap<>());
+            open.add(own);
+            // Earlier stores may yet move down among these loads.
+            if (!store && opposite != null) own.overwritten.putAll(opposite.accesses);
+        }
+        if (store && opposite != null) opposite.overwritten.put(sum.constant(), access);
+        own.accesses.putIfAbsent(sum.constant(), access);
+        if (open.size() > MAX_RUNS) merge(open.removeFirst());
     }
 
     /** Whether an access keeps a run's later loads from moving up past it, or its earlier stores from moving down. */
-    private static boolean ends(Run run, boolean store, Sum address, int bytes) {
-        if (!store && !run.stores) return false;
-        if (!run.terms.equals(address.terms())) {
-            Variable mine = variable(run.terms);
-            Variable theirs = variable(address.terms());
-            return mine == null || theirs == null || mine.equals(theirs);
-        }
-        if (!run.stores) return true;
-        Map.Entry<Long, Pending> below = run.accesses.lowerEntry(address.constant() + bytes);
+    private static boolean ends(Run run, boolean store, Sum address, @Nullable Object extent, int bytes) {
+        if (!run.terms.equals(address.terms()))
+            return (store || run.stores) && (extent == null || run.extent == null || extent.equals(run.extent));
+        if (store && !run.stores && run.space != Space.GLOBAL) return true;
+        Map.Entry<Long, Pending> below =
+                (run.stores ? run.accesses : run.overwritten).lowerEntry(address.constant() + bytes);
         return below != null && below.getKey() + below.getValue().scalar.bytes() > address.constant();
     }
 
@@ -125,11 +147,11 @@ final class AccessMerging {
 
     private void merge(Run run) {
         if (run.accesses.size() < 2) return;
-        for (int bytes = Math.min(widestAccess, sums.alignment(run.terms));
-                bytes >= Splitting.LEAST_WIDE_BYTES;
-                bytes /= 2) {
+        // Each access to global memory is dear enough that it pays to take even two bytes apart afterwards.
+        int least = run.space == Space.GLOBAL ? Short.BYTES : Splitting.LEAST_WIDE_BYTES;
+        for (int bytes = widestAccess; bytes >= least; bytes /= 2) {
             for (long start : List.copyOf(run.accesses.keySet())) {
-                if (start % bytes == 0 && start < start + bytes) merge(run, start, bytes);
+                if (run.accesses.containsKey(start) && start < start + bytes) merge(run, start, bytes);
             }
         }
     }
@@ -153,7 +175,9 @@ final class AccessMerging {
             positions.add(pending.position);
             end = offset + pending.scalar.bytes();
         }
-        if (members.size() < 2 || end != bytes) return;
+        if (members.size() < 2
+                || end != bytes
+                || !alignments.prove(members.getFirst().access().operand(0), bytes)) return;
         Member leader =
                 members.get(positions.indexOf(run.stores ? Collections.max(positions) : Collections.min(positions)));
         WideAccess wide = new WideAccess(run.space, leader, bytes, members);

@@ -2,8 +2,10 @@ package dev.merapi.internal.ir.pass;
 
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Edge;
+import dev.merapi.internal.ir.KnownBits;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Terminator;
+import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,6 +27,27 @@ record Check(Value condition, boolean passesWhen, Edge pass, Edge fail) {
     /** Whether it passes while an index, the condition's first operand, is below a length, read as unsigned. */
     boolean isBounds() {
         return passesWhen && condition.op() == Op.Compare.UNSIGNED_LESS;
+    }
+
+    /** Whether it is a bounds check whose length is not negative, so that no negative index passes. A reported length never is. */
+    boolean hasTrueLength(KnownBits known) {
+        if (!isBounds()) return false;
+        if (known.isNonNegative(condition.operand(1))) return true;
+        List<Value> reported = reported();
+        return reported.size() == 2
+                && withoutCast(reported.getFirst()).equals(withoutCast(condition.operand(0)))
+                && withoutCast(reported.getLast()).equals(withoutCast(condition.operand(1)));
+    }
+
+    /** The index of a bounds check, if it is an int or was one. */
+    @Nullable
+    Value intIndex() {
+        Value index = withoutCast(condition.operand(0));
+        return index.type() == Type.I32 ? index : null;
+    }
+
+    private static Value withoutCast(Value value) {
+        return Logic.isExtension(value) && value.op() == Op.Convert.CAST ? value.operand(0) : value;
     }
 
     /** The values that the fault reports, as they are before the branch. */

@@ -20,13 +20,15 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Turns a run of checks into one branch at the first, so that the loads between them can be in flight together. Of
  * indices that differ by constants, it tests only the least and the greatest. When the one branch fails, the checks are
- * made in their old order, so the fault is the same. No check moves above an effect that the host could see.
+ * made in their old order, so the fault is the same. No check moves above an effect that the host could see, but for
+ * stores that the failing thread makes again on its way.
  */
 final class CheckMerging {
     /** A failing thread needs all of a run's indices, so a very long run would cost registers and compile time. */
@@ -34,8 +36,11 @@ final class CheckMerging {
 
     private static final int MAX_OFFSET = 1 << 30;
 
+    /** The most instructions that are copied for a failing thread, so that it makes its stores. */
+    private static final int MAX_REPLAYED = 600;
+
     /** The checks of one length whose indices differ by constants. */
-    private record Family(Map<Value, Long> terms, Value length) {}
+    private record Family(Map<Value, Long> terms, boolean ofInts, Value length) {}
 
     /** The checks of {@code position + index} against one length, where only the index differs and is an int. */
     private record Window(Value position, Value length) {
@@ -52,16 +57,22 @@ final class CheckMerging {
     private final Dominators graph;
     private final KnownBits known;
     private final Sums sums;
+    private final boolean pastStores;
 
-    private CheckMerging(Procedure procedure, KnownBits known) {
+    private CheckMerging(Procedure procedure, KnownBits known, boolean pastStores) {
+        this.pastStores = pastStores;
         this.graph = new Dominators(procedure);
         this.known = known;
         this.sums = new Sums(known);
     }
 
-    /** Gives whether anything changed. */
-    static boolean run(Procedure procedure, KnownBits known) {
-        CheckMerging pass = new CheckMerging(procedure, known);
+    /**
+     * Gives whether anything changed.
+     *
+     * @param pastStores whether checks move above stores to global memory too, which takes more code
+     */
+    static boolean run(Procedure procedure, KnownBits known, boolean pastStores) {
+        CheckMerging pass = new CheckMerging(procedure, known, pastStores);
         Set<Block> done = new HashSet<>();
         boolean changed = false;
         for (Block first : pass.graph.blocks()) {
@@ -85,10 +96,17 @@ final class CheckMerging {
 
         private final Set<Value> late = new HashSet<>();
 
+        /** The index of the last block that writes to global memory, or 0. */
+        private int lastWriter;
+
         Run(Block first) {
             Block block = first;
             for (Check check = Check.of(block); check != null && checks.size() < MAX_RUN; check = Check.of(block)) {
                 if ((!checks.isEmpty() && !classify(block)) || !isEarly(check)) return;
+                if (!checks.isEmpty() && writes(block)) {
+                    if (!pastStores || early.size() + late.size() > MAX_REPLAYED) return;
+                    lastWriter = blocks.size();
+                }
                 blocks.add(block);
                 checks.add(check);
                 block = check.pass().target();
@@ -96,11 +114,11 @@ final class CheckMerging {
             }
         }
 
-        /** Sorts a block's values into early and late, and gives whether a fault could come before them unseen. */
+        /** Sorts a block's values into early and late, and gives whether they have only plain effects. */
         private boolean classify(Block block) {
             for (Value value : block.body()) {
                 Effects effects = value.effects();
-                if (!effects.isPlain() || effects.writes(Space.GLOBAL)) return false;
+                if (!effects.isPlain()) return false;
 
                 boolean moves = effects.mayMove() && Collections.disjoint(late, value.operands());
                 (moves ? early : late).add(value);
@@ -121,7 +139,7 @@ final class CheckMerging {
             Value all = out.bool(true);
             Map<Window, List<Check>> windows = new LinkedHashMap<>();
             for (Check check : decisive()) {
-                Window window = hasTrueLength(check) ? Window.of(check.condition()) : null;
+                Window window = check.hasTrueLength(known) ? Window.of(check.condition()) : null;
                 if (window == null) all = out.binary(Op.Binary.AND, all, passes(check, hoisted, out));
                 else windows.computeIfAbsent(window, _ -> new ArrayList<>()).add(check);
             }
@@ -132,15 +150,16 @@ final class CheckMerging {
                 blocks.get(i).terminate(new Terminator.Jump(checks.get(i).pass()));
         }
 
-        /** Some of the checks, such that all pass if these do. */
+        /** Some of the checks, such that all pass if these do. Between two indices that pass, nothing wraps. */
         private List<Check> decisive() {
             List<Check> kept = new ArrayList<>();
             Map<Family, List<Check>> families = new LinkedHashMap<>();
             for (Check check : checks) {
-                if (hasTrueLength(check) && Math.abs((double) index(check).constant()) < MAX_OFFSET) {
+                if (check.hasTrueLength(known) && Math.abs((double) index(check).constant()) < MAX_OFFSET) {
                     families.computeIfAbsent(
                                     new Family(
                                             index(check).terms(),
+                                            check.intIndex() != null,
                                             check.condition().operand(1)),
                                     _ -> new ArrayList<>())
                             .add(check);
@@ -158,24 +177,27 @@ final class CheckMerging {
             return kept;
         }
 
-        /** The old checks, for a thread that is certain to fail one. */
+        /** The old checks and the stores between them, for a thread that is certain to fail one. */
         private Block oneByOne() {
             Block first = new Block();
             Builder out = new Builder(first);
-            Recomputation again = new Recomputation(early::contains);
-            int left = checks.size();
-            for (Check check : checks) {
+            Recomputation again = new Recomputation(value -> early.contains(value) || late.contains(value));
+            for (int i = 0; i < checks.size(); i++) {
+                Check check = checks.get(i);
+                for (Value value : i > 0 && i <= lastWriter ? blocks.get(i).body() : List.<Value>of()) {
+                    if (late.contains(value)) again.of(value, out.block().body());
+                }
                 Terminator.Fault fault =
                         (Terminator.Fault) check.fail().target().terminator();
                 List<Value> reported = new ArrayList<>();
                 for (Value value : check.reported())
                     reported.add(again.of(value, out.block().body()));
                 Block failure = out.block();
-                if (--left > 0) {
+                if (i < checks.size() - 1) {
                     Block next = new Block();
                     failure = new Block();
                     out.branch(
-                            hasTrueLength(check) ? isInside(check, again, out) : passes(check, again, out),
+                            check.hasTrueLength(known) ? isInside(check, again, out) : passes(check, again, out),
                             next,
                             failure);
                     out.moveTo(next);
@@ -184,6 +206,13 @@ final class CheckMerging {
             }
             return first;
         }
+    }
+
+    private static boolean writes(Block block) {
+        for (Value value : block.body()) {
+            if (value.effects().writes(Space.GLOBAL)) return true;
+        }
+        return false;
     }
 
     private static Value passes(Check check, Recomputation here, Builder out) {
@@ -225,13 +254,7 @@ final class CheckMerging {
     }
 
     private Sum index(Check check) {
-        return sums.of(check.condition().operand(0));
-    }
-
-    /** Between two indices below a length that is not negative, nothing wraps. A reported length never is. */
-    private boolean hasTrueLength(Check check) {
-        return check.isBounds()
-                && (known.isNonNegative(check.condition().operand(1))
-                        || check.reported().equals(check.condition().operands()));
+        return sums.of(
+                Objects.requireNonNullElse(check.intIndex(), check.condition().operand(0)));
     }
 }

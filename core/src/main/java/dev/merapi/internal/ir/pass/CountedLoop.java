@@ -71,10 +71,16 @@ record CountedLoop(Value counter, long step, Value bound, Edge stay, int tripsAt
                 Effects effects = value.effects();
                 if (effects.has(Effect.CALLS) || !effects.isPlain()) return 1;
                 loads |= effects.reads();
+                if (!foldsAway(value)) size++;
             }
-            size += block.body().size();
         }
         return loads ? Math.min(MAX_TRIPS_AT_ONCE, Integer.highestOneBit(BUDGET / size)) : 1;
+    }
+
+    /** Whether it is of the arithmetic that neighbouring accesses share once their checks are merged. */
+    private static boolean foldsAway(Value value) {
+        if (value.op() == Op.Compare.UNSIGNED_LESS || Logic.isExtension(value)) return true;
+        return value.type() == Type.I64 && (value.op() == Op.Binary.ADD || value.op() == Op.Binary.SHIFT_LEFT);
     }
 
     /** The number below which the counter has {@link #tripsAtOnce} trips left, given the bound's value. */

@@ -12,7 +12,6 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 
 /** Moves the arithmetic that only a fault needs, such as widening an index for its message, off the path that runs. */
 final class FaultSinking {

@@ -8,6 +8,8 @@ import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.Verifier;
 import dev.merapi.internal.ir.pass.Simplification.Unroll;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Runs the passes in their order. The device's own compiler does the rest. */
 public final class Optimizer {
@@ -16,21 +18,46 @@ public final class Optimizer {
 
     private Optimizer() {}
 
-    /** Rewrites the kernel and its callees in place. The kernel's parameters stay, used or not. */
-    public static void optimize(KernelCode code) {
-        // A kernel of a fixed block shape is tuned by hand, and its loops stay as they are written.
-        boolean overlapTrips = code.target().has(Target.Feature.OVERLAPPED_TRIPS)
-                && code.shape().threads() == 0;
+    /**
+     * Rewrites the kernel and its callees in place. The kernel's parameters stay, used or not.
+     *
+     * @return its usual version, which is optimized too, or null if it gets none
+     */
+    public static @Nullable UsualVersion optimize(KernelCode code) {
         Procedure kernel = code.entry();
         Inlining.run(kernel);
         Splitting.run(kernel, widestAccess(code));
-        optimize(kernel, code, overlapTrips);
-        for (Procedure callee : kernel.withCallees()) {
-            if (!callee.isKernel()) optimize(callee, code, false);
+        straighten(kernel, code);
+        UsualVersion usual = UsualVersion.of(code);
+        tighten(kernel, code, false);
+        mergeAccesses(kernel, code);
+        optimizeCallees(code);
+        if (usual != null) optimize(usual, usual.code());
+        return usual;
+    }
+
+    private static void optimize(UsualVersion usual, KernelCode code) {
+        Procedure kernel = code.entry();
+        simplify(kernel, code, Unroll.NEVER);
+        if (IfConversion.run(kernel)) simplify(kernel, code, Unroll.NEVER);
+        tighten(kernel, code, true);
+        usual.mergeAccesses(known(kernel, code), widestAccess(code));
+        usual.forgetBounds();
+        assert verified(kernel);
+        optimizeCallees(code);
+    }
+
+    private static void optimizeCallees(KernelCode code) {
+        for (Procedure callee : code.entry().withCallees()) {
+            if (callee.isKernel()) continue;
+            straighten(callee, code);
+            tighten(callee, code, false);
+            mergeAccesses(callee, code);
         }
     }
 
-    private static void optimize(Procedure procedure, KernelCode code, boolean overlapTrips) {
+    /** Unrolls constant loops, and turns private memory into values and small branches into selections. */
+    private static void straighten(Procedure procedure, KernelCode code) {
         assert verified(procedure);
         Pruning.run(procedure);
         simplify(procedure, code, Unroll.NEVER);
@@ -41,15 +68,37 @@ public final class Optimizer {
             simplify(procedure, code, Unroll.WHOLLY);
         }
         if (IfConversion.run(procedure)) simplify(procedure, code, Unroll.NEVER);
+    }
+
+    /** Makes the checks and the loops cheap. */
+    private static void tighten(Procedure procedure, KernelCode code, boolean pastStores) {
+        // A kernel of a fixed block shape is tuned by hand, and its loops stay as they are written.
+        boolean overlapTrips = code.target().has(Target.Feature.OVERLAPPED_TRIPS)
+                && procedure.isKernel()
+                && code.shape().threads() == 0;
         boolean checks = hasChecks(procedure);
         if (checks && ProvedChecks.run(procedure, known(procedure, code))) simplify(procedure, code, Unroll.NEVER);
         if (overlapTrips && CountedLoop.occursIn(procedure)) simplify(procedure, code, Unroll.PARTLY);
         if (checks) {
-            if (CheckMerging.run(procedure, known(procedure, code))) simplify(procedure, code, Unroll.NEVER);
+            if (overlapTrips && IndexWidening.run(procedure, known(procedure, code)))
+                simplify(procedure, code, Unroll.NEVER);
+            if (CheckMerging.run(procedure, known(procedure, code), pastStores))
+                simplify(procedure, code, Unroll.NEVER);
             FaultSinking.run(procedure);
         }
         ConstantDivision.run(procedure);
-        if (widestAccess(code) > 0) AccessMerging.run(procedure, known(procedure, code), widestAccess(code));
+    }
+
+    private static void mergeAccesses(Procedure procedure, KernelCode code) {
+        if (widestAccess(code) > 0) {
+            KnownBits known = known(procedure, code);
+            AccessMerging.run(
+                    procedure,
+                    known,
+                    new Alignments(procedure, known, List.of()),
+                    Separation.UNKNOWN,
+                    widestAccess(code));
+        }
         assert verified(procedure);
     }
 

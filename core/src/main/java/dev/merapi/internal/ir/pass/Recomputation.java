@@ -1,16 +1,14 @@
 package dev.merapi.internal.ir.pass;
 
-import dev.merapi.internal.ir.Edge;
 import dev.merapi.internal.ir.Value;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 
-/** Computes pure values again in another place, with those of their operands that are not at hand there. */
+/** Computes values again in another place, with those of their operands that are not at hand there. */
 final class Recomputation {
     private final Predicate<Value> missing;
     private final Map<Value, Value> copies = new HashMap<>();

@@ -1,9 +1,7 @@
 package dev.merapi.internal.ir.pass;
 
 import dev.merapi.internal.ir.Block;
-import dev.merapi.internal.ir.Edge;
 import dev.merapi.internal.ir.Value;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

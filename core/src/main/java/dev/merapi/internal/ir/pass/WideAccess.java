@@ -10,7 +10,7 @@ import java.util.List;
 
 /**
  * Loads or stores that become one, at the position of {@code leader}: the first load, or the last store. Members of one
- * type are its lanes. Mixed ones are bit fields, or pairs, of its ints.
+ * type are its lanes. Mixed ones are bit fields, or pairs, of its ints. Two bytes are the bit fields of one char.
  */
 record WideAccess(Space space, Member leader, int bytes, List<Member> members) {
     /** A load or a store at {@code offset} bytes from the start. */
@@ -31,6 +31,7 @@ record WideAccess(Space space, Member leader, int bytes, List<Member> members) {
     }
 
     private Scalar unit() {
+        if (bytes == Short.BYTES) return Scalar.CHAR;
         for (Member member : members) {
             if (member.scalar != leader.scalar) return Scalar.INT;
         }

@@ -17,6 +17,7 @@ import dev.merapi.internal.runtime.queue.Access;
 import dev.merapi.internal.runtime.queue.Speaker;
 import dev.merapi.runtime.Feature;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** A kernel's artifact, which any context of its device can hand to the driver. */
 public final class CompiledCode {
@@ -27,6 +28,7 @@ public final class CompiledCode {
 
     final Reports reports;
     final int traits;
+    final @Nullable UsualCode usual;
     private final Speaker[] speakers;
     private final Access[] accesses;
     private final Artifact artifact;
@@ -36,17 +38,31 @@ public final class CompiledCode {
         this.artifact = artifact;
         this.reports = artifact.reports();
         this.traits = KernelLaunch.traitsOf(reports);
+        Artifact.Usual faster = artifact.usual();
+        this.usual =
+                faster == null ? null : new UsualCode(new CompiledCode(faster.artifact(), device), faster.premises());
         this.speakers = new Speaker[] {new Speaker(reports, KernelLaunch.NO_HOST_VALUES)};
         this.accesses = new Access[artifact.words()];
         for (int word = 0; word < accesses.length; word++) accesses[word] = accessOf(artifact.usage(), word);
     }
 
+    /** Loads both versions at once, so that no later launch waits for the driver's compiler. */
     LoadedKernel loadInto(ContextCore core) {
         long start = System.nanoTime();
-        DriverKernel kernel = Waits.blocking(() -> core.driver.load(artifact));
+        DriverKernel general = Waits.blocking(() -> core.driver.load(artifact));
+        LoadedKernel faster = null;
+        try {
+            if (usual != null) {
+                DriverKernel kernel = Waits.blocking(() -> core.driver.load(artifact.foremost()));
+                faster = new LoadedKernel(core.info(), kernel, artifact.label(), general.maxBlockSize(), null);
+            }
+        } catch (RuntimeException e) {
+            general.close();
+            throw e;
+        }
         core.tally.compiles.increment();
         if (core.isProfiled()) Profiler.onHost(core.device.name(), new Activity.Compile(artifact.label()), start);
-        return new LoadedKernel(core.info(), kernel, artifact.label());
+        return new LoadedKernel(core.info(), general, artifact.label(), general.maxBlockSize(), faster);
     }
 
     /** What the kernel may do with the memory at the address in one of its words. */

@@ -54,7 +54,7 @@ public final class KernelLoader {
         Loaded(ContextCore core, CompiledCode code, LoadedKernel kernel, Runnable forget) {
             super(core, code, "kernel", uses -> {
                 forget.run();
-                Lifetime.Release.afterUse(kernel.driver::close).run(uses);
+                Lifetime.Release.afterUse(kernel::close).run(uses);
             });
             this.kernel = kernel;
         }

@@ -52,7 +52,6 @@ public final class LambdaKernel extends RuntimeKernel {
         try (var _ = loader.core.gate.enter()) {
             KernelLoader.Loaded loaded = loader.load(code);
             if (!out.runsOnce()) loaded.recorded = true;
-            GridShape fitted = loaded.kernel.fit(grid, false);
             int pointers = bound.pointers().length;
             Object[] arrays = bound.arrays();
             Use[] uses = new Use[pointers + arrays.length + 1];
@@ -60,6 +59,15 @@ public final class LambdaKernel extends RuntimeKernel {
                 uses[i] =
                         Extents.ofBounds(loader.memories, bound.reach(i), code.accessThrough(bound.pointerWords()[i]));
             }
+            LoadedKernel kernel = loaded.kernel;
+            UsualCode usual = code.usual;
+            if (usual != null
+                    && usual.suits(bound.words(), uses, pointers)
+                    && kernel.foremost().takesBlockOf(grid)) {
+                kernel = kernel.foremost();
+                code = usual.code;
+            }
+            GridShape fitted = kernel.fit(grid, false);
             for (int i = 0; i < arrays.length; i++) {
                 Use copy = out.snapshot(bytesOf(arrays[i]));
                 uses[pointers + i] = copy;
@@ -67,8 +75,7 @@ public final class LambdaKernel extends RuntimeKernel {
             }
             uses[uses.length - 1] = loaded.use;
             Speaker[] speakers = code.speakers(bound.hostValues(), simulated != null);
-            new KernelLaunch(
-                            loaded.kernel, code, fitted, bound.words(), bound.pointerWords(), uses, speakers, simulated)
+            new KernelLaunch(kernel, code, fitted, bound.words(), bound.pointerWords(), uses, speakers, simulated)
                     .submitTo(out, loader.core);
         }
     }
@@ -100,7 +107,7 @@ public final class LambdaKernel extends RuntimeKernel {
     <T> T ask(Function<LoadedKernel, T> question) {
         try (var _ = core.gate.enter()) {
             KernelLoader.Loaded loaded = loader.load(code);
-            return loaded.use.pinned(() -> question.apply(loaded.kernel));
+            return loaded.use.pinned(() -> question.apply(loaded.kernel.foremost()));
         } finally {
             Reference.reachabilityFence(code);
         }

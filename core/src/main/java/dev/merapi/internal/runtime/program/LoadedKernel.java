@@ -10,6 +10,7 @@ import dev.merapi.internal.driver.DriverKernel;
 import dev.merapi.runtime.BlockSuggestion;
 import java.util.List;
 import java.util.function.IntToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /** A driver's kernel, with what the runtime asks of it at each launch, and the choices that follow from its occupancy. */
 final class LoadedKernel {
@@ -20,6 +21,7 @@ final class LoadedKernel {
     final KernelLabel label;
     final int maxBlockSize;
     final int staticSharedBytes;
+    private final @Nullable LoadedKernel usual;
 
     private final DeviceInfo device;
     private final int[] maxBlock;
@@ -27,13 +29,35 @@ final class LoadedKernel {
     private volatile int usualBlockSize;
 
     LoadedKernel(DeviceInfo device, DriverKernel driver, KernelLabel label) {
+        this(device, driver, label, driver.maxBlockSize(), null);
+    }
+
+    /** @param blockLimit that of the general version, so that any block which this one suggests also fits that */
+    LoadedKernel(
+            DeviceInfo device, DriverKernel driver, KernelLabel label, int blockLimit, @Nullable LoadedKernel usual) {
+        this.usual = usual;
         this.device = device;
         this.driver = driver;
         this.label = label;
-        this.maxBlockSize = Math.min(device.maxBlockSize(), driver.maxBlockSize());
+        this.maxBlockSize = Math.min(Math.min(device.maxBlockSize(), driver.maxBlockSize()), blockLimit);
         this.staticSharedBytes = driver.staticSharedBytes();
         this.maxBlock = axes(device.maxBlock());
         this.maxGrid = axes(device.maxGrid());
+    }
+
+    /** The version that most launches run. */
+    LoadedKernel foremost() {
+        return usual == null ? this : usual;
+    }
+
+    void close() {
+        driver.close();
+        if (usual != null) usual.close();
+    }
+
+    /** Whether it has registers enough for the block that the user chose, if any. */
+    boolean takesBlockOf(GridShape grid) {
+        return (long) grid.blockX() * grid.blockY() * grid.blockZ() <= maxBlockSize;
     }
 
     private static int[] axes(List<Integer> limits) {
@@ -106,7 +130,7 @@ final class LoadedKernel {
         if (fitted.blockX() > maxBlock[0]
                 || fitted.blockY() > maxBlock[1]
                 || fitted.blockZ() > maxBlock[2]
-                || (long) fitted.blockX() * fitted.blockY() * fitted.blockZ() > maxBlockSize) {
+                || !takesBlockOf(fitted)) {
             throw new ComputeException(
                     INVALID_GRID,
                     "%s cannot run in %s: its blocks have at most %d threads, and at most %s along the axes"

@@ -17,6 +17,7 @@ import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Uniformity;
+import dev.merapi.internal.ir.UsualArguments;
 import dev.merapi.internal.ir.Verifier;
 import dev.merapi.internal.ir.pass.Simplification.Unroll;
 import dev.merapi.internal.kernel.BlockShape;
@@ -28,6 +29,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -65,6 +67,7 @@ class PassFilesTest {
             case "effects" -> effects(procedure);
             case "demands" -> demands(procedure);
             case "uniformity" -> uniformity(procedure);
+            case "usual-version" -> usualVersion(procedure);
             case "fault-sites" -> sites(ReportLowering.lower(code));
             default -> {
                 rewrite(pass, code);
@@ -93,10 +96,21 @@ class PassFilesTest {
                 Pruning.run(procedure);
             }
             case "proved-checks" -> ProvedChecks.run(procedure, known);
-            case "check-merging" -> CheckMerging.run(procedure, known);
+            case "check-merging" -> CheckMerging.run(procedure, known, false);
+            case "check-merging-past-stores" -> CheckMerging.run(procedure, known, true);
+            case "index-widening" -> {
+                IndexWidening.run(procedure, known);
+                Pruning.run(procedure);
+            }
             case "fault-sinking" -> FaultSinking.run(procedure);
             case "constant-division" -> ConstantDivision.run(procedure);
-            case "access-merging" -> AccessMerging.run(procedure, known, Target.WIDE_ACCESS_BYTES);
+            case "access-merging" ->
+                AccessMerging.run(
+                        procedure,
+                        known,
+                        new Alignments(procedure, known, List.of()),
+                        Separation.UNKNOWN,
+                        Target.WIDE_ACCESS_BYTES);
             case "splitting" -> Splitting.run(procedure, 0);
             case "splitting-wide" -> Splitting.run(procedure, Target.WIDE_ACCESS_BYTES);
             case "inlining" -> Inlining.run(procedure);
@@ -112,6 +126,18 @@ class PassFilesTest {
     private static void simplify(KernelCode code, Unroll unroll) {
         Simplification.run(code.entry(), new KnownBits(code.shape(), code.warpSize()), unroll);
         Pruning.run(code.entry());
+    }
+
+    /** The arguments after the status address are two pointers' bases, a length, a position, and any others. */
+    private static String usualVersion(Procedure kernel) {
+        UsualArguments expected = new UsualArguments(Map.of(3, Integer.MAX_VALUE, 4, 0), Map.of(1, 1, 2, 1));
+        UsualVersion usual = Optimizer.optimize(new KernelCode(kernel, BlockShape.ANY, TARGET, expected));
+        List<String> multiples = usual.premises().words().stream()
+                .filter(word -> word.multiple() > 1)
+                .map(word -> "%" + word.index() + " of " + word.multiple())
+                .toList();
+        return "multiples " + multiples + (usual.premises().apart() ? ", apart\n" : "\n")
+                + Printer.print(usual.code().entry());
     }
 
     private static String effects(Procedure root) {
