@@ -13,6 +13,7 @@ import dev.merapi.kernel.Atomics;
 import dev.merapi.kernel.DevicePtr;
 import dev.merapi.kernel.Half;
 import dev.merapi.kernel.KernelBody;
+import dev.merapi.runtime.Kernel;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -99,6 +100,13 @@ class UsualVersionTest {
         assertThat(text(artifact.foremost()))
                 .contains("ld.global.f32", "ld.global.nc.s16")
                 .doesNotContain("ld.global.nc.f32");
+    }
+
+    @Test
+    void aShortKernelPrefetchesEachInputOnceOnACardWithALargeCache() {
+        KernelBody body = t -> y.set(t.globalIndex(), x.get(t.globalIndex()) + x.get(t.globalIndex() + 1));
+        assertThat(Kernel.source("sm_90", body)).containsOnlyOnce("prefetch");
+        assertThat(Kernel.source("sm_75", body)).doesNotContain("prefetch");
     }
 
     @Test

@@ -41,6 +41,9 @@ public final class Optimizer {
         simplify(kernel, code, Unroll.NEVER);
         if (IfConversion.run(kernel)) simplify(kernel, code, Unroll.NEVER);
         tighten(kernel, code, true);
+        if (code.target().has(Target.Feature.LARGE_CACHE)
+                && Prefetching.run(kernel, known(kernel, code), code.usual().elementBytes()))
+            simplify(kernel, code, Unroll.NEVER);
         usual.mergeAccesses(known(kernel, code), widestAccess(code));
         usual.forgetBounds();
         assert verified(kernel);

@@ -102,6 +102,9 @@ class PassFilesTest {
                 IndexWidening.run(procedure, known);
                 Pruning.run(procedure);
             }
+            case "prefetching" -> {
+                if (Prefetching.run(procedure, known, Map.of(1, Float.BYTES))) simplify(code, Unroll.NEVER);
+            }
             case "fault-sinking" -> FaultSinking.run(procedure);
             case "constant-division" -> ConstantDivision.run(procedure);
             case "access-merging" ->
