@@ -13,7 +13,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 
 /**
  * Turns branches over a little arithmetic into selections, and nested tests with one exit into one test. No operation
@@ -33,8 +32,7 @@ final class IfConversion {
     /** Gives whether anything changed. */
     static boolean run(Procedure procedure) {
         IfConversion pass = new IfConversion(procedure);
-        for (Block block : procedure.blocks().reversed())
-            block.terminate(block.terminator().map(UnaryOperator.identity(), IfConversion::shorten));
+        for (Block block : procedure.blocks().reversed()) block.replaceEdges(IfConversion::shorten);
         List<Block> blocks = procedure.blocks();
         for (Block block : blocks) {
             for (Edge edge : block.terminator().edges()) pass.count(edge.target(), 1);

@@ -1,9 +1,7 @@
 package dev.merapi.internal.ir.pass;
 
 import dev.merapi.internal.ir.Block;
-import dev.merapi.internal.ir.Edge;
 import dev.merapi.internal.ir.Value;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,14 +26,6 @@ final class Substitution implements UnaryOperator<Value> {
 
     void applyTo(List<Block> blocks) {
         if (replacements.isEmpty()) return;
-        UnaryOperator<Edge> onEdge = edge -> {
-            List<Value> arguments = new ArrayList<>(edge.arguments());
-            arguments.replaceAll(this);
-            return new Edge(edge.target(), arguments);
-        };
-        for (Block block : blocks) {
-            for (Value value : block.body()) value.operands().replaceAll(this);
-            block.terminate(block.terminator().map(this, onEdge));
-        }
+        for (Block block : blocks) block.replaceReads(this);
     }
 }
