@@ -80,7 +80,8 @@ class RoundingTest {
     void scansAndRunsGiveTheSameBitsEachTime(Context context) {
         long size = Cases.isSimulated(context) ? 9_000 : context.device().isGpu() ? 20_000_003 : 300_001;
         DeviceRange<Long> keys = DeviceRange.tabulate(context, size, i -> 3 * i / size);
-        try (DeviceVector<Float> values = DeviceRange.tabulate(context, size, i -> (i * 0x9E3779B97F4A7C15L >> 30) / 7f)
+        try (DeviceVector<Float> values = DeviceRange.tabulate(
+                        context, size, i -> ((i * 0x9E3779B97F4A7C15L) >> 30) / 7f)
                 .toVector()) {
             assertRepeats(context, () -> values.inclusiveScan(Float::sum));
             assertRepeats(context, () -> values.exclusiveScan(0.3f, Float::sum));

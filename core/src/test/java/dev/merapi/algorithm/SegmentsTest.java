@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
@@ -132,6 +133,42 @@ class SegmentsTest {
                 Segments.sort(data.slice(1, size + 1), offsets, DeviceComparator.naturalOrder());
                 assertHolds(sorted, data, sample.at(size));
             }
+        }
+    }
+
+    @OnEveryDevice
+    void longSegmentsOfBytesSortBothWays(Context context) {
+        int[] bounds = {3, 3, 4, 700, 700, 1_500, 3_999};
+        byte[] bytes = new byte[4_003];
+        new SplittableRandom(1).nextBytes(bytes);
+        Arrays.fill(bytes, 600, 1_500, Byte.MAX_VALUE);
+        List<Byte> values =
+                IntStream.range(0, bytes.length).mapToObj(i -> bytes[i]).toList();
+        for (DeviceComparator<Byte> order :
+                List.<DeviceComparator<Byte>>of(DeviceComparator.naturalOrder(), DeviceComparator.reverseOrder())) {
+            List<Byte> expected = new ArrayList<>(values);
+            for (int s = 1; s < bounds.length; s++)
+                expected.subList(bounds[s - 1], bounds[s]).sort(order::compare);
+            try (DeviceVector<Byte> vector = DeviceVector.of(context, bytes);
+                    DeviceVector<Integer> offsets = DeviceVector.of(context, bounds)) {
+                Segments.sort(vector, offsets, order);
+                assertHolds(expected, vector, "bytes");
+            }
+        }
+    }
+
+    @OnEveryDevice
+    void aReductionComputesNoElementOutsideTheSegments(Context context) {
+        int[] bounds = {3, 1_301, 1_301, 2_599};
+        int[] divisors = Cases.ints(5_000, i -> i < 3 || i >= 2_599 ? 0 : i % 7 + 1);
+        List<Integer> expected = IntStream.range(1, bounds.length)
+                .mapToObj(s -> Arrays.stream(divisors, bounds[s - 1], bounds[s])
+                        .map(x -> 100 / x)
+                        .sum())
+                .toList();
+        try (DeviceVector<Integer> vector = DeviceVector.of(context, divisors);
+                DeviceVector<Integer> offsets = DeviceVector.of(context, bounds)) {
+            assertGives(expected, Segments.reduce(vector.map(x -> 100 / x), offsets, 0, Integer::sum), "quotients");
         }
     }
 

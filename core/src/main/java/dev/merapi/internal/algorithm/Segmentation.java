@@ -95,7 +95,7 @@ public final class Segmentation {
             DeviceFunction<T, Long> key = ordering.key();
             if (key != null && checked.longest() >= INDIRECT_SEGMENT && IndirectSort.suits(data.type(), data.size()))
                 sortIndirectly(call, data, starts, checked, KeyBits.narrowest(key, ordering.keyBytes()));
-            else call.primitives().sortSegments(data, checked, order);
+            else call.primitives().sortSegments(data, checked, order, key);
         } else if (few) {
             long[] bounds = new long[(int) segments + 1];
             call.work().receive(starts.pointer(), MemorySegment.ofArray(bounds));
@@ -117,7 +117,7 @@ public final class Segmentation {
                 segment -> starts.at(segment) - starts.at(0), offsets.segments(), data.size(), offsets.longest());
         IndirectSort.run(call.work(), call.primitives(), data, data.size(), key, pairs -> {
             if (call.work().mayFault()) call.work().await();
-            call.primitives().sortSegments(pairs, shifted, key.order());
+            call.primitives().sortSegments(pairs, shifted, key.order(), null);
             return pairs.values();
         });
     }

@@ -23,7 +23,11 @@ public final class IndirectSort {
         run(work, primitives, data, count, key, pairs -> key.sorted(primitives, pairs));
     }
 
-    /** @param sort gives the indices in order. It must wait, so that a key that faults is thrown before the data is written */
+    /**
+     * Sorts by any method for the keys.
+     *
+     * @param sort gives the indices in order. It must wait, so that a key that faults is thrown before the data is written
+     */
     public static <T, K extends Number> void run(
             Workspace work,
             Primitives primitives,

@@ -94,8 +94,13 @@ public interface Primitives {
     /** Whether {@link #sortSegments} takes these segments. */
     boolean sortsSegments(ElementType<?> type, Offsets offsets);
 
-    /** Sorts each segment as {@link #mergeSort} does. No element leaves its segment. One has at least two elements. */
-    <T> void sortSegments(Storage<T> data, Offsets offsets, DeviceComparator<? super T> order);
+    /**
+     * Sorts each segment as {@link #mergeSort} does. No element leaves its segment. One has at least two elements.
+     *
+     * @param key the radix key of the same order, if there is one
+     */
+    <T> void sortSegments(
+            Storage<T> data, Offsets offsets, DeviceComparator<? super T> order, @Nullable DeviceFunction<T, Long> key);
 
     /** Overwrites {@code counts} with how often each bin occurs. Elements are below {@code bins}, or dropped. */
     void histogram(Source<Integer> in, long count, int bins, Pointer<Long> counts);

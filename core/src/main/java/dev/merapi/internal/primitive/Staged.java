@@ -31,9 +31,9 @@ public record Staged<T>(Pointer<T> elements, int from, int to, long base, int wr
         int shift = Integer.numberOfTrailingZeros(word.bytes() / common);
         new Staged<>(
                         elements.as(word),
-                        from * times >> shift,
-                        to * times >> shift,
-                        base * times >> shift,
+                        (from * times) >> shift,
+                        (to * times) >> shift,
+                        (base * times) >> shift,
                         writer,
                         writers)
                 .putEach(target.as(word).assumeAligned(word.bytes())::setUnchecked);
@@ -46,8 +46,8 @@ public record Staged<T>(Pointer<T> elements, int from, int to, long base, int wr
         i += writers;
         if (elements.type().bytes() <= UNROLLED_BYTES) {
             for (; i < to - (ROWS - 1) * writers; i += ROWS * writers) {
-                for (int row = 0; row < ROWS; row++)
-                    out.put(base + i + row * writers, elements.plus(i).getUnchecked(row * writers));
+                for (int row = 0; row < ROWS * writers; row += writers)
+                    out.put(base + i + row, elements.plus(i).getUnchecked(row));
             }
         }
         for (; i < to; i += writers) put(out, i);

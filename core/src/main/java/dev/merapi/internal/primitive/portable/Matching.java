@@ -26,8 +26,13 @@ final class Matching {
             leftCount = select(passes, in, false, unmatched);
             left = unmatched;
         }
-        Merging<T> mirrored =
-                new Merging<>(in.right(), in.rightCount(), in.left(), in.leftCount(), in.type(), in.order());
+        Merging<T> mirrored = new Merging<>(
+                in.right(),
+                /* leftCount= */ in.rightCount(),
+                in.left(),
+                /* rightCount= */ in.leftCount(),
+                in.type(),
+                in.order());
         Stored<T> right = passes.scratch(in.type(), Math.max(1, in.rightCount()));
         long rightCount = select(passes, mirrored, false, right);
         Merging<T> kept = new Merging<>(left, leftCount, right, rightCount, in.type(), in.order());

@@ -129,7 +129,11 @@ public record PortablePrimitives(Passes passes) implements Primitives {
     }
 
     @Override
-    public <T> void sortSegments(Storage<T> data, Offsets offsets, DeviceComparator<? super T> order) {
+    public <T> void sortSegments(
+            Storage<T> data,
+            Offsets offsets,
+            DeviceComparator<? super T> order,
+            @Nullable DeviceFunction<T, Long> key) {
         passes.forEach(
                 offsets.segments(),
                 segment ->

@@ -49,7 +49,7 @@ final class RadixSort {
             for (int i = 0; i < perLane; i++) {
                 held.setUnchecked(i, sum);
                 sum += mine.getUnchecked(i);
-                most = Math.max(most, mine.getUnchecked(i) * RADIX + Intrinsics.lane() * perLane + i);
+                most = Math.max(most, mine.getUnchecked(i) * RADIX + (long) Intrinsics.lane() * perLane + i);
             }
             long before = Objects.requireNonNull(Combiner.LONG_SUM.scanWarp(sum)) - sum;
             for (int i = 0; i < perLane; i++) mine.setUnchecked(i, before + held.getUnchecked(i));

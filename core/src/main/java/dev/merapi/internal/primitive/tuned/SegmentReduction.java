@@ -17,9 +17,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * A segmented reduction with a warp for each segment. If some are too long for that, all are first cut into pieces at
  * the multiples of a power of two, and a warp reduces each piece.
+ *
+ * @param count the size of the source
  */
 @SuppressWarnings("serial") // Its lambdas are serializable only so that the compiler can read them.
-record SegmentReduction<T>(WarpFold<T> fold, long spans, Spans where, Results<T> results) implements KernelBody {
+record SegmentReduction<T>(WarpFold<T> fold, long count, long spans, Spans where, Results<T> results)
+        implements KernelBody {
     private record Span(long start, long end) {}
 
     private interface Spans extends Serializable {
@@ -37,7 +40,7 @@ record SegmentReduction<T>(WarpFold<T> fold, long spans, Spans where, Results<T>
         Results<T> toOut = (segment, total) -> out.put(segment, Objects.requireNonNull(combiner.join(initial, total)));
         long segments = offsets.segments();
         if (offsets.longest() <= 2L << shift) {
-            new SegmentReduction<>(fold, segments, between(offsets.starts()), toOut).launch(work);
+            new SegmentReduction<>(fold, offsets.count(), segments, between(offsets.starts()), toOut).launch(work);
             return;
         }
         // Before a segment's first piece come one for each earlier segment and one for each earlier cut.
@@ -56,10 +59,14 @@ record SegmentReduction<T>(WarpFold<T> fold, long spans, Spans where, Results<T>
             present.set(piece, (byte) (total == null ? 0 : 1));
             if (total != null) totals.set(piece, total);
         };
-        new SegmentReduction<>(fold, pieces, cut, toScratch).launch(work);
+        new SegmentReduction<>(fold, offsets.count(), pieces, cut, toScratch).launch(work);
         Source<T> partial = piece -> present.getUnchecked(piece) == 0 ? null : totals.getUnchecked(piece);
         new SegmentReduction<>(
-                        new WarpFold<>(fold.geometry(), partial, combiner), segments, between(firstPieces), toOut)
+                        new WarpFold<>(fold.geometry(), partial, combiner),
+                        pieces,
+                        segments,
+                        between(firstPieces),
+                        toOut)
                 .launch(work);
     }
 
@@ -80,13 +87,16 @@ record SegmentReduction<T>(WarpFold<T> fold, long spans, Spans where, Results<T>
         int width = fold.geometry().width();
         T total = null;
         for (long at = span.start; at < span.end; ) {
-            if ((at & (width - 1)) == 0 && at + fold.step() <= span.end) {
+            long row = at & -width;
+            if (at == row && at + fold.step() <= span.end) {
                 total = fold.combiner().join(total, fold.whole(at));
                 at += fold.step();
+            } else if (width > 1 && row + fold.row() <= count) {
+                total = fold.combiner().join(total, fold.part(row, at, span.end));
+                at = row + fold.row();
             } else {
-                long stop = Math.min(span.end, (at & -width) + (long) Intrinsics.warpSize() * width);
-                total = fold.combiner().join(total, fold.ragged(at, stop, width));
-                at = stop;
+                total = fold.combiner().join(total, fold.ragged(at, span.end));
+                at += Intrinsics.warpSize();
             }
         }
         if (Intrinsics.lane() == 0) results.put(index, total);

@@ -221,9 +221,17 @@ public final class TunedPrimitives implements Primitives {
     }
 
     @Override
-    public <T> void sortSegments(Storage<T> data, Offsets offsets, DeviceComparator<? super T> order) {
+    public <T> void sortSegments(
+            Storage<T> data,
+            Offsets offsets,
+            DeviceComparator<? super T> order,
+            @Nullable DeviceFunction<T, Long> key) {
+        if (key instanceof DistinctKey<T> distinct && data.type().bytes() == Byte.BYTES && tuning.counts(offsets)) {
+            new SegmentCount<>(tuning.segmentCount(), data, offsets, distinct).launch(work);
+            return;
+        }
         if (!merges(data.type(), offsets.count())) {
-            portable.sortSegments(data, offsets, order);
+            portable.sortSegments(data, offsets, order, key);
             return;
         }
         MergeSort<T> sort = mergeSortOf(data, offsets.count(), order);

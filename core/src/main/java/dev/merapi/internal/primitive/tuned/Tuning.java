@@ -2,6 +2,7 @@ package dev.merapi.internal.primitive.tuned;
 
 import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.primitive.Offsets;
 import dev.merapi.internal.primitive.Stored;
 
 /**
@@ -17,6 +18,9 @@ final class Tuning {
 
     /** How far ahead of a look-back's blocks the input is fetched: a sixth of the L2 cache. */
     private static final int PREFETCH_BYTES = 8 << 20;
+
+    /** A block counts so many bytes in the time of a few launches. */
+    private static final int LEAST_COUNTED_SHARE = 1 << 14;
 
     private static final int VECTOR_BYTES = 16;
     private static final int SIMULATED_THREADS = 128;
@@ -52,6 +56,7 @@ final class Tuning {
     private static final Wish RADIX = new Wish(512, 128, 0, 2, 0);
     private static final Wish WIDE_RADIX = new Wish(512, 256, 0, 1, 0);
     private static final Wish TILE_SORT = new Wish(512, 64, 0, 3, 2);
+    private static final Wish SEGMENT_COUNT = new Wish(256, 0, 0, 0, 0);
     private static final Wish SETS = new Wish(256, 76, 0, 5, 2);
 
     private final DeviceInfo device;
@@ -211,6 +216,17 @@ final class Tuning {
 
     Geometry tileSort(int bytes) {
         return merging(TILE_SORT, bytes);
+    }
+
+    /** Whether segments of bytes are long enough to pay for their counters, and even enough for a block each. */
+    boolean counts(Offsets offsets) {
+        long share = Math.max(offsets.count() / device.units(), LEAST_COUNTED_SHARE);
+        return offsets.count() / offsets.segments() >= RadixSort.RADIX
+                && offsets.longest() <= Math.min(share, Integer.MAX_VALUE / 2);
+    }
+
+    Geometry segmentCount() {
+        return new Geometry(threads(SEGMENT_COUNT, 1, 1, 0), 1, 1, 1, 0, 0);
     }
 
     Geometry merge(int bytes) {

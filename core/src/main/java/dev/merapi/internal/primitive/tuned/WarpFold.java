@@ -27,12 +27,30 @@ record WarpFold<T>(Geometry geometry, Source<T> in, Combiner<T> combiner) {
         return total;
     }
 
-    /** The total of the elements from {@code at} to {@code end}, of which each lane takes at most {@code width}. */
+    /** The elements that {@link #part} looks at. */
+    int row() {
+        return Intrinsics.warpSize() * geometry.width();
+    }
+
+    /** The total of those from {@code from} to {@code to} in a row, which starts as a step does and lies in the source. */
     @Nullable
-    T ragged(long at, long end, int width) {
-        long first = at + (long) Intrinsics.lane() * width;
+    T part(long row, long from, long to) {
+        int width = geometry.width();
+        long first = row + (long) Intrinsics.lane() * width;
+        int skipped = (int) (from - first);
+        int end = (int) Math.min(to - first, width);
         T sum = null;
-        for (int i = 0; i < width; i++) sum = combiner.join(sum, first + i < end ? in.get(first + i) : null);
+        if (end > 0) {
+            Source<T> items = in.stage(new Tile(first, 1, width, 0));
+            for (int i = 0; i < width; i++) sum = combiner.join(sum, i >= skipped && i < end ? items.get(i) : null);
+        }
         return combiner.reduceWarp(sum);
+    }
+
+    /** The total of the elements from {@code at} to {@code end}, of which each lane takes one at most. */
+    @Nullable
+    T ragged(long at, long end) {
+        long index = at + Intrinsics.lane();
+        return combiner.reduceWarp(index < end ? in.get(index) : null);
     }
 }

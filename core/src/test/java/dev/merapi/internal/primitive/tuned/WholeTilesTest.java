@@ -14,6 +14,7 @@ import dev.merapi.algorithm.Multisets;
 import dev.merapi.algorithm.Segments;
 import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.runtime.RuntimeContext;
+import dev.merapi.kernel.DeviceComparator;
 import dev.merapi.runtime.Context;
 import dev.merapi.testing.OnEveryDevice;
 import java.util.Arrays;
@@ -145,6 +146,26 @@ class WholeTilesTest {
                 assertArrayEquals(Arrays.stream(ints, 5, ints.length).sorted().toArray(), merged.toIntArray());
                 assertArrayEquals(Arrays.copyOfRange(ints, third, ints.length), rest.toIntArray());
             }
+        }
+    }
+
+    @OnEveryDevice
+    void segmentsOfBytesAgreeWithTheJdk(Context gpu) {
+        byte[] bytes = new byte[9_000];
+        new SplittableRandom(7).nextBytes(bytes);
+        int[] bounds = {1, 700, 5_555, 9_000};
+        int[] sums = IntStream.range(1, bounds.length)
+                .map(s -> IntStream.range(bounds[s - 1], bounds[s])
+                        .map(i -> bytes[i])
+                        .sum())
+                .toArray();
+        try (var data = DeviceVector.of(gpu, bytes);
+                var offsets = DeviceVector.of(gpu, bounds);
+                var totals = Segments.reduce(data.map(Byte::intValue), offsets, 0, Integer::sum)) {
+            assertArrayEquals(sums, totals.toIntArray());
+            Segments.sort(data, offsets, DeviceComparator.naturalOrder());
+            for (int i = 1; i < bounds.length; i++) Arrays.sort(bytes, bounds[i - 1], bounds[i]);
+            assertArrayEquals(bytes, data.toByteArray());
         }
     }
 }
