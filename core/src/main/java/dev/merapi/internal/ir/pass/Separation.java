@@ -4,6 +4,7 @@ import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Demands;
 import dev.merapi.internal.ir.Dominators;
 import dev.merapi.internal.ir.Edge;
+import dev.merapi.internal.ir.Effect;
 import dev.merapi.internal.ir.Effects;
 import dev.merapi.internal.ir.Loops;
 import dev.merapi.internal.ir.Op;
@@ -103,7 +104,7 @@ final class Separation {
     void markReadOnlyLoads(Procedure kernel) {
         for (Procedure procedure : kernel.withCallees()) {
             for (Value value : procedure.instructions()) {
-                if (value.op() instanceof Op.Fence) return;
+                if (value.effects().has(Effect.ORDERS) && !value.effects().converges()) return;
             }
         }
         Demands demands = new Demands(kernel);
