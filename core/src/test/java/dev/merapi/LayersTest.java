@@ -8,10 +8,13 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import dev.merapi.error.ComputeException;
+import dev.merapi.internal.bytecode.classfile.ClassCode;
+import dev.merapi.internal.bytecode.classfile.Symbols;
 import dev.merapi.internal.ir.Effects;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Verifier;
@@ -23,6 +26,7 @@ import java.io.UncheckedIOException;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.ClassModel;
 import java.lang.classfile.CodeModel;
+import java.lang.classfile.Instruction;
 import java.lang.classfile.constantpool.ClassEntry;
 import java.lang.classfile.constantpool.PoolEntry;
 import java.lang.classfile.instruction.ConstantInstruction;
@@ -205,6 +209,21 @@ class LayersTest {
     }
 
     /** Whoever can write to the disk cache could otherwise choose what code runs. */
+    @Test
+    void theFrontEndReadsConstantPoolsOnlyUnderTheirLock() {
+        noClasses()
+                .that()
+                .resideInAPackage("..bytecode..")
+                .and(not(belongToAnyOf(Symbols.class, ClassCode.class)))
+                .should()
+                .callMethodWhere(DescribedPredicate.describe(
+                        "it asks an instruction for a symbol",
+                        call -> call.getTargetOwner().isAssignableTo(Instruction.class)
+                                && resideInAnyPackage("java.lang.classfile.constantpool", "java.lang.constant")
+                                        .test(call.getTarget().getRawReturnType())))
+                .check(CLASSES);
+    }
+
     @Test
     void nothingIsReadByJavaSerialization() {
         noClasses()

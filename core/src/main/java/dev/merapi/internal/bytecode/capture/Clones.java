@@ -69,15 +69,20 @@ final class Clones {
         List<Field> fields = ClassFields.ofInstance(record);
         String descriptor = MethodType.methodType(void.class, typesOf(fields)).toMethodDescriptorString();
         MethodCode constructor = ClassCode.of(record).declared(new Callee(record, "<init>", descriptor));
+        if (constructor == null) return false;
         // The call of super takes two instructions, each field three, and the return one.
-        List<Instruction> code = constructor == null ? List.of() : constructor.instructions;
+        List<Instruction> code = constructor.instructions;
         if (code.size() != 3 * fields.size() + 3 || code.get(1).opcode() != Opcode.INVOKESPECIAL) return false;
         int slot = 1;
         for (int i = 0; i < fields.size(); i++) {
             if (!(code.get(3 * i + 3) instanceof LoadInstruction load
                     && load.slot() == slot
                     && code.get(3 * i + 4) instanceof FieldInstruction store
-                    && store.name().equalsString(fields.get(i).getName()))) return false;
+                    && constructor
+                            .symbols
+                            .member(store)
+                            .name()
+                            .equals(fields.get(i).getName()))) return false;
             slot += load.typeKind().slotSize();
         }
         return true;

@@ -30,6 +30,7 @@ public final class ClassCode {
     private final byte[] bytes;
     private final ClassModel model;
     private final String file;
+    private final Symbols symbols = new Symbols();
     private final Map<String, @Nullable MethodCode> methods = new HashMap<>();
 
     private ClassCode(Class<?> type) {
@@ -76,16 +77,18 @@ public final class ClassCode {
     }
 
     /** The method of this very class, or null. */
-    public synchronized @Nullable MethodCode declared(Callee callee) {
-        if (!methods.containsKey(callee.key)) methods.put(callee.key, parse(callee));
-        return methods.get(callee.key);
+    public @Nullable MethodCode declared(Callee callee) {
+        synchronized (symbols) {
+            if (!methods.containsKey(callee.key)) methods.put(callee.key, parse(callee));
+            return methods.get(callee.key);
+        }
     }
 
     private @Nullable MethodCode parse(Callee callee) {
         for (MethodModel method : model.methods()) {
             if (method.methodName().equalsString(callee.name)
                     && method.methodType().equalsString(callee.descriptor)) {
-                return new MethodCode(type, file, method);
+                return new MethodCode(type, file, method, symbols);
             }
         }
         return null;

@@ -31,6 +31,8 @@ public final class MethodCode {
     public final int maxStack;
     /** Empty for an abstract or native method. */
     public final List<Instruction> instructions = new ArrayList<>();
+    /** Tells what the instructions refer to. */
+    public final Symbols symbols;
     /** For each instruction, what its constant-pool entry has been resolved to. Null in a user's method. */
     public final @Nullable AtomicReferenceArray<@Nullable Object> sharedLinks;
 
@@ -40,7 +42,8 @@ public final class MethodCode {
     private final BitSet inPattern = new BitSet();
     private @Nullable FlowGraph flow;
 
-    MethodCode(Class<?> owner, String file, MethodModel method) {
+    MethodCode(Class<?> owner, String file, MethodModel method, Symbols symbols) {
+        this.symbols = symbols;
         this.owner = owner;
         this.name = method.methodName().stringValue();
         this.file = file;
@@ -74,7 +77,7 @@ public final class MethodCode {
     private boolean wrapsInMatchException(int handler) {
         return handler + 1 < instructions.size()
                 && instructions.get(handler + 1) instanceof NewObjectInstruction creation
-                && creation.className().name().equalsString("java/lang/MatchException");
+                && symbols.type(creation).descriptorString().equals("Ljava/lang/MatchException;");
     }
 
     public int indexOf(Label label) {

@@ -112,24 +112,24 @@ public final class Platform {
     private static Object readTable(Field field) {
         MethodCode initializer = ClassCode.of(field.getDeclaringClass()).declared(INITIALIZER);
         List<Instruction> code = initializer == null ? List.of() : initializer.instructions;
-        for (int start = 1; start < code.size(); start++) {
+        for (int start = 1; initializer != null && start < code.size(); start++) {
             if (!(code.get(start) instanceof NewPrimitiveArrayInstruction)
-                    || !(literal(code, start - 1) instanceof Integer length)) continue;
+                    || !(literal(initializer, start - 1) instanceof Integer length)) continue;
             // Each element takes four instructions: dup, the index, the value, and the store.
             int end = start + 1;
             while (code.get(end).opcode() == Opcode.DUP
-                    && literal(code, end + 1) != null
-                    && literal(code, end + 2) != null
+                    && literal(initializer, end + 1) != null
+                    && literal(initializer, end + 2) != null
                     && code.get(end + 3) instanceof ArrayStoreInstruction) {
                 end += 4;
             }
             if (!(code.get(end) instanceof FieldInstruction store
-                    && store.name().equalsString(field.getName()))) continue;
+                    && initializer.symbols.member(store).name().equals(field.getName()))) continue;
             if (end - start - 1 != 4 * length) continue;
             Scalar scalar = Objects.requireNonNull(ClassFiles.elementOf(field.getType()));
             Object table = Array.newInstance(scalar.primitive(), length);
             for (int i = 0; i < length; i++) {
-                Object value = Objects.requireNonNull(literal(code, start + 3 + 4 * i));
+                Object value = Objects.requireNonNull(literal(initializer, start + 3 + 4 * i));
                 Array.set(table, i, value instanceof Integer small ? scalar.fromBits(small) : value);
             }
             return table;
@@ -139,9 +139,9 @@ public final class Platform {
                 "code that reads " + field.getDeclaringClass().getName() + "." + field.getName());
     }
 
-    private static @Nullable Object literal(List<Instruction> code, int index) {
-        return code.get(index) instanceof ConstantInstruction constant
-                        && constant.constantValue() instanceof Number number
+    private static @Nullable Object literal(MethodCode code, int index) {
+        return code.instructions.get(index) instanceof ConstantInstruction constant
+                        && code.symbols.constant(constant) instanceof Number number
                 ? number
                 : null;
     }

@@ -3,6 +3,7 @@ package dev.merapi.internal.bytecode.interpret;
 import dev.merapi.internal.bytecode.classfile.Callee;
 import dev.merapi.internal.bytecode.classfile.MethodCode;
 import dev.merapi.internal.bytecode.classfile.Refusal;
+import dev.merapi.internal.bytecode.classfile.Symbols;
 import dev.merapi.internal.bytecode.value.Closure;
 import dev.merapi.internal.bytecode.value.Datum;
 import dev.merapi.internal.bytecode.value.Datum.*;
@@ -12,7 +13,6 @@ import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.kernel.Scalar;
 import java.io.Serializable;
-import java.lang.classfile.instruction.InvokeDynamicInstruction;
 import java.lang.constant.*;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.ConstantDesc;
@@ -39,20 +39,20 @@ final class CallSites {
         this.code = code;
     }
 
-    Datum invoke(int index, InvokeDynamicInstruction site, Datum[] arguments) {
+    Datum invoke(int index, Symbols.Site site, Datum[] arguments) {
         if (compilation.linksOf(code).get(index) instanceof Closure closure)
             return compilation.identities.freshUnless(out.bool(arguments.length == 0), closure, arguments);
-        DirectMethodHandleDesc bootstrap = site.bootstrapMethod();
-        List<ConstantDesc> constants = site.bootstrapArgs();
+        DirectMethodHandleDesc bootstrap = site.bootstrap();
+        List<ConstantDesc> constants = site.constants();
         return switch (bootstrap.owner().displayName()) {
             case "LambdaMetafactory" -> {
                 compilation.linksOf(code).compareAndSet(index, null, closure(site, constants));
                 yield invoke(index, site, arguments);
             }
-            case "StringConcatFactory" -> concat(constants, Messages.boxed(site.typeSymbol(), arguments));
+            case "StringConcatFactory" -> concat(constants, Messages.boxed(site.type(), arguments));
             case "SwitchBootstraps" -> firstMatch(site, constants, arguments[0], arguments[1].value());
             case "ObjectMethods" ->
-                switch (site.name().stringValue()) {
+                switch (site.name()) {
                     case "equals" -> recordEquals(arguments[0], arguments[1]);
                     case "hashCode" -> recordHash(arguments[0]);
                     default -> compilation.messages.concat(arguments[0]);
@@ -64,9 +64,9 @@ final class CallSites {
         };
     }
 
-    private Closure closure(InvokeDynamicInstruction site, List<ConstantDesc> constants) {
+    private Closure closure(Symbols.Site site, List<ConstantDesc> constants) {
         List<Class<?>> interfaces = new ArrayList<>();
-        interfaces.add(compilation.resolve(code.owner, site.typeSymbol().returnType()));
+        interfaces.add(compilation.resolve(code.owner, site.type().returnType()));
         int flags = constants.size() > 3 ? (Integer) constants.get(3) : 0;
         if ((flags & LambdaMetafactory.FLAG_SERIALIZABLE) != 0) interfaces.add(Serializable.class);
         int markers = (flags & LambdaMetafactory.FLAG_MARKERS) != 0 ? (Integer) constants.get(4) : 0;
@@ -100,8 +100,8 @@ final class CallSites {
     }
 
     /** The index of the first label from {@code restart} on that matches; their count if none does; -1 for null. */
-    private Datum firstMatch(InvokeDynamicInstruction site, List<ConstantDesc> labels, Datum target, Value restart) {
-        Class<?> selector = compilation.resolve(code.owner, site.typeSymbol().parameterType(0));
+    private Datum firstMatch(Symbols.Site site, List<ConstantDesc> labels, Datum target, Value restart) {
+        Class<?> selector = compilation.resolve(code.owner, site.type().parameterType(0));
         if (selector.isPrimitive()) throw new Refusal("patterns on primitives cannot be used on a device", "use if");
         Value result = out.i32(labels.size());
         for (int i = labels.size() - 1; i >= 0; i--) {

@@ -4,6 +4,7 @@ import dev.merapi.internal.bytecode.classfile.Callee;
 import dev.merapi.internal.bytecode.classfile.ClassFields;
 import dev.merapi.internal.bytecode.classfile.MethodCode;
 import dev.merapi.internal.bytecode.classfile.Refusal;
+import dev.merapi.internal.bytecode.classfile.Symbols;
 import dev.merapi.internal.bytecode.value.Datum;
 import dev.merapi.internal.bytecode.value.Datum.*;
 import dev.merapi.internal.bytecode.value.Output;
@@ -12,18 +13,18 @@ import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Value;
 import java.lang.classfile.Instruction;
 import java.lang.classfile.Opcode;
-import java.lang.classfile.constantpool.ClassEntry;
-import java.lang.classfile.instruction.*;
-import java.lang.classfile.instruction.ConstantInstruction;
+import java.lang.classfile.instruction.ArrayLoadInstruction;
 import java.lang.classfile.instruction.ConvertInstruction;
-import java.lang.classfile.instruction.FieldInstruction;
-import java.lang.classfile.instruction.InvokeDynamicInstruction;
+import java.lang.classfile.instruction.IncrementInstruction;
 import java.lang.classfile.instruction.LoadInstruction;
-import java.lang.classfile.instruction.NewObjectInstruction;
+import java.lang.classfile.instruction.NewMultiArrayInstruction;
+import java.lang.classfile.instruction.NewPrimitiveArrayInstruction;
+import java.lang.classfile.instruction.StoreInstruction;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.ConstantDesc;
 import java.lang.constant.ConstantDescs;
 import java.lang.constant.DynamicConstantDesc;
+import java.lang.constant.MethodTypeDesc;
 import java.lang.reflect.Field;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReferenceArray;
@@ -64,18 +65,19 @@ final class Instructions {
     }
 
     /** The declared type of what an operation gives, for those that a null makes fault. */
-    private static @Nullable ClassDesc resultType(Instruction instruction) {
-        if (instruction instanceof InvokeInstruction call) {
-            ClassDesc result = call.typeSymbol().returnType();
+    private @Nullable ClassDesc resultType(Instruction instruction) {
+        if (instruction.opcode().kind() == Opcode.Kind.INVOKE) {
+            ClassDesc result = MethodTypeDesc.ofDescriptor(
+                            code.symbols.member(instruction).descriptor())
+                    .returnType();
             return result.equals(ConstantDescs.CD_void) ? null : result;
         }
-        if (instruction instanceof FieldInstruction field && field.opcode() == Opcode.GETFIELD)
-            return field.typeSymbol();
+        if (instruction.opcode() == Opcode.GETFIELD)
+            return ClassDesc.ofDescriptor(code.symbols.member(instruction).descriptor());
         // No cast follows the load of a reference, so only null can stand in for one.
         if (instruction instanceof ArrayLoadInstruction load && load.opcode() != Opcode.AALOAD)
             return load.typeKind().upperBound();
-        if (instruction instanceof TypeCheckInstruction cast && cast.opcode() == Opcode.CHECKCAST)
-            return cast.type().asSymbol();
+        if (instruction.opcode() == Opcode.CHECKCAST) return code.symbols.type(instruction);
         return instruction.opcode() == Opcode.ARRAYLENGTH ? ConstantDescs.CD_int : null;
     }
 
@@ -93,23 +95,21 @@ final class Instructions {
                 state.slots[increment.slot()] =
                         new Primitive(out.binary(Op.Binary.ADD, old, out.i32(increment.constant())));
             }
-            case CONSTANT -> state.push(constant((ConstantInstruction) instruction));
+            case CONSTANT -> state.push(constant(instruction));
             case STACK -> shuffle(instruction.opcode(), state);
             case CONVERT -> state.push(Arithmetic.convert(out, (ConvertInstruction) instruction, state.popValue()));
             case OPERATOR -> {
                 if (instruction.opcode() == Opcode.ARRAYLENGTH) state.push(compilation.arrays.length(state.pop()));
                 else state.push(Arithmetic.operate(compilation, instruction.opcode()));
             }
-            case FIELD_ACCESS -> access(index, (FieldInstruction) instruction, state);
-            case INVOKE -> invoke(index, (InvokeInstruction) instruction, state);
+            case FIELD_ACCESS -> access(index, instruction, state);
+            case INVOKE -> invoke(index, instruction, state);
             case INVOKE_DYNAMIC -> {
-                InvokeDynamicInstruction site = (InvokeDynamicInstruction) instruction;
+                Symbols.Site site = code.symbols.site(instruction);
                 state.push(new CallSites(compilation, code)
-                        .invoke(index, site, state.pop(site.typeSymbol().parameterCount())));
+                        .invoke(index, site, state.pop(site.type().parameterCount())));
             }
-            case NEW_OBJECT ->
-                state.push(compilation.instances.allocate(
-                        classAt(index, ((NewObjectInstruction) instruction).className())));
+            case NEW_OBJECT -> state.push(compilation.instances.allocate(classAt(index, instruction)));
             case NEW_PRIMITIVE_ARRAY -> {
                 ClassDesc element =
                         ((NewPrimitiveArrayInstruction) instruction).typeKind().upperBound();
@@ -117,13 +117,12 @@ final class Instructions {
                         compilation.resolve(code.owner, element).arrayType(), state.pop(1)));
             }
             case NEW_REF_ARRAY -> {
-                Class<?> element = classAt(index, ((NewReferenceArrayInstruction) instruction).componentType());
+                Class<?> element = classAt(index, instruction);
                 state.push(compilation.arrays.allocate(element.arrayType(), state.pop(1)));
             }
             case NEW_MULTI_ARRAY -> {
                 NewMultiArrayInstruction creation = (NewMultiArrayInstruction) instruction;
-                state.push(compilation.arrays.allocate(
-                        classAt(index, creation.arrayType()), state.pop(creation.dimensions())));
+                state.push(compilation.arrays.allocate(classAt(index, instruction), state.pop(creation.dimensions())));
             }
             case ARRAY_LOAD -> {
                 Datum[] operands = state.pop(2);
@@ -134,7 +133,7 @@ final class Instructions {
                 compilation.arrays.store(operands[0], operands[1].value(), operands[2]);
             }
             case TYPE_CHECK -> {
-                Class<?> type = classAt(index, ((TypeCheckInstruction) instruction).type());
+                Class<?> type = classAt(index, instruction);
                 if (instruction.opcode() == Opcode.CHECKCAST) state.push(compilation.instances.cast(state.pop(), type));
                 else state.push(out.integer(compilation.instances.isInstance(state.pop(), type)));
             }
@@ -146,9 +145,9 @@ final class Instructions {
         }
     }
 
-    private Datum constant(ConstantInstruction instruction) {
+    private Datum constant(Instruction instruction) {
         if (instruction.opcode() == Opcode.ACONST_NULL) return Null.NULL;
-        ConstantDesc value = instruction.constantValue();
+        ConstantDesc value = code.symbols.constant(instruction);
         if (value instanceof Number number) return Fields.number(out, number);
         if (value instanceof String text) return new Known(text.intern());
         if (value instanceof ClassDesc type) return new Known(compilation.resolve(code.owner, type));
@@ -177,19 +176,18 @@ final class Instructions {
         }
     }
 
-    private Class<?> classAt(int index, ClassEntry entry) {
+    private Class<?> classAt(int index, Instruction instruction) {
         if (links.get(index) instanceof Class<?> linked) return linked;
-        Class<?> type = compilation.resolve(code.owner, entry.asSymbol());
+        Class<?> type = compilation.resolve(code.owner, code.symbols.type(instruction));
         links.set(index, type);
         return type;
     }
 
-    private void access(int index, FieldInstruction instruction, State state) {
+    private void access(int index, Instruction instruction, State state) {
         Field field = (Field) links.get(index);
         if (field == null) {
-            field = ClassFields.find(
-                    compilation.resolve(code.owner, instruction.owner().asSymbol()),
-                    instruction.name().stringValue());
+            Symbols.Member named = code.symbols.member(instruction);
+            field = ClassFields.find(compilation.resolve(code.owner, named.owner()), named.name());
             links.set(index, field);
         }
         switch (instruction.opcode()) {
@@ -204,13 +202,11 @@ final class Instructions {
         }
     }
 
-    private void invoke(int index, InvokeInstruction instruction, State state) {
+    private void invoke(int index, Instruction instruction, State state) {
         Callee callee = (Callee) links.get(index);
         if (callee == null) {
-            callee = new Callee(
-                    compilation.resolve(code.owner, instruction.owner().asSymbol()),
-                    instruction.name().stringValue(),
-                    instruction.type().stringValue());
+            Symbols.Member named = code.symbols.member(instruction);
+            callee = new Callee(compilation.resolve(code.owner, named.owner()), named.name(), named.descriptor());
             links.set(index, callee);
         }
         Opcode opcode = instruction.opcode();
