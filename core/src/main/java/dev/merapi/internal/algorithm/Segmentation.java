@@ -15,6 +15,7 @@ import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.Stages;
 import dev.merapi.internal.primitive.Stored;
 import dev.merapi.internal.runtime.queue.Access;
+import dev.merapi.kernel.DeviceBiFunction;
 import dev.merapi.kernel.DeviceBinaryOperator;
 import dev.merapi.kernel.DeviceComparator;
 import dev.merapi.kernel.DeviceFunction;
@@ -176,20 +177,23 @@ public final class Segmentation {
         // Memory gives the same offset twice, so the check of a few can make the copy itself, which saves a launch.
         boolean fused = in.source() instanceof Stored && segments <= FEW_OFFSETS;
         if (!fused) call.transform(given, segments + 1, copy);
-        Source<Long> read = fused
-                ? Stages.zipped(given, Stages.indices(), (offset, index) -> {
-                    copy.putUnchecked(index, offset);
-                    return offset;
-                })
-                : copy;
+        Source<Long> read = fused ? given : copy;
+        Source<Pair<Long, Long>> bounds = Stages.adjacent(read, first -> new Pair<>(first, first), Pair::new);
         // The longest segment and the first bad offset come from one maximum: a bad offset at i counts as -1 - i,
         // unsigned.
-        Source<Long> earlier = fused ? given : copy;
-        Source<Long> lengths = index -> {
-            long previous = earlier.at(Math.max(0, index - 1));
-            long offset = read.at(index);
-            return offset < 0 || offset > size || offset < previous ? ~index : offset - previous;
+        DeviceBiFunction<Pair<Long, Long>, Long, Long> length = (segment, index) -> {
+            long end = segment.value();
+            return end < 0 || end > size || end < segment.key() ? ~index : end - segment.key();
         };
+        Source<Long> lengths = Stages.zipped(
+                bounds,
+                Stages.indices(),
+                !fused
+                        ? length
+                        : (segment, index) -> {
+                            copy.putUnchecked(index, segment.value());
+                            return length.apply(segment, index);
+                        });
         long worst = Objects.requireNonNull(call.primitives()
                 .reduce(
                         lengths,

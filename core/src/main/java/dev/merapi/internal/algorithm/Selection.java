@@ -9,7 +9,6 @@ import dev.merapi.internal.primitive.Permutation;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.Stages;
 import dev.merapi.internal.primitive.Stored;
-import dev.merapi.kernel.Atomics;
 import dev.merapi.kernel.DeviceComparator;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
@@ -98,17 +97,8 @@ record Selection<T>(Call call, Source<T> in, long size, ElementType<T> type, Ord
     private long collect(Pointer<Pair<T, Long>> bound, Columns<T, Long> candidates) {
         Pointer<Integer> taken = call.work().scratch(ElementType.INT, 1);
         call.work().zero(taken, 1);
-        DeviceComparator<? super T> order = ordering.order();
-        Source<Pair<T, Long>> reaching = Stages.filteredBy(indexed(in), bound, (pair, last) -> {
-            int sign = order.compare(pair.key(), last.key());
-            return sign < 0 || (sign == 0 && pair.value() <= last.value());
-        });
-        Source<Long> ones = Stages.mapped(reaching, pair -> {
-            long place = Integer.toUnsignedLong(Atomics.add(taken, 0, 1));
-            if (place < candidates.size()) candidates.putUnchecked(place, pair);
-            return 1L;
-        });
-        return Objects.requireNonNull(call.primitives().reduce(ones, size, ElementType.LONG, 0L, Long::sum));
+        Source<Long> counts = new Candidates<>(in, ordering.order(), bound, taken, candidates);
+        return Objects.requireNonNull(call.primitives().reduce(counts, size, ElementType.LONG, 0L, Long::sum));
     }
 
     private void sort(Columns<T, Long> candidates, long count, DeviceComparator<Pair<T, Long>> ranking) {

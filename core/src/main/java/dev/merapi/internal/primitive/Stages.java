@@ -30,11 +30,6 @@ public final class Stages {
         return new Filtered<>(in, test);
     }
 
-    /** The elements that pass a test against one in memory, which a tile reads only once. */
-    public static <T, U> Source<T> filteredBy(Source<T> in, Pointer<U> other, DeviceBiPredicate<T, U> test) {
-        return new FilteredBy<>(in, other, test);
-    }
-
     /** The elements whose flag is true. The others are not computed. */
     public static <T> Source<T> masked(Source<T> in, Source<Boolean> mask) {
         return new Masked<>(in, mask);
@@ -120,33 +115,6 @@ public final class Stages {
         @Override
         public int heldBytes() {
             return in.heldBytes();
-        }
-    }
-
-    private record FilteredBy<T, U>(Source<T> in, Pointer<U> other, DeviceBiPredicate<T, U> test) implements Source<T> {
-        @Override
-        public @Nullable T get(long index) {
-            return over(in).get(index);
-        }
-
-        @Override
-        public Source<T> stage(Tile tile) {
-            return over(in.stage(tile));
-        }
-
-        @Override
-        public int stagedBytes() {
-            return in.stagedBytes();
-        }
-
-        @Override
-        public int heldBytes() {
-            return in.heldBytes();
-        }
-
-        private Source<T> over(Source<T> elements) {
-            U value = other.getUnchecked(0);
-            return new Filtered<>(elements, element -> test.test(element, value));
         }
     }
 

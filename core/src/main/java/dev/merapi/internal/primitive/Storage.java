@@ -14,7 +14,7 @@ public interface Storage<T> extends Source<T>, Sink<T> {
         return type().bytes();
     }
 
-    /** Like {@link #put}, for an index that is surely within the size. Its kernel gains no place where it can fault. */
+    @Override
     void putUnchecked(long index, T value);
 
     @Override

@@ -21,6 +21,11 @@ public record Tile(long first, int rows, int width, long stride, long ahead, int
         return first + (slot / width) * stride + slot % width;
     }
 
+    /** How far a slot's element lies from the first. */
+    public int offsetOf(int slot) {
+        return (slot / width) * (int) stride + slot % width;
+    }
+
     /** The elements of a source by slot, each read only when it is asked for. */
     public <T> Source<T> view(Source<T> source) {
         return slot -> source.get(indexOf((int) slot));

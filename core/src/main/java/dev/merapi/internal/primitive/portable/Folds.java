@@ -50,7 +50,7 @@ final class Folds {
             Sink<T> out) {
         Chunks chunks = passes.coarse(count, passes.tuning().scanChunks());
         Stored<T> totals = passes.scratch(type, chunks.count());
-        Scanner<T> scanner = new Scanner<>(in, count, initial, op, Passes.unchecked(out), totals);
+        Scanner<T> scanner = new Scanner<>(in, count, initial, op, out, totals);
         passes.run(chunks.count() == 1 ? chunks : chunks.withoutLast(), scanner.pass(true));
         if (chunks.count() == 1) return;
         if (chunks.count() > 2) scan(passes, totals, chunks.count() - 1, type, null, op, totals);
@@ -71,7 +71,7 @@ final class Folds {
         private void scan(long chunk, long begin, long end) {
             boolean opens = chunk == 0 && initial == null;
             T start = chunk > 0 ? totals.get(chunk - 1) : initial != null ? initial : in.at(0);
-            if (opens) out.put(0, start);
+            if (opens) out.putUnchecked(0, start);
             Cascade<T> before = Cascade.from(start);
             for (long strip = opens ? 1 : begin; strip < end; strip += Cascade.STRIP) {
                 long stop = Math.min(end, strip + Cascade.STRIP);
@@ -86,10 +86,10 @@ final class Folds {
         /** Scans a strip, and gives its own total. */
         private T inclusive(T base, long begin, long end) {
             T sum = in.at(begin);
-            out.put(begin, op.apply(base, sum));
+            out.putUnchecked(begin, op.apply(base, sum));
             for (long i = Passes.bounded(begin + 1); i < Passes.bounded(end); i++) {
                 sum = op.apply(sum, in.at(i));
-                out.put(i, op.apply(base, sum));
+                out.putUnchecked(i, op.apply(base, sum));
             }
             return sum;
         }
@@ -98,14 +98,14 @@ final class Folds {
         private @Nullable T exclusive(T base, long begin, long end) {
             long needed = Math.min(end, count - 1);
             T sum = begin < needed ? in.at(begin) : null;
-            out.put(begin, base);
+            out.putUnchecked(begin, base);
             if (sum == null) return null;
             for (long i = Passes.bounded(begin + 1); i < Passes.bounded(needed); i++) {
                 T value = in.at(i);
-                out.put(i, op.apply(base, sum));
+                out.putUnchecked(i, op.apply(base, sum));
                 sum = op.apply(sum, value);
             }
-            if (needed < end) out.put(needed, op.apply(base, sum));
+            if (needed < end) out.putUnchecked(needed, op.apply(base, sum));
             return sum;
         }
     }

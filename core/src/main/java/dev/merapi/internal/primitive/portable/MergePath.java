@@ -57,7 +57,7 @@ final class MergePath {
         Pointer<Long> splits = passes.work().scratch(ElementType.LONG, chunks.count());
         Pairing<T> single =
                 _ -> new Runs<>(new Run<>(in.left(), 0, in.leftCount()), new Run<>(in.right(), 0, in.rightCount()), 0);
-        mergePairs(passes, chunks, single, true, in.order(), splits, Passes.unchecked(out));
+        mergePairs(passes, chunks, single, true, in.order(), splits, out::putUnchecked);
     }
 
     static <T> void sort(Passes passes, Storage<T> data, long count, DeviceComparator<? super T> order) {
@@ -86,8 +86,7 @@ final class MergePath {
                             new Run<>(from, middle, Math.min(count, middle + width)),
                             start);
                 };
-                mergePairs(
-                        passes, chunks, neighbours, 2 * width > chunks.length(), order, splits, Passes.unchecked(to));
+                mergePairs(passes, chunks, neighbours, 2 * width > chunks.length(), order, splits, to::putUnchecked);
             });
         }
         relay.finish();

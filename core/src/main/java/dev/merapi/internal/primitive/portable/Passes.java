@@ -5,8 +5,6 @@ import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Intrinsics;
-import dev.merapi.internal.primitive.Sink;
-import dev.merapi.internal.primitive.Storage;
 import dev.merapi.internal.primitive.Stored;
 import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.kernel.DeviceConsumer;
@@ -102,10 +100,5 @@ public record Passes(Workspace work, PortableTuning tuning) {
 
     <T> Stored<T> scratch(ElementType<T> type, long count) {
         return Stored.scratch(work, type, count);
-    }
-
-    /** The same sink for indices that the host has checked, where memory then needs no check of its own. */
-    static <T> Sink<T> unchecked(Sink<T> out) {
-        return out instanceof Storage<T> storage ? storage::putUnchecked : out;
     }
 }

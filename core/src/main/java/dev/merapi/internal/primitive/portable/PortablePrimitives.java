@@ -32,10 +32,9 @@ public record PortablePrimitives(Passes passes) implements Primitives {
 
     @Override
     public <T> void transform(Source<T> in, long count, Sink<T> out) {
-        Sink<T> sink = Passes.unchecked(out);
         passes.forEach(count, index -> {
             T value = in.get(index);
-            if (value != null) sink.put(index, value);
+            if (value != null) out.putUnchecked(index, value);
         });
     }
 

@@ -67,13 +67,14 @@ record Scan<T>(Tiling tiling, Source<T> in, LookBack<T> lookBack, Sink<T> out) i
         share.write(out, slot -> items.getUnchecked(slot));
     }
 
-    /** Takes the running sums of each row into registers, and leaves each row's sum in shared memory. */
+    /** Takes the elements into registers, and leaves each row's sum in shared memory. */
     private void load(Share share, Source<T> source, Pointer<T> items, Pointer<T> striped) {
         for (int row = 0; row < share.rows(); row++) {
             T sum = null;
             for (int i = 0; i < share.width(); i++) {
-                sum = lookBack.combiner().onto(sum, source.at((long) row * share.width() + i));
-                items.setUnchecked((long) row * share.width() + i, sum);
+                T item = source.at((long) row * share.width() + i);
+                items.setUnchecked((long) row * share.width() + i, item);
+                sum = lookBack.combiner().onto(sum, item);
             }
             striped.setUnchecked((long) row * Intrinsics.warpSize(), Objects.requireNonNull(sum));
         }
@@ -86,12 +87,16 @@ record Scan<T>(Tiling tiling, Source<T> in, LookBack<T> lookBack, Sink<T> out) i
      */
     private void finish(Share share, Pointer<T> items, Pointer<T> striped, boolean opens) {
         for (int row = 0; row < share.rows(); row++) {
-            T before = row == 0 && opens ? null : striped.getUnchecked((long) row * Intrinsics.warpSize());
-            int shift = lookBack.initial() == null ? 0 : 1;
-            long first = (long) row * share.width();
-            for (int i = share.width() - 1; i >= shift; i--)
-                items.setUnchecked(first + i, lookBack.combiner().onto(before, items.getUnchecked(first + i - shift)));
-            if (shift != 0 && before != null) items.setUnchecked(first, before);
+            T running = row == 0 && opens ? null : striped.getUnchecked((long) row * Intrinsics.warpSize());
+            boolean exclusive = lookBack.initial() != null;
+            for (int i = 0; i < share.width(); i++) {
+                long slot = (long) row * share.width() + i;
+                T item = items.getUnchecked(slot);
+                if (exclusive && running != null) items.setUnchecked(slot, running);
+                if (!exclusive || i < share.width() - 1)
+                    running = lookBack.combiner().onto(running, item);
+                if (!exclusive && running != null) items.setUnchecked(slot, running);
+            }
         }
     }
 }

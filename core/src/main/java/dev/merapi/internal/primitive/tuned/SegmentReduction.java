@@ -37,7 +37,8 @@ record SegmentReduction<T>(WarpFold<T> fold, long count, long spans, Spans where
     static <T> void launch(
             Workspace work, WarpFold<T> fold, int shift, Offsets offsets, @Nullable T initial, Sink<T> out) {
         Combiner<T> combiner = fold.combiner();
-        Results<T> toOut = (segment, total) -> out.put(segment, Objects.requireNonNull(combiner.join(initial, total)));
+        Results<T> toOut =
+                (segment, total) -> out.putUnchecked(segment, Objects.requireNonNull(combiner.join(initial, total)));
         long segments = offsets.segments();
         if (offsets.longest() <= 2L << shift) {
             new SegmentReduction<>(fold, offsets.count(), segments, between(offsets.starts()), toOut).launch(work);

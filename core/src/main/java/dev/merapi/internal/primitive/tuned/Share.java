@@ -34,7 +34,7 @@ record Share(boolean whole, long start, int size, int offset, Tile tile) {
 
     /** Where a slot lies in the block's tile. */
     int place(int slot) {
-        return offset + (slot / width()) * (int) tile.stride() + slot % width();
+        return offset + tile.offsetOf(slot);
     }
 
     boolean has(int slot) {
@@ -61,7 +61,7 @@ record Share(boolean whole, long start, int size, int offset, Tile tile) {
         }
         for (int slot = 0; slot < slots(); slot++) {
             T value = has(slot) ? values.get(slot) : null;
-            if (value != null) sink.put(tile.indexOf(slot), value);
+            if (value != null) sink.putUnchecked(tile.indexOf(slot), value);
         }
     }
 }

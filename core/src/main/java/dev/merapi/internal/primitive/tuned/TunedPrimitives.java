@@ -47,7 +47,8 @@ public final class TunedPrimitives implements Primitives {
         return Stream.of(
                         tuning.transform(bytes, bytes),
                         tuning.reduce(bytes, bytes),
-                        tuning.scan(type, bytes),
+                        tuning.scan(type, bytes, false),
+                        tuning.scan(type, bytes, true),
                         tuning.compact(bytes),
                         tuning.runs(Integer.BYTES, bytes),
                         tuning.runs(bytes, bytes),
@@ -108,7 +109,7 @@ public final class TunedPrimitives implements Primitives {
         else
             Scan.launch(
                     work,
-                    new Tiling(tuning.scan(type, in.stagedBytes()), count),
+                    new Tiling(tuning.scan(type, in.stagedBytes(), initial != null), count),
                     in,
                     new Combiner<>(type, op),
                     initial,
@@ -211,7 +212,9 @@ public final class TunedPrimitives implements Primitives {
         WarpFold<T> fold = new WarpFold<>(
                 tuning.segmentReduce(out.type().bytes(), in.stagedBytes()), in, new Combiner<>(out.type(), op));
         int shift = tuning.pieceShift(
-                offsets.count(), work.device().warpSize() * fold.geometry().slots());
+                offsets.count(),
+                work.device().warpSize() * fold.geometry().slots(),
+                out.type().bytes());
         SegmentReduction.launch(work, fold, shift, offsets, initial, out);
     }
 

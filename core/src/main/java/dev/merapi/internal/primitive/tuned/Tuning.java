@@ -22,6 +22,14 @@ final class Tuning {
     /** A block counts so many bytes in the time of a few launches. */
     private static final int LEAST_COUNTED_SHARE = 1 << 14;
 
+    /** A piece of a long segment has at least so many elements, and so many bytes. */
+    private static final int SHORTEST_PIECE = 256;
+
+    private static final int PIECE_BYTES = 8 << 10;
+
+    /** The registers that an exclusive scan leaves free. */
+    private static final int SHIFT_BYTES = 32;
+
     private static final int VECTOR_BYTES = 16;
     private static final int SIMULATED_THREADS = 128;
     private static final int SIMULATED_SLOTS = 8;
@@ -57,7 +65,7 @@ final class Tuning {
     private static final Wish WIDE_RADIX = new Wish(512, 256, 0, 1, 0);
     private static final Wish TILE_SORT = new Wish(512, 64, 0, 3, 2);
     private static final Wish SEGMENT_COUNT = new Wish(256, 0, 0, 0, 0);
-    private static final Wish SETS = new Wish(256, 76, 0, 5, 2);
+    private static final Wish SETS = new Wish(256, 108, 0, 4, 2);
 
     private final DeviceInfo device;
     private final boolean simulated;
@@ -130,21 +138,25 @@ final class Tuning {
      * The binary logarithm of the pieces of long segments: enough of them to fill the device, but not many more. A warp
      * takes up to two pieces' worth, {@code step} elements at a time.
      */
-    int pieceShift(long count, int step) {
-        long length = Math.min(
-                Math.max(simulated ? 256 : 2048, count / (device.units() * 64L)), (long) step * MAX_SERIAL_STEPS / 2);
+    int pieceShift(long count, int step, int bytes) {
+        int least = simulated ? SHORTEST_PIECE : Math.max(SHORTEST_PIECE, PIECE_BYTES / held(bytes));
+        long length = Math.min(Math.max(least, count / (device.units() * 64L)), (long) step * MAX_SERIAL_STEPS / 2);
         return Long.SIZE - 1 - Long.numberOfLeadingZeros(length);
     }
 
-    /** The rows are odd in number, which keeps the lanes' consecutive sums in different banks. */
-    Geometry scan(ElementType<?> type, int stagedBytes) {
-        int bytes =
-                Math.max(Math.max(type.bytes(), stagedBytes), type.components().size() * Integer.BYTES);
-        int slots = Math.max(bytes <= 2 * MAX_ROW_BYTES ? 3 : 1, slots(shareable(SCAN), bytes));
+    /**
+     * The rows are odd in number, which keeps the lanes' consecutive sums in different banks. An exclusive scan cannot leave
+     * a result in its element's register, and so needs some to spare.
+     */
+    Geometry scan(ElementType<?> type, int stagedBytes, boolean exclusive) {
+        int bytes = Math.max(stagedBytes, held(type));
+        int threadBytes = shareable(SCAN) - (exclusive ? SHIFT_BYTES : 0);
+        int slots = Math.max(bytes <= 2 * MAX_ROW_BYTES ? 3 : 1, slots(threadBytes, bytes));
         int width = width(SCAN, slots, stagedBytes == 0 ? type.bytes() : stagedBytes);
         int rows = simulated ? Math.min(3, slots) : slots / width;
         int odd = (rows - 1) | 1;
-        return singlePass(SCAN, odd, width, bytes, odd * bytes + Stored.exchangedBytes(width * bytes));
+        int shared = Math.max(bytes, type.bytes());
+        return singlePass(SCAN, odd, width, bytes, odd * shared + Stored.exchangedBytes(width * type.bytes()));
     }
 
     Geometry compact(int bytes) {
@@ -272,6 +284,13 @@ final class Tuning {
 
     private static int held(int bytes) {
         return Math.max(bytes, Integer.BYTES);
+    }
+
+    /** Padding takes no register, and each primitive at least one. */
+    private static int held(ElementType<?> type) {
+        int bytes = 0;
+        for (ElementType<?> component : type.components()) bytes += held(component);
+        return type.scalar() == null ? Math.max(bytes, 1) : held(type.bytes());
     }
 
     /** Fewer than the wish where large elements would overflow the registers, or half of the shared memory. */
