@@ -33,6 +33,8 @@ public final class Segmentation {
     /** From this length, large elements would move often enough to make sorting their keys alone pay. */
     private static final long INDIRECT_SEGMENT = 128;
 
+    private static final ElementType<Pair<Long, Long>> BOUNDS = Pair.typeOf(ElementType.LONG, ElementType.LONG);
+
     private Segmentation() {}
 
     public static <T> DeviceVector<T> reduce(
@@ -178,7 +180,8 @@ public final class Segmentation {
         boolean fused = in.source() instanceof Stored && segments <= FEW_OFFSETS;
         if (!fused) call.transform(given, segments + 1, copy);
         Source<Long> read = fused ? given : copy;
-        Source<Pair<Long, Long>> bounds = Stages.adjacent(read, first -> new Pair<>(first, first), Pair::new);
+        Source<Pair<Long, Long>> bounds =
+                Stages.eager(index -> new Pair<>(read.at(Math.max(0, index - 1)), read.at(index)), BOUNDS);
         // The longest segment and the first bad offset come from one maximum: a bad offset at i counts as -1 - i,
         // unsigned.
         DeviceBiFunction<Pair<Long, Long>, Long, Long> length = (segment, index) -> {

@@ -87,8 +87,7 @@ record Reduction<T>(
         T total = null;
         long at = start;
         for (; at + fold.step() <= end; at += fold.step()) total = combiner.join(total, fold.whole(at));
-        for (; at < end; at += Intrinsics.warpSize()) total = combiner.join(total, fold.ragged(at, end));
-        return total;
+        return at < end ? combiner.join(total, fold.ragged(at, end)) : total;
     }
 
     private @Nullable T gather(Pointer<Integer> buffer, int warps) {

@@ -96,8 +96,9 @@ record SegmentReduction<T>(WarpFold<T> fold, long count, long spans, Spans where
                 total = fold.combiner().join(total, fold.part(row, at, span.end));
                 at = row + fold.row();
             } else {
-                total = fold.combiner().join(total, fold.ragged(at, span.end));
-                at += Intrinsics.warpSize();
+                long stop = Math.min(span.end, row + fold.row());
+                total = fold.combiner().join(total, fold.ragged(at, stop));
+                at = stop;
             }
         }
         if (Intrinsics.lane() == 0) results.put(index, total);

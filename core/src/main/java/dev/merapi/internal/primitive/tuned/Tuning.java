@@ -16,8 +16,8 @@ final class Tuning {
     /** A warp adds at most so many totals one after another, since each addition to a float may round it by 2^-24. */
     static final int MAX_SERIAL_STEPS = 1 << 12;
 
-    /** How far ahead of a look-back's blocks the input is fetched: a sixth of the L2 cache. */
-    private static final int PREFETCH_BYTES = 8 << 20;
+    /** How far ahead of a look-back's blocks the input is fetched: an eighth of the L2 cache. */
+    private static final int PREFETCH_BYTES = 6 << 20;
 
     /** A block counts so many bytes in the time of a few launches. */
     private static final int LEAST_COUNTED_SHARE = 1 << 14;
@@ -57,6 +57,7 @@ final class Tuning {
     private static final Wish REDUCE = new Wish(512, 128, 64, 2, 2);
     private static final Wish SEGMENT_REDUCE = new Wish(64, 128, 32, 0, 2);
     private static final Wish SCAN = new Wish(256, 240, 16, 3, 2);
+    private static final Wish WIDE_SCAN = new Wish(256, 360, 16, 2, 2);
     private static final Wish COMPACT = new Wish(384, 128, 32, 4, 0);
     private static final Wish RUNS = new Wish(256, 256, 64, 3, 2);
     private static final Wish HISTOGRAM = new Wish(512, 64, 16, 4, 0);
@@ -65,7 +66,7 @@ final class Tuning {
     private static final Wish WIDE_RADIX = new Wish(512, 256, 0, 1, 0);
     private static final Wish TILE_SORT = new Wish(512, 64, 0, 3, 2);
     private static final Wish SEGMENT_COUNT = new Wish(256, 0, 0, 0, 0);
-    private static final Wish SETS = new Wish(256, 108, 0, 4, 2);
+    private static final Wish SETS = new Wish(384, 108, 0, 3, 2);
 
     private final DeviceInfo device;
     private final boolean simulated;
@@ -150,13 +151,14 @@ final class Tuning {
      */
     Geometry scan(ElementType<?> type, int stagedBytes, boolean exclusive) {
         int bytes = Math.max(stagedBytes, held(type));
-        int threadBytes = shareable(SCAN) - (exclusive ? SHIFT_BYTES : 0);
+        Wish wish = bytes > Long.BYTES && bytes <= VECTOR_BYTES ? WIDE_SCAN : SCAN;
+        int threadBytes = shareable(wish) - (exclusive ? SHIFT_BYTES : 0);
         int slots = Math.max(bytes <= 2 * MAX_ROW_BYTES ? 3 : 1, slots(threadBytes, bytes));
-        int width = width(SCAN, slots, stagedBytes == 0 ? type.bytes() : stagedBytes);
+        int width = width(wish, slots, stagedBytes == 0 ? type.bytes() : stagedBytes);
         int rows = simulated ? Math.min(3, slots) : slots / width;
         int odd = (rows - 1) | 1;
         int shared = Math.max(bytes, type.bytes());
-        return singlePass(SCAN, odd, width, bytes, odd * shared + Stored.exchangedBytes(width * type.bytes()));
+        return singlePass(wish, odd, width, bytes, odd * shared + Stored.exchangedBytes(width * type.bytes()));
     }
 
     Geometry compact(int bytes) {

@@ -47,10 +47,14 @@ record WarpFold<T>(Geometry geometry, Source<T> in, Combiner<T> combiner) {
         return combiner.reduceWarp(sum);
     }
 
-    /** The total of the elements from {@code at} to {@code end}, of which each lane takes one at most. */
+    /** The total of the elements from {@code at} to {@code end}, which are no more than a step has. */
     @Nullable
     T ragged(long at, long end) {
-        long index = at + Intrinsics.lane();
-        return combiner.reduceWarp(index < end ? in.get(index) : null);
+        int each = ((int) (end - at) + Intrinsics.warpSize() - 1) / Intrinsics.warpSize();
+        long first = at + (long) Intrinsics.lane() * each;
+        int mine = (int) Math.min(end - first, each);
+        T sum = null;
+        for (int i = 0; i < mine; i++) sum = combiner.join(sum, in.get(first + i));
+        return combiner.reduceWarp(sum);
     }
 }
