@@ -138,6 +138,20 @@ class DisorderTest {
     }
 
     @OnEveryDevice
+    void setOperationsOfManyUnsortedTilesGiveNoneTwice(Context context) {
+        int size = Cases.isSimulated(context) ? 24_000 : 6_000_000;
+        try (var data = DeviceRange.counting(context, size)
+                .shuffled(1)
+                .map(Long::intValue)
+                .toVector()) {
+            DeviceRange<Integer> left = data.slice(0, size / 2);
+            DeviceRange<Integer> right = data.slice(size / 2, size);
+            assertDistinctAndBelow(size, Multisets.union(left, right, Integer::compare));
+            assertDistinctAndBelow(size, Multisets.difference(left, right, Integer::compare));
+        }
+    }
+
+    @OnEveryDevice
     void aComparatorThatThrowsLeavesAPermutation(Context context) {
         for (int size : sizes(context)) Whim.eachThrow(context, size, 5, DeviceVector::sort, Whim::assertPermutation);
     }

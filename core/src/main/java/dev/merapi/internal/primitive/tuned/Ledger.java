@@ -23,6 +23,11 @@ record Ledger<T>(ElementType<T> type, Pointer<Long> words, int epoch, int entrie
         return new Ledger<>(type, board.words(), board.epoch(), Math.toIntExact(entries));
     }
 
+    /** How many of the board's words it takes. */
+    long size() {
+        return (long) entries * parts(type);
+    }
+
     /** The ints that a value needs, without its trailing padding. */
     private static int parts(ElementType<?> type) {
         return (type.extent() + Integer.BYTES - 1) / Integer.BYTES;

@@ -58,7 +58,8 @@ record MergeSort<T>(Geometry first, Geometry geometry, Storage<T> data, long cou
         for (int pass = 0; pass < passes; pass++) {
             Neighbours pairing = new Neighbours(geometry, extents, shift, 1L << (shift + pass));
             relay.pass((from, to) -> {
-                TilePath<T> path = new TilePath<>(cut, from, from, 0, order, pairing, splits, Seams.open(work, tiles));
+                TilePath<T> path =
+                        new TilePath<>(cut, from, from, 0, order, pairing, splits, Seams.open(work, tiles, 0));
                 path.find(work, relay::guard);
                 new TileMerge<>(path, to).launch(work, relay::guard);
             });

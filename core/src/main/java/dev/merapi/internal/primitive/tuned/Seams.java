@@ -12,17 +12,20 @@ import dev.merapi.internal.runtime.operation.Workspace;
  * only if every split {@linkplain RunPair#follows follows} the one before.
  * The two threads that find a tile's splits each swap theirs into the tile's word, so the later one sees both.
  *
- * @param words one for each tile, and then another for each, which is tagged if a torn pair starts there
+ * @param words one for each tile, and further on another for each, which is tagged if a torn pair starts there
+ * @param marks where the latter begin
  */
-record Seams(Pointer<Long> words, int epoch, long tiles) {
+record Seams(Pointer<Long> words, int epoch, long tiles, long marks) {
     private static final int SPLIT_BITS = 34;
 
     /** The most elements whose splits fit. */
     static final long MAX_COUNT = (1L << (SPLIT_BITS - 1)) - 1;
 
-    static Seams open(Workspace work, long tiles) {
-        Workspace.Board board = work.board(2 * tiles);
-        return new Seams(board.words(), board.epoch(), tiles);
+    /** @param spared how many of the board's first words the kernel that asks {@link #isTorn} uses for itself */
+    static Seams open(Workspace work, long tiles, long spared) {
+        long marks = Math.max(tiles, spared);
+        Workspace.Board board = work.board(marks + tiles);
+        return new Seams(board.words(), board.epoch(), tiles, marks);
     }
 
     /** Posts the split at a tile's start, and gives whether it fits those of its neighbours that are already there. */
@@ -35,12 +38,12 @@ record Seams(Pointer<Long> words, int epoch, long tiles) {
     }
 
     void tear(long firstTile) {
-        Intrinsics.atomicStore(Scalar.LONG, Space.GLOBAL, words.atStart().addressOf(tiles + firstTile), tag());
+        Intrinsics.atomicStore(Scalar.LONG, Space.GLOBAL, words.atStart().addressOf(marks + firstTile), tag());
     }
 
     /** In a later kernel. */
     boolean isTorn(long firstTile) {
-        return isTagged(words.atStart().getUnchecked(tiles + firstTile));
+        return isTagged(words.atStart().getUnchecked(marks + firstTile));
     }
 
     private long swap(long tile, long word) {

@@ -18,9 +18,10 @@ import java.util.Objects;
 record SetMerge<T>(TilePath<T> path, ElementType<T> type, Merging.Keeps keeps, Places places, Sink<T> out)
         implements KernelBody {
     static <T> long run(Workspace work, Geometry geometry, Merging<T> in, Merging.Keeps keeps, Sink<T> out) {
-        TilePath<T> path = TilePath.of(work, new TilePath.Cut(geometry, true), in);
-        long tiles = path.seams().tiles();
+        TilePath.Cut cut = new TilePath.Cut(geometry, true);
+        long tiles = cut.tiles(in.count());
         Places places = Places.open(work, tiles);
+        TilePath<T> path = TilePath.of(work, cut, in, places.lookBack().ledger().size());
         work.launch(tiles, geometry.shape(), 0, new SetMerge<>(path, in.type(), keeps, places, out));
         return work.receive(places.total());
     }

@@ -50,6 +50,10 @@ record TilePath<T>(
         int step() {
             return geometry.tileSize() - (balanced ? 1 : 0);
         }
+
+        long tiles(long count) {
+            return Math.ceilDiv(count, step());
+        }
     }
 
     /** A tile's {@code size} elements: {@code fromLeft} from the index {@code left}, and the rest from {@code right}. */
@@ -148,9 +152,9 @@ record TilePath<T>(
         }
     }
 
-    /** Queues the search for the tiles of two inputs. */
-    static <T> TilePath<T> of(Workspace work, Cut cut, Merging<T> in) {
-        long tiles = Math.ceilDiv(in.count(), cut.step());
+    /** Queues the search for the tiles of two inputs. The next kernel may use {@code spared} words of the board. */
+    static <T> TilePath<T> of(Workspace work, Cut cut, Merging<T> in, long spared) {
+        long tiles = cut.tiles(in.count());
         TilePath<T> path = new TilePath<>(
                 cut,
                 in.left(),
@@ -159,7 +163,7 @@ record TilePath<T>(
                 in.order(),
                 new Single(in.leftCount(), in.count()),
                 work.scratch(ElementType.LONG, tiles + 1),
-                Seams.open(work, tiles));
+                Seams.open(work, tiles, spared));
         path.find(work, UnaryOperator.identity());
         return path;
     }

@@ -185,7 +185,7 @@ public final class TunedPrimitives implements Primitives {
     public <T> void merge(Merging<T> in, Storage<T> out) {
         if (merges(in.type(), in.count())) {
             TilePath.Cut cut = new TilePath.Cut(tuning.merge(in.type().bytes()), false);
-            new TileMerge<>(TilePath.of(work, cut, in), out).launch(work, kernel -> kernel);
+            new TileMerge<>(TilePath.of(work, cut, in, 0), out).launch(work, kernel -> kernel);
         } else {
             portable.merge(in, out);
         }

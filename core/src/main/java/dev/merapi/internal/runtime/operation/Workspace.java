@@ -39,7 +39,8 @@ public interface Workspace {
 
     /**
      * At least {@code words} longs that the queue keeps between calls, so that no launch is spent on clearing them. A
-     * kernel writes only words whose high 30 bits are the epoch, and no word has this epoch yet.
+     * kernel writes only words whose high 30 bits are the epoch, and no word has this epoch yet. Two boards may be
+     * the same memory.
      */
     Board board(long words);
 
