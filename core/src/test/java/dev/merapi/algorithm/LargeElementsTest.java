@@ -2,9 +2,11 @@ package dev.merapi.algorithm;
 
 import static dev.merapi.algorithm.Cases.assertGives;
 import static dev.merapi.algorithm.Cases.assertHolds;
+import static dev.merapi.testing.Refusals.assertRefused;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.merapi.error.ErrorCode;
 import dev.merapi.kernel.DeviceBinaryOperator;
 import dev.merapi.kernel.DeviceComparator;
 import dev.merapi.kernel.DeviceFunction;
@@ -122,6 +124,18 @@ class LargeElementsTest {
                     "union");
             vector.sortBy(key);
             assertHolds(sorted, vector, "sort");
+        }
+    }
+
+    @OnEveryDevice
+    void aKeyThatIsTooLargeWithItsValueIsRefusedByName(Context context) {
+        try (DeviceVector<Largest> vector = DeviceVector.allocate(context, Largest.class, 2)) {
+            assertRefused(
+                    ErrorCode.UNSUPPORTED_TYPE,
+                    () -> Keyed.merge(vector, vector, vector, vector, DeviceComparator.comparing(Largest::key)),
+                    "Largest",
+                    "a key with its value",
+                    "the limit is 1024");
         }
     }
 }

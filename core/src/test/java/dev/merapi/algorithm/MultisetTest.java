@@ -170,9 +170,12 @@ class MultisetTest {
             assertEquals(7, values.get(4));
             assertRefused(
                     ErrorCode.INVALID_SIZE,
-                    () -> Keyed.merge(left, leftValues, right, rightValues, order, keys.slice(0, 5), values));
+                    () -> Keyed.merge(left, leftValues, right, rightValues, order, keys.slice(0, 5), values),
+                    "the keys' target has 5");
             assertRefused(
-                    ErrorCode.INVALID_VALUE, () -> Keyed.intersection(left, leftValues, right, order, keys, keys));
+                    ErrorCode.INVALID_VALUE,
+                    () -> Keyed.intersection(left, leftValues, right, order, keys, keys),
+                    "overlaps that of the keys");
             assertRefused(
                     ErrorCode.INVALID_VALUE,
                     () -> Keyed.intersection(left, leftValues, right, order, keys, leftValues));

@@ -8,14 +8,33 @@ import dev.merapi.internal.primitive.Stored;
 import dev.merapi.internal.runtime.memory.Memory;
 import java.util.Objects;
 
-/** A span as it is at one moment, about to be written. */
-record Destination<T>(Stored<T> stored, Footprint footprint) implements Footprint.Holder {
+/**
+ * A span as it is at one moment, about to be written.
+ *
+ * @param role what an error calls it
+ */
+record Destination<T>(Stored<T> stored, Footprint footprint, String role) implements Footprint.Holder {
     static <T> Destination<T> of(DeviceSpan<T> span) {
+        return of(span, "the target");
+    }
+
+    static <T> Destination<T> ofKeys(DeviceSpan<T> span) {
+        return of(span, "the keys' target");
+    }
+
+    static <T> Destination<T> ofValues(DeviceSpan<T> span, Destination<?> keys) {
+        Destination<T> values = of(span, "the values' target");
+        if (!values.footprint.overlaps(keys.footprint)) return values;
+        throw new ComputeException(
+                ErrorCode.INVALID_VALUE, "the values' target overlaps that of the keys; give each its own memory");
+    }
+
+    private static <T> Destination<T> of(DeviceSpan<T> span, String role) {
         Span<T> own = (Span<T>) Objects.requireNonNull(span, "target");
         Pointer<T> all = own.pointer();
         Pointer<T> pointer = Memory.operand(all, all.length());
         return new Destination<>(
-                Stored.of(pointer, pointer.length()), new Footprint(pointer, own.queue(), true, own.isMoved()));
+                Stored.of(pointer, pointer.length()), new Footprint(pointer, own.queue(), true, own.isMoved()), role);
     }
 
     long size() {
@@ -30,12 +49,12 @@ record Destination<T>(Stored<T> stored, Footprint footprint) implements Footprin
     Destination<T> first(long count) {
         Pointer<T> part = stored.pointer().first(count);
         return new Destination<>(
-                Stored.of(part, count), new Footprint(part, footprint.queue(), true, footprint.moved()));
+                Stored.of(part, count), new Footprint(part, footprint.queue(), true, footprint.moved()), role);
     }
 
     Destination<T> sized(long expected) {
         if (size() != expected)
-            throw Sizes.invalid("the target has " + size() + " elements, and the result has " + expected);
+            throw Sizes.invalid(role + " has " + size() + " elements, and the result has " + expected);
         return this;
     }
 
@@ -58,14 +77,13 @@ record Destination<T>(Stored<T> stored, Footprint footprint) implements Footprin
     }
 
     void requireRoomFor(long results) {
-        if (results > size())
-            throw Sizes.invalid("the target has " + size() + " elements, and the result has " + results);
+        if (results > size()) throw Sizes.invalid(role + " has " + size() + " elements, and the result has " + results);
     }
 
-    private static ComputeException overlap(String reason) {
+    private ComputeException overlap(String reason) {
         return new ComputeException(
                 ErrorCode.INVALID_VALUE,
-                "the target overlaps another range of the call, and " + reason
+                role + " overlaps another range of the call, and " + reason
                         + "; write to other memory, or copy the input with toVector()");
     }
 }

@@ -65,11 +65,9 @@ public final class KeyRuns<K, V> {
         long size = commonSize.getAsLong();
         Operand<K> keysIn = call.reads(keys.read(0, size));
         Operand<V> valuesIn = call.reads(values.read(0, size));
-        Destination<K> keysOut = Destination.of(keyTarget).apartFrom(keysIn).apartFrom(valuesIn);
-        Destination<V> valuesOut = Destination.of(valueTarget)
-                .apartFrom(keysIn)
-                .apartFrom(valuesIn)
-                .apartFrom(keysOut);
+        Destination<K> keysOut = Destination.ofKeys(keyTarget).apartFrom(keysIn).apartFrom(valuesIn);
+        Destination<V> valuesOut =
+                Destination.ofValues(valueTarget, keysOut).apartFrom(keysIn).apartFrom(valuesIn);
         if (size == 0) return 0;
         Primitives.Runs<K, V> runs = new Primitives.Runs<>(
                 keysIn.source(),

@@ -22,8 +22,7 @@ record Sampling(int groups, long groupSize, int rank, long capacity) {
 
     static Sampling of(long size, long k) {
         int groups = size < LARGE ? FEW_GROUPS : 2 * FEW_GROUPS;
-        long groupSize =
-                Math.clamp(Math.min(size / (2 * k), size / (LARGEST_PART * groups)), 1, LARGEST_SAMPLE / groups);
+        long groupSize = Math.clamp(Math.min(size / (2 * k), size / LARGEST_PART / groups), 1, LARGEST_SAMPLE / groups);
         double lucky = groups * -Math.expm1(groupSize * Math.log1p(-(double) k / size));
         int rank = (int) Math.clamp(Math.ceil(lucky + 5 * Math.sqrt(lucky) + 3), LEAST_RANK, groups - 1);
         double expected = -Math.log1p(-(double) rank / groups) * size / groupSize;

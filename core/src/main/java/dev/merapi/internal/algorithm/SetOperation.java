@@ -74,8 +74,8 @@ public enum SetOperation {
                     0, Ranges.commonSize(keys, LazyRange.of(side.values)).getAsLong());
         }
 
-        <E> Destination<E> target(DeviceSpan<E> span) {
-            return Destination.of(span).apartFrom(left).apartFrom(right);
+        <E> Destination<E> apart(Destination<E> target) {
+            return target.apartFrom(left).apartFrom(right);
         }
     }
 
@@ -95,7 +95,7 @@ public enum SetOperation {
             DeviceRange<T> left, DeviceRange<T> right, DeviceComparator<? super T> order, DeviceSpan<T> target) {
         return Call.get(left.queue(), call -> {
             Inputs<T> in = Inputs.of(call, left, right, order);
-            Destination<T> out = in.target(target);
+            Destination<T> out = in.apart(Destination.of(target));
             return write(call, in, open(call, in, out), List.of(out));
         });
     }
@@ -126,8 +126,8 @@ public enum SetOperation {
             DeviceSpan<V> valueTarget) {
         return Call.get(left.keys.queue(), call -> {
             Inputs<Pair<K, V>> in = Inputs.of(call, left, right, order);
-            Destination<K> keys = in.target(keyTarget);
-            Destination<V> values = in.target(valueTarget).apartFrom(keys);
+            Destination<K> keys = in.apart(Destination.ofKeys(keyTarget));
+            Destination<V> values = in.apart(Destination.ofValues(valueTarget, keys));
             return write(call, in, Columns.of(open(call, in, keys), open(call, in, values)), List.of(keys, values));
         });
     }

@@ -29,7 +29,7 @@ public final class Sorts {
     private static <K, V> void sort(
             Call call, DeviceSpan<K> keySpan, DeviceSpan<V> valueSpan, DeviceComparator<? super K> order) {
         Destination<K> keys = Destination.of(keySpan);
-        Destination<V> values = Destination.of(valueSpan).apartFrom(keys);
+        Destination<V> values = Destination.ofValues(valueSpan, keys);
         long size = Sizes.same(keys.size(), values.size());
         Ordering<Pair<K, V>> ordering =
                 Ordering.<K>of(order, keys.stored().type()).by(Pair::key);

@@ -1,11 +1,22 @@
 package dev.merapi.internal.primitive;
 
+import dev.merapi.error.ComputeException;
+import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.kernel.ElementType;
 import java.util.List;
 
 /** Two values that travel through a primitive as one element. */
 public record Pair<K, V>(K key, V value) {
     public static <K, V> ElementType<Pair<K, V>> typeOf(ElementType<K> key, ElementType<V> value) {
+        int bytes = key.bytes() + value.bytes();
+        if (bytes > ElementType.MAX_BYTES) {
+            throw new ComputeException(
+                    ErrorCode.UNSUPPORTED_TYPE,
+                    "this operation moves " + key + " and " + value
+                            + " as one element, a key with its value or an element"
+                            + " with its index: together they take " + bytes + " bytes, and the limit is "
+                            + ElementType.MAX_BYTES);
+        }
         return generic(Pair.class, key, value);
     }
 

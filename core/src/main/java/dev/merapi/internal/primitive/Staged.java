@@ -47,13 +47,13 @@ public record Staged<T>(Pointer<T> elements, int from, int to, long base, int wr
         if (elements.type().bytes() <= UNROLLED_BYTES) {
             for (; i < to - (ROWS - 1) * writers; i += ROWS * writers) {
                 for (int row = 0; row < ROWS * writers; row += writers)
-                    out.put(base + i + row, elements.plus(i).getUnchecked(row));
+                    out.putUnchecked(base + i + row, elements.plus(i).getUnchecked(row));
             }
         }
         for (; i < to; i += writers) put(out, i);
     }
 
     private void put(Sink<T> out, int index) {
-        out.put(base + index, elements.getUnchecked(index));
+        out.putUnchecked(base + index, elements.getUnchecked(index));
     }
 }

@@ -19,7 +19,7 @@ public interface Storage<T> extends Source<T>, Sink<T> {
 
     @Override
     default void putRun(Staged<T> run) {
-        run.within(size()).putEach(this::putUnchecked);
+        run.within(size()).putEach(this);
     }
 
     /** Scratch memory in the same arrangement. */

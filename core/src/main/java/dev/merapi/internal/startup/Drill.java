@@ -3,6 +3,7 @@ package dev.merapi.internal.startup;
 import dev.merapi.algorithm.DeviceVector;
 import dev.merapi.algorithm.Histograms;
 import dev.merapi.algorithm.Keyed;
+import dev.merapi.algorithm.Multisets;
 import dev.merapi.kernel.DevicePtr;
 import dev.merapi.runtime.CommandQueue;
 import dev.merapi.runtime.Context;
@@ -65,7 +66,7 @@ final class Drill {
         switch (part) {
             case DRILL_STREAMS -> streams();
             case DRILL_RADIX_SORTS -> keys.sort();
-            case DRILL_MERGE_SORTS -> keys.sort(Integer::compare);
+            case DRILL_MERGE_SORTS -> merges();
             default -> keys();
         }
         queue.finish();
@@ -79,6 +80,11 @@ final class Drill {
         values.map(x -> -x).copyTo(totals);
         values.inclusiveScan(Float::sum).close();
         values.filter(x -> x > 0).toVector().close();
+    }
+
+    private void merges() {
+        keys.sort(Integer::compare);
+        long _ = Multisets.intersection(keys, keys, Integer::compare, results);
     }
 
     private void keys() {

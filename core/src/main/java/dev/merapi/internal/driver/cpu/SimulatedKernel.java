@@ -41,7 +41,7 @@ final class SimulatedKernel extends HostKernel {
         return compiled;
     }
 
-    /** Enough small blocks are in flight for a look-back to need more than one warp's window. */
+    /** Enough small blocks are in flight for a look-back to wait at several levels of its tree. */
     @Override
     int residentBlocks(int blockSize) {
         return Math.clamp(HostDevice.MAX_BLOCK_SIZE / blockSize, 1, 32);

@@ -57,7 +57,7 @@ final class MergePath {
         Pointer<Long> splits = passes.work().scratch(ElementType.LONG, chunks.count());
         Pairing<T> single =
                 _ -> new Runs<>(new Run<>(in.left(), 0, in.leftCount()), new Run<>(in.right(), 0, in.rightCount()), 0);
-        mergePairs(passes, chunks, single, true, in.order(), splits, out::putUnchecked);
+        mergePairs(passes, chunks, single, true, in.order(), splits, out);
     }
 
     static <T> void sort(Passes passes, Storage<T> data, long count, DeviceComparator<? super T> order) {
@@ -86,7 +86,7 @@ final class MergePath {
                             new Run<>(from, middle, Math.min(count, middle + width)),
                             start);
                 };
-                mergePairs(passes, chunks, neighbours, 2 * width > chunks.length(), order, splits, to::putUnchecked);
+                mergePairs(passes, chunks, neighbours, 2 * width > chunks.length(), order, splits, to);
             });
         }
         relay.finish();
@@ -196,7 +196,7 @@ final class MergePath {
             T x = left.source.at(i);
             T y = right.source.at(j);
             boolean takeLeft = order.compare(x, y) <= 0;
-            out.put(next++, takeLeft ? x : y);
+            out.putUnchecked(next++, takeLeft ? x : y);
             if (takeLeft ? ++i == left.end : ++j == right.end) break;
         }
         long middle = Passes.bounded(next + (left.end - i));
@@ -205,6 +205,6 @@ final class MergePath {
     }
 
     private static <T> void copy(Source<T> in, long from, Sink<T> out, long begin, long end) {
-        for (long i = Passes.bounded(begin); i < end; i++) out.put(i, in.at(i + (from - begin)));
+        for (long i = Passes.bounded(begin); i < end; i++) out.putUnchecked(i, in.at(i + (from - begin)));
     }
 }
