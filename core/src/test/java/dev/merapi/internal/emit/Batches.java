@@ -23,7 +23,7 @@ import java.util.stream.Gatherers;
 final class Batches {
     private static final int KERNELS_PER_MODULE = 200;
     private static final Pattern PTX_SYMBOL =
-            Pattern.compile("\\b(merapi_\\w*|f\\d+_\\w*|static_shared|dynamic_shared|tables|unknown_zeros)\\b");
+            Pattern.compile("\\b(merapi_\\w*|f\\d+_\\w*|static_shared|dynamic_shared|tables|doubles|unknown_zeros)\\b");
     private static final Pattern PTX_FILE = Pattern.compile("\\.(file|loc) (\\d+)");
 
     private static final Pattern HIP_WORD =
