@@ -59,7 +59,7 @@ final class Tuning {
     private static final Wish SCAN = new Wish(256, 240, 16, 3, 2);
     private static final Wish WIDE_SCAN = new Wish(256, 360, 16, 2, 2);
     private static final Wish COMPACT = new Wish(384, 128, 32, 4, 0);
-    private static final Wish RUNS = new Wish(256, 256, 64, 3, 2);
+    private static final Wish RUNS = new Wish(512, 192, 64, 2, 2);
     private static final Wish HISTOGRAM = new Wish(512, 64, 16, 4, 0);
     private static final Wish DIGIT_HISTOGRAM = new Wish(1024, 64, 16, 1, 0);
     private static final Wish RADIX = new Wish(512, 128, 0, 2, 0);
@@ -151,7 +151,8 @@ final class Tuning {
      */
     Geometry scan(ElementType<?> type, int stagedBytes, boolean exclusive) {
         int bytes = Math.max(stagedBytes, held(type));
-        Wish wish = bytes > Long.BYTES && bytes <= VECTOR_BYTES ? WIDE_SCAN : SCAN;
+        boolean wide = bytes > Long.BYTES ? bytes <= VECTOR_BYTES : exclusive && type.scalar() != null;
+        Wish wish = wide ? WIDE_SCAN : SCAN;
         int threadBytes = shareable(wish) - (exclusive ? SHIFT_BYTES : 0);
         int slots = Math.max(bytes <= 2 * MAX_ROW_BYTES ? 3 : 1, slots(threadBytes, bytes));
         int width = width(wish, slots, stagedBytes == 0 ? type.bytes() : stagedBytes);
