@@ -69,6 +69,23 @@ class SimulatorTest {
     }
 
     @Test
+    void aThreadThatWaitsForNobodyFinishesAfterAnothersFault() {
+        DevicePtr<Integer> flag = cells;
+        try (DeviceVector<Integer> data = DeviceVector.allocate(context, int.class, 300_000)) {
+            KernelBody body = t -> {
+                if (t.blockIndex() == 1) {
+                    while (Atomics.load(flag, 0) == 0) {}
+                    throw new ArithmeticException();
+                }
+                Atomics.add(flag, 0, 1);
+                for (int i = 0; i < data.size(); i++) data.set(i, 1);
+            };
+            assertThrows(ArithmeticException.class, () -> run(Grid.blocks(2, 1), 1, body));
+            assertEquals(300_000, IntStream.of(data.toIntArray()).sum());
+        }
+    }
+
+    @Test
     void theReportShowsTheLineOfTheBarrier() {
         int line = new Throwable().getStackTrace()[0].getLineNumber();
         KernelBody body = t -> {

@@ -5,10 +5,17 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** One simulated launch. A few blocks are in flight, and each that ends makes room for the next in index order. */
 final class SimulatedGrid {
+    /**
+     * After a fault, threads that wait for nobody go on, as on a card: a sort counts on that to store a tile whole. Only a loop
+     * that waits for a plain store may never end, so the threads together get this many more accesses.
+     */
+    private static final int LATE_ACCESSES = 1 << 22;
+
     private final SimulatedKernel kernel;
     private final Launch launch;
     private final Launch.Simulation simulation;
@@ -16,6 +23,7 @@ final class SimulatedGrid {
     private final List<SimulatedBlock> residents = new ArrayList<>();
     private final AtomicLong nextBlock = new AtomicLong();
     private final AtomicBoolean stopped = new AtomicBoolean();
+    private final AtomicInteger lateAccesses = new AtomicInteger();
 
     SimulatedGrid(SimulatedKernel kernel, Launch launch, Launch.Simulation simulation, HostHeap heap) {
         this.kernel = kernel;
@@ -65,6 +73,11 @@ final class SimulatedGrid {
 
     boolean isStopped() {
         return stopped.get();
+    }
+
+    /** Counts an access to memory, and gives whether its thread must end instead. */
+    boolean refusesAccess() {
+        return isStopped() && lateAccesses.incrementAndGet() > LATE_ACCESSES;
     }
 
     boolean checksBounds() {

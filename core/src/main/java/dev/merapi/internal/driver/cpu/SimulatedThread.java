@@ -160,7 +160,7 @@ final class SimulatedThread implements Lane {
 
     @Override
     public MemorySegment memory() {
-        endIfStopped();
+        if (grid.refusesAccess()) throw new Stop();
         if (++accesses % ACCESSES_PER_NAP == 0 && Thread.currentThread().isVirtual())
             LockSupport.parkNanos(this, NAP_NANOS);
         return ProcessMemory.ALL;
