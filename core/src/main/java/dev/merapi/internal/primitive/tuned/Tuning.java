@@ -6,7 +6,7 @@ import dev.merapi.internal.primitive.Offsets;
 import dev.merapi.internal.primitive.Stored;
 
 /**
- * Every tuning number of the tuned primitives, as measured on an H100 and an H200. A device with less shared memory gets tiles
+ * Every tuning number of the tuned primitives, as measured on an H100. A device with less shared memory gets tiles
  * that fit it, and the simulator gets small ones, so that a few thousand elements cross many tiles.
  */
 final class Tuning {
