@@ -53,8 +53,7 @@ record Destination<T>(Stored<T> stored, Footprint footprint, String role) implem
     }
 
     Destination<T> sized(long expected) {
-        if (size() != expected)
-            throw Sizes.invalid(role + " has " + size() + " elements, and the result has " + expected);
+        if (size() != expected) throw misfit(expected);
         return this;
     }
 
@@ -77,7 +76,11 @@ record Destination<T>(Stored<T> stored, Footprint footprint, String role) implem
     }
 
     void requireRoomFor(long results) {
-        if (results > size()) throw Sizes.invalid(role + " has " + size() + " elements, and the result has " + results);
+        if (results > size()) throw misfit(results);
+    }
+
+    private ComputeException misfit(long results) {
+        return Sizes.invalid(role + " has " + size() + " elements, and the result has " + results);
     }
 
     private ComputeException overlap(String reason) {

@@ -111,8 +111,16 @@ public final class Platform {
 
     private static Object readTable(Field field) {
         MethodCode initializer = ClassCode.of(field.getDeclaringClass()).declared(INITIALIZER);
-        List<Instruction> code = initializer == null ? List.of() : initializer.instructions;
-        for (int start = 1; initializer != null && start < code.size(); start++) {
+        Object table = initializer == null ? null : tableIn(initializer, field);
+        if (table != null) return table;
+        throw refusal(
+                field.getDeclaringClass(),
+                "code that reads " + field.getDeclaringClass().getName() + "." + field.getName());
+    }
+
+    private static @Nullable Object tableIn(MethodCode initializer, Field field) {
+        List<Instruction> code = initializer.instructions;
+        for (int start = 1; start < code.size(); start++) {
             if (!(code.get(start) instanceof NewPrimitiveArrayInstruction)
                     || !(literal(initializer, start - 1) instanceof Integer length)) continue;
             // Each element takes four instructions: dup, the index, the value, and the store.
@@ -134,9 +142,7 @@ public final class Platform {
             }
             return table;
         }
-        throw refusal(
-                field.getDeclaringClass(),
-                "code that reads " + field.getDeclaringClass().getName() + "." + field.getName());
+        return null;
     }
 
     private static @Nullable Object literal(MethodCode code, int index) {

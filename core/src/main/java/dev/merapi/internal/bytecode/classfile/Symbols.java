@@ -47,6 +47,11 @@ public final class Symbols {
                 site.bootstrapMethod(), site.bootstrapArgs(), site.name().stringValue(), site.typeSymbol());
     }
 
+    /** Of an {@code invokedynamic} instruction. It costs far less than the whole site. */
+    public synchronized int arguments(Instruction instruction) {
+        return ((InvokeDynamicInstruction) instruction).typeSymbol().parameterCount();
+    }
+
     public synchronized ConstantDesc constant(Instruction instruction) {
         return ((ConstantInstruction) instruction).constantValue();
     }

@@ -39,15 +39,16 @@ final class CallSites {
         this.code = code;
     }
 
-    Datum invoke(int index, Symbols.Site site, Datum[] arguments) {
+    Datum invoke(int index, Datum[] arguments) {
         if (compilation.linksOf(code).get(index) instanceof Closure closure)
             return compilation.identities.freshUnless(out.bool(arguments.length == 0), closure, arguments);
+        Symbols.Site site = code.symbols.site(code.instructions.get(index));
         DirectMethodHandleDesc bootstrap = site.bootstrap();
         List<ConstantDesc> constants = site.constants();
         return switch (bootstrap.owner().displayName()) {
             case "LambdaMetafactory" -> {
                 compilation.linksOf(code).compareAndSet(index, null, closure(site, constants));
-                yield invoke(index, site, arguments);
+                yield invoke(index, arguments);
             }
             case "StringConcatFactory" -> concat(constants, Messages.boxed(site.type(), arguments));
             case "SwitchBootstraps" -> firstMatch(site, constants, arguments[0], arguments[1].value());

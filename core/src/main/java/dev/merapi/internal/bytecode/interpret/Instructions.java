@@ -104,11 +104,9 @@ final class Instructions {
             }
             case FIELD_ACCESS -> access(index, instruction, state);
             case INVOKE -> invoke(index, instruction, state);
-            case INVOKE_DYNAMIC -> {
-                Symbols.Site site = code.symbols.site(instruction);
-                state.push(new CallSites(compilation, code)
-                        .invoke(index, site, state.pop(site.type().parameterCount())));
-            }
+            case INVOKE_DYNAMIC ->
+                state.push(
+                        new CallSites(compilation, code).invoke(index, state.pop(code.symbols.arguments(instruction))));
             case NEW_OBJECT -> state.push(compilation.instances.allocate(classAt(index, instruction)));
             case NEW_PRIMITIVE_ARRAY -> {
                 ClassDesc element =
