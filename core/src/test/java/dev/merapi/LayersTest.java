@@ -111,6 +111,8 @@ class LayersTest {
     @CsvSource({
         "internal.runtime, operation program virtual memory queue fault heap lifetime device",
         "internal.bytecode, library interpret value capture classfile",
+        "internal.ir.pass, lowering memory check simplify",
+        "internal.primitive.tuned, merge tile",
         "internal.spirv,  opencl instruction math translate value module",
     })
     void noPartOfAPackageUsesOneAboveIt(String name, String partNames) {

@@ -5,6 +5,8 @@ import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.kernel.Space;
+import dev.merapi.internal.primitive.tuned.tile.Threads;
+import dev.merapi.internal.primitive.tuned.tile.Tuning;
 import dev.merapi.internal.runtime.operation.Workspace;
 
 /**
@@ -20,7 +22,7 @@ record DigitLookBack(Pointer<Long> words, int epoch, Pointer<Long> starts) {
     static final long MAX_COUNT = TOTAL - 1;
 
     static DigitLookBack open(Workspace work, long blocks, Pointer<Long> starts) {
-        Workspace.Board board = work.board(blocks * RadixSort.RADIX);
+        Workspace.Board board = work.board(blocks * Tuning.RADIX);
         return new DigitLookBack(board.words(), board.epoch(), starts);
     }
 
@@ -68,6 +70,6 @@ record DigitLookBack(Pointer<Long> words, int epoch, Pointer<Long> starts) {
     }
 
     private long address(int block, int digit) {
-        return words.atStart().addressOf((long) block * RadixSort.RADIX + digit);
+        return words.atStart().addressOf((long) block * Tuning.RADIX + digit);
     }
 }

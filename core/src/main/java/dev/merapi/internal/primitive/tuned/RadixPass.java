@@ -1,6 +1,6 @@
 package dev.merapi.internal.primitive.tuned;
 
-import static dev.merapi.internal.primitive.tuned.RadixSort.RADIX;
+import static dev.merapi.internal.primitive.tuned.tile.Tuning.RADIX;
 
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Intrinsics;
@@ -10,6 +10,10 @@ import dev.merapi.internal.kernel.Space;
 import dev.merapi.internal.primitive.Primitives;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.Storage;
+import dev.merapi.internal.primitive.tuned.tile.Combiner;
+import dev.merapi.internal.primitive.tuned.tile.Share;
+import dev.merapi.internal.primitive.tuned.tile.Threads;
+import dev.merapi.internal.primitive.tuned.tile.Tiling;
 import dev.merapi.kernel.DeviceFunction;
 import dev.merapi.kernel.KernelBody;
 import dev.merapi.kernel.KernelThread;

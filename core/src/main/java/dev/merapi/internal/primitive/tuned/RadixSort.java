@@ -1,5 +1,7 @@
 package dev.merapi.internal.primitive.tuned;
 
+import static dev.merapi.internal.primitive.tuned.tile.Tuning.RADIX;
+
 import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Intrinsics;
@@ -7,6 +9,10 @@ import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Specialized;
 import dev.merapi.internal.primitive.Relay;
 import dev.merapi.internal.primitive.Storage;
+import dev.merapi.internal.primitive.tuned.tile.Combiner;
+import dev.merapi.internal.primitive.tuned.tile.Threads;
+import dev.merapi.internal.primitive.tuned.tile.Tiling;
+import dev.merapi.internal.primitive.tuned.tile.Tuning;
 import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.kernel.DeviceFunction;
 import dev.merapi.kernel.KernelBody;
@@ -18,8 +24,6 @@ import java.util.Objects;
  * is not the same in all keys.
  */
 final class RadixSort {
-    static final int RADIX = 1 << Byte.SIZE;
-
     private RadixSort() {}
 
     private record KeyBytes(int count) implements Specialized {}

@@ -6,6 +6,10 @@ import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.primitive.Offsets;
 import dev.merapi.internal.primitive.Primitives.DistinctKey;
 import dev.merapi.internal.primitive.Storage;
+import dev.merapi.internal.primitive.tuned.tile.Combiner;
+import dev.merapi.internal.primitive.tuned.tile.Geometry;
+import dev.merapi.internal.primitive.tuned.tile.Threads;
+import dev.merapi.internal.primitive.tuned.tile.Tuning;
 import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.kernel.KernelBody;
 import dev.merapi.kernel.KernelThread;
@@ -21,13 +25,13 @@ record SegmentCount<T>(Geometry geometry, Storage<T> data, Offsets offsets, Dist
     public void run(KernelThread thread) {
         long start = offsets.start(Threads.block());
         int size = (int) (offsets.start(Threads.block() + 1L) - start);
-        Pointer<Integer> counts = Threads.shared(ElementType.INT, RadixSort.RADIX);
-        Pointer<T> values = Threads.shared(data.type(), RadixSort.RADIX);
-        for (int i = Threads.index(); i < RadixSort.RADIX; i += geometry.threads()) counts.setUnchecked(i, 0);
+        Pointer<Integer> counts = Threads.shared(ElementType.INT, Tuning.RADIX);
+        Pointer<T> values = Threads.shared(data.type(), Tuning.RADIX);
+        for (int i = Threads.index(); i < Tuning.RADIX; i += geometry.threads()) counts.setUnchecked(i, 0);
         Intrinsics.barrier();
         for (int i = Threads.index(); i < size; i += geometry.threads()) {
             T value = data.at(start + i);
-            int digit = key.apply(value).intValue() & (RadixSort.RADIX - 1);
+            int digit = key.apply(value).intValue() & (Tuning.RADIX - 1);
             if (Threads.add(counts, digit, 1) == 0) values.setUnchecked(digit, value);
         }
         Intrinsics.barrier();
@@ -35,7 +39,7 @@ record SegmentCount<T>(Geometry geometry, Storage<T> data, Offsets offsets, Dist
         Intrinsics.barrier();
         for (int i = Threads.index(); i < size; i += geometry.threads()) {
             int digit = 0;
-            for (int step = RadixSort.RADIX / 2; step > 0; step /= 2)
+            for (int step = Tuning.RADIX / 2; step > 0; step /= 2)
                 digit += counts.getUnchecked(digit + step - 1) <= i ? step : 0;
             data.putUnchecked(start + i, values.getUnchecked(digit));
         }
@@ -44,7 +48,7 @@ record SegmentCount<T>(Geometry geometry, Storage<T> data, Offsets offsets, Dist
     /** One warp turns the counts into running totals. */
     private static void accumulate(Pointer<Integer> counts) {
         int before = 0;
-        for (int row = 0; row < RadixSort.RADIX; row += Intrinsics.warpSize()) {
+        for (int row = 0; row < Tuning.RADIX; row += Intrinsics.warpSize()) {
             int digit = row + Intrinsics.lane();
             int upTo = before + Objects.requireNonNull(Combiner.INT_SUM.scanWarp(counts.getUnchecked(digit)));
             counts.setUnchecked(digit, upTo);

@@ -2,6 +2,8 @@ package dev.merapi.internal.primitive.tuned;
 
 import dev.merapi.internal.primitive.Sink;
 import dev.merapi.internal.primitive.Source;
+import dev.merapi.internal.primitive.tuned.tile.Share;
+import dev.merapi.internal.primitive.tuned.tile.Tiling;
 import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.kernel.KernelBody;
 import dev.merapi.kernel.KernelThread;

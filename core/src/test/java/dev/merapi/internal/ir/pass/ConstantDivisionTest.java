@@ -8,6 +8,7 @@ import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
+import dev.merapi.internal.ir.pass.simplify.ConstantDivision;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;

@@ -13,6 +13,8 @@ import dev.merapi.algorithm.Keyed;
 import dev.merapi.algorithm.Multisets;
 import dev.merapi.algorithm.Segments;
 import dev.merapi.internal.driver.DeviceInfo;
+import dev.merapi.internal.primitive.tuned.tile.Geometry;
+import dev.merapi.internal.primitive.tuned.tile.Tuning;
 import dev.merapi.internal.runtime.RuntimeContext;
 import dev.merapi.kernel.DeviceComparator;
 import dev.merapi.runtime.Context;

@@ -1,0 +1,22 @@
+package dev.merapi.internal.primitive.tuned.tile;
+
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.runtime.operation.Workspace;
+import java.util.Objects;
+
+/** Gives the results of a single pass their places, one after another, and tells the host their number. */
+public record Places(LookBack<Long> lookBack, Pointer<Long> total) {
+    public static Places open(Workspace work, long blocks) {
+        return new Places(LookBack.open(work, blocks, Combiner.LONG_SUM, 0L), work.mailbox(ElementType.LONG));
+    }
+
+    /** The place of the first of this warp's results. The whole block calls it, once. */
+    public long claim(Geometry geometry, int results) {
+        long before =
+                Objects.requireNonNull(lookBack.before(lookBack.reserve(geometry), (long) results, geometry.warps()));
+        if (Threads.block() == Threads.blocks() - 1 && Threads.index() == geometry.threads() - 1)
+            total.setUnchecked(0, before + results);
+        return before;
+    }
+}

@@ -1,0 +1,333 @@
+package dev.merapi.internal.primitive.tuned.tile;
+
+import dev.merapi.internal.driver.DeviceInfo;
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.primitive.Offsets;
+import dev.merapi.internal.primitive.Stored;
+
+/**
+ * Every tuning number of the tuned primitives, as measured on an H100. A device with less shared memory gets tiles
+ * that fit it, and the simulator gets small ones, so that a few thousand elements cross many tiles.
+ */
+public final class Tuning {
+    /** A lane holds so many neighbouring bytes at most, and twice that if they are a few large elements. */
+    private static final int MAX_ROW_BYTES = 64;
+
+    /** A warp adds at most so many totals one after another, since each addition to a float may round it by 2^-24. */
+    public static final int MAX_SERIAL_STEPS = 1 << 12;
+
+    /** How far ahead of a look-back's blocks the input is fetched: an eighth of the L2 cache. */
+    private static final int PREFETCH_BYTES = 6 << 20;
+
+    /** A block counts so many bytes in the time of a few launches. */
+    private static final int LEAST_COUNTED_SHARE = 1 << 14;
+
+    /** A piece of a long segment has at least so many elements, and so many bytes. */
+    private static final int SHORTEST_PIECE = 256;
+
+    private static final int PIECE_BYTES = 8 << 10;
+
+    /** The registers that an exclusive scan leaves free. */
+    private static final int SHIFT_BYTES = 32;
+
+    /** The values of a radix sort's digit. */
+    public static final int RADIX = 1 << Byte.SIZE;
+
+    private static final int VECTOR_BYTES = 16;
+    private static final int SIMULATED_THREADS = 128;
+    private static final int SIMULATED_SLOTS = 8;
+
+    private static final int UNIT_REGISTERS = 1 << 16;
+    private static final int THREAD_REGISTERS = 255;
+    /** Blocks give up threads for registers only down to this size. */
+    private static final int SMALL_BLOCK = 128;
+    /** The elements that a block keeps in shared memory beside its tile, at most. */
+    private static final int SPARE_ELEMENTS = 16;
+
+    private static final LookBack.Tree TREE = new LookBack.Tree(5);
+    private static final LookBack.Tree SIMULATED_TREE = new LookBack.Tree(1);
+
+    /**
+     * What a kernel wants, whatever its elements are.
+     *
+     * @param threadBytes the registers that hold one thread's elements
+     * @param rowBytes the neighbouring bytes of one lane
+     * @param working how many more elements a thread holds as it computes
+     */
+    private record Wish(int threads, int threadBytes, int rowBytes, int blocksPerUnit, int working) {}
+
+    private static final Wish TRANSFORM = new Wish(512, 16, 16, 0, 0);
+    private static final Wish REDUCE = new Wish(512, 128, 64, 2, 2);
+    private static final Wish SEGMENT_REDUCE = new Wish(64, 128, 32, 0, 2);
+    private static final Wish SCAN = new Wish(256, 240, 16, 3, 2);
+    private static final Wish WIDE_SCAN = new Wish(256, 360, 16, 2, 2);
+    private static final Wish COMPACT = new Wish(384, 128, 32, 4, 0);
+    private static final Wish RUNS = new Wish(512, 192, 64, 2, 2);
+    private static final Wish HISTOGRAM = new Wish(512, 64, 16, 4, 0);
+    private static final Wish DIGIT_HISTOGRAM = new Wish(1024, 64, 16, 1, 0);
+    private static final Wish NARROW_RADIX = new Wish(512, 128, 0, 2, 0);
+    private static final Wish WIDE_RADIX = new Wish(512, 256, 0, 1, 0);
+    private static final Wish TILE_SORT = new Wish(512, 64, 0, 3, 2);
+    private static final Wish SEGMENT_COUNT = new Wish(256, 0, 0, 0, 0);
+    private static final Wish SETS = new Wish(384, 108, 0, 3, 2);
+
+    private final DeviceInfo device;
+    private final boolean simulated;
+
+    public Tuning(DeviceInfo device) {
+        this.device = device;
+        this.simulated = device.has(DeviceInfo.Trait.SIMULATED);
+    }
+
+    /** Whether a warp's elements fit the shared memory. All do that on NVIDIA's cards. */
+    public boolean fits(int bytes) {
+        return (long) (device.warpSize() + SPARE_ELEMENTS) * bytes <= device.sharedBytesPerBlock();
+    }
+
+    static LookBack.Tree tree(DeviceInfo device) {
+        return device.has(DeviceInfo.Trait.SIMULATED) ? SIMULATED_TREE : TREE;
+    }
+
+    /** A thread stores one vector, or as many as end with an element. Narrow results may come of wider elements. */
+    public Geometry transform(int bytes, int stagedBytes) {
+        int widest = Math.max(bytes, stagedBytes == 0 ? bytes : Math.min(stagedBytes, Integer.BYTES));
+        int width = Math.max(Integer.highestOneBit(TRANSFORM.rowBytes / widest), wholeVectors(bytes));
+        return new Geometry(
+                threads(TRANSFORM, 1, bytes, Stored.exchangedBytes(width * bytes)),
+                1,
+                Math.min(width, mostSlots()),
+                1,
+                0,
+                0);
+    }
+
+    /** For a sink that takes single elements, whose accesses are neighbours only if the lanes' elements are. */
+    public Geometry scatter(int stagedBytes) {
+        int rows = stagedBytes == Byte.BYTES ? 8 : slots(TRANSFORM.threadBytes, stagedBytes);
+        return new Geometry(threads(TRANSFORM, rows, stagedBytes, 0), rows, 1, 1, 0, 0);
+    }
+
+    public Geometry reduce(int bytes, int stagedBytes) {
+        return fold(REDUCE, bytes, stagedBytes);
+    }
+
+    public int reduceBlocks() {
+        return device.units() * 16;
+    }
+
+    public Geometry segmentReduce(int bytes, int stagedBytes) {
+        return fold(SEGMENT_REDUCE, bytes, stagedBytes);
+    }
+
+    /**
+     * A reduction keeps only its input in registers. With none to load, or with large results, its lambdas are not worth many
+     * copies.
+     */
+    private Geometry fold(Wish wish, int bytes, int stagedBytes) {
+        int each = Math.max(stagedBytes == 0 ? VECTOR_BYTES : stagedBytes, bytes > MAX_ROW_BYTES ? bytes : 0);
+        // Two elements for each lane halve a warp's exchanges.
+        int least = each <= 2 * MAX_ROW_BYTES ? 2 : 1;
+        int slots = Math.max(least, slots(wish.threadBytes, each));
+        int width = Math.max(least, width(wish, slots, each));
+        int threads = threads(wish, width, bytes, bytes / 2);
+        return new Geometry(threads, slots / width, width, 1, bytes <= VECTOR_BYTES ? wish.blocksPerUnit : 1, 0);
+    }
+
+    /** Below this mean length, a warp for each segment has too many idle lanes. */
+    public int leastMeanForWarps() {
+        return 2 * device.warpSize();
+    }
+
+    /**
+     * The binary logarithm of the pieces of long segments: enough of them to fill the device, but not many more. A warp
+     * takes up to two pieces' worth, {@code step} elements at a time.
+     */
+    public int pieceShift(long count, int step, int bytes) {
+        int least = simulated ? SHORTEST_PIECE : Math.max(SHORTEST_PIECE, PIECE_BYTES / held(bytes));
+        long length = Math.min(Math.max(least, count / (device.units() * 64L)), (long) step * MAX_SERIAL_STEPS / 2);
+        return Long.SIZE - 1 - Long.numberOfLeadingZeros(length);
+    }
+
+    /**
+     * The rows are odd in number, which keeps the lanes' consecutive sums in different banks. An exclusive scan cannot leave
+     * a result in its element's register, and so needs some to spare.
+     */
+    public Geometry scan(ElementType<?> type, int stagedBytes, boolean exclusive) {
+        int bytes = Math.max(stagedBytes, held(type));
+        boolean wide = bytes > Long.BYTES ? bytes <= VECTOR_BYTES : exclusive && type.scalar() != null;
+        Wish wish = wide ? WIDE_SCAN : SCAN;
+        int threadBytes = shareable(wish) - (exclusive ? SHIFT_BYTES : 0);
+        int slots = Math.max(bytes <= 2 * MAX_ROW_BYTES ? 3 : 1, slots(threadBytes, bytes));
+        int width = width(wish, slots, stagedBytes == 0 ? type.bytes() : stagedBytes);
+        int rows = simulated ? Math.min(3, slots) : slots / width;
+        int odd = (rows - 1) | 1;
+        int shared = Math.max(bytes, type.bytes());
+        return singlePass(wish, odd, width, bytes, odd * shared + Stored.exchangedBytes(width * type.bytes()));
+    }
+
+    public Geometry compact(int bytes) {
+        return packing(COMPACT, bytes);
+    }
+
+    /** Each of a key and a value takes at least a register. */
+    public Geometry runs(int keyBytes, int valueBytes) {
+        return packing(RUNS, held(keyBytes) + held(valueBytes));
+    }
+
+    private Geometry packing(Wish wish, int bytes) {
+        int slots = slots(shareable(wish), bytes);
+        int width = width(wish, slots, bytes);
+        return singlePass(wish, slots / width, width, bytes, slots * bytes);
+    }
+
+    private Geometry singlePass(Wish wish, int rows, int width, int bytes, int sharedPerThread) {
+        int slots = rows * width;
+        int threads = threads(wish, slots, bytes, sharedPerThread);
+        int ahead = simulated ? 0 : PREFETCH_BYTES / (threads * slots * bytes);
+        return new Geometry(threads, rows, width, 1, blocks(wish, threads, slots, bytes), ahead);
+    }
+
+    public Geometry histogram(int stagedBytes) {
+        return counting(HISTOGRAM, held(stagedBytes));
+    }
+
+    public int histogramBytes() {
+        return Math.min(device.sharedBytesPerBlock(), 32 << 10);
+    }
+
+    public Geometry digitHistogram(int bytes) {
+        return counting(DIGIT_HISTOGRAM, bytes);
+    }
+
+    private Geometry counting(Wish wish, int bytes) {
+        int slots = slots(wish.threadBytes, bytes);
+        int width = width(wish, slots, bytes);
+        return new Geometry(threads(wish, 1, 1, 0), slots / width, width, 1, wish.blocksPerUnit, 0);
+    }
+
+    public int digitHistogramBytes() {
+        return Math.min(device.sharedBytesPerBlock(), 128 << 10);
+    }
+
+    /**
+     * A radix pass needs a thread for each digit, and its cursors take a kilobyte for each warp. Wide elements get one
+     * large tile for each unit, since a digit's run in a smaller one is too short to be written at the memory's speed.
+     */
+    public Geometry radix(int bytes, boolean distinct) {
+        boolean wide = isRoomy() && bytes >= Long.BYTES;
+        Wish wish = wide ? WIDE_RADIX : NARROW_RADIX;
+        int threads = isRoomy() ? wish.threads : RADIX;
+        // Of a lone block's shared memory, the cursors and the elements' origins take up to three eighths.
+        int slots = slots(
+                wide ? Math.min(wish.threadBytes, device.sharedBytesPerBlock() * 5 / 8 / threads) : shareable(wish),
+                bytes);
+        // Two blocks that keep origins fit a unit only with slightly smaller tiles.
+        if (!wide && !distinct && isRoomy()) slots -= slots / 16;
+        return new Geometry(threads, slots, 1, Math.min(slots, simulated ? 2 : 4), wish.blocksPerUnit, 0);
+    }
+
+    /** Below this many elements, whole tiles would leave most of the device idle, so all tiles are ragged. */
+    public long leastForWholeTiles(Geometry geometry) {
+        // Ragged tiles are slower where only one fits a unit, so whole ones pay sooner.
+        return simulated ? 0 : (long) geometry.tileSize() * device.units() / (geometry.blocksPerUnit() == 1 ? 4 : 2);
+    }
+
+    public Geometry tileSort(int bytes) {
+        return merging(TILE_SORT, bytes);
+    }
+
+    /** Whether segments of bytes are long enough to pay for their counters, and even enough for a block each. */
+    public boolean counts(Offsets offsets) {
+        long share = Math.max(offsets.count() / device.units(), LEAST_COUNTED_SHARE);
+        return offsets.count() / offsets.segments() >= RADIX
+                && offsets.longest() <= Math.min(share, Integer.MAX_VALUE / 2);
+    }
+
+    public Geometry segmentCount() {
+        return new Geometry(threads(SEGMENT_COUNT, 1, 1, 0), 1, 1, 1, 0, 0);
+    }
+
+    public Geometry merge(int bytes) {
+        Geometry first = tileSort(bytes);
+        int threads = Math.max(device.warpSize(), first.threads() / 2);
+        return new Geometry(threads, first.rows(), 1, 1, first.threads() / threads * first.blocksPerUnit(), 0);
+    }
+
+    public Geometry sets(int bytes) {
+        return merging(SETS, bytes);
+    }
+
+    /** The slots are odd in number, which keeps the threads' consecutive parts in different banks. */
+    private Geometry merging(Wish wish, int bytes) {
+        int slots = slots(shareable(wish), bytes) | 1;
+        int threads = Math.min(threads(wish, slots, bytes, slots * bytes), isRoomy() ? wish.threads : 256);
+        return new Geometry(threads, slots, 1, 1, blocks(wish, threads, slots, bytes), 0);
+    }
+
+    /** The lanes that search for one split of a merge: many while latency counts, and one when traffic does. */
+    public static int searchers(long splits) {
+        return splits <= 512 ? 32 : splits <= 8192 ? 8 : 1;
+    }
+
+    private int slots(int threadBytes, int bytes) {
+        return Math.clamp(threadBytes / held(bytes), 1, mostSlots());
+    }
+
+    private int mostSlots() {
+        return simulated ? SIMULATED_SLOTS : Integer.MAX_VALUE;
+    }
+
+    private int width(Wish wish, int slots, int bytes) {
+        int wanted = Math.max(wish.rowBytes / bytes, wholeVectors(bytes));
+        return Integer.highestOneBit(Math.min(wanted, simulated ? slots / 2 + 1 : slots));
+    }
+
+    /** The fewest elements that fill whole vectors, if a thread can hold so many; else 1. */
+    private static int wholeVectors(int bytes) {
+        int elements = Math.max(1, VECTOR_BYTES / Integer.lowestOneBit(bytes));
+        return bytes > Integer.BYTES && elements * bytes <= MAX_ROW_BYTES ? elements : 1;
+    }
+
+    private static int held(int bytes) {
+        return Math.max(bytes, Integer.BYTES);
+    }
+
+    /** Padding takes no register, and each primitive at least one. */
+    private static int held(ElementType<?> type) {
+        int bytes = 0;
+        for (ElementType<?> component : type.components()) bytes += held(component);
+        return type.scalar() == null ? Math.max(bytes, 1) : held(type.bytes());
+    }
+
+    /** Fewer than the wish where large elements would overflow the registers, or half of the shared memory. */
+    private int threads(Wish wish, int slots, int bytes, int sharedPerThread) {
+        int warp = device.warpSize();
+        int threads = simulated ? SIMULATED_THREADS : Math.min(wish.threads, device.maxBlockSize());
+        int registers = registers(wish, slots, bytes) * Math.max(1, wish.blocksPerUnit);
+        while ((threads > SMALL_BLOCK && threads * registers > UNIT_REGISTERS)
+                || (threads > warp && threads * sharedPerThread > device.sharedBytesPerBlock() / 2))
+            threads = Math.max(1, threads / 2 / warp) * warp;
+        return threads;
+    }
+
+    private static int blocks(Wish wish, int threads, int slots, int bytes) {
+        int wanted = wish.blocksPerUnit * wish.threads / Math.max(threads, SMALL_BLOCK);
+        return Math.clamp(UNIT_REGISTERS / (threads * registers(wish, slots, bytes)), 1, wanted);
+    }
+
+    /** An estimate. The wishes were measured with elements of up to eight bytes, so those fit. */
+    private static int registers(Wish wish, int slots, int bytes) {
+        return bytes <= Long.BYTES
+                ? 1
+                : Math.min(THREAD_REGISTERS, 10 + (slots + wish.working) * bytes / Integer.BYTES);
+    }
+
+    /** A thread's bytes, as far as the block's fit half of the shared memory. */
+    private int shareable(Wish wish) {
+        return Math.min(wish.threadBytes, device.sharedBytesPerBlock() / 2 / wish.threads);
+    }
+
+    private boolean isRoomy() {
+        return !simulated && device.sharedBytesPerBlock() >= 128 << 10;
+    }
+}
