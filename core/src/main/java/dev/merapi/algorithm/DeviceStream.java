@@ -3,6 +3,7 @@ package dev.merapi.algorithm;
 import dev.merapi.error.ComputeException;
 import dev.merapi.internal.algorithm.LazyStream;
 import dev.merapi.kernel.DeviceBinaryOperator;
+import dev.merapi.kernel.DeviceComparator;
 import dev.merapi.kernel.DeviceConsumer;
 import dev.merapi.kernel.DeviceFunction;
 import dev.merapi.kernel.DevicePredicate;
@@ -32,6 +33,39 @@ public sealed interface DeviceStream<T> permits DeviceRange, LazyStream {
 
     /** {@return the elements that pass a test, lazily and in order} */
     DeviceStream<T> filter(DevicePredicate<? super T> test);
+
+    /**
+     * {@return the elements in their natural order, lazily} It is that of {@link DeviceSpan#sort()}, and a terminal
+     * operation refuses what that does.
+     *
+     * @since 0.2.0
+     */
+    DeviceStream<T> sorted();
+
+    /**
+     * {@return the elements as {@link DeviceSpan#sort(DeviceComparator)} would order them, lazily} Before a small {@link
+     * #limit}, it takes about one pass, as {@link DeviceRange#topK(long, DeviceComparator)} does.
+     *
+     * @since 0.2.0
+     */
+    DeviceStream<T> sorted(DeviceComparator<? super T> order);
+
+    /**
+     * {@return the elements after the first {@code count}, lazily}
+     *
+     * @throws ComputeException {@code INVALID_SIZE} if the count is negative
+     * @since 0.2.0
+     */
+    DeviceStream<T> skip(long count);
+
+    /**
+     * {@return the first {@code count} elements, or all if there are fewer, lazily} It stops early, as {@link
+     * #findFirst()} does.
+     *
+     * @throws ComputeException {@code INVALID_SIZE} if the count is negative
+     * @since 0.2.0
+     */
+    DeviceStream<T> limit(long count);
 
     /**
      * {@return {@code initial} combined with all elements, in order} It has the same bits on every run on one device.

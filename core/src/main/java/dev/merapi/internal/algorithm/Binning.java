@@ -42,7 +42,7 @@ public final class Binning {
     }
 
     private static void count(Call call, DeviceStream<Integer> numbers, int bins, DeviceSpan<Long> counts) {
-        Operand<Integer> in = call.reads(LazyStream.of(numbers).whole());
+        Operand<Integer> in = call.reads(LazyStream.of(numbers).fused(call).whole());
         Pointer<Long> out = call.writes(Destination.of(counts).sized(bins).apartFrom(in), Access.OVERWRITE)
                 .pointer();
         if (in.size() == 0) call.work().zero(out, bins);
@@ -52,10 +52,9 @@ public final class Binning {
     public static <T> DeviceStream<Integer> between(
             DeviceStream<T> samples, DeviceRange<T> edges, int bins, DeviceComparator<? super T> order) {
         Objects.requireNonNull(order, "order");
-        DeviceStream<Long> above = Streams.lookUp(
-                Ranges.ended(edges),
-                Streams.ended(samples),
-                (table, size, sample) -> Bisection.upperBound(table, 0, size, sample, order));
+        Ranges.Probe<T, T, Long> probe = (table, size, sample) -> Bisection.upperBound(table, 0, size, sample, order);
+        LazyRange<T> sorted = Ranges.ended(edges);
+        DeviceStream<Long> above = LazyStream.of(samples).ended().then(in -> Streams.lookUp(sorted, in, probe));
         return above.filter(edge -> edge > 0 && edge <= bins).map(edge -> (int) (edge - 1));
     }
 
@@ -68,6 +67,6 @@ public final class Binning {
         Scalar scalar = type.scalar();
         if (scalar == null)
             throw new ComputeException(ErrorCode.UNSUPPORTED_TYPE, "even bins need primitive samples, not " + type);
-        return EvenBins.numbers(Streams.ended(samples), scalar, lower, upper, bins);
+        return EvenBins.numbers(LazyStream.of(samples).ended(), scalar, lower, upper, bins);
     }
 }

@@ -14,6 +14,8 @@ import dev.merapi.internal.runtime.RuntimeQueue;
 import dev.merapi.internal.runtime.operation.Operation;
 import dev.merapi.internal.runtime.queue.Access;
 import dev.merapi.runtime.CommandQueue;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class Call {
     private final CommandQueue queue;
     private final Operation work;
+    private @Nullable Map<Once<?>, Object> computed;
 
     private Call(CommandQueue queue, Operation work) {
         this.queue = queue;
@@ -48,6 +51,12 @@ final class Call {
 
     Operation work() {
         return work;
+    }
+
+    /** For {@link Once}. */
+    Map<Once<?>, Object> computed() {
+        if (computed == null) computed = new HashMap<>();
+        return computed;
     }
 
     /** Declares an input of the commands from here on. */

@@ -46,7 +46,7 @@ public final class KeyRuns<K, V> {
                     call,
                     keyType.bytes() + valueType.bytes(),
                     commonSize.getAsLong(),
-                    () -> LazyStream.of(keys.unique(equal)).count(call));
+                    () -> LazyStream.of(keys.unique(equal)).fused(call).count(call));
             return Results.packedPairs(
                     call,
                     keyType,

@@ -31,7 +31,7 @@ import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The operations of every range. */
-public abstract non-sealed class LazyRange<T> extends LazyStream<T> implements DeviceRange<T> {
+public abstract non-sealed class LazyRange<T> extends FusedStream<T> implements DeviceRange<T> {
     LazyRange(LazyStream<?>... inputs) {
         super(inputs);
     }
@@ -71,8 +71,28 @@ public abstract non-sealed class LazyRange<T> extends LazyStream<T> implements D
     }
 
     @Override
-    public final long count() {
-        return Call.get(queue(), _ -> whole().size());
+    final long count(Call call) {
+        return whole().size();
+    }
+
+    @Override
+    final LazyRange<T> head(long count) {
+        return of(slice(0, count));
+    }
+
+    @Override
+    final LazyRange<T> first(Call call, long most) {
+        return most < size() ? head(most) : this;
+    }
+
+    @Override
+    final LazyRange<T> ended() {
+        return Ranges.ended(this);
+    }
+
+    @Override
+    final <R> LazyRange<R> mapped(DeviceFunction<? super T, ? extends R> function) {
+        return Ranges.mapped(this, function);
     }
 
     @Override
@@ -115,7 +135,7 @@ public abstract non-sealed class LazyRange<T> extends LazyStream<T> implements D
 
     @Override
     public final <R> DeviceRange<R> map(DeviceFunction<? super T, ? extends R> function) {
-        return Ranges.mapped(this, Objects.requireNonNull(function, "function"));
+        return mapped(Objects.requireNonNull(function, "function"));
     }
 
     @Override
@@ -237,7 +257,7 @@ public abstract non-sealed class LazyRange<T> extends LazyStream<T> implements D
         return Ranges.ended(this).pairedWith(Ranges.ended(ofIntegers(indices, "indices")));
     }
 
-    private <I extends Number> void scatter(LazyStream<Pair<T, I>> moves, DeviceSpan<T> target) {
+    private <I extends Number> void scatter(FusedStream<Pair<T, I>> moves, DeviceSpan<T> target) {
         Call.run(queue(), call -> {
             Operand<Pair<T, I>> in = call.reads(moves.whole());
             Stored<T> stored = call.writes(Destination.of(target).apartFrom(in), Access.WRITE);

@@ -8,10 +8,11 @@ import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.compile.ResultTypes;
 import dev.merapi.internal.kernel.Deferred;
 import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.NaturalOrder;
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.primitive.Source;
-import dev.merapi.internal.runtime.queue.Access;
 import dev.merapi.kernel.DeviceBinaryOperator;
+import dev.merapi.kernel.DeviceComparator;
 import dev.merapi.kernel.DeviceConsumer;
 import dev.merapi.kernel.DeviceFunction;
 import dev.merapi.kernel.DevicePredicate;
@@ -19,16 +20,10 @@ import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Function;
 
-/** The operations of every stream, on top of {@link #extent} and {@link #read}. */
+/** The operations of every stream. Each asks for a {@link #prefix}, which is ready to be read by a kernel. */
 public abstract non-sealed class LazyStream<T> implements DeviceStream<T>, Deferred {
-    /** A search reads windows of growing size, so it does at most a few times the work that it must. */
-    private static final long FIRST_WINDOW = 1 << 14;
-
-    private static final long WINDOW_GROWTH = 7;
-    private static final long GROWS_UNTIL = 1 << 24;
-
     /** A chain is walked recursively, and an input that is used twice is walked twice. */
     private static final int MAX_STAGES = 256;
 
@@ -50,98 +45,95 @@ public abstract non-sealed class LazyStream<T> implements DeviceStream<T>, Defer
         return (LazyStream<T>) Objects.requireNonNull(stream, "stream");
     }
 
-    /** The number of indices, each of which has an element unless a filter drops it. */
-    abstract long extent();
+    /**
+     * Computes the stages that cannot fuse, as far as the stream's start needs them. Their results last as long as the
+     * call's scratch, so no scope of it may be open.
+     *
+     * @param horizon about how many elements to look at; {@link Prefix#ALL} for the whole stream
+     */
+    abstract Prefix<T> prefix(Call call, long horizon);
 
-    /** The indices from {@code from}, renumbered from 0. It throws if memory is closed, or no longer has them. */
-    abstract Operand<T> read(long from, long count);
+    /** The stream with a further stage, which fuses with the one before it and with its reader. */
+    abstract <R> LazyStream<R> then(Function<FusedStream<T>, FusedStream<R>> stage);
 
     /** A source of the same elements that drops none, for the compiler to find their type in. It is never run. */
     abstract Source<T> specimen();
 
     abstract ElementType<T> type();
 
+    /** The same stream, for a terminal operation, whose own stages do not count towards the limit. */
+    abstract LazyStream<T> ended();
+
     static <T> ElementType<T> typeOf(Source<T> specimen) {
         return ResultTypes.of(specimen::at);
     }
 
-    final Operand<T> whole() {
-        return read(0, extent());
+    final FusedStream<T> fused(Call call) {
+        return prefix(call, Prefix.ALL).stream();
     }
 
     @Override
     public <R> DeviceStream<R> map(DeviceFunction<? super T, ? extends R> function) {
-        return Streams.mapped(this, Objects.requireNonNull(function, "function"));
+        Objects.requireNonNull(function, "function");
+        return then(in -> in.mapped(function));
     }
 
     @Override
     public final DeviceStream<T> filter(DevicePredicate<? super T> test) {
-        return Streams.filtered(this, Objects.requireNonNull(test, "test"));
+        Objects.requireNonNull(test, "test");
+        return then(in -> Streams.filtered(in, test));
+    }
+
+    @Override
+    public final DeviceStream<T> sorted() {
+        return sorted(new NaturalOrder<>());
+    }
+
+    @Override
+    public final DeviceStream<T> sorted(DeviceComparator<? super T> order) {
+        return Positions.sorted(this, Objects.requireNonNull(order, "order"));
+    }
+
+    @Override
+    public final DeviceStream<T> skip(long count) {
+        return Positions.skip(this, Sizes.nonNegative(count, "the count to skip"));
+    }
+
+    @Override
+    public final DeviceStream<T> limit(long count) {
+        return Positions.limit(this, Sizes.nonNegative(count, "the limit"));
     }
 
     @Override
     public final T reduce(T initial, DeviceBinaryOperator<T> op) {
         Objects.requireNonNull(initial, "initial");
+        Objects.requireNonNull(op, "op");
         // A box tells the type, which saves asking the compiler.
         ElementType<T> type = initial instanceof Record ? type() : ElementType.ofValue(initial);
-        return Objects.requireNonNull(Call.<@Nullable T>get(queue(), call -> reduce(call, whole(), type, initial, op)));
+        return Call.get(queue(), call -> fused(call).reduce(call, type, initial, op));
     }
 
     @Override
     public final Optional<T> reduce(DeviceBinaryOperator<T> op) {
-        return Call.get(queue(), call -> reduce(call, op));
-    }
-
-    final Optional<T> reduce(Call call, DeviceBinaryOperator<T> op) {
-        return Optional.ofNullable(reduce(call, whole(), type(), null, op));
-    }
-
-    private static <T> @Nullable T reduce(
-            Call call, Operand<T> in, ElementType<T> type, @Nullable T initial, DeviceBinaryOperator<T> op) {
         Objects.requireNonNull(op, "op");
-        if (in.size() == 0) return initial;
-        return call.primitives()
-                .reduce(
-                        call.reads(in).source(),
-                        in.size(),
-                        type,
-                        initial,
-                        (a, b) -> Objects.requireNonNull(op.apply(a, b)));
+        return Call.get(queue(), call -> fused(call).reduce(call, op));
     }
 
     @Override
-    public long count() {
-        return Call.get(queue(), this::count);
-    }
-
-    final long count(Call call) {
-        Operand<Long> ones =
-                Streams.<T, Long>mapped(Streams.ended(this), _ -> 1L).whole();
-        return call.work().scoped(() -> Objects.requireNonNull(reduce(call, ones, ElementType.LONG, 0L, Long::sum)));
+    public final long count() {
+        return Call.get(queue(), call -> fused(call).count(call));
     }
 
     @Override
     public final Optional<T> findFirst() {
-        return Call.get(queue(), call -> {
-            // All of it counts as read, so that a fault does not depend on where the search stops.
-            long extent = call.reads(whole()).size();
-            ElementType<T> type = type();
-            for (long done = 0; done < extent; ) {
-                long window =
-                        Math.min(extent - done, Math.max(FIRST_WINDOW, Math.min(done, GROWS_UNTIL) * WINDOW_GROWTH));
-                Operand<T> part = read(done, window);
-                Optional<T> found = call.work()
-                        .scoped(() -> Optional.ofNullable(reduce(call, part, type, null, (first, _) -> first)));
-                if (found.isPresent()) return found;
-                done += window;
-            }
-            return Optional.empty();
-        });
+        return Call.get(queue(), this::findFirst);
     }
+
+    abstract Optional<T> findFirst(Call call);
 
     @Override
     public final boolean anyMatch(DevicePredicate<? super T> test) {
-        return Streams.ended(this).filter(test).map(_ -> true).findFirst().isPresent();
+        return ended().filter(test).map(_ -> true).findFirst().isPresent();
     }
 
     @Override
@@ -158,46 +150,20 @@ public abstract non-sealed class LazyStream<T> implements DeviceStream<T>, Defer
     public final void forEach(DeviceConsumer<? super T> action) {
         Objects.requireNonNull(action, "action");
         Call.run(queue(), call -> {
-            Operand<T> in = call.reads(whole());
+            Operand<T> in = call.reads(fused(call).whole());
             call.transform(in.source(), in.size(), (_, value) -> action.accept(value));
         });
     }
 
     @Override
     public final long compactTo(DeviceSpan<T> target) {
-        return Call.get(queue(), call -> compactTo(call, target));
-    }
-
-    final long compactTo(Call call, DeviceSpan<T> target) {
-        Operand<T> in = call.reads(whole());
-        Destination<T> out = Destination.of(target).apartFrom(in);
-        long count = call.compact(
-                in.source(),
-                in.size(),
-                call.writes(out, Access.WRITE).type(),
-                out.stored().clippedFor(in.size()));
-        return call.packed(out, count);
+        Objects.requireNonNull(target, "target");
+        return Call.get(queue(), call -> fused(call).compactTo(call, target));
     }
 
     @Override
     public final DeviceVector<T> toVector() {
-        return Call.get(queue(), this::toVector);
-    }
-
-    DeviceVector<T> toVector(Call call) {
-        ElementType<T> type = type();
-        return Results.packed(call, type, room(call, type), target -> compactTo(call, target));
-    }
-
-    /** The elements in scratch memory. */
-    Span<T> stored(Call call) {
-        ElementType<T> type = type();
-        Span<T> room = call.temporary(type, room(call, type));
-        return room.part(0, compactTo(call, room));
-    }
-
-    private long room(Call call, ElementType<T> type) {
-        return Results.room(call, type.bytes(), extent(), () -> count(call));
+        return Call.get(queue(), call -> fused(call).toVector(call));
     }
 
     @Override

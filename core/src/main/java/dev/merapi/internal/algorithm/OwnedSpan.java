@@ -92,7 +92,7 @@ public final class OwnedSpan<T> extends Span<T> implements DeviceVector<T> {
         // A range's lambdas run on its own queue.
         Call.run(in.queue(), call -> {
             Pointer<T> before = elements;
-            LazyRange<T> range = in instanceof LazyRange<T> sized ? sized : in.stored(call);
+            LazyRange<T> range = in.fused(call).first(call, Prefix.ALL);
             grow(call, before, range.size(), added -> range.copyTo(call, added));
         });
     }
@@ -164,7 +164,7 @@ public final class OwnedSpan<T> extends Span<T> implements DeviceVector<T> {
         Span<T> packed = call.temporary(type(), Math.min(window, size));
         long kept = 0;
         for (long from = 0; from < size; from += window) {
-            LazyStream<T> keepers = Streams.filtered(all.part(from, Math.min(size, from + window)), keep);
+            FusedStream<T> keepers = Streams.filtered(all.part(from, Math.min(size, from + window)), keep);
             long count = call.work().scoped(() -> keepers.compactTo(call, packed));
             if (count == size) return size;
             if (from == 0) call.work().reserve(before);

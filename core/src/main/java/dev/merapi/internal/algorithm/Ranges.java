@@ -160,7 +160,7 @@ public final class Ranges {
         return computed(all.queue(), in::size, probingReader(all, in, probe), all, in);
     }
 
-    static <E, T, R> Reader<R> probingReader(LazyRange<E> table, LazyStream<T> values, Probe<E, T, R> probe) {
+    static <E, T, R> Reader<R> probingReader(LazyRange<E> table, FusedStream<T> values, Probe<E, T, R> probe) {
         return (from, count) -> {
             Operand<E> all = table.whole().anywhere();
             Operand<T> operand = values.read(from, count);

@@ -1,6 +1,5 @@
 package dev.merapi.internal.algorithm;
 
-import dev.merapi.algorithm.DeviceStream;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.primitive.Pair;
 import dev.merapi.internal.primitive.Source;
@@ -16,7 +15,17 @@ import java.util.function.Supplier;
 final class Streams {
     private Streams() {}
 
-    static <T, R> LazyStream<R> mapped(LazyStream<T> in, DeviceFunction<? super T, ? extends R> function) {
+    /** A stream that counts as one stage, whatever it reads. */
+    static <T> FusedStream<T> of(
+            CommandQueue queue,
+            LongSupplier extent,
+            Reader<T> reader,
+            Supplier<Source<T>> specimen,
+            Supplier<ElementType<T>> type) {
+        return new Derived<>(queue, extent, reader, specimen, type);
+    }
+
+    static <T, R> FusedStream<R> mapped(FusedStream<T> in, DeviceFunction<? super T, ? extends R> function) {
         Supplier<Source<R>> specimen = () -> Stages.mapped(in.specimen(), function);
         Reader<R> reader = (from, count) -> {
             Operand<T> operand = in.read(from, count);
@@ -25,13 +34,7 @@ final class Streams {
         return new Derived<>(in.queue(), in::extent, reader, specimen, () -> LazyStream.typeOf(specimen.get()), in);
     }
 
-    /** The same stream, for a terminal operation, whose own stages do not count towards the limit. */
-    static <T> LazyStream<T> ended(DeviceStream<T> stream) {
-        LazyStream<T> in = LazyStream.of(stream);
-        return new Derived<>(in.queue(), in::extent, in::read, in::specimen, in::type);
-    }
-
-    static <T> LazyStream<T> filtered(LazyStream<T> in, DevicePredicate<? super T> test) {
+    static <T> FusedStream<T> filtered(FusedStream<T> in, DevicePredicate<? super T> test) {
         Reader<T> reader = (from, count) -> {
             Operand<T> operand = in.read(from, count);
             return operand.with(Stages.filtered(operand.source(), test));
@@ -39,7 +42,7 @@ final class Streams {
         return new Derived<>(in.queue(), in::extent, reader, in::specimen, in::type, in);
     }
 
-    static <T> LazyStream<T> masked(LazyRange<T> in, LazyRange<Boolean> mask) {
+    static <T> FusedStream<T> masked(LazyRange<T> in, LazyRange<Boolean> mask) {
         Reader<T> reader = (from, count) -> {
             Operand<T> operand = in.read(from, count);
             Operand<Boolean> flags = mask.read(from, count);
@@ -49,7 +52,7 @@ final class Streams {
     }
 
     /** The elements travel with their flags, so that a tile loads them once. */
-    static <T> LazyStream<T> firstOfRuns(LazyRange<T> in, DeviceBiPredicate<? super T, ? super T> equal) {
+    static <T> FusedStream<T> firstOfRuns(LazyRange<T> in, DeviceBiPredicate<? super T, ? super T> equal) {
         LazyRange<Pair<Boolean, T>> flagged = LazyRange.of(Ranges.<T, Pair<Boolean, T>>adjacent(
                 in,
                 first -> new Pair<>(true, first),
@@ -62,7 +65,7 @@ final class Streams {
     }
 
     /** For each element, what a function of it and all of {@code table} gives. */
-    static <T, E, R> LazyStream<R> lookUp(LazyRange<E> table, LazyStream<T> in, Ranges.Probe<E, T, R> probe) {
+    static <T, E, R> FusedStream<R> lookUp(LazyRange<E> table, FusedStream<T> in, Ranges.Probe<E, T, R> probe) {
         Supplier<Source<R>> specimen = () -> Ranges.probing(table.read(0, 0), in.specimen(), probe);
         return new Derived<>(
                 in.queue(),
@@ -74,7 +77,7 @@ final class Streams {
                 in);
     }
 
-    private static final class Derived<T> extends LazyStream<T> {
+    private static final class Derived<T> extends FusedStream<T> {
         private final CommandQueue queue;
         private final LongSupplier extent;
         private final Reader<T> reader;

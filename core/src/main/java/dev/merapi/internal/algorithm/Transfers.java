@@ -108,7 +108,7 @@ public final class Transfers {
 
     /** The elements in memory: their own if they have some, else a copy that is under way. */
     private static <T> Pointer<T> inMemory(Call call, LazyStream<T> stream) {
-        return (stream instanceof Span<T> span ? span : stream.stored(call)).pointer();
+        return (stream instanceof Span<T> span ? span : stream.fused(call).stored(call)).pointer();
     }
 
     /** One element of a span, as the host reads it. */
