@@ -11,6 +11,8 @@ import dev.merapi.internal.bytecode.interpret.StandIns;
 import dev.merapi.internal.bytecode.library.KnownMethods;
 import dev.merapi.internal.bytecode.value.Datum;
 import dev.merapi.internal.ir.Block;
+import dev.merapi.internal.ir.Procedure;
+import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Scalar;
@@ -27,19 +29,31 @@ public final class Probes {
 
     /** The transcript is new, and its root is a function of a {@code Long}. */
     public static ResultType examine(Transcript host) {
+        Block entry = new Block();
         Compilation compilation =
-                new Compilation(new Block(), new Compilation.Settings(32, true, null), host, new KnownMethods());
+                new Compilation(entry, new Compilation.Settings(32, true, null), host, new KnownMethods());
         Datum root = compilation.captures.root();
         Datum index = Instances.box(Scalar.LONG, new Datum.Primitive(compilation.out.parameter(Type.I64)));
         Supplier<Datum> call = () -> compilation.fields.constant(
                 compilation.elements.typeOf(compilation.calls.invokeVirtual(APPLY, root, index)));
         Datum found = compilation.run(call);
+        if (found != null) compilation.out.returns();
+        boolean mayFault = found == null || mayFault(Procedure.kernel("probe", entry));
         if (found == null) found = declared(compilation, call);
         if (found instanceof Datum.Known(ElementType<?> type))
-            return new ResultType(type, !compilation.out.sharesMemory());
+            return new ResultType(type, !compilation.out.sharesMemory(), mayFault);
         throw new ComputeException(
                 ErrorCode.UNSUPPORTED_TYPE,
                 "the type of the elements is unknown, since their function always gives null");
+    }
+
+    private static boolean mayFault(Procedure probe) {
+        for (Procedure procedure : probe.withCallees()) {
+            for (Block block : procedure.blocks()) {
+                if (block.terminator() instanceof Terminator.Fault) return true;
+            }
+        }
+        return false;
     }
 
     /** What a function that always throws would give. Its exception is for the kernel to throw, if there are elements. */

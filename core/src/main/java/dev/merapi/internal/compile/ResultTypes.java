@@ -1,5 +1,6 @@
 package dev.merapi.internal.compile;
 
+import dev.merapi.error.ComputeException;
 import dev.merapi.internal.artifact.ResultType;
 import dev.merapi.internal.bytecode.Probes;
 import dev.merapi.internal.bytecode.capture.HostNames;
@@ -34,6 +35,11 @@ public final class ResultTypes {
         return SHAPES.bind(probe).kernel().repeats();
     }
 
+    /** See {@link ResultType#mayFault}. */
+    public static boolean mayFault(DeviceFunction<Long, ? extends @Nullable Object> probe) {
+        return SHAPES.bind(probe).kernel().mayFault();
+    }
+
     private static ShapeTree.Compiled<ResultType> find(Object probe) {
         Lookup lookup = new Lookup("result type", probe, probe);
         ResultType stored = lookup.find(ResultTypeFormat.FORMAT);
@@ -48,12 +54,12 @@ public final class ResultTypes {
         @Override
         public void write(ResultType result, EntryWriter out, HostNames names) {
             names.name(out, result.type());
-            out.flag(result.repeats());
+            out.flag(result.repeats()).flag(result.mayFault());
         }
 
         @Override
         public ResultType read(EntryReader in, HostNames names) {
-            return new ResultType((ElementType<?>) Objects.requireNonNull(names.find(in)), in.flag());
+            return new ResultType((ElementType<?>) Objects.requireNonNull(names.find(in)), in.flag(), in.flag());
         }
     }
 }
