@@ -2,14 +2,19 @@ package dev.merapi.algorithm;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.internal.algorithm.LazyStream;
+import dev.merapi.kernel.DeviceBiConsumer;
+import dev.merapi.kernel.DeviceBiFunction;
 import dev.merapi.kernel.DeviceBinaryOperator;
 import dev.merapi.kernel.DeviceComparator;
 import dev.merapi.kernel.DeviceConsumer;
 import dev.merapi.kernel.DeviceFunction;
 import dev.merapi.kernel.DevicePredicate;
 import dev.merapi.runtime.CommandQueue;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A lazy sequence of elements on a device, whose size is not known until it runs. Its stages and a terminal operation
@@ -33,6 +38,62 @@ public sealed interface DeviceStream<T> permits DeviceRange, LazyStream {
 
     /** {@return the elements that pass a test, lazily and in order} */
     DeviceStream<T> filter(DevicePredicate<? super T> test);
+
+    /**
+     * {@return for each element, all that a function passes to its second argument, lazily and in order}
+     *
+     * {@snippet :
+     * DeviceStream<Integer> days = stays.<Integer>mapMulti((stay, out) -> {
+     *     for (int day = stay.from(); day < stay.to(); day++) out.accept(day);
+     * });
+     * }
+     *
+     * <p>The function runs twice for an element, and must give the same results both times.
+     *
+     * @since 0.2.0
+     */
+    <R> DeviceStream<R> mapMulti(DeviceBiConsumer<? super T, ? super Consumer<R>> mapper);
+
+    /**
+     * {@return the first of the elements that are equal by {@code equals}, lazily and in order}
+     *
+     * @since 0.2.0
+     */
+    DeviceStream<T> distinct();
+
+    /**
+     * {@return the first of the elements that have equal keys, lazily and in order} A key is of any element type.
+     *
+     * @since 0.2.0
+     */
+    DeviceStream<T> distinctBy(DeviceFunction<? super T, ?> key);
+
+    /**
+     * {@return the results of a function for each pair of elements with equal keys, lazily} They come in the order of a loop
+     * over this stream around a loop over {@code right}. The right side goes into a hash table, so it should be the
+     * smaller one.
+     *
+     * <p>Keys compare as a {@link DeviceMap}'s do. A terminal operation refuses keys of two types, such as ints and longs,
+     * with {@code UNSUPPORTED_TYPE}. The results take memory only if they are stored.
+     *
+     * @since 0.2.0
+     */
+    <U, K, R> DeviceStream<R> join(
+            DeviceStream<U> right,
+            DeviceFunction<? super T, ? extends K> leftKey,
+            DeviceFunction<? super U, ? extends K> rightKey,
+            DeviceBiFunction<? super T, ? super U, ? extends R> combine);
+
+    /**
+     * {@return what {@link #join} gives, but that an element with no match is combined with null}
+     *
+     * @since 0.2.0
+     */
+    <U, K, R> DeviceStream<R> leftJoin(
+            DeviceStream<U> right,
+            DeviceFunction<? super T, ? extends K> leftKey,
+            DeviceFunction<? super U, ? extends K> rightKey,
+            DeviceBiFunction<? super T, ? super @Nullable U, ? extends R> combine);
 
     /**
      * {@return the elements in their natural order, lazily} It is that of {@link DeviceSpan#sort()}, and a terminal
@@ -77,6 +138,66 @@ public sealed interface DeviceStream<T> permits DeviceRange, LazyStream {
 
     /** {@return all elements combined in order by an associative operator, or empty if there are none} */
     Optional<T> reduce(DeviceBinaryOperator<T> op);
+
+    /**
+     * {@return a new map from each key to the merged values of the elements that have it} It is what {@link
+     * java.util.stream.Collectors#toMap Collectors.toMap} gives, but values merge in any order. So {@code merge} must be
+     * commutative as well as associative, which {@code (a, b) -> a} is not: use {@link #distinctBy} for that. A sum of
+     * floats or doubles may differ in its last bits from run to run.
+     *
+     * {@snippet :
+     * DeviceMap<Integer, Long> revenue = sales.groupBy(Sale::store, Sale::cents, Long::sum);
+     * }
+     *
+     * <p>It is fastest if {@code merge} takes the sum, minimum, maximum, and, or or exclusive-or of each int, long, float or
+     * double by itself. Its memory follows the number of keys, and not of elements.
+     *
+     * @since 0.2.0
+     */
+    <K, V> DeviceMap<K, V> groupBy(
+            DeviceFunction<? super T, ? extends K> key,
+            DeviceFunction<? super T, ? extends V> value,
+            DeviceBinaryOperator<V> merge);
+
+    /**
+     * {@return the elements in a new set}
+     *
+     * @since 0.2.0
+     */
+    DeviceSet<T> toSet();
+
+    /**
+     * {@return the sum of a number for each element, as doubles} It makes up for rounding, as the JDK's streams do, and has
+     * the same bits on every run on one device.
+     *
+     * @since 0.2.0
+     */
+    double sum(DeviceFunction<? super T, ? extends Number> number);
+
+    /**
+     * {@return the sum of an integer for each element}
+     *
+     * @throws ArithmeticException if the total does not fit a long; a part of it need not
+     * @throws ComputeException {@code UNSUPPORTED_TYPE} for floats or doubles
+     * @since 0.2.0
+     */
+    long sumExact(DeviceFunction<? super T, ? extends Number> number);
+
+    /**
+     * {@return the count, {@linkplain #sum sum}, minimum and maximum of a number for each element, found in one pass}
+     *
+     * @since 0.2.0
+     */
+    DoubleSummaryStatistics summaryStatistics(DeviceFunction<? super T, ? extends Number> number);
+
+    /**
+     * {@return quantiles of a number for each element, or NaNs if there are no elements} Of {@code n} sorted numbers, the
+     * quantile {@code p} lies at the index {@code p * (n - 1)}, on the line between its neighbours. NaNs sort last.
+     *
+     * @throws ComputeException {@code INVALID_VALUE} unless each probability is from 0 to 1
+     * @since 0.2.0
+     */
+    double[] quantiles(DeviceFunction<? super T, ? extends Number> number, double... probabilities);
 
     /** {@return the number of elements} */
     long count();

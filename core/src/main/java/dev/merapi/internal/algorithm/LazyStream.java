@@ -1,5 +1,7 @@
 package dev.merapi.internal.algorithm;
 
+import dev.merapi.algorithm.DeviceMap;
+import dev.merapi.algorithm.DeviceSet;
 import dev.merapi.algorithm.DeviceSpan;
 import dev.merapi.algorithm.DeviceStream;
 import dev.merapi.algorithm.DeviceVector;
@@ -11,16 +13,22 @@ import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.NaturalOrder;
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.primitive.Source;
+import dev.merapi.internal.primitive.Stages;
+import dev.merapi.kernel.DeviceBiConsumer;
+import dev.merapi.kernel.DeviceBiFunction;
 import dev.merapi.kernel.DeviceBinaryOperator;
 import dev.merapi.kernel.DeviceComparator;
 import dev.merapi.kernel.DeviceConsumer;
 import dev.merapi.kernel.DeviceFunction;
 import dev.merapi.kernel.DevicePredicate;
 import java.lang.foreign.MemorySegment;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The operations of every stream. Each asks for a {@link #prefix}, which is ready to be read by a kernel. */
 public abstract non-sealed class LazyStream<T> implements DeviceStream<T>, Deferred {
@@ -68,6 +76,11 @@ public abstract non-sealed class LazyStream<T> implements DeviceStream<T>, Defer
         return ResultTypes.of(specimen::at);
     }
 
+    /** The type of what a function gives for the elements. */
+    final <R> ElementType<R> typeOf(DeviceFunction<? super T, ? extends R> function) {
+        return typeOf(Stages.<T, R>mapped(specimen(), function));
+    }
+
     final FusedStream<T> fused(Call call) {
         return prefix(call, Prefix.ALL).stream();
     }
@@ -82,6 +95,52 @@ public abstract non-sealed class LazyStream<T> implements DeviceStream<T>, Defer
     public final DeviceStream<T> filter(DevicePredicate<? super T> test) {
         Objects.requireNonNull(test, "test");
         return then(in -> Streams.filtered(in, test));
+    }
+
+    @Override
+    public final <R> DeviceStream<R> mapMulti(DeviceBiConsumer<? super T, ? super Consumer<R>> mapper) {
+        return new MultiMapping<T, R>(Objects.requireNonNull(mapper, "mapper")).of(this);
+    }
+
+    @Override
+    public final DeviceStream<T> distinct() {
+        return distinctBy(DeviceFunction.identity());
+    }
+
+    @Override
+    public final DeviceStream<T> distinctBy(DeviceFunction<? super T, ?> key) {
+        return Distinct.<T, Object>by(this, Objects.requireNonNull(key, "key"));
+    }
+
+    @Override
+    public final <U, K, R> DeviceStream<R> join(
+            DeviceStream<U> right,
+            DeviceFunction<? super T, ? extends K> leftKey,
+            DeviceFunction<? super U, ? extends K> rightKey,
+            DeviceBiFunction<? super T, ? super U, ? extends R> combine) {
+        Objects.requireNonNull(combine, "combine");
+        return this.<U, K, R>join(
+                right, leftKey, rightKey, (left, match) -> combine.apply(left, Objects.requireNonNull(match)), false);
+    }
+
+    @Override
+    public final <U, K, R> DeviceStream<R> leftJoin(
+            DeviceStream<U> right,
+            DeviceFunction<? super T, ? extends K> leftKey,
+            DeviceFunction<? super U, ? extends K> rightKey,
+            DeviceBiFunction<? super T, ? super @Nullable U, ? extends R> combine) {
+        return this.<U, K, R>join(right, leftKey, rightKey, Objects.requireNonNull(combine, "combine"), true);
+    }
+
+    private <U, K, R> DeviceStream<R> join(
+            DeviceStream<U> right,
+            DeviceFunction<? super T, ? extends K> leftKey,
+            DeviceFunction<? super U, ? extends K> rightKey,
+            DeviceBiFunction<? super T, ? super @Nullable U, ? extends R> combine,
+            boolean keepsUnmatched) {
+        Objects.requireNonNull(leftKey, "leftKey");
+        Objects.requireNonNull(rightKey, "rightKey");
+        return new HashJoin<T, U, K, R>(this, of(right), leftKey, rightKey, combine, keepsUnmatched).stream();
     }
 
     @Override
@@ -117,6 +176,43 @@ public abstract non-sealed class LazyStream<T> implements DeviceStream<T>, Defer
     public final Optional<T> reduce(DeviceBinaryOperator<T> op) {
         Objects.requireNonNull(op, "op");
         return Call.get(queue(), call -> fused(call).reduce(call, op));
+    }
+
+    @Override
+    public final <K, V> DeviceMap<K, V> groupBy(
+            DeviceFunction<? super T, ? extends K> key,
+            DeviceFunction<? super T, ? extends V> value,
+            DeviceBinaryOperator<V> merge) {
+        return Tables.groupBy(
+                this,
+                Objects.requireNonNull(key, "key"),
+                Objects.requireNonNull(value, "value"),
+                Objects.requireNonNull(merge, "merge"));
+    }
+
+    @Override
+    public final DeviceSet<T> toSet() {
+        return Tables.toSet(this);
+    }
+
+    @Override
+    public final double sum(DeviceFunction<? super T, ? extends Number> number) {
+        return Statistics.sum(this, Objects.requireNonNull(number, "number"));
+    }
+
+    @Override
+    public final long sumExact(DeviceFunction<? super T, ? extends Number> number) {
+        return Statistics.sumExact(this, Objects.requireNonNull(number, "number"));
+    }
+
+    @Override
+    public final DoubleSummaryStatistics summaryStatistics(DeviceFunction<? super T, ? extends Number> number) {
+        return Statistics.summary(this, Objects.requireNonNull(number, "number"));
+    }
+
+    @Override
+    public final double[] quantiles(DeviceFunction<? super T, ? extends Number> number, double... probabilities) {
+        return Statistics.quantiles(this, Objects.requireNonNull(number, "number"), probabilities.clone());
     }
 
     @Override

@@ -40,6 +40,13 @@ public final class Ranges {
         return new Derived<>(queue, () -> size, COUNTING, () -> ElementType.LONG);
     }
 
+    /** For one call: the elements of an operand that drops none. */
+    static <T> LazyRange<T> over(CommandQueue queue, Operand<T> all, Supplier<ElementType<T>> type) {
+        Source<T> source = all.source();
+        Reader<T> reader = (from, count) -> all.rearranged(index -> source.get(from + index), count);
+        return new Derived<>(queue, all::size, reader, type);
+    }
+
     static <T, R> LazyRange<R> mapped(LazyRange<T> in, DeviceFunction<? super T, ? extends R> function) {
         Reader<R> reader = (from, count) -> {
             Operand<T> operand = in.read(from, count);

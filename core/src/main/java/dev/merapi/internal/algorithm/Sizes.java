@@ -22,6 +22,11 @@ final class Sizes {
         return first + second;
     }
 
+    /** The bytes that a radix sort must look at, of numbers below a bound. */
+    static int bytesBelow(long bound) {
+        return Math.ceilDiv(Long.SIZE - Long.numberOfLeadingZeros(Math.max(1, bound - 1)), Byte.SIZE);
+    }
+
     static ComputeException invalid(String message) {
         return new ComputeException(ErrorCode.INVALID_SIZE, message);
     }

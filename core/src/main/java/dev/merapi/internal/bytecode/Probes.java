@@ -5,6 +5,8 @@ import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.artifact.ResultType;
 import dev.merapi.internal.bytecode.capture.Transcript;
 import dev.merapi.internal.bytecode.classfile.Callee;
+import dev.merapi.internal.bytecode.classfile.ClassCode;
+import dev.merapi.internal.bytecode.classfile.MethodCode;
 import dev.merapi.internal.bytecode.interpret.Compilation;
 import dev.merapi.internal.bytecode.interpret.Instances;
 import dev.merapi.internal.bytecode.interpret.StandIns;
@@ -25,17 +27,16 @@ public final class Probes {
     private static final Callee APPLY =
             new Callee(DeviceFunction.class, "apply", "(Ljava/lang/Object;)Ljava/lang/Object;");
 
+    private static final Callee EQUALS = new Callee(Object.class, "equals", "(Ljava/lang/Object;)Z");
+
     private Probes() {}
 
     /** The transcript is new, and its root is a function of a {@code Long}. */
     public static ResultType examine(Transcript host) {
         Block entry = new Block();
-        Compilation compilation =
-                new Compilation(entry, new Compilation.Settings(32, true, null), host, new KnownMethods());
-        Datum root = compilation.captures.root();
-        Datum index = Instances.box(Scalar.LONG, new Datum.Primitive(compilation.out.parameter(Type.I64)));
-        Supplier<Datum> call = () -> compilation.fields.constant(
-                compilation.elements.typeOf(compilation.calls.invokeVirtual(APPLY, root, index)));
+        Compilation compilation = compilationOf(entry, host);
+        Supplier<Datum> result = resultOf(compilation);
+        Supplier<Datum> call = () -> compilation.fields.constant(compilation.elements.typeOf(result.get()));
         Datum found = compilation.run(call);
         if (found != null) compilation.out.returns();
         boolean mayFault = found == null || mayFault(Procedure.kernel("probe", entry));
@@ -45,6 +46,34 @@ public final class Probes {
         throw new ComputeException(
                 ErrorCode.UNSUPPORTED_TYPE,
                 "the type of the elements is unknown, since their function always gives null");
+    }
+
+    /** The code of such a root, which drops its result. */
+    public static Procedure translate(Transcript host) {
+        Block entry = new Block();
+        Compilation compilation = compilationOf(entry, host);
+        if (compilation.run(resultOf(compilation)) != null) compilation.out.returns();
+        return Procedure.kernel("probe", entry);
+    }
+
+    /** Whether no record in a type declares an {@code equals} of its own. */
+    public static boolean hasPlainEquals(Transcript host, ElementType<?> type) {
+        if (type.scalar() != null) return true;
+        host.requireKnown(type.javaClass());
+        MethodCode equals = ClassCode.select(type.javaClass(), EQUALS);
+        return equals != null
+                && equals.isGeneratedEquals()
+                && type.components().stream().allMatch(component -> hasPlainEquals(host, component));
+    }
+
+    private static Compilation compilationOf(Block entry, Transcript host) {
+        return new Compilation(entry, new Compilation.Settings(32, true, null), host, new KnownMethods());
+    }
+
+    private static Supplier<Datum> resultOf(Compilation compilation) {
+        Datum root = compilation.captures.root();
+        Datum index = Instances.box(Scalar.LONG, new Datum.Primitive(compilation.out.parameter(Type.I64)));
+        return () -> compilation.calls.invokeVirtual(APPLY, root, index);
     }
 
     private static boolean mayFault(Procedure probe) {

@@ -4,6 +4,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +50,23 @@ public final class Intrinsics {
     /** {@link ElementType#ofValue}: a constant in compiled code, where the class of every value is known. */
     public static <T> ElementType<T> typeOfValue(T value) {
         return ElementType.ofValue(value);
+    }
+
+    /** The raw bits of one of an element's primitives, whose number among its {@link Leaves} is a constant. */
+    public static <T> long leaf(Leaves<T> leaves, T element, int leaf) {
+        MemorySegment bytes = MemorySegment.ofArray(new byte[leaves.type().bytes()]);
+        leaves.type().write(bytes, 0, element);
+        return leaves.scalar(leaf).toBits(leaves.scalar(leaf).read(bytes, leaves.offset(leaf)));
+    }
+
+    /** The element whose primitives have the given raw bits. Compiled code does not run a record's constructor. */
+    public static <T> T fromLeaves(Leaves<T> leaves, IntToLongFunction bits) {
+        MemorySegment bytes = MemorySegment.ofArray(new byte[leaves.type().bytes()]);
+        for (int leaf = 0; leaf < leaves.count(); leaf++) {
+            Scalar scalar = leaves.scalar(leaf);
+            scalar.write(bytes, leaves.offset(leaf), scalar.fromBits(bits.applyAsLong(leaf)));
+        }
+        return leaves.type().read(bytes, 0);
     }
 
     /** The address of a constant number of shared or private bytes, aligned to 16, of unspecified content. */

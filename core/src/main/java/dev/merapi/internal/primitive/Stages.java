@@ -44,6 +44,11 @@ public final class Stages {
         return new Paired<>(keys, values);
     }
 
+    /** A function of each element that is not dropped, and of its index. */
+    public static <T, R> Source<R> indexed(Source<T> in, DeviceBiFunction<? super T, Long, ? extends R> function) {
+        return new WithIndex<>(in, indices(), function);
+    }
+
     /** The same elements, all of which a tile asks for at once. A source that is no memory is otherwise read one by one. */
     public static <T> Source<T> eager(Source<T> in, ElementType<T> type) {
         return new Eager<>(in, type);
@@ -82,6 +87,31 @@ public final class Stages {
         @Override
         public Source<R> stage(Tile tile) {
             return new Mapped<>(in.stage(tile), function);
+        }
+
+        @Override
+        public int stagedBytes() {
+            return in.stagedBytes();
+        }
+
+        @Override
+        public int heldBytes() {
+            return in.heldBytes();
+        }
+    }
+
+    private record WithIndex<T, R>(
+            Source<T> in, Source<Long> indices, DeviceBiFunction<? super T, Long, ? extends R> function)
+            implements Source<R> {
+        @Override
+        public @Nullable R get(long index) {
+            T value = in.get(index);
+            return value == null ? null : Objects.requireNonNull(function.apply(value, indices.at(index)));
+        }
+
+        @Override
+        public Source<R> stage(Tile tile) {
+            return new WithIndex<>(in.stage(tile), indices.stage(tile), function);
         }
 
         @Override

@@ -30,19 +30,42 @@ public final class Elements {
 
     public Datum load(ElementType<?> type, Space space, Value address) {
         Output out = compilation.out;
+        return assemble(type, 0, (scalar, offset) -> out.load(space, scalar, out.offset(address, offset)));
+    }
+
+    /** Gives the primitive that lies at an offset of an element. */
+    public interface Primitives {
+        Value at(Scalar scalar, int offset);
+    }
+
+    /** An element, whose primitives are asked for in order. */
+    public Datum assemble(ElementType<?> type, int offset, Primitives primitives) {
+        Output out = compilation.out;
         Scalar scalar = type.scalar();
         if (scalar != null) {
-            Value value = out.load(space, scalar, address);
+            Value value = primitives.at(scalar, offset);
             return Instances.box(
                     scalar, new Primitive(scalar == Scalar.BOOLEAN ? out.integer(out.truth(value)) : value));
         }
         ObjectLayout layout = ObjectLayout.of(type.javaClass());
         Datum[] parts = new Datum[layout.fields.size()];
         for (int i = 0; i < parts.length; i++) {
-            Datum part = load(type.components().get(i), space, out.offset(address, type.offsetOf(i)));
+            Datum part = assemble(type.components().get(i), offset + type.offsetOf(i), primitives);
             parts[i] = layout.fields.get(i).getType().isPrimitive() ? ((Composite) part).parts[0] : part;
         }
         return compilation.identities.fresh(layout, parts);
+    }
+
+    /** The primitive that lies at an offset of an element. */
+    public Datum primitiveAt(ElementType<?> type, Datum value, int offset) {
+        if (value instanceof Primitive) return value;
+        return compilation.each(compilation.instances.cast(value, type.javaClass()), object -> {
+            Datum[] parts = partsOf(object);
+            if (type.scalar() != null) return parts[0];
+            int part = parts.length - 1;
+            while (type.offsetOf(part) > offset) part--;
+            return primitiveAt(type.components().get(part), parts[part], offset - type.offsetOf(part));
+        });
     }
 
     public void store(ElementType<?> type, Space space, Value address, Datum value) {

@@ -18,8 +18,9 @@ import org.jspecify.annotations.Nullable;
 final class Explanations {
     private static final int SHOWN_FRAMES = 24;
 
-    /** The methods of a vector that kernels can call. */
-    private static final Set<String> DEVICE_METHODS = Set.of("get", "set", "size", "pointer");
+    /** The methods of a vector, a map or a set that kernels can call. */
+    private static final Set<String> DEVICE_METHODS =
+            Set.of("get", "set", "size", "pointer", "getOrDefault", "containsKey", "contains");
 
     private Explanations() {}
 

@@ -1,5 +1,6 @@
 package dev.merapi.internal.bytecode.library;
 
+import dev.merapi.internal.bytecode.classfile.Callee;
 import dev.merapi.internal.bytecode.classfile.Refusal;
 import dev.merapi.internal.bytecode.interpret.Compilation;
 import dev.merapi.internal.bytecode.interpret.JvmFaults;
@@ -14,15 +15,21 @@ import dev.merapi.internal.kernel.AtomicKind;
 import dev.merapi.internal.kernel.Coordinate;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Intrinsics;
+import dev.merapi.internal.kernel.Leaves;
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.kernel.Scope;
 import dev.merapi.internal.kernel.Space;
 import dev.merapi.internal.kernel.Specialized;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.function.IntToLongFunction;
 
 /** One call of a method of {@link Intrinsics}, as IR. */
 final class KernelIntrinsics {
+    private static final Callee LEAF_BITS = new Callee(IntToLongFunction.class, "applyAsLong", "(I)J");
+    private static final Callee LEAVES_TYPE =
+            new Callee(Leaves.class, "type", "()" + ElementType.class.descriptorString());
+
     private final Compilation compilation;
     private final Output out;
     private final Datum[] arguments;
@@ -68,6 +75,8 @@ final class KernelIntrinsics {
                         known(0, Space.class), Compilation.constant(arguments[1], "the size of shared memory")));
             case "dynamicShared" -> new Primitive(compilation.reservations.addressOf(Variable.DYNAMIC_SHARED));
             case "load" -> compilation.elements.load(known(0, ElementType.class), known(1, Space.class), address(1, 3));
+            case "leaf" -> leaf(known(0, Leaves.class), (int) Compilation.constant(arguments[2], "the leaf"));
+            case "fromLeaves" -> fromLeaves(known(0, Leaves.class));
             case "shuffle" -> compilation.elements.shuffle(arguments[0], arguments[1].value());
             case "ballot" -> new Primitive(out.emit(new Op.Ballot(), Type.I64, out.truth(arguments[0].value())));
             case "atomicLoad" -> bitsOf(out.emit(new Op.AtomicLoad(known(1, Space.class)), type(0), address(1, 2)));
@@ -89,6 +98,25 @@ final class KernelIntrinsics {
                 yield Null.NULL;
             }
         };
+    }
+
+    private Datum leaf(Leaves<?> leaves, int leaf) {
+        return bitsOf(compilation
+                .elements
+                .primitiveAt(typeOf(leaves), arguments[1], leaves.offset(leaf))
+                .value());
+    }
+
+    private Datum fromLeaves(Leaves<?> leaves) {
+        return compilation.elements.assemble(typeOf(leaves), 0, (scalar, offset) -> {
+            Datum leaf = new Primitive(out.i32(leaves.at(offset)));
+            return number(scalar, compilation.calls.invokeVirtual(LEAF_BITS, arguments[1], leaf));
+        });
+    }
+
+    /** The type is read as device code would read it, since the transcript must have it. */
+    private ElementType<?> typeOf(Leaves<?> leaves) {
+        return (ElementType<?>) ((Known) compilation.calls.invokeVirtual(LEAVES_TYPE, new Known(leaves))).object();
     }
 
     private void perform(String name) {
@@ -144,9 +172,19 @@ final class KernelIntrinsics {
 
     /** The number whose raw bits an argument holds. */
     private Value number(int scalar, int bits) {
-        Type type = type(scalar);
-        Value integer = out.cast(type.isWide() ? Type.I64 : Type.I32, arguments[bits].value());
-        return type.isFloat() ? out.convert(Op.Convert.BITS, type, integer) : integer;
+        return number(known(scalar, Scalar.class), arguments[bits]);
+    }
+
+    private Value number(Scalar scalar, Datum bits) {
+        Type type = Type.of(scalar);
+        Value integer = out.cast(type.isWide() ? Type.I64 : Type.I32, bits.value());
+        return switch (scalar) {
+            case FLOAT, DOUBLE -> out.convert(Op.Convert.BITS, type, integer);
+            case BOOLEAN, BYTE -> out.convert(Op.Convert.BYTE, type, integer);
+            case SHORT -> out.convert(Op.Convert.SHORT, type, integer);
+            case CHAR -> out.binary(Op.Binary.AND, integer, out.i32(Character.MAX_VALUE));
+            case INT, LONG -> integer;
+        };
     }
 
     private Datum bitsOf(Value number) {

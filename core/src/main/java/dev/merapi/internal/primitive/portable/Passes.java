@@ -56,7 +56,7 @@ public record Passes(Workspace work, PortableTuning tuning) {
         return tuning.fewThreads() ? atLeast(count, length) : new Chunks(count, length);
     }
 
-    void run(Chunks chunks, Body body) {
+    public void run(Chunks chunks, Body body) {
         long total = chunks.total();
         if (total > MAX_INDEX) {
             throw new ComputeException(
@@ -83,7 +83,7 @@ public record Passes(Workspace work, PortableTuning tuning) {
      * The same index, since no pass over 2^52 elements would ever end. A loop between two such bounds is known to go
      * through memory: on a processor it gets a method of its own, which HotSpot compiles early and can vectorise.
      */
-    static long bounded(long index) {
+    public static long bounded(long index) {
         return index & MAX_INDEX;
     }
 

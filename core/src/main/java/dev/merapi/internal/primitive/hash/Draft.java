@@ -1,0 +1,70 @@
+package dev.merapi.internal.primitive.hash;
+
+import dev.merapi.internal.kernel.AtomicKind;
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Intrinsics;
+import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.kernel.Scalar;
+import dev.merapi.internal.kernel.Space;
+import dev.merapi.internal.runtime.operation.Workspace;
+import java.util.concurrent.ThreadLocalRandom;
+
+/**
+ * A table in global memory that threads are filling. If it turns out too small, they give up, and the host starts again
+ * with a larger one. A sample of the slots is counted as they are taken, so that they notice that early.
+ *
+ * @param taken how many slots of the sample are
+ * @param sample the slots in which none of these bits are set
+ * @param mostTaken above this count, the table is too small
+ * @param patience the longest probe that the table is not too small for
+ */
+record Draft<K>(
+        Slots slots, Keys<K> keys, long seed, Pointer<Integer> taken, long sample, int mostTaken, long patience) {
+    private static final int SAMPLED_SLOTS = 1 << 10;
+
+    /** Every thread reads the same count, so a probe looks at it only after so many steps. */
+    private static final int STEPS_PER_LOOK = 16;
+
+    /** On the host. Its slots and its count are yet to be cleared. */
+    static <K> Draft<K> of(Workspace work, Slots slots, Keys<K> keys, long patience) {
+        long spacing = Long.highestOneBit(Math.max(1, slots.capacity() / SAMPLED_SLOTS));
+        return new Draft<>(
+                slots,
+                keys,
+                // Nobody can prepare keys that collide, and the order of one table does not crowd the next.
+                ThreadLocalRandom.current().nextLong(),
+                work.scratch(ElementType.INT, 1),
+                spacing - 1,
+                (int) (slots.capacity() / spacing * HashTuning.MOST_LOAD),
+                patience);
+    }
+
+    void clear(long slot) {
+        keys.clear(slots, slot);
+        if (slot == 0) taken.setUnchecked(0, 0);
+    }
+
+    /** Adds a value to its key's cell, and gives false if the table is too small. */
+    <V> boolean add(Keys.Sought key, Cells<V> cells, V value) {
+        long slot = slots.start(key, key.hash(seed));
+        int verdict;
+        for (long steps = 1; (verdict = key.claim(slots, slot)) == Keys.OTHER; steps++) {
+            if (steps % STEPS_PER_LOOK == 0) {
+                if (steps >= patience) count(AtomicKind.MAX, mostTaken + 1);
+                if (isTooSmall()) return false;
+            }
+            slot = slots.after(slot);
+        }
+        if (verdict == Keys.FREE && (slot & sample) == 0) count(AtomicKind.ADD, 1);
+        cells.add(slot, verdict == Keys.FREE, value);
+        return true;
+    }
+
+    private void count(AtomicKind kind, int operand) {
+        Intrinsics.atomic(kind, Scalar.INT, Space.GLOBAL, taken.address(), operand);
+    }
+
+    boolean isTooSmall() {
+        return Intrinsics.atomicLoad(Scalar.INT, Space.GLOBAL, taken.address()) > mostTaken;
+    }
+}

@@ -1,0 +1,77 @@
+package dev.merapi.internal.primitive.hash;
+
+import dev.merapi.internal.kernel.Copyable;
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Pointer;
+import java.util.Objects;
+
+/** A finished table, which kernels read. It always has a free slot, and never changes. */
+public final class HashTable<K, V> implements Copyable {
+    private final Slots slots;
+    private final Keys<K> keys;
+    private final ElementType<K> keyType;
+    private final ElementType<V> valueType;
+    private final long seed;
+    private final long size;
+
+    HashTable(Slots slots, Keys<K> keys, ElementType<K> keyType, ElementType<V> valueType, long seed, long size) {
+        this.slots = slots;
+        this.keys = keys;
+        this.keyType = keyType;
+        this.valueType = valueType;
+        this.seed = seed;
+        this.size = size;
+    }
+
+    /** The same table, through another pointer to its memory. */
+    public HashTable<K, V> at(Pointer<Byte> memory) {
+        return new HashTable<>(new Slots(memory, slots.capacity(), slots.form()), keys, keyType, valueType, seed, size);
+    }
+
+    @Override
+    public Object shallowCopy() {
+        return at(memory());
+    }
+
+    public Pointer<Byte> memory() {
+        return slots.memory();
+    }
+
+    public ElementType<K> keyType() {
+        return keyType;
+    }
+
+    public ElementType<V> valueType() {
+        return valueType;
+    }
+
+    /** The number of keys. */
+    public long size() {
+        return size;
+    }
+
+    public long slotCount() {
+        return slots.count();
+    }
+
+    /** The slot of a key, or -1. */
+    public long find(K key) {
+        Keys.Sought sought = keys.seek(Objects.requireNonNull(key, "key"), 0);
+        long slot = slots.start(sought, sought.hash(seed));
+        int verdict;
+        while ((verdict = sought.look(slots, slot)) == Keys.OTHER) slot = slots.after(slot);
+        return verdict == Keys.FOUND ? slot : -1;
+    }
+
+    public boolean isTaken(long slot) {
+        return keys.isTaken(slots, slot);
+    }
+
+    public K key(long slot) {
+        return keys.get(slots, slot);
+    }
+
+    public V value(long slot) {
+        return slots.value(slot, valueType).getUnchecked(0);
+    }
+}

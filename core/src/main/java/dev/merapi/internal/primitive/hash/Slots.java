@@ -1,0 +1,88 @@
+package dev.merapi.internal.primitive.hash;
+
+import dev.merapi.internal.kernel.AtomicKind;
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Intrinsics;
+import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.kernel.Scalar;
+import dev.merapi.internal.kernel.Specialized;
+
+/**
+ * The memory of a table: {@code capacity} slots that probes go round, and after them one for the key that {@link
+ * PackedKeys} sets apart. A slot starts with the words of its key, and the first is 0 while it is free.
+ */
+record Slots(Pointer<Byte> memory, long capacity, Form form) {
+    /** The slot apart, and one more, which keeps columns of longs aligned. */
+    static final int EXTRA = 2;
+
+    /**
+     * How slots lie in memory, and are reached.
+     *
+     * @param columns whether the same field of all slots lies together, which spreads shared memory's banks
+     * @param contended whether several threads write at once
+     */
+    record Form(int slotBytes, int valueOffset, boolean columns, boolean contended) implements Specialized {
+        long bytesFor(long capacity) {
+            return Math.multiplyExact(capacity + EXTRA, slotBytes);
+        }
+
+        Form uncontended() {
+            return new Form(slotBytes, valueOffset, columns, false);
+        }
+    }
+
+    /** The number of slots that may be taken. */
+    long count() {
+        return capacity + 1;
+    }
+
+    /** Where the probe for a key starts. */
+    long start(Keys.Sought key, long hash) {
+        return key.isApart() ? capacity : Math.unsignedMultiplyHigh(hash, capacity);
+    }
+
+    long after(long slot) {
+        return slot + 1 == capacity ? 0 : slot + 1;
+    }
+
+    <T> Pointer<T> field(long slot, int offset, ElementType<T> type) {
+        long at = form.columns ? offset * (capacity + EXTRA) + slot * type.bytes() : slot * form.slotBytes + offset;
+        return memory.plus(at).as(type);
+    }
+
+    <V> Pointer<V> value(long slot, ElementType<V> type) {
+        return field(slot, form.valueOffset, type);
+    }
+
+    /** The bits of an INT or a LONG. Like all below, it extends an int's sign. */
+    long read(long slot, int offset, Scalar word) {
+        if (form.contended) return Intrinsics.atomicLoad(word, memory.space(), address(slot, offset, word));
+        return word == Scalar.INT
+                ? field(slot, offset, ElementType.INT).getUnchecked(0).longValue()
+                : field(slot, offset, ElementType.LONG).getUnchecked(0);
+    }
+
+    /** Not while other threads use the slot. */
+    void write(long slot, int offset, Scalar word, long bits) {
+        if (word == Scalar.INT) field(slot, offset, ElementType.INT).setUnchecked(0, (int) bits);
+        else field(slot, offset, ElementType.LONG).setUnchecked(0, bits);
+    }
+
+    /** Sets a word that was just seen to be 0, unless another thread is first. It gives what the word held. */
+    long take(long slot, int offset, Scalar word, long bits) {
+        if (form.contended)
+            return Intrinsics.compareAndExchange(word, memory.space(), address(slot, offset, word), 0, bits);
+        write(slot, offset, word, bits);
+        return 0;
+    }
+
+    long update(AtomicKind kind, long slot, int offset, Scalar scalar, long bits) {
+        return Intrinsics.atomic(kind, scalar, memory.space(), address(slot, offset, scalar), bits);
+    }
+
+    private long address(long slot, int offset, Scalar scalar) {
+        return scalar.bytes() == Integer.BYTES
+                ? field(slot, offset, ElementType.INT).address()
+                : field(slot, offset, ElementType.LONG).address();
+    }
+}
