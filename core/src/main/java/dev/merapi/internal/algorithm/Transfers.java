@@ -11,11 +11,7 @@ import dev.merapi.internal.runtime.memory.Fills;
 import dev.merapi.internal.runtime.memory.Memory;
 import dev.merapi.internal.runtime.queue.Attempt;
 import dev.merapi.runtime.CommandQueue;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
@@ -27,9 +23,6 @@ public final class Transfers {
     /** The JDK's own soft limit. */
     private static final int MAX_ARRAY_LENGTH = Integer.MAX_VALUE - 8;
 
-    /** The bytes of a longer list lie outside the heap. */
-    private static final int MOST_HEAP_BYTES = 4 << 20;
-
     private Transfers() {}
 
     public static <T> DeviceVector<T> upload(CommandQueue queue, Class<T> javaClass, MemorySegment elements) {
@@ -39,9 +32,7 @@ public final class Transfers {
     }
 
     public static <T> DeviceVector<T> upload(CommandQueue queue, Class<T> javaClass, List<? extends T> elements) {
-        try (Arena arena = Arena.ofConfined()) {
-            return upload(queue, javaClass, bytesOf(elements, ElementType.of(javaClass), arena));
-        }
+        return ListUpload.toVector(queue, ElementType.of(javaClass), elements);
     }
 
     static void upload(Call call, MemorySegment source, Span<?> target) {
@@ -51,18 +42,7 @@ public final class Transfers {
     }
 
     static <T> void upload(List<? extends T> source, Span<T> target) {
-        Sizes.same(source.size(), target.count());
-        try (Arena arena = Arena.ofConfined()) {
-            target.copyFrom(bytesOf(source, target.type(), arena));
-        }
-    }
-
-    private static <T> MemorySegment bytesOf(List<? extends T> elements, ElementType<T> type, Arena arena) {
-        long size = elements.size();
-        MemorySegment bytes = segmentFor(type, size, arena);
-        Iterator<? extends T> each = elements.iterator();
-        for (long i = 0; i < size; i++) type.write(bytes, i * type.bytes(), each.next());
-        return bytes;
+        ListUpload.copy(source, target);
     }
 
     static <T> void download(LazyRange<T> range, MemorySegment target) {
@@ -86,13 +66,12 @@ public final class Transfers {
     }
 
     static <T> List<T> toList(LazyStream<T> stream) {
-        ElementType<T> type = stream.type();
-        try (Arena arena = Arena.ofConfined()) {
-            MemorySegment bytes = download(stream, size -> segmentFor(type, size, arena), same -> same);
-            List<T> list = new ArrayList<>((int) (bytes.byteSize() / type.bytes()));
-            for (long at = 0; at < bytes.byteSize(); at += type.bytes()) list.add(type.read(bytes, at));
-            return Collections.unmodifiableList(list);
-        }
+        return ListDownload.toList(stream.queue(), stream.type(), call -> {
+            if (stream instanceof LazyRange<T> range) arrayLength(range.size());
+            Pointer<T> pointer = inMemory(call, stream);
+            arrayLength(pointer.length());
+            return pointer;
+        });
     }
 
     private static <T, A> A download(
@@ -151,11 +130,6 @@ public final class Transfers {
         boolean[] flags = new boolean[bytes.length];
         for (int i = 0; i < flags.length; i++) flags[i] = bytes[i] != 0;
         return flags;
-    }
-
-    private static MemorySegment segmentFor(ElementType<?> type, long size, Arena arena) {
-        long bytes = size * type.bytes();
-        return bytes <= MOST_HEAP_BYTES ? MemorySegment.ofArray(new byte[(int) bytes]) : arena.allocate(bytes);
     }
 
     private static int arrayLength(long size) {

@@ -25,6 +25,9 @@ public final class ElementType<T> implements Specialized {
 
     private static final int MAX_NESTING = 16;
 
+    /** Making a codec takes about as long as moving so many elements by reflection. */
+    private static final int WORTH_A_CODEC = 1 << 15;
+
     /** Types by their class and components, in a class that keeps all of their loaders anyway. */
     private static final ClassValue<Map<List<Object>, ElementType<?>>> INTERNED = new ClassValue<>() {
         @Override
@@ -56,6 +59,10 @@ public final class ElementType<T> implements Specialized {
     private final int bytes;
     private final int alignment;
     private final int payload;
+    private volatile @Nullable ElementCodec codec;
+
+    /** How many elements of lists have gone by reflection. Threads may lose each other's counts. */
+    private int reflected;
 
     private ElementType(Class<T> javaClass, List<ElementType<?>> components, Loaders loaders) {
         this.key = List.of(javaClass, components);
@@ -229,6 +236,23 @@ public final class ElementType<T> implements Specialized {
         if (javaClass == Unknown.class) throw new NullPointerException(Unknown.STORED);
         Object[] values = RecordAccess.of(javaClass).split(javaClass.cast(value));
         for (int i = 0; i < values.length; i++) components.get(i).write(memory, offset + offsets[i], values[i]);
+    }
+
+    /** Whether a list of this size should go by the {@link #codec}. Those that are told no count towards a yes. */
+    public boolean codecPays(int size) {
+        if (codec != null || size >= WORTH_A_CODEC - reflected) return true;
+        reflected += size;
+        return false;
+    }
+
+    /** Does what {@link #read} and {@link #write} do, for many elements. Threads that race each make one. */
+    public ElementCodec codec() {
+        ElementCodec known = codec;
+        if (known == null) {
+            known = ElementCodec.generate(this);
+            codec = known;
+        }
+        return known;
     }
 
     @Override

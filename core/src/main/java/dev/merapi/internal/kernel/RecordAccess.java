@@ -1,5 +1,7 @@
 package dev.merapi.internal.kernel;
 
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
@@ -34,6 +36,28 @@ final class RecordAccess {
 
     static RecordAccess of(Class<?> type) {
         return BY_CLASS.get(type);
+    }
+
+    /** Reads a component of an {@code Object}, as a primitive or an {@code Object}. */
+    MethodHandle getter(int component) {
+        try {
+            return erased(MethodHandles.lookup().unreflectGetter(fields[component]));
+        } catch (IllegalAccessException e) {
+            throw new LinkageError("an opened field refused access", e);
+        }
+    }
+
+    /** Takes the components as the {@linkplain #getter getters} give them. */
+    MethodHandle constructor() {
+        try {
+            return erased(MethodHandles.lookup().unreflectConstructor(constructor));
+        } catch (IllegalAccessException e) {
+            throw new LinkageError("an opened constructor refused access", e);
+        }
+    }
+
+    private static MethodHandle erased(MethodHandle handle) {
+        return handle.asType(handle.type().erase());
     }
 
     Object[] split(Object record) {

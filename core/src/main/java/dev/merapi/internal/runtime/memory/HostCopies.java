@@ -1,6 +1,7 @@
 package dev.merapi.internal.runtime.memory;
 
 import static dev.merapi.error.ErrorCode.INVALID_VALUE;
+import static dev.merapi.error.ErrorCode.OUT_OF_MEMORY;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.internal.driver.Placement;
@@ -12,6 +13,7 @@ import dev.merapi.internal.runtime.queue.Sequencer;
 import dev.merapi.internal.runtime.queue.Use;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
 
 /** One queue's copies between users' memory and the host's segments, or other contexts. Callers are inside the gate. */
 public record HostCopies(Memories memories, Sequencer queue) {
@@ -38,11 +40,41 @@ public record HostCopies(Memories memories, Sequencer queue) {
         if (target.bytes() > 0) memories.staging.upload(queue, source, target, attempt);
     }
 
+    /** Copies after all that is queued, and waits for that. A failure leaves a part of the target written. */
+    public void upload(Outgoing source, Use target, Attempt attempt) {
+        attempt.hold(target);
+        memories.staging.uploadInChunks(queue, source, target, attempt);
+    }
+
     /** Copies after all that is queued, and waits for that. */
     public void download(Use source, MemorySegment target, Attempt attempt) {
+        beginRead(source, attempt);
+        if (source.bytes() > 0) memories.staging.download(queue, source.untracked(), target);
+    }
+
+    /** The same to a copy on the device, or null if that has no room for one. */
+    public @Nullable PrivateCopy downloadLater(Use source, Attempt attempt) {
+        queue.requireOpen();
+        beginRead(source, attempt);
+        Use copy;
+        try {
+            copy = memories.borrow(queue, source.bytes());
+        } catch (ComputeException e) {
+            if (e.code() != OUT_OF_MEMORY) throw e;
+            return null;
+        }
+        try {
+            queue.await(queue.submit(Copies.bytes(source.untracked(), copy)));
+            return new PrivateCopy(copy);
+        } catch (RuntimeException e) {
+            attempt.atEnd(copy.resource()::close);
+            throw e;
+        }
+    }
+
+    private void beginRead(Use source, Attempt attempt) {
         queue.await(queue.last());
         memories.queues.host.begin(source, queue, attempt);
-        if (source.bytes() > 0) memories.staging.download(queue, source.untracked(), target);
     }
 
     /** Queues a copy without waiting for the queue, by way of device memory that the runtime's own queue fills. */

@@ -19,12 +19,10 @@ import dev.merapi.internal.runtime.queue.Sequencer;
 import dev.merapi.internal.runtime.queue.UploadRing;
 import dev.merapi.internal.runtime.queue.Use;
 import java.lang.foreign.MemorySegment;
-import java.util.Arrays;
 import java.util.Deque;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,15 +30,14 @@ import org.jspecify.annotations.Nullable;
  * more than copying, so several threads pass chunks through a few pinned buffers that the context keeps.
  */
 public final class Staging {
-    private static final long CHUNK = 2 << 20;
+    static final long CHUNK = 2 << 20;
     private static final int CHUNKS_PER_WORKER = 2;
-    private static final int WORKERS = Math.min(16, Runtime.getRuntime().availableProcessors());
     private static final Thread STRANGER =
             Thread.ofVirtual().inheritInheritableThreadLocals(false).unstarted(() -> {});
 
     private final Heap heap;
     private final Queues queues;
-    private final Semaphore permits = new Semaphore(WORKERS);
+    private final Semaphore permits = new Semaphore(Crew.LARGEST);
     private final Deque<HostBuffer> idle = new ConcurrentLinkedDeque<>();
 
     Staging(Heap heap, Queues queues) {
@@ -64,22 +61,36 @@ public final class Staging {
             queue.uploadSmall(source, address -> Copies.upload(address, target), attempt);
             return;
         }
+        uploadInChunks(queue, outgoing(source), target, attempt);
+    }
+
+    /** Copies to memory that the attempt holds, and waits for that. */
+    void uploadInChunks(Sequencer queue, Outgoing source, Use target, Attempt attempt) {
         // A transfer that waited with buffers in hand would hold up those of other queues.
         queue.await(queue.submit(Batch.declaring(target), attempt));
         attempt.commit();
         Use placed = target.untracked();
-        if (direct)
+        if (Memory.of(placed).isDirect()) {
             placed.pinned(() -> copy("host to device", source, Devices.hostMemory(placed.address(), placed.bytes())));
-        else stage(source, (host, chunks, buffer) -> uploadChunks(queue, host, placed, chunks, buffer));
+        } else {
+            stage(source.chunks(), source.threads(), (turns, buffer) -> send(queue, source, placed, turns, buffer));
+        }
     }
 
     /** Copies memory that nothing writes any more, and waits for that. */
     void download(Sequencer queue, Use source, MemorySegment target) {
+        MemorySegment shared = shareable(target);
+        if (Memory.of(source).isDirect()) {
+            source.pinned(() ->
+                    copy("device to host", outgoing(Devices.hostMemory(source.address(), source.bytes())), shared));
+            return;
+        }
         // As in an upload, no buffer is taken before the queue is there.
-        if (!Memory.of(source).isDirect()) queue.await(queue.last());
-        if (Memory.of(source).isDirect())
-            source.pinned(() -> copy("device to host", Devices.hostMemory(source.address(), source.bytes()), target));
-        else stage(target, (host, chunks, buffer) -> downloadChunks(queue, source, host, chunks, buffer));
+        queue.await(queue.last());
+        stage(
+                Math.ceilDiv(target.byteSize(), CHUNK),
+                workersFor(target),
+                (turns, buffer) -> fetch(queue, source, shared, turns, buffer));
     }
 
     /** The same on the runtime's own queue. */
@@ -92,44 +103,35 @@ public final class Staging {
         }
     }
 
-    private MemorySegment copy(String kind, MemorySegment source, MemorySegment target) {
-        long start = System.nanoTime();
-        copy(source, target);
-        if (heap.core.isProfiled())
-            Profiler.onHost(heap.core.device.name(), new Activity.Copy(kind, source.byteSize()), start);
-        return target;
+    private static Outgoing outgoing(MemorySegment source) {
+        MemorySegment shared = shareable(source);
+        return new Outgoing(
+                source.byteSize(),
+                CHUNK,
+                workersFor(source),
+                (offset, chunk) -> MemorySegment.copy(shared, offset, chunk, 0, chunk.byteSize()));
     }
 
-    private static void copy(MemorySegment source, MemorySegment target) {
-        int workers = workersFor(source);
-        if (workers == 1) {
-            target.copyFrom(source);
-            return;
-        }
-        MemorySegment from = shareable(source);
-        MemorySegment to = shareable(target);
-        AtomicLong chunks = new AtomicLong();
-        inParallel(workers, () -> {
-            for (long at = chunks.getAndAdd(CHUNK); at < from.byteSize(); at = chunks.getAndAdd(CHUNK)) {
-                MemorySegment.copy(from, at, to, at, chunkAt(from, at));
-            }
-        });
+    private MemorySegment copy(String kind, Outgoing source, MemorySegment target) {
+        long start = System.nanoTime();
+        source.makeIn(target);
+        if (heap.core.isProfiled())
+            Profiler.onHost(heap.core.device.name(), new Activity.Copy(kind, source.bytes()), start);
+        return target;
     }
 
     private interface Worker {
         /** Takes chunks until none is left. The buffer has room for two. */
-        void run(MemorySegment host, AtomicLong chunks, MemorySegment buffer);
+        void run(LongSupplier turns, MemorySegment buffer);
     }
 
-    private void stage(MemorySegment host, Worker worker) {
-        MemorySegment shared = shareable(host);
-        AtomicLong chunks = new AtomicLong();
-        inParallel(workersFor(host), () -> {
+    private void stage(long chunks, long threads, Worker worker) {
+        Crew.share(chunks, threads, turns -> {
             permits.acquireUninterruptibly();
             HostBuffer buffer = idle.pollFirst();
             try {
                 if (buffer == null) buffer = HostBuffer.allocate(heap, 2 * CHUNK);
-                worker.run(shared, chunks, buffer.bytes);
+                worker.run(turns, buffer.bytes);
             } finally {
                 if (buffer != null) idle.addFirst(buffer);
                 permits.release();
@@ -137,25 +139,26 @@ public final class Staging {
         });
     }
 
-    private static void uploadChunks(
-            Sequencer queue, MemorySegment source, Use target, AtomicLong chunks, MemorySegment buffer) {
+    private static void send(Sequencer queue, Outgoing source, Use target, LongSupplier turns, MemorySegment buffer) {
         try (InFlight previous = new InFlight(queue)) {
             long half = 0;
-            for (long at = chunks.getAndAdd(CHUNK); at < source.byteSize(); at = chunks.getAndAdd(CHUNK)) {
-                long bytes = chunkAt(source, at);
-                MemorySegment.copy(source, at, buffer, half, bytes);
+            for (long turn = turns.getAsLong(); turn >= 0; turn = turns.getAsLong()) {
+                long at = turn * source.chunk();
+                long bytes = source.bytesAt(at);
+                source.maker().make(at, buffer.asSlice(half, bytes));
                 previous.replaceWith(Copies.upload(buffer.address() + half, target.part(at, bytes)));
                 half ^= CHUNK;
             }
         }
     }
 
-    private static void downloadChunks(
-            Sequencer queue, Use source, MemorySegment target, AtomicLong chunks, MemorySegment buffer) {
+    private static void fetch(
+            Sequencer queue, Use source, MemorySegment target, LongSupplier turns, MemorySegment buffer) {
         long half = 0;
         long arrived = -1;
         try (InFlight previous = new InFlight(queue)) {
-            for (long at = chunks.getAndAdd(CHUNK); at < target.byteSize(); at = chunks.getAndAdd(CHUNK)) {
+            for (long turn = turns.getAsLong(); turn >= 0; turn = turns.getAsLong()) {
+                long at = turn * CHUNK;
                 previous.replaceWith(Copies.download(source.part(at, chunkAt(target, at)), buffer.address() + half));
                 half ^= CHUNK;
                 if (arrived >= 0) MemorySegment.copy(buffer, half, target, arrived, chunkAt(target, arrived));
@@ -200,19 +203,8 @@ public final class Staging {
         return Math.min(CHUNK, host.byteSize() - offset);
     }
 
-    private static int workersFor(MemorySegment host) {
-        return Math.clamp(host.byteSize() / (CHUNKS_PER_WORKER * CHUNK), 1, WORKERS);
-    }
-
-    /** Returns only when every worker has stopped. */
-    private static void inParallel(int workers, Runnable work) {
-        if (workers == 1) {
-            work.run();
-            return;
-        }
-        CompletableFuture<?>[] all = new CompletableFuture<?>[workers];
-        Arrays.setAll(all, _ -> Waits.fork(work));
-        Waits.join(CompletableFuture.allOf(all));
+    private static long workersFor(MemorySegment host) {
+        return host.byteSize() / (CHUNKS_PER_WORKER * CHUNK);
     }
 
     public static boolean isConfined(MemorySegment segment) {

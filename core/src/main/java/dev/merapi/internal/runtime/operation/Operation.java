@@ -11,7 +11,9 @@ import dev.merapi.internal.runtime.memory.Fills;
 import dev.merapi.internal.runtime.memory.HostCopies;
 import dev.merapi.internal.runtime.memory.Memories;
 import dev.merapi.internal.runtime.memory.Memory;
+import dev.merapi.internal.runtime.memory.Outgoing;
 import dev.merapi.internal.runtime.memory.Pool;
+import dev.merapi.internal.runtime.memory.PrivateCopy;
 import dev.merapi.internal.runtime.memory.RuntimeAllocation;
 import dev.merapi.internal.runtime.program.GridShape;
 import dev.merapi.internal.runtime.program.LambdaKernel;
@@ -318,6 +320,24 @@ public final class Operation implements Workspace, Encoder {
         try (var _ = memories.core.gate.enter()) {
             HostCopies copies = new HostCopies(memories, queue);
             copies.download(copies.extentOf(target, source, Access.READ), target, attempt);
+        }
+    }
+
+    /** As {@link #download}, but to a copy on the device that outlives the call; null if there is no room for one. */
+    public @Nullable PrivateCopy downloadLater(Pointer<?> source) {
+        await();
+        try (var _ = memories.core.gate.enter()) {
+            Use use = Extents.of(memories, source, source.length(), Access.READ);
+            return new HostCopies(memories, queue).downloadLater(use, attempt);
+        }
+    }
+
+    /** Writes a part of a new vector, and returns when all the bytes are there. */
+    public void upload(Outgoing source, Pointer<?> target) {
+        flush();
+        try (var _ = memories.core.gate.enter()) {
+            Use use = Extents.ofBytes(memories, target, source.bytes(), Access.OVERWRITE);
+            new HostCopies(memories, queue).upload(source, use, attempt);
         }
     }
 

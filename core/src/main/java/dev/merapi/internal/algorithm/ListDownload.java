@@ -1,0 +1,91 @@
+package dev.merapi.internal.algorithm;
+
+import dev.merapi.internal.kernel.ElementCodec;
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.runtime.memory.Crew;
+import dev.merapi.internal.runtime.memory.PrivateCopy;
+import dev.merapi.runtime.CommandQueue;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.ObjLongConsumer;
+
+/**
+ * Makes a list of elements on a device. Records' constructors are the user's code, so they run after the call, on a copy
+ * that it has made: on the host, or for a long list on the device, from where all cores fetch their chunks.
+ */
+final class ListDownload {
+    private ListDownload() {}
+
+    private sealed interface Copy {
+        /** Makes the elements, and frees the copy. */
+        Object[] unpack(ElementType<?> type);
+    }
+
+    private record OnHost(MemorySegment bytes, int size) implements Copy {
+        @Override
+        public Object[] unpack(ElementType<?> type) {
+            if (type.codecPays(size))
+                return inChunks(type, size, false, (chunk, at) -> chunk.copyFrom(bytes.asSlice(at, chunk.byteSize())));
+            Object[] elements = new Object[size];
+            for (int i = 0; i < size; i++) elements[i] = type.read(bytes, (long) i * type.bytes());
+            return elements;
+        }
+    }
+
+    private record OnDevice(PrivateCopy bytes, int size) implements Copy {
+        @Override
+        public Object[] unpack(ElementType<?> type) {
+            try (bytes) {
+                return inChunks(type, size, !isInitializingClass(), (chunk, at) -> bytes.read(at, chunk));
+            }
+        }
+    }
+
+    /** {@code elements} puts them in memory, and sees that they fit an array. */
+    @SuppressWarnings("unchecked") // The array holds only such elements, and the list never gives it out.
+    static <T> List<T> toList(CommandQueue queue, ElementType<T> type, Function<Call, Pointer<T>> elements) {
+        try (Arena arena = Arena.ofConfined()) {
+            Copy copy = Call.get(queue, call -> copyOf(call, elements.apply(call), arena));
+            return (List<T>) Collections.unmodifiableList(Arrays.asList(copy.unpack(type)));
+        }
+    }
+
+    private static Copy copyOf(Call call, Pointer<?> elements, Arena arena) {
+        int size = (int) elements.length();
+        PrivateCopy later = ListChunks.pay(elements.type(), size) ? call.work().downloadLater(elements) : null;
+        if (later != null) return new OnDevice(later, size);
+        MemorySegment bytes = ListChunks.whole(elements.type(), size, arena);
+        call.work().download(elements, bytes);
+        return new OnHost(bytes, size);
+    }
+
+    private static Object[] inChunks(
+            ElementType<?> type, int size, boolean onAllCores, ObjLongConsumer<MemorySegment> source) {
+        ElementCodec codec = type.codec();
+        Object[] elements = new Object[size];
+        int length = ListChunks.lengthFor(type);
+        Crew.share(Math.ceilDiv(size, length), onAllCores ? size / length : 1, turns -> {
+            byte[] chunk = new byte[Math.min(size, length) * type.bytes()];
+            for (long turn = turns.getAsLong(); turn >= 0; turn = turns.getAsLong()) {
+                int first = (int) turn * length;
+                int count = Math.min(length, size - first);
+                source.accept(
+                        MemorySegment.ofArray(chunk).asSlice(0, (long) count * type.bytes()),
+                        (long) first * type.bytes());
+                codec.unpack(chunk, count, elements, first);
+            }
+        });
+        return elements;
+    }
+
+    /** On another thread, a constructor that uses that class would wait for this one for ever. */
+    private static boolean isInitializingClass() {
+        return StackWalker.getInstance()
+                .walk(frames -> frames.anyMatch(frame -> frame.getMethodName().equals("<clinit>")));
+    }
+}
