@@ -19,6 +19,9 @@ import java.util.function.ObjLongConsumer;
  * that it has made: on the host, or for a long list on the device, from where all cores fetch their chunks.
  */
 final class ListDownload {
+    /** So many elements at a time go into a new array first. A store into the old one would cost G1 a fence each. */
+    private static final int RUN = 1 << 10;
+
     private ListDownload() {}
 
     private sealed interface Copy {
@@ -77,7 +80,10 @@ final class ListDownload {
                 source.accept(
                         MemorySegment.ofArray(chunk).asSlice(0, (long) count * type.bytes()),
                         (long) first * type.bytes());
-                codec.unpack(chunk, count, elements, first);
+                for (int done = 0; done < count; done += RUN) {
+                    Object[] run = codec.unpack(chunk, done, Math.min(RUN, count - done));
+                    System.arraycopy(run, 0, elements, first + done, run.length);
+                }
             }
         });
         return elements;

@@ -21,8 +21,8 @@ public abstract class ElementCodec {
      */
     public abstract boolean pack(List<?> elements, int from, int count, byte[] bytes);
 
-    /** Reads the first elements of an array, and throws what their constructors do. */
-    public abstract void unpack(byte[] bytes, int count, Object[] elements, int from);
+    /** Reads some elements of an array, and throws what their constructors do. */
+    public abstract Object[] unpack(byte[] bytes, int from, int count);
 
     /** Only the codec refers to its class, so that is unloaded with the type. */
     static ElementCodec generate(ElementType<?> type) {
@@ -69,9 +69,11 @@ public abstract class ElementCodec {
         }
 
         @Override
-        public void unpack(byte[] bytes, int count, Object[] elements, int from) {
+        public Object[] unpack(byte[] bytes, int from, int count) {
             try {
-                for (int i = 0; i < count; i++) elements[from + i] = (Object) READER.invokeExact(bytes, i * BYTES);
+                Object[] elements = new Object[count];
+                for (int i = 0; i < count; i++) elements[i] = (Object) READER.invokeExact(bytes, (from + i) * BYTES);
+                return elements;
             } catch (RuntimeException | Error e) {
                 throw e;
             } catch (Throwable checked) {

@@ -47,16 +47,15 @@ class ElementCodecTest {
     private static void assertAgreesWithReflection(ElementType<?> type) {
         byte[] random = new byte[COUNT * type.bytes()];
         new SplittableRandom(1).nextBytes(random);
-        Object[] elements = new Object[COUNT + 1];
-        type.codec().unpack(random, COUNT, elements, 1);
+        Object[] elements = type.codec().unpack(random, 0, COUNT);
         byte[] expected = new byte[random.length];
         for (int i = 0; i < COUNT; i++) {
             Object element = type.read(MemorySegment.ofArray(random), (long) i * type.bytes());
-            assertThat(elements[i + 1]).isEqualTo(element);
+            assertThat(elements[i]).isEqualTo(element);
             type.write(MemorySegment.ofArray(expected), (long) i * type.bytes(), element);
         }
         byte[] packed = new byte[random.length];
-        assertThat(type.codec().pack(Arrays.asList(elements), 1, COUNT, packed)).isTrue();
+        assertThat(type.codec().pack(Arrays.asList(elements), 0, COUNT, packed)).isTrue();
         assertThat(packed).as("%s", type).isEqualTo(expected);
     }
 
@@ -92,7 +91,7 @@ class ElementCodecTest {
         ElementType<?> type = ElementType.of(Sneaky.class);
         byte[] bytes = new byte[type.bytes()];
         Throwable expected = assertThrows(IllegalStateException.class, () -> type.read(MemorySegment.ofArray(bytes), 0));
-        assertThat(assertThrows(IllegalStateException.class, () -> type.codec().unpack(bytes, 1, new Object[1], 0)))
+        assertThat(assertThrows(IllegalStateException.class, () -> type.codec().unpack(bytes, 0, 1)))
                 .hasMessage(expected.getMessage())
                 .hasRootCauseMessage("checked");
     }
@@ -134,8 +133,7 @@ class ElementCodecTest {
                 new SplittableRandom(1).nextBytes(random);
                 byte[] expected = new byte[random.length];
                 type.write(MemorySegment.ofArray(expected), 0, type.read(MemorySegment.ofArray(random), 0));
-                Object[] element = new Object[1];
-                type.codec().unpack(random, 1, element, 0);
+                Object[] element = type.codec().unpack(random, 0, 1);
                 byte[] packed = new byte[random.length];
                 assertThat(type.codec().pack(List.of(element), 0, 1, packed)).isTrue();
                 assertThat(packed).isEqualTo(expected);

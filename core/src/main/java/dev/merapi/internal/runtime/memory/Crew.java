@@ -71,7 +71,7 @@ public final class Crew {
         Turns turns = new Turns();
         try {
             worker.accept(turns);
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             fail(turns.latest, e);
         }
     }
