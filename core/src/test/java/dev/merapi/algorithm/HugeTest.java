@@ -13,6 +13,7 @@ import dev.merapi.kernel.DeviceComparator;
 import dev.merapi.runtime.Context;
 import dev.merapi.testing.OnEveryDevice;
 import java.util.List;
+import java.util.Map;
 
 /** More elements than 32 bits can count. The results are checked on the device, against formulas. */
 class HugeTest {
@@ -54,6 +55,22 @@ class HugeTest {
                 Keyed.Pairs<Boolean, Long> two = Keyed.runLengths(indices.map(i -> i > 0))) {
             assertTrue(singles.keys().contentEquals(cycle) && singles.values().contentEquals(cycle));
             assertHolds(List.of(1L, SIZE - 1), two.values(), "lengths");
+        } finally {
+            context.pool().trim(0);
+        }
+    }
+
+    @OnEveryDevice
+    void hashTablesTakeMoreRowsAndMoreKeysThanAnIntCounts(Context context) {
+        assumeRoom(context, 6);
+        DeviceRange<Long> indices = DeviceRange.counting(context, SIZE);
+        long many = (1L << 31) + 5;
+        try (DeviceMap<Boolean, Long> counts = indices.groupBy(i -> i > 1, _ -> 1L, Long::sum);
+                DeviceSet<Integer> set = indices.map(i -> (int) (i % many)).toSet()) {
+            assertEquals(Map.of(false, 2L, true, SIZE - 2), counts.toMap());
+            assertEquals(List.of(0L, 1L << 31, 1L << 32), indices.distinctBy(i -> i >> 31).toList());
+            assertEquals(many, set.size());
+            assertEquals(many * (many - 1) / 2, set.elements().sumExact(Integer::toUnsignedLong));
         } finally {
             context.pool().trim(0);
         }

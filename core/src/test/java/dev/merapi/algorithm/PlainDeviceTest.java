@@ -9,6 +9,7 @@ import dev.merapi.internal.artifact.Target.Feature;
 import dev.merapi.internal.artifact.Targets;
 import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.runtime.Context;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -28,8 +29,17 @@ class PlainDeviceTest {
                 .run(source -> emitted.add(source.compile(PLAIN)), context -> {
                     EveryAlgorithmTest.runAll(context, Sample.INT, 5_003);
                     runTheRest(context);
+                    runQueries(context);
                 });
         assertThat(emitted).hasSizeGreaterThan(50);
+    }
+
+    private static void runQueries(Context context) {
+        int[] keys = Cases.random(5_003, 3000);
+        List<GroupTest.Row> rows =
+                Arrays.stream(keys).mapToObj(key -> new GroupTest.Row(key, key % 7)).toList();
+        GroupTest.assertBest(context, rows);
+        GroupTest.assertGroups(context, GroupTest.Row.class, rows, row -> row, row -> 1L << 31 + row.value(), Long::sum);
     }
 
     private static void runTheRest(Context context) {

@@ -1,9 +1,11 @@
 package dev.merapi.internal.primitive.hash;
 
 import dev.merapi.internal.kernel.AtomicKind;
+import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.Leaves;
 import dev.merapi.internal.kernel.Scalar;
+import dev.merapi.internal.kernel.Space;
 import dev.merapi.internal.kernel.Specialized;
 import java.util.Arrays;
 import java.util.List;
@@ -58,9 +60,22 @@ record AtomicCells<V>(Slots slots, Kinds<V> kinds) implements Cells<V> {
             AtomicKind kind = kinds.byLeaf[leaf];
             long bits = Intrinsics.leaf(kinds.leaves, value, leaf);
             if (kind == AtomicKind.MIN || kind == AtomicKind.MAX) extend(slot, leaf, kind == AtomicKind.MAX, bits);
+            else if (kind == AtomicKind.ADD && isSplit(leaf)) addHalves(slot, offsetOf(leaf), bits);
             else slots.update(kind, slot, offsetOf(leaf), kinds.leaves.scalar(leaf), bits);
             return 0;
         });
+    }
+
+    /** In shared memory, hardware adds longs only by a loop of exchanges. */
+    private boolean isSplit(int leaf) {
+        return kinds.leaves.scalar(leaf) == Scalar.LONG && slots.memory().space() == Space.SHARED;
+    }
+
+    private void addHalves(long slot, int offset, long addend) {
+        long address = slots.field(slot, offset, ElementType.LONG).address();
+        int low = (int) Intrinsics.atomic(AtomicKind.ADD, Scalar.INT, Space.SHARED, address, addend);
+        int high = (int) ((addend + Integer.toUnsignedLong(low)) >>> Integer.SIZE);
+        if (high != 0) Intrinsics.atomic(AtomicKind.ADD, Scalar.INT, Space.SHARED, address + Integer.BYTES, high);
     }
 
     /**

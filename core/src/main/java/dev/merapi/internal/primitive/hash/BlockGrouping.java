@@ -32,7 +32,7 @@ record BlockGrouping<K, V>(Grouping<K, V> job, Plan plan) implements KernelBody 
     private static final int COUNTERS = 3;
 
     /** @param slotsLog the binary logarithm of the capacity of a block's table */
-    record Plan(int threads, int blocksPerUnit, int rows, int width, int slotsLog, int tilesPerRound)
+    record Plan(int threads, int blocksPerUnit, int rows, int width, int slotsLog, int probes, int tilesPerRound)
             implements Specialized {
         private static final int LEAST_SLOTS_LOG = 2;
         private static final int VECTOR_BYTES = 16;
@@ -53,6 +53,7 @@ record BlockGrouping<K, V>(Grouping<K, V> job, Plan plan) implements KernelBody 
                     perThread / width,
                     width,
                     Math.max(LEAST_SLOTS_LOG, Integer.SIZE - 1 - Integer.numberOfLeadingZeros(Math.max(1, slots))),
+                    keys instanceof RowKeys ? 2 : HashTuning.LOCAL_PROBES,
                     tuning.tilesPerRound());
         }
 
@@ -70,12 +71,14 @@ record BlockGrouping<K, V>(Grouping<K, V> job, Plan plan) implements KernelBody 
     }
 
     void launch(Workspace work) {
-        work.launch(plan.blocks(work.device(), job.count()), new BlockShape(plan.threads, Integer.getInteger("MB", 0)), 0, this);
+        long bytes = job.local().bytesFor(plan.capacity())
+                + job.merge().boxesFor(plan.capacity(), plan.threads) * job.merge().type().bytes();
+        work.launch(plan.blocks(work.device(), job.count()), new BlockShape(plan.threads, Integer.getInteger("MB", 0)), (int) bytes, this);
     }
 
     @Override
     public void run(KernelThread thread) {
-        Worker<K, V> worker = new Worker<>(job, plan, thread.globalIndex());
+        Worker<K, V> worker = new Worker<>(job, plan, thread);
         long wholeTiles = job.count() / plan.tileSize();
         long rest = wholeTiles * plan.tileSize();
         for (long row = rest + thread.globalIndex(); row < job.count(); row += thread.globalSize())
@@ -110,17 +113,15 @@ record BlockGrouping<K, V>(Grouping<K, V> job, Plan plan) implements KernelBody 
         private int missedBefore;
         private int takenBefore;
 
-        Worker(Grouping<K, V> job, Plan plan, long thread) {
+        Worker(Grouping<K, V> job, Plan plan, KernelThread thread) {
             this.job = job;
             this.plan = plan;
             Merge<V> merge = job.merge();
-            int bytes = (plan.capacity() + Slots.EXTRA) * job.local().slotBytes();
-            this.slots = new Slots(Threads.shared(ElementType.BYTE, bytes), plan.capacity(), job.local());
-            Pointer<V> boxes = merge.isBoxed()
-                    ? Threads.shared(merge.type(), (int) merge.boxesFor(plan.capacity(), plan.threads))
-                    : job.boxes();
+            this.slots = new Slots(Pointer.of(thread.dynamicShared(byte.class)), plan.capacity(), job.local());
+            long slotBytes = (plan.capacity() + Slots.EXTRA) * (long) job.local().slotBytes();
+            Pointer<V> boxes = slots.memory().plus(slotBytes).as(merge.type());
             this.cells = merge.cells(slots, boxes, Threads.index());
-            this.target = job.cells(thread);
+            this.target = job.cells(thread.globalIndex());
             this.counters = Threads.shared(ElementType.INT, COUNTERS);
             for (int slot = Threads.index(); slot <= plan.capacity(); slot += plan.threads) {
                 job.draft().keys().clear(slots, slot);
@@ -138,19 +139,28 @@ record BlockGrouping<K, V>(Grouping<K, V> job, Plan plan) implements KernelBody 
         void add(@Nullable Pair<K, V> entry, long row) {
             if (entry == null) return;
             Keys.Sought key = job.draft().keys().seek(entry.key(), row);
-            int mask = plan.capacity() - 1;
             int home = (int) (key.hash(job.draft().seed()) >>> (Long.SIZE - plan.slotsLog));
-            int slot = key.isApart() ? plan.capacity() : (home + copy) & mask;
-            int last = (slot + (HashTuning.LOCAL_PROBES - 1) * STEP) & mask;
-            int verdict;
-            while ((verdict = key.claim(slots, slot)) == Keys.OTHER && slot != last) slot = (slot + STEP) & mask;
-            if (verdict == Keys.FREE) Threads.add(counters, TAKEN, 1);
+            Stop stop = probe(key, key.isApart() ? plan.capacity() : (home + copy) & (plan.capacity() - 1), plan.probes);
+            int verdict = stop.verdict;
+            if (verdict == Keys.FREE) {
+                verdict = key.claim(slots, stop.slot);
+                if (verdict == Keys.FREE) Threads.add(counters, TAKEN, 1);
+            }
             if (verdict != Keys.OTHER) {
-                cells.add(slot, verdict == Keys.FREE, entry.value());
+                cells.add(stop.slot, verdict == Keys.FREE, entry.value());
                 return;
             }
             missed++;
             if (!gaveUp) gaveUp = !job.draft().add(key, target, entry.value());
+        }
+
+        private record Stop(int slot, int verdict) {}
+
+        /** It is written out, since a loop of atomic loads would have to look for faults. */
+        private Stop probe(Keys.Sought key, int slot, int probes) {
+            int verdict = key.look(slots, slot);
+            if (probes == 1 || verdict != Keys.OTHER) return new Stop(slot, verdict);
+            return probe(key, (slot + STEP) & (plan.capacity() - 1), probes - 1);
         }
 
         /** Gives false, in all threads, if the draft is too small. */

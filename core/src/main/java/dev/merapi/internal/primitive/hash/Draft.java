@@ -49,7 +49,7 @@ record Draft<K>(
         long slot = slots.start(key, key.hash(seed));
         int verdict;
         for (long steps = 1; (verdict = key.claim(slots, slot)) == Keys.OTHER; steps++) {
-            if (steps % STEPS_PER_LOOK == 0) {
+            if ((steps & (STEPS_PER_LOOK - 1)) == 0) {
                 if (steps >= patience) count(AtomicKind.MAX, mostTaken + 1);
                 if (isTooSmall()) return false;
             }

@@ -67,9 +67,10 @@ final class PackedKeys<K> implements Keys<K>, Specialized {
 
     @Override
     public Sought seek(K key, long row) {
-        if (isMarked()) return words(0, index -> asWord(partOf(key, index) | 1L << share), false);
-        long difference = asWord(partOf(key, 0) ^ APART);
-        return words(0, _ -> difference == 0 ? 1 : difference, difference == 0);
+        if (isMarked()) return words(0, index -> partOf(key, index) | 1L << share, false);
+        long difference = partOf(key, 0) ^ APART;
+        boolean apart = word == Scalar.INT ? (int) difference == 0 : difference == 0;
+        return words(0, _ -> apart ? 1 : difference, apart);
     }
 
     @Override
@@ -80,10 +81,6 @@ final class PackedKeys<K> implements Keys<K>, Specialized {
     private Words words(int index, IntToLongFunction bits, boolean apart) {
         Words rest = index + 1 < words ? words(index + 1, bits, apart) : null;
         return new Words(word, index * word.bytes(), bits.applyAsLong(index), apart, rest);
-    }
-
-    private long asWord(long bits) {
-        return word == Scalar.INT ? (int) bits : bits;
     }
 
     /** The key's bits that go into one word, and perhaps some of the next word's above them. */
@@ -141,17 +138,21 @@ final class PackedKeys<K> implements Keys<K>, Specialized {
         @Override
         public int look(Slots slots, long slot) {
             long seen = slots.read(slot, offset, word);
-            if (seen != bits) return seen == 0 ? FREE : OTHER;
+            if (!is(seen, bits)) return is(seen, 0) ? FREE : OTHER;
             return rest == null ? FOUND : rest.look(slots, slot);
         }
 
         @Override
         public int claim(Slots slots, long slot) {
             long seen = slots.read(slot, offset, word);
-            if (seen == 0) seen = slots.take(slot, offset, word, bits);
-            if (seen != 0 && seen != bits) return OTHER;
+            if (is(seen, 0)) seen = slots.take(slot, offset, word, bits);
+            if (!is(seen, 0) && !is(seen, bits)) return OTHER;
             if (rest != null) return rest.claim(slots, slot);
-            return seen == 0 ? FREE : FOUND;
+            return is(seen, 0) ? FREE : FOUND;
+        }
+
+        private boolean is(long a, long b) {
+            return word == Scalar.INT ? (int) a == (int) b : a == b;
         }
     }
 }

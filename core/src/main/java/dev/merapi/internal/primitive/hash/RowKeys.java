@@ -92,17 +92,18 @@ record RowKeys<K>(Kind<K> kind, @Nullable Source<K> input) implements Keys<K> {
         public int claim(Slots slots, long slot) {
             long seen = slots.read(slot, 0, keys.word());
             if (seen == 0) seen = slots.take(slot, 0, keys.word(), mark);
-            int verdict = seen == mark ? FOUND : judge(slots, slot, seen);
-            if (verdict == FOUND && mark < seen) {
+            return judge(slots, slot, seen);
+        }
+
+        /** While the table is being filled, an earlier row of a key also takes the place of a later one. */
+        private int judge(Slots slots, long slot, long seen) {
+            if (seen == 0) return FREE;
+            if (!key.equals(keys.keyOf(slots, slot, seen))) return OTHER;
+            if (keys.input != null && mark < seen) {
                 if (slots.form().contended()) slots.update(AtomicKind.MIN, slot, 0, keys.word(), mark);
                 else slots.write(slot, 0, keys.word(), mark);
             }
-            return verdict;
-        }
-
-        private int judge(Slots slots, long slot, long seen) {
-            if (seen == 0) return FREE;
-            return key.equals(keys.keyOf(slots, slot, seen)) ? FOUND : OTHER;
+            return FOUND;
         }
     }
 }

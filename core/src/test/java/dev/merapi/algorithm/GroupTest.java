@@ -1,0 +1,265 @@
+package dev.merapi.algorithm;
+
+import static dev.merapi.testing.Refusals.assertRefused;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.compile.Anatomies;
+import dev.merapi.internal.kernel.AtomicKind;
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.runtime.RuntimeContext;
+import dev.merapi.internal.runtime.device.Counters;
+import dev.merapi.kernel.DeviceBinaryOperator;
+import dev.merapi.kernel.DeviceFunction;
+import dev.merapi.runtime.Context;
+import dev.merapi.testing.OnEveryDevice;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.function.IntUnaryOperator;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Groups, maps and sets, beside {@link Collectors#toMap}. */
+class GroupTest {
+    record Row(int key, int value) {}
+
+    record Mixed(boolean flag, long id, char letter, float weight, byte small, double part) {}
+
+    record Measures(long count, int least, long most, float low, double high, double sum, int bits) {
+        static Measures of(Row row) {
+            float real = row.key % 11 == 0 && row.value % 3 == 0 ? Float.NaN : row.value % 3 * (row.value < 0 ? 0f : 1f);
+            return new Measures((1L << 31) + row.value, row.value, -row.value, real, real, row.value % 9, row.value);
+        }
+
+        Measures plus(Measures other) {
+            return new Measures(
+                    count + other.count,
+                    least < other.least ? least : other.least,
+                    Math.max(most, other.most),
+                    Math.min(low, other.low),
+                    Math.max(high, other.high),
+                    sum + other.sum,
+                    bits ^ other.bits);
+        }
+    }
+
+    /** The greatest value, with a count that is no sum of atomics. */
+    record Best(int value, short rows, long squares) {
+        Best plus(Best other) {
+            return new Best(Math.max(value, other.value), (short) (rows + other.rows), squares + other.squares);
+        }
+    }
+
+    /** Equal by its last digits alone. */
+    record Loose(int number) {
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Loose that && that.number % 1000 == number % 1000;
+        }
+
+        @Override
+        public int hashCode() {
+            return number % 4;
+        }
+    }
+
+    record Long5(long a, long b, long c, long d, double e) {}
+
+    /** One key, a few, more than a block's table holds, all different, skewed, and multiples of 2^20. */
+    private static List<List<Row>> tables(Context context) {
+        int size = Cases.large(context);
+        SplittableRandom random = new SplittableRandom(1);
+        return Stream.<IntUnaryOperator>of(
+                        _ -> 0,
+                        _ -> random.nextInt(4),
+                        _ -> random.nextInt(size / 10),
+                        i -> size - i,
+                        _ -> (int) Math.exp(random.nextDouble(Math.log(size))),
+                        i -> i << 20)
+                .map(key -> IntStream.range(0, size)
+                        .mapToObj(i -> new Row(key.applyAsInt(i), random.nextInt(-1000, 1000)))
+                        .toList())
+                .toList();
+    }
+
+    static <T, K, V> void assertGroups(
+            Context context,
+            Class<T> type,
+            List<T> rows,
+            DeviceFunction<T, K> key,
+            DeviceFunction<T, V> value,
+            DeviceBinaryOperator<V> merge) {
+        Map<K, V> expected = rows.stream().collect(Collectors.toMap(key::apply, value::apply, merge::apply));
+        try (DeviceVector<T> data = DeviceVector.of(context, type, rows);
+                DeviceMap<K, V> map = data.groupBy(key, value, merge)) {
+            assertEquals(expected.size(), map.size());
+            assertEquals(expected, map.toMap());
+        }
+    }
+
+    static void assertSums(Context context, List<Row> rows) {
+        assertGroups(context, Row.class, rows, Row::key, Row::value, Integer::sum);
+    }
+
+    static void assertBest(Context context, List<Row> rows) {
+        assertGroups(
+                context,
+                Row.class,
+                rows,
+                row -> (long) row.key << 29,
+                row -> new Best(row.value, (short) 1, (long) row.value * row.value),
+                Best::plus);
+    }
+
+    @OnEveryDevice
+    void sumsHoldForEverySpreadOfKeys(Context context) {
+        for (List<Row> rows : tables(context)) assertSums(context, rows);
+        for (int size : List.of(0, 1, 130)) assertSums(context, tables(context).get(3).subList(0, size));
+    }
+
+    @OnEveryDevice
+    void aMergeWithNoAtomicsLosesNoValue(Context context) {
+        for (List<Row> rows : tables(context).subList(0, 5)) assertBest(context, rows);
+    }
+
+    @OnEveryDevice
+    void atomicsKeepJavasCarriesNansAndSignedZeros(Context context) {
+        for (List<Row> rows : tables(context).subList(1, 3))
+            assertGroups(context, Row.class, rows, Row::key, Measures::of, Measures::plus);
+    }
+
+    @Test
+    void theCompilerSeesWhichMergesAreAtomics() {
+        assertThat(Anatomies.of(ElementType.of(Measures.class), Measures::plus).atomics())
+                .map(Enum::name)
+                .containsExactly("ADD", "MIN", "MAX", "MIN", "MAX", "ADD", "XOR");
+        assertThat(Anatomies.of(ElementType.INT, (a, b) -> b >= a ? b : a).atomics())
+                .containsExactly(AtomicKind.MAX);
+        for (DeviceBinaryOperator<Long> other : List.<DeviceBinaryOperator<Long>>of(
+                Math::addExact, (a, b) -> a + b + 1, (a, b) -> a * b, (a, _) -> a + a, (a, b) -> a < 0 ? a : b)) {
+            assertNull(Anatomies.of(ElementType.LONG, other).atomics());
+        }
+        assertNull(Anatomies.of(ElementType.of(Row.class), (a, b) -> new Row(a.key + b.value, a.value + b.key))
+                .atomics());
+        assertNull(Anatomies.of(ElementType.of(float.class), (a, b) -> a < b ? a : b)
+                .atomics());
+    }
+
+    @OnEveryDevice
+    void noKeyIsReservedAndFloatsCompareAsTheirBoxesDo(Context context) {
+        // The last is the key that the table sets apart.
+        long apart = 0xA24BAED4963EE407L;
+        long[] special = {0, -1, 1, Long.MIN_VALUE, Long.MAX_VALUE, 0x7FF8000000000001L, 0xFFF0000000000123L, apart};
+        List<Long> bits = IntStream.range(0, 700)
+                .mapToObj(i -> special[i % special.length] ^ (i % 3 == 0 ? 1 : 0))
+                .toList();
+        assertGroups(context, long.class, bits, Double::longBitsToDouble, _ -> 1, Integer::sum);
+        assertSums(context, bits.stream().map(x -> new Row(x.intValue(), 1)).toList());
+        assertGroups(
+                context,
+                long.class,
+                bits,
+                x -> new Mixed(x < 0, x, (char) ~x, Float.intBitsToFloat((int) (x >> 32)), x.byteValue(), -0.0 * x),
+                _ -> 1,
+                Integer::sum);
+    }
+
+    @OnEveryDevice
+    void largeKeysAreWhole(Context context) {
+        assertGroups(
+                context,
+                Row.class,
+                tables(context).get(4),
+                row -> new Long5(1, row.key & 1, 3, row.key >> 1, Double.NaN),
+                Row::value,
+                Math::max);
+    }
+
+    @OnEveryDevice
+    void aKeysOwnEqualsCountsAndTheFirstOfEqualKeysStays(Context context) {
+        List<Integer> numbers = Cases.boxed(Cases.random(600, 5000));
+        Map<Loose, Integer> expected = numbers.stream().collect(Collectors.toMap(Loose::new, _ -> 1, Integer::sum));
+        try (DeviceVector<Integer> data = DeviceVector.of(context, int.class, numbers);
+                DeviceMap<Loose, Integer> map = data.groupBy(Loose::new, _ -> 1, Integer::sum)) {
+            Map<Loose, Integer> found = map.toMap();
+            assertEquals(expected, found);
+            assertThat(found.keySet())
+                    .map(Loose::number)
+                    .containsExactlyInAnyOrderElementsOf(
+                            expected.keySet().stream().map(Loose::number).toList());
+            Loose alike = new Loose(numbers.getFirst() + 7000);
+            assertEquals(expected.get(alike), map.get(alike));
+        }
+    }
+
+    @OnEveryDevice
+    void aMergeThatThrowsIsThrownAndHoldsNobodyUp(Context context) {
+        DeviceRange<Long> rows = DeviceRange.counting(context, Cases.large(context));
+        for (long keys : new long[] {1, 600, Long.MAX_VALUE}) {
+            Supplier<DeviceMap<Long, Long>> group = () -> rows.groupBy(i -> i % keys, _ -> 1L << 61, Math::addExact);
+            if (keys < rows.size()) assertThrows(ArithmeticException.class, group::get);
+            else group.get().close();
+        }
+    }
+
+    @OnEveryDevice
+    void mapsAndSetsAreReadInLambdasAndOnTheHost(Context context) {
+        Map<Row, Double> prices = Map.of(new Row(0, 0), 1.5, new Row(-1, 7), -0.0, new Row(7, -1), Double.NaN);
+        List<Row> rows = List.of(new Row(7, -1), new Row(1, 1), new Row(0, 0), new Row(-1, 7), new Row(1, 1));
+        DeviceVector<Row> data = DeviceVector.of(context, Row.class, rows);
+        DeviceMap<Row, Double> map = DeviceMap.of(context, Row.class, double.class, prices);
+        DeviceSet<Row> set = data.filter(row -> row.key != 0).toSet();
+        DeviceRange<Double> priced = data.map(row -> set.contains(row) ? map.getOrDefault(row, 9.0) : map.size());
+        try (data;
+                map;
+                set) {
+            assertEquals(List.of(Double.NaN, 9.0, 3.0, -0.0, 9.0), priced.toList());
+            assertEquals(1.5, map.get(new Row(0, 0)));
+            assertNull(map.get(new Row(1, 1)));
+            assertTrue(map.containsKey(new Row(-1, 7)));
+            assertThat(set.elements().toList()).containsExactlyInAnyOrder(rows.get(0), rows.get(1), rows.get(3));
+            assertThat(map.entries().toList())
+                    .containsExactlyInAnyOrderElementsOf(prices.entrySet().stream()
+                            .map(entry -> new DeviceMap.Entry<>(entry.getKey(), entry.getValue()))
+                            .toList());
+            assertThrows(NullPointerException.class, () -> map.get(null));
+            assertRefused(
+                    ErrorCode.UNSUPPORTED_CODE,
+                    () -> data.map(_ -> map.toMap().size()).toList(),
+                    "toMap works only on the host");
+            map.close();
+            assertEquals(3, map.size());
+            assertThrows(IllegalStateException.class, priced::toList);
+            assertThrows(IllegalStateException.class, map::toMap);
+        }
+    }
+
+    @OnEveryDevice
+    void aMapWithEqualKeysIsRefused(Context context) {
+        Map<Row, Double> twice = new IdentityHashMap<>();
+        for (int i = 0; i < 2; i++) twice.put(new Row(1, 1), 0.5 * i);
+        assertRefused(
+                ErrorCode.INVALID_VALUE, () -> DeviceMap.of(context, Row.class, double.class, twice), "differ by equals");
+    }
+
+    @OnEveryDevice
+    void memoryFollowsTheNumberOfKeys(Context context) {
+        long few = Cases.isSimulated(context) ? 1 << 10 : 1 << 22;
+        long[] bytes = new long[2];
+        for (int i = 0; i < bytes.length; i++) {
+            Counters before = RuntimeContext.of(context).counters();
+            DeviceRange.counting(context, few << (2 * i)).map(x -> x % 100).toSet().close();
+            bytes[i] = RuntimeContext.of(context).counters().since(before).scratchBytes();
+        }
+        assertThat(bytes[1] - bytes[0]).isLessThan(few);
+    }
+}
