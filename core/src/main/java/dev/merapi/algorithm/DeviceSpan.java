@@ -88,14 +88,18 @@ public sealed interface DeviceSpan<T> extends DeviceRange<T> permits DeviceVecto
 
     /**
      * Sorts stably. Orders that are made only with {@link DeviceComparator#naturalOrder()}, {@link
-     * DeviceComparator#reverseOrder()}, {@link DeviceComparator#comparing comparing} and {@link
-     * DeviceComparator#reversed() reversed}, and that end in a primitive, get a radix sort, which is several times as
-     * fast as the merge sort that all others get.
+     * DeviceComparator#reverseOrder()}, {@link DeviceComparator#comparing comparing}, {@link
+     * DeviceComparator#thenComparing(DeviceComparator) thenComparing} and {@link DeviceComparator#reversed() reversed},
+     * and that end in primitives, get a radix sort, which is several times as fast as the merge sort that all others get.
      *
      * {@snippet :
      * prices.sort(DeviceComparator.reverseOrder());
      * book.sort(DeviceComparator.comparing(Trade::price).reversed());
+     * book.sort(DeviceComparator.comparing(Trade::account).thenComparing(Trade::quantity));
      * }
+     *
+     * <p>A chain of keys gets the merge sort where that is faster: for few elements, or for keys in which many bytes vary.
+     * So does one with a later key that could throw, such as a lookup, which is then asked only among ties.
      *
      * <p>A comparator that is no order, or that throws, leaves the same elements in an unspecified order. So does a key
      * that throws.

@@ -1,5 +1,6 @@
 package dev.merapi.kernel;
 
+import dev.merapi.internal.kernel.ChainedOrder;
 import dev.merapi.internal.kernel.KeyOrder;
 import dev.merapi.internal.kernel.NaturalOrder;
 import dev.merapi.internal.kernel.ReversedOrder;
@@ -24,10 +25,7 @@ public interface DeviceComparator<T> extends Serializable {
     /** {@return this order, with ties decided by {@code other}} */
     default DeviceComparator<T> thenComparing(DeviceComparator<? super T> other) {
         Objects.requireNonNull(other, "other");
-        return (a, b) -> {
-            int order = compare(a, b);
-            return order != 0 ? order : other.compare(a, b);
-        };
+        return new ChainedOrder<>(this, other);
     }
 
     /** {@return this order, with ties decided by the natural order of a key} */

@@ -4,9 +4,11 @@ import dev.merapi.algorithm.DeviceRange;
 import dev.merapi.algorithm.Extremes;
 import dev.merapi.algorithm.Indexed;
 import dev.merapi.internal.primitive.IndirectSort;
+import dev.merapi.internal.primitive.Pair;
 import dev.merapi.kernel.DeviceBinaryOperator;
 import dev.merapi.kernel.DeviceComparator;
 import dev.merapi.kernel.DeviceFunction;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 
@@ -35,15 +37,36 @@ final class Extremum {
     private static <T> Optional<Indexed<T>> find(
             LazyRange<T> range, DeviceComparator<? super T> order, boolean greatest) {
         Objects.requireNonNull(order, "order");
-        DeviceFunction<T, Long> key = range instanceof Span && range.type().bytes() > IndirectSort.DIRECT_BYTES
-                ? Ordering.<T>of(order, range.type()).key()
-                : null;
-        if (key == null) return indexed(range).reduce(choice(order, greatest));
-        return Call.get(
-                range.queue(),
-                call -> indexed(Ranges.mapped(range, key))
-                        .reduce(call, Extremum.<Long>choice(Long::compareUnsigned, greatest))
-                        .map(winner -> new Indexed<>(winner.index(), range.at(call, winner.index()))));
+        List<RadixKey<T>> words = range instanceof Span && range.type().bytes() > IndirectSort.DIRECT_BYTES
+                ? RadixKey.words(Ordering.<T>sparing(order, range.type()).keys())
+                : List.of();
+        if (words.isEmpty() || words.size() * Long.BYTES > IndirectSort.DIRECT_BYTES)
+            return indexed(range).reduce(choice(order, greatest));
+        return byKey(range, words.getFirst().bits(), Long::compareUnsigned, words.subList(1, words.size()), greatest);
+    }
+
+    /** Each of the further words is first paired with the key. */
+    private static <T, K> Optional<Indexed<T>> byKey(
+            LazyRange<T> range,
+            DeviceFunction<T, K> key,
+            DeviceComparator<K> order,
+            List<RadixKey<T>> further,
+            boolean greatest) {
+        if (further.isEmpty()) {
+            return Call.get(
+                    range.queue(),
+                    call -> indexed(Ranges.mapped(range, key))
+                            .reduce(call, Extremum.<K>choice(order, greatest))
+                            .map(winner -> new Indexed<>(winner.index(), range.at(call, winner.index()))));
+        }
+        DeviceFunction<T, Long> next = further.getFirst().bits();
+        return byKey(
+                range,
+                element -> new Pair<>(key.apply(element), next.apply(element)),
+                DeviceComparator.<Pair<K, Long>, K>comparing(Pair::key, order)
+                        .thenComparing((a, b) -> Long.compareUnsigned(a.value(), b.value())),
+                further.subList(1, further.size()),
+                greatest);
     }
 
     private static <T> DeviceBinaryOperator<Indexed<T>> choice(DeviceComparator<? super T> order, boolean greatest) {

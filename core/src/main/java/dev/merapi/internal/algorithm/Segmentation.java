@@ -87,7 +87,7 @@ public final class Segmentation {
             Call call, DeviceSpan<T> values, DeviceRange<? extends Number> offsets, DeviceComparator<? super T> order) {
         Destination<T> target =
                 Destination.of(values).apartFrom(LazyRange.of(offsets).whole());
-        Ordering<T> ordering = Ordering.of(order, target.stored().type());
+        Ordering<T> ordering = Ordering.sparing(order, target.stored().type());
         long segments = segmentsOf(offsets);
         Stored<Long> starts = call.scratch(ElementType.LONG, segments + 1);
         Offsets checked = check(call, offsets, starts, target.size());
@@ -95,10 +95,10 @@ public final class Segmentation {
         Stored<T> data = call.writes(target, Access.UPDATE);
         boolean few = segments <= Math.max(FEW_SEGMENTS, target.size() / LONG_SEGMENT);
         if (call.primitives().sortsSegments(data.type(), checked) && !(few && checked.longest() >= LONG_SEGMENT)) {
-            DeviceFunction<T, Long> key = ordering.key();
+            RadixKey<T> key = ordering.word();
             if (key != null && checked.longest() >= INDIRECT_SEGMENT && IndirectSort.suits(data.type(), data.size()))
-                sortIndirectly(call, data, starts, checked, KeyBits.narrowest(key, ordering.keyBytes()));
-            else call.primitives().sortSegments(data, checked, order, key);
+                sortIndirectly(call, data, starts, checked, key.narrowest());
+            else call.primitives().sortSegments(data, checked, order, key == null ? null : key.bits());
         } else if (few) {
             long[] bounds = new long[(int) segments + 1];
             call.work().receive(starts.pointer(), MemorySegment.ofArray(bounds));
@@ -151,7 +151,8 @@ public final class Segmentation {
                         index -> tags.put(
                                 index, narrow.apply(offsets.startsUpTo(offsets.start(0) + index, 1, segments) - 1)));
         Columns<I, T> tagged = Columns.of(tags, data);
-        if (ordering.key() == null) {
+        RadixPlan<Pair<I, T>> plan = ordering.<Pair<I, T>>by(Pair::value).plan(call, tagged, count);
+        if (plan == null) {
             // No element ever leaves its segment, so a comparator that is no order, or that faults, moves none out.
             DeviceComparator<? super T> order = ordering.order();
             call.part(() -> call.primitives().mergeSort(tagged, count, (a, b) -> {
@@ -160,7 +161,7 @@ public final class Segmentation {
             }));
             return;
         }
-        call.part(() -> ordering.<Pair<I, T>>by(Pair::value).sort(call, tagged, count));
+        call.part(plan::run);
         int tagBytes = Math.ceilDiv(Long.SIZE - Long.numberOfLeadingZeros(segments - 1), Byte.SIZE);
         call.part(() ->
                 call.primitives().radixSort(tagged, count, pair -> pair.key().longValue(), tagBytes));

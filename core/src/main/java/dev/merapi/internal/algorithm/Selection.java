@@ -102,11 +102,14 @@ record Selection<T>(Call call, Source<T> in, long size, ElementType<T> type, Ord
     }
 
     private void sort(Columns<T, Long> candidates, long count, DeviceComparator<Pair<T, Long>> ranking) {
-        if (count < RADIX_CANDIDATES || ordering.key() == null) {
+        RadixPlan<Pair<T, Long>> plan = count < RADIX_CANDIDATES
+                ? null
+                : ordering.<Pair<T, Long>>by(Pair::key).plan(call, candidates, count);
+        if (plan == null) {
             call.primitives().mergeSort(candidates, count, ranking);
             return;
         }
         call.part(() -> call.primitives().radixSort(candidates, count, Pair::value, Long.BYTES));
-        call.part(() -> ordering.<Pair<T, Long>>by(Pair::key).sort(call, candidates, count));
+        call.part(plan::run);
     }
 }

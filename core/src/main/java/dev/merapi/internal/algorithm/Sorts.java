@@ -41,7 +41,7 @@ public final class Sorts {
         Operand<T> in = call.reads(range.whole());
         long size = in.size();
         Destination<Long> out = Destination.of(target).sized(size).apartFrom(in);
-        Ordering<T> ordering = Ordering.of(order, range.type());
+        Ordering<T> ordering = size == 1 ? Ordering.sparing(order, range.type()) : Ordering.of(order, range.type());
         if (size == 0) return;
         Source<Long> sorted = size <= Integer.MAX_VALUE
                 ? sortedIndices(call, in, range.type(), ordering, ElementType.INT, Long::intValue)
@@ -49,7 +49,7 @@ public final class Sorts {
         call.transform(sorted, size, call.writes(out, Access.OVERWRITE));
     }
 
-    /** The indices travel in a narrow type, and with them only the radix keys if there are such. */
+    /** The indices travel in a narrow type, and with them only the radix keys if those fit a long. */
     private static <T, I extends Number> Source<Long> sortedIndices(
             Call call,
             Operand<T> in,
@@ -59,10 +59,10 @@ public final class Sorts {
             DeviceFunction<Long, I> narrow) {
         Stored<I> indices = call.scratch(indexType, in.size());
         call.transform(Stages.mapped(Stages.indices(), narrow), in.size(), indices);
-        DeviceFunction<T, Long> key = ordering.key();
+        RadixKey<T> key = ordering.word();
         Source<I> sorted = key == null
                 ? sortedByElements(call, in, type, ordering, indices)
-                : sortedByKeys(call, in, KeyBits.narrowest(key, ordering.keyBytes()), indices);
+                : sortedByKeys(call, in, key.narrowest(), indices);
         return Stages.mapped(sorted, index -> index.longValue());
     }
 

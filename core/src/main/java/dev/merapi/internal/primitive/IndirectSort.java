@@ -18,6 +18,11 @@ public final class IndirectSort {
         return type.bytes() > DIRECT_BYTES && count <= 1L << Integer.SIZE;
     }
 
+    /** What a pass over a long key moves for each element. */
+    public static int movedBytes(ElementType<?> type, long count) {
+        return suits(type, count) ? Long.BYTES + Integer.BYTES : type.bytes();
+    }
+
     public static <T, K extends Number> void byRadix(
             Workspace work, Primitives primitives, Storage<T> data, long count, KeyBits<T, K> key) {
         run(work, primitives, data, count, key, pairs -> key.sorted(primitives, pairs));
@@ -26,7 +31,8 @@ public final class IndirectSort {
     /**
      * Sorts by any method for the keys.
      *
-     * @param sort gives the indices in order. It must wait, so that a key that faults is thrown before the data is written
+     * @param sort gives the indices in order. If {@code key} can fault it must wait, so that this is thrown before the data
+     *     is written
      */
     public static <T, K extends Number> void run(
             Workspace work,

@@ -69,6 +69,9 @@ public interface Primitives {
         return data;
     }
 
+    /** What {@link #radixSort} costs beside {@link #mergeSort}, if elements for an {@link IndirectSort} get one. */
+    RadixCosts radixCosts(ElementType<?> type, long count);
+
     /** A key that no two different elements share, so that the order among equal keys cannot be seen. */
     interface DistinctKey<T> extends DeviceFunction<T, Long> {}
 

@@ -7,6 +7,7 @@ import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.primitive.Merging;
 import dev.merapi.internal.primitive.Offsets;
 import dev.merapi.internal.primitive.Primitives;
+import dev.merapi.internal.primitive.RadixCosts;
 import dev.merapi.internal.primitive.Relay;
 import dev.merapi.internal.primitive.Sink;
 import dev.merapi.internal.primitive.Source;
@@ -99,6 +100,11 @@ public record PortablePrimitives(Passes passes) implements Primitives {
             relay.pass((from, to) -> distribution.run(from, to, 0, count, shift));
         }
         if (relay.finish()) transform(twin, count, data);
+    }
+
+    @Override
+    public RadixCosts radixCosts(ElementType<?> type, long count) {
+        return passes.tuning().radixCosts(type, count);
     }
 
     @Override

@@ -1,6 +1,9 @@
 package dev.merapi.internal.primitive.portable;
 
 import dev.merapi.internal.driver.DeviceInfo;
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.primitive.IndirectSort;
+import dev.merapi.internal.primitive.RadixCosts;
 
 /**
  * The numbers of the portable kernels, for one kind of device.
@@ -40,5 +43,15 @@ public record PortableTuning(
 
     public static PortableTuning of(DeviceInfo device) {
         return device.has(DeviceInfo.Trait.GPU) ? GPU : processor(device.units());
+    }
+
+    /**
+     * The unit is a pass of the merge sort. A processor's radix sort hardly depends on the key's width, and waits if it has
+     * more than one bucket. A GPU's goes over the data twice for each digit.
+     */
+    RadixCosts radixCosts(ElementType<?> type, long count) {
+        double merge = Long.SIZE - Long.numberOfLeadingZeros(count);
+        if (fewThreads) return new RadixCosts(5 / merge, 0.1 / merge, count > bucketBytes / type.bytes());
+        return new RadixCosts(1 / merge, 2.0 * IndirectSort.movedBytes(type, count) / type.bytes() / merge, false);
     }
 }

@@ -9,6 +9,7 @@ import dev.merapi.internal.primitive.KeyBits;
 import dev.merapi.internal.primitive.Merging;
 import dev.merapi.internal.primitive.Offsets;
 import dev.merapi.internal.primitive.Primitives;
+import dev.merapi.internal.primitive.RadixCosts;
 import dev.merapi.internal.primitive.Sink;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.Storage;
@@ -180,6 +181,11 @@ public final class TunedPrimitives implements Primitives {
             return portable.radixSorted(data, count, key, keyBytes);
         Tiling tiling = spread(tuning.radix(data.type().bytes(), key instanceof DistinctKey), count);
         return RadixSort.run(work, tuning, tiling, data, key, keyBytes);
+    }
+
+    @Override
+    public RadixCosts radixCosts(ElementType<?> type, long count) {
+        return tuning.radixCosts(type, count);
     }
 
     @Override

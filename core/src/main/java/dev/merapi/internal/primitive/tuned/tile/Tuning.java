@@ -2,7 +2,9 @@ package dev.merapi.internal.primitive.tuned.tile;
 
 import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.primitive.IndirectSort;
 import dev.merapi.internal.primitive.Offsets;
+import dev.merapi.internal.primitive.RadixCosts;
 import dev.merapi.internal.primitive.Stored;
 
 /**
@@ -29,6 +31,9 @@ public final class Tuning {
 
     /** The registers that an exclusive scan leaves free. */
     private static final int SHIFT_BYTES = 32;
+
+    /** A copy of so many bytes takes as long as the host's wait for a result. */
+    private static final int WAIT_BYTES = 32 << 20;
 
     /** The values of a radix sort's digit. */
     public static final int RADIX = 1 << Byte.SIZE;
@@ -224,6 +229,20 @@ public final class Tuning {
         // Two blocks that keep origins fit a unit only with slightly smaller tiles.
         if (!wide && !distinct && isRoomy()) slots -= slots / 16;
         return new Geometry(threads, slots, 1, Math.min(slots, simulated ? 2 : 4), wish.blocksPerUnit, 0);
+    }
+
+    /**
+     * The unit is a copy of the data. A merge sort takes about four for its tiles, and then one for each pass. A radix pass
+     * takes a little more than one. Each radix sort also waits, counts its digits, may copy its result back, and bears a
+     * part of the search for the keys' ranges.
+     */
+    public RadixCosts radixCosts(ElementType<?> type, long count) {
+        double merge = 4 + Long.SIZE - Long.numberOfLeadingZeros((count - 1) / tileSort(type.bytes()).tileSize());
+        double moved = (double) IndirectSort.movedBytes(type, count) / type.bytes();
+        double wait = simulated ? 0 : (double) WAIT_BYTES / type.bytes() / count;
+        // The simulator's inputs are small, and should still take the ways of large ones.
+        double whole = simulated ? 4 * merge : merge;
+        return new RadixCosts((1.25 + wait) / whole, 1.2 * moved / whole, true);
     }
 
     /** Below this many elements, whole tiles would leave most of the device idle, so all tiles are ragged. */
