@@ -101,16 +101,25 @@ void sortSegments(const Buffer<T>& in, const Buffer<int>& offsets, T* out) {
 
 template <class T>
 void sized(const Table& table) {
+  auto argsort = [](const Buffer<T>& in, Long* out) {
+    IndexedKeys<T, Long> pairs(in);
+    CUB(DeviceRadixSort::SortPairs, pairs.keys, pairs.sorted.begin(), pairs.indices.begin(), out, in.size());
+    return out + in.size();
+  };
+  table.add<T>("argsort", [&](Trial& t) {
+    auto in = t.input<T>();
+    t.fills<Long>(t.n, [&](Long* out) { return argsort(in, out); });
+  });
   for (auto& shape : shapes<T>()) {
     table.add<T>("argsort_new", shape.suffix, [&](Trial& t) {
       auto in = t.input<T>(shape.kind);
-      t.makes<Long>(t.n, [&](Long* out) {
-        IndexedKeys<T, Long> pairs(in);
-        CUB(DeviceRadixSort::SortPairs, pairs.keys, pairs.sorted.begin(), pairs.indices.begin(), out, t.n);
-        return out + t.n;
-      });
+      t.makes<Long>(t.n, [&](Long* out) { return argsort(in, out); });
     });
   }
+  table.add<T>("top_k", [&](Trial& t) {
+    auto in = t.input<T>();
+    t.fills<T>(TOP, [&](T* out) { return greatest(in, out); });
+  });
   addTop<T>(table, {Shape::RANDOM, ""});
   for (int mean : {32, 4096}) {
     std::string suffix = "/" + std::to_string(mean);
@@ -143,10 +152,12 @@ void addHistogram(const Table& table, const std::string& row, Count count) {
   table.add<float>(row + "_new", [&](Trial& t) { run(t, Shape::RANDOM, true); });
 }
 
+template <class T>
 void addRunLengths(const Table& table, const Variant<Shape>& runs) {
-  table.add<int>("run_lengths_new", runs.suffix, [&](Trial& t) {
-    auto in = t.input<int>(runs.kind), count = zeros<int>(1);
-    t.makesPairs<int, Long>(t.n, [&](int* keys, Long* lengths) {
+  table.addBothPairForms<T, T, Long>("run_lengths", runs.suffix, [&](Trial& t, auto time) {
+    auto in = t.input<T>(runs.kind);
+    auto count = zeros<int>(1);
+    time([&](T* keys, Long* lengths) {
       CUB(DeviceRunLengthEncode::Encode, in.begin(), keys, lengths, count.begin(), t.n);
       return keys + valueAt(count.begin());
     });
@@ -161,8 +172,9 @@ void beyond(const Table& table) {
   addTop<int>(table, {Shape::SORTED, "/sorted"});
   addTop<int>(table, {Shape::DESCENDING, "/descending"});
   addTop<int>(table, {Shape::SKEWED, "/skewed"});
-  addRunLengths(table, {Shape::RUNS, ""});
-  addRunLengths(table, {Shape::SHORT_RUNS, "/short_runs"});
+  addRunLengths<int>(table, {Shape::RUNS, ""});
+  addRunLengths<Long>(table, {Shape::RUNS, ""});
+  addRunLengths<int>(table, {Shape::SHORT_RUNS, "/short_runs"});
   table.add<int>("segmented_reduce_new", "/4096", [](Trial& t) {
     auto in = t.input<int>(), offsets = t.offsets(4096);
     t.makes<int>(offsets.size() - 1, [&](int* out) { return sumSegments(in, offsets, out); });

@@ -15,22 +15,10 @@ void addRuns(const Table& table, Shape addends, const Variant<Shape>& runs) {
       return thrust::inclusive_scan_by_key(policy(), keys.begin(), keys.end(), in.begin(), out);
     });
   });
-  table.add<T>("reduce_by_key", runs.suffix, [&](Trial& t) {
-    auto keys = t.input<int>(runs.kind), firsts = zeros<int>(t.n);
-    auto in = t.input<T>(addends), sums = zeros<T>(t.n);
-    Long count;
-    t.time(
-        [&] {
-          auto ends =
-              thrust::reduce_by_key(policy(), keys.begin(), keys.end(), in.begin(), firsts.begin(), sums.begin());
-          count = ends.first - firsts.begin();
-        },
-        [&] { return both(digest(firsts.begin(), count), digest(sums.begin(), count)); });
-  });
-  table.add<T>("reduce_by_key_new", runs.suffix, [&](Trial& t) {
+  table.addBothPairForms<T, int, T>("reduce_by_key", runs.suffix, [&](Trial& t, auto time) {
     auto keys = t.input<int>(runs.kind);
     auto in = t.input<T>(addends);
-    t.makesPairs<int, T>(t.n, [&](int* firsts, T* sums) {
+    time([&](int* firsts, T* sums) {
       return thrust::reduce_by_key(policy(), keys.begin(), keys.end(), in.begin(), firsts, sums).first;
     });
   });

@@ -15,11 +15,12 @@ void addOperation(const Table& table, const char* row, Operation operation) {
   }
 }
 
-template <class Operation>
+template <class V, class Operation>
 void addKeyed(const Table& table, const char* row, Operation operation) {
-  table.add<int>(row, [&](Trial& t) {
-    auto a = t.left<int>(Overlap::RANDOM), b = t.right<int>(Overlap::RANDOM), in = t.input<int>();
-    t.makesPairs<int, int>(t.n, [&](int* keys, int* values) {
+  table.addBothPairForms<V, int, V>(row, "", [&](Trial& t, auto time) {
+    auto a = t.left<int>(Overlap::RANDOM), b = t.right<int>(Overlap::RANDOM);
+    auto in = t.input<V>();
+    time([&](int* keys, V* values) {
       return operation(policy(), a.begin(), a.end(), b.begin(), b.end(), in.begin(), in.begin() + a.size(),
           keys, values).first;
     });
@@ -35,18 +36,23 @@ void sized(const Table& table) {
   addOperation<T>(table, "intersection", THRUST(set_intersection));
 }
 
+template <class V>
+void keyed(const Table& table) {
+  addKeyed<V>(table, "merge_by_key", THRUST(merge_by_key));
+  addKeyed<V>(table, "union_by_key", THRUST(set_union_by_key));
+  addKeyed<V>(table, "intersection_by_key",
+              [](auto on, int* a, int* aEnd, int* b, int* bEnd, V* in, V*, int* keys, V* values) {
+                return thrust::set_intersection_by_key(on, a, aEnd, b, bEnd, in, keys, values);
+              });
+}
+
 }  // namespace
 
 void sets(const Table& table) {
   AT_EVERY_SIZE(sized, table);
   addOperation<int>(table, "difference", THRUST(set_difference));
   addOperation<int>(table, "symmetric_difference", THRUST(set_symmetric_difference));
-  addKeyed(table, "merge_by_key_new", THRUST(merge_by_key));
-  addKeyed(table, "union_by_key_new", THRUST(set_union_by_key));
-  addKeyed(table, "intersection_by_key_new",
-           [](auto on, int* a, int* aEnd, int* b, int* bEnd, int* in, int*, int* keys, int* values) {
-             return thrust::set_intersection_by_key(on, a, aEnd, b, bEnd, in, keys, values);
-           });
-  addKeyed(table, "difference_by_key_new", THRUST(set_difference_by_key));
-  addKeyed(table, "symmetric_difference_by_key_new", THRUST(set_symmetric_difference_by_key));
+  keyed<int>(table), keyed<Long>(table), keyed<R16>(table);
+  addKeyed<int>(table, "difference_by_key", THRUST(set_difference_by_key));
+  addKeyed<int>(table, "symmetric_difference_by_key", THRUST(set_symmetric_difference_by_key));
 }

@@ -65,6 +65,16 @@ struct Trial : Inputs {
     fills<T>(size, [&](T* out) { return call(out), out + size; });
   }
 
+  // As `fills`, with two targets. The call gives the end of the keys.
+  template <class K, class V, class Call>
+  void fillsPairs(int size, Call call) {
+    auto keys = zeros<K>(size);
+    auto values = zeros<V>(size);
+    Long count;
+    time([&] { count = call(keys.begin(), values.begin()) - keys.begin(); },
+         [&] { return both(digest(keys.begin(), count), digest(values.begin(), count)); });
+  }
+
   // As `fills`, but the target is taken from the cache and returned on the clock.
   template <class T, class Call>
   void makes(int size, Call call) {
@@ -130,6 +140,13 @@ struct Table {
     add<T>(row, suffix, [&](Trial& t) { body(t, [&](int size, auto call) { t.fills<T>(size, call); }); });
     if (!suffix.empty()) return;
     add<T>(row + "_new", [&](Trial& t) { body(t, [&](int size, auto call) { t.makes<T>(size, call); }); });
+  }
+
+  // A row of the element T whose call writes keys and values, in both forms for every input.
+  template <class T, class K, class V, class Body>
+  void addBothPairForms(const std::string& row, const std::string& suffix, Body body) const {
+    add<T>(row, suffix, [&](Trial& t) { body(t, [&](auto call) { t.fillsPairs<K, V>(t.n, call); }); });
+    add<T>(row + "_new", suffix, [&](Trial& t) { body(t, [&](auto call) { t.makesPairs<K, V>(t.n, call); }); });
   }
 
   void run(const std::string& name, int log2count, const std::function<void(Trial&)>& body) const;

@@ -2,6 +2,7 @@ package dev.merapi.benchmarks.rows;
 
 import static dev.merapi.benchmarks.rows.Element.F32;
 import static dev.merapi.benchmarks.rows.Element.I32;
+import static dev.merapi.benchmarks.rows.Element.I64;
 
 import dev.merapi.algorithm.DeviceRange;
 import dev.merapi.algorithm.DeviceVector;
@@ -24,12 +25,9 @@ final class Beyond {
         addTop(table, F32, Variant.plain(Shape.RANDOM));
         for (Shape shape : List.of(Shape.SORTED, Shape.DESCENDING, Shape.SKEWED))
             addTop(table, I32, Variant.named(shape));
-        for (Variant<Shape> runs : List.of(Variant.plain(Shape.RUNS), Variant.named(Shape.SHORT_RUNS))) {
-            table.add("run_lengths_new", I32, runs.suffix(), t -> {
-                var in = t.input(I32, runs.kind());
-                t.makesPairs(() -> Keyed.runLengths(in));
-            });
-        }
+        addRunLengths(table, I32, Variant.plain(Shape.RUNS));
+        addRunLengths(table, I64, Variant.plain(Shape.RUNS));
+        addRunLengths(table, I32, Variant.named(Shape.SHORT_RUNS));
         table.add("segmented_reduce_new", I32, "/" + LONG_SEGMENTS, t -> {
             var in = t.input(I32);
             var offsets = t.inputs().offsets(LONG_SEGMENTS);
@@ -39,12 +37,20 @@ final class Beyond {
     }
 
     private static <T> void sized(Table table, Element<T> e) {
+        table.add("argsort", e, t -> {
+            var in = t.input(e);
+            t.writes(long.class, t.count(), out -> in.argsort(e.order(), out));
+        });
         for (Variant<Shape> shape : Variant.shapes(e)) {
             table.add("argsort_new", e, shape.suffix(), t -> {
                 var in = t.input(e, shape.kind());
                 t.makes(() -> in.argsort(e.order()));
             });
         }
+        table.add("top_k", e, t -> {
+            var in = t.input(e);
+            t.writes(e.type(), TOP, out -> in.topK(TOP, e.order().reversed(), out));
+        });
         addTop(table, e, Variant.plain(Shape.RANDOM));
         for (int mean : List.of(SHORT_SEGMENTS, LONG_SEGMENTS)) {
             table.add("segmented_reduce", e, "/" + mean, t -> {
@@ -67,6 +73,17 @@ final class Beyond {
                 t.makes(() -> in.topK(TOP, e.order().reversed()));
             });
         }
+    }
+
+    private static <T> void addRunLengths(Table table, Element<T> e, Variant<Shape> runs) {
+        table.add("run_lengths", e, runs.suffix(), t -> {
+            var in = t.input(e, runs.kind());
+            t.fillsPairs(e.type(), long.class, (keys, lengths) -> Keyed.runLengths(in, keys, lengths));
+        });
+        table.add("run_lengths_new", e, runs.suffix(), t -> {
+            var in = t.input(e, runs.kind());
+            t.makesPairs(() -> Keyed.runLengths(in));
+        });
     }
 
     private static void histograms(Table table) {

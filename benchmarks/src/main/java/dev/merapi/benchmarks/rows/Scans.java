@@ -45,12 +45,7 @@ final class Scans {
         table.add("reduce_by_key", e, runs.suffix(), t -> {
             var keys = t.input(I32, runs.kind());
             var in = t.input(e, addends);
-            var firsts = t.target(I32);
-            var sums = t.target(e);
-            long[] count = {0};
-            t.time(
-                    () -> count[0] = Keyed.reduceRuns(keys, in, e.plus(), firsts, sums),
-                    () -> Digest.of(firsts.slice(0, count[0]), sums.slice(0, count[0])));
+            t.fillsPairs(I32.type(), e.type(), (firsts, sums) -> Keyed.reduceRuns(keys, in, e.plus(), firsts, sums));
         });
         table.add("reduce_by_key_new", e, runs.suffix(), t -> {
             var keys = t.input(I32, runs.kind());

@@ -1,6 +1,8 @@
 package dev.merapi.benchmarks.rows;
 
 import static dev.merapi.benchmarks.rows.Element.I32;
+import static dev.merapi.benchmarks.rows.Element.I64;
+import static dev.merapi.benchmarks.rows.Element.R16;
 
 import dev.merapi.algorithm.DeviceRange;
 import dev.merapi.algorithm.DeviceSpan;
@@ -8,9 +10,13 @@ import dev.merapi.algorithm.DeviceVector;
 import dev.merapi.algorithm.Keyed;
 import dev.merapi.algorithm.Multisets;
 import dev.merapi.kernel.DeviceComparator;
+import java.util.List;
+import java.util.function.Function;
 
 /** The merges and set operations of the manual's table "Order and sets". Each side has half of the elements. */
 final class Sets {
+    private static final DeviceComparator<Integer> BY_KEY = I32.order();
+
     private interface IntoTarget<T> {
         long apply(DeviceRange<T> left, DeviceRange<T> right, DeviceComparator<T> order, DeviceSpan<T> out);
     }
@@ -19,13 +25,18 @@ final class Sets {
         DeviceVector<T> apply(DeviceRange<T> left, DeviceRange<T> right, DeviceComparator<T> order);
     }
 
-    private interface ByKey {
-        Keyed.Pairs<Integer, Integer> apply(
-                DeviceRange<Integer> leftKeys,
-                DeviceRange<Integer> leftValues,
-                DeviceRange<Integer> rightKeys,
-                DeviceRange<Integer> rightValues,
-                DeviceComparator<Integer> order);
+    /** The inputs of an operation by key: the keys on the left and the right, and their values. */
+    private record Sides<V>(DeviceRange<Integer> a, DeviceRange<V> ofA, DeviceRange<Integer> b, DeviceRange<V> ofB) {
+        static <V> Sides<V> of(Trial t, Element<V> e) {
+            var a = t.inputs().left(I32, Overlap.RANDOM);
+            var b = t.inputs().right(I32, Overlap.RANDOM);
+            var values = t.input(e);
+            return new Sides<>(a, values.slice(0, a.size()), b, values.slice(a.size(), values.size()));
+        }
+    }
+
+    private interface IntoTargets<V> {
+        long apply(Sides<V> sides, DeviceSpan<Integer> keys, DeviceSpan<V> values);
     }
 
     private Sets() {}
@@ -35,11 +46,39 @@ final class Sets {
         addOperation(table, "difference", I32, Multisets::difference, Multisets::difference);
         addOperation(
                 table, "symmetric_difference", I32, Multisets::symmetricDifference, Multisets::symmetricDifference);
-        addKeyed(table, "merge_by_key_new", Keyed::merge);
-        addKeyed(table, "union_by_key_new", Keyed::union);
-        addKeyed(table, "intersection_by_key_new", (a, values, b, _, order) -> Keyed.intersection(a, values, b, order));
-        addKeyed(table, "difference_by_key_new", (a, values, b, _, order) -> Keyed.difference(a, values, b, order));
-        addKeyed(table, "symmetric_difference_by_key_new", Keyed::symmetricDifference);
+        for (Element<?> element : List.of(I32, I64, R16)) keyed(table, element);
+        addKeyed(
+                table,
+                "difference_by_key",
+                I32,
+                (s, keys, values) -> Keyed.difference(s.a, s.ofA, s.b, BY_KEY, keys, values),
+                s -> Keyed.difference(s.a, s.ofA, s.b, BY_KEY));
+        addKeyed(
+                table,
+                "symmetric_difference_by_key",
+                I32,
+                (s, keys, values) -> Keyed.symmetricDifference(s.a, s.ofA, s.b, s.ofB, BY_KEY, keys, values),
+                s -> Keyed.symmetricDifference(s.a, s.ofA, s.b, s.ofB, BY_KEY));
+    }
+
+    private static <V> void keyed(Table table, Element<V> e) {
+        IntoTargets<V> merge = (s, keys, values) -> {
+            Keyed.merge(s.a, s.ofA, s.b, s.ofB, BY_KEY, keys, values);
+            return keys.size();
+        };
+        addKeyed(table, "merge_by_key", e, merge, s -> Keyed.merge(s.a, s.ofA, s.b, s.ofB, BY_KEY));
+        addKeyed(
+                table,
+                "union_by_key",
+                e,
+                (s, keys, values) -> Keyed.union(s.a, s.ofA, s.b, s.ofB, BY_KEY, keys, values),
+                s -> Keyed.union(s.a, s.ofA, s.b, s.ofB, BY_KEY));
+        addKeyed(
+                table,
+                "intersection_by_key",
+                e,
+                (s, keys, values) -> Keyed.intersection(s.a, s.ofA, s.b, BY_KEY, keys, values),
+                s -> Keyed.intersection(s.a, s.ofA, s.b, BY_KEY));
     }
 
     private static <T> void sized(Table table, Element<T> e) {
@@ -68,14 +107,19 @@ final class Sets {
         });
     }
 
-    private static void addKeyed(Table table, String row, ByKey operation) {
-        table.add(row, I32, t -> {
-            var left = t.inputs().left(I32, Overlap.RANDOM);
-            var right = t.inputs().right(I32, Overlap.RANDOM);
-            var values = t.input(I32);
-            var leftValues = values.slice(0, left.size());
-            var rightValues = values.slice(left.size(), values.size());
-            t.makesPairs(() -> operation.apply(left, leftValues, right, rightValues, I32.order()));
+    private static <V> void addKeyed(
+            Table table,
+            String row,
+            Element<V> e,
+            IntoTargets<V> intoTargets,
+            Function<Sides<V>, Keyed.Pairs<Integer, V>> intoNew) {
+        table.add(row, e, t -> {
+            Sides<V> sides = Sides.of(t, e);
+            t.fillsPairs(I32.type(), e.type(), (keys, values) -> intoTargets.apply(sides, keys, values));
+        });
+        table.add(row + "_new", e, t -> {
+            Sides<V> sides = Sides.of(t, e);
+            t.makesPairs(() -> intoNew.apply(sides));
         });
     }
 }

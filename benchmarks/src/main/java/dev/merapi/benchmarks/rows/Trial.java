@@ -8,6 +8,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import java.util.function.ToLongBiFunction;
 import java.util.function.ToLongFunction;
 
 /** The ways to time a call, by where it leaves its result. A case makes its inputs, and then takes one of them. */
@@ -53,6 +54,16 @@ record Trial(Inputs inputs, Stopwatch stopwatch) {
         DeviceVector<T> out = target(element);
         long[] size = {0};
         time(() -> size[0] = call.applyAsLong(out), () -> Digest.of(out.slice(0, size[0])));
+    }
+
+    /** The same with two targets. */
+    <K, V> void fillsPairs(Class<K> keyType, Class<V> valueType, ToLongBiFunction<DeviceSpan<K>, DeviceSpan<V>> call) {
+        DeviceVector<K> keys = inputs.zeros(keyType, count());
+        DeviceVector<V> values = inputs.zeros(valueType, count());
+        long[] size = {0};
+        time(
+                () -> size[0] = call.applyAsLong(keys, values),
+                () -> Digest.of(keys.slice(0, size[0]), values.slice(0, size[0])));
     }
 
     /** The call gives a new vector, which is closed on the clock. */
