@@ -25,6 +25,9 @@ final class Algebra {
     /** How deep a 64-bit expression is searched for a 32-bit form. */
     private static final int NARROWING_DEPTH = 6;
 
+    /** How many factors two products may share, for their difference to be found. */
+    private static final int GAP_DEPTH = 3;
+
     private final Builder out;
     private final KnownBits known;
     private final Logic logic;
@@ -130,7 +133,21 @@ final class Algebra {
             return apply(ADD, out.binary(op, a.operand(0), b), a.operand(1).bits());
         if (is(b, ADD))
             return apply(op, out.binary(op, a, b.operand(0)), b.operand(1).bits());
-        return op == ADD && a.op() instanceof Op.Parameter ? splitAddress(a, b) : null;
+        if (op == SUBTRACT) return gap(a, b, GAP_DEPTH);
+        return a.op() instanceof Op.Parameter ? splitAddress(a, b) : null;
+    }
+
+    /** The difference of two products such as {@code (row + 1) * width} and {@code row * width}, which is a row's length. */
+    private @Nullable Value gap(Value a, Value b, int depth) {
+        if (is(a, ADD) && a.operand(0).equals(b)) return a.operand(1);
+        if (depth == 0 || a.op() != MULTIPLY || b.op() != MULTIPLY) return null;
+        for (int common = 0; common < 2; common++) {
+            Value rest = a.operand(common).equals(b.operand(common))
+                    ? gap(a.operand(1 - common), b.operand(1 - common), depth - 1)
+                    : null;
+            if (rest != null) return out.binary(MULTIPLY, rest, a.operand(common));
+        }
+        return null;
     }
 
     private Value narrowAnd(Value extended, Value other) {
