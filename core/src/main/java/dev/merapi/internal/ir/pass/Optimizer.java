@@ -7,6 +7,7 @@ import dev.merapi.internal.ir.KnownBits;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.Verifier;
+import dev.merapi.internal.ir.pass.check.CheckHoisting;
 import dev.merapi.internal.ir.pass.check.CheckMerging;
 import dev.merapi.internal.ir.pass.check.FaultSinking;
 import dev.merapi.internal.ir.pass.check.IndexWidening;
@@ -26,6 +27,7 @@ import dev.merapi.internal.ir.pass.simplify.Pruning;
 import dev.merapi.internal.ir.pass.simplify.Simplification;
 import dev.merapi.internal.ir.pass.simplify.Simplification.Unroll;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the passes in their order. The device's own compiler does the rest. */
@@ -98,15 +100,28 @@ public final class Optimizer {
                 && code.shape().threads() == 0;
         boolean checks = hasChecks(procedure);
         if (checks && ProvedChecks.run(procedure, known(procedure, code))) simplify(procedure, code, Unroll.NEVER);
-        if (overlapTrips && CountedLoop.occursIn(procedure)) simplify(procedure, code, Unroll.PARTLY);
+        Map<Block, Boolean> hoisted = overlapTrips ? addFronts(procedure, code) : Map.of();
         if (checks) {
-            if (overlapTrips && IndexWidening.run(procedure, known(procedure, code)))
-                simplify(procedure, code, Unroll.NEVER);
+            boolean widened = overlapTrips && IndexWidening.run(procedure, known(procedure, code));
+            // Only now, since the widening has learnt from them.
+            CheckHoisting.remove(hoisted);
+            if (widened || !hoisted.isEmpty()) simplify(procedure, code, Unroll.NEVER);
             if (CheckMerging.run(procedure, known(procedure, code), pastStores))
                 simplify(procedure, code, Unroll.NEVER);
             FaultSinking.run(procedure);
         }
         ConstantDivision.run(procedure);
+    }
+
+    /** Gives the checks that the fronts' guards have made needless. */
+    private static Map<Block, Boolean> addFronts(Procedure procedure, KernelCode code) {
+        if (!CountedLoop.occursIn(procedure)) return Map.of();
+        Map<Block, Boolean> hoisted = Simplification.runGuarded(
+                procedure,
+                new KnownBits(code.shape(), code.warpSize()),
+                CheckHoisting.guards(procedure, known(procedure, code)));
+        Pruning.run(procedure);
+        return hoisted;
     }
 
     private static void mergeAccesses(Procedure procedure, KernelCode code) {

@@ -5,7 +5,10 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.merapi.internal.emit.Compiled;
 import dev.merapi.internal.ir.Block;
+import dev.merapi.internal.ir.Dominators;
+import dev.merapi.internal.ir.Loops;
 import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Reachability;
 import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.kernel.BlockShape;
@@ -63,12 +66,34 @@ class BoundsChecksTest {
     }
 
     @Test
-    void fourTripsOfALoopShareOneCheck() {
+    void aLoopWhoseIndicesMoveEvenlyGetsAFrontWithNoCheck() {
+        Pointer<Integer> data = pointer(int.class);
+        int n = Integer.parseInt("100");
+        List<KernelBody> bodies = List.of(
+                t -> {
+                    for (int k = 0; k < n; k++) data.set(k, data.get(k * n + t.threadIndex()) + data.get(n) / n);
+                },
+                t -> {
+                    for (long i = t.globalIndex(); i < n; i += t.globalSize()) data.set(i, 1);
+                },
+                _ -> {
+                    for (int i = n, j = 0; i >= 0; i--, j += 2) data.set(j, data.get(i));
+                });
+        for (KernelBody body : bodies) {
+            Procedure kernel = Compiled.optimized(BlockShape.ANY, body).entry();
+            List<Loops.Loop> loops = new Loops(new Dominators(kernel)).all();
+            assertEquals(2, loops.size());
+            assertEquals(2, loops.getFirst().blocks().size(), "a header, and a body with no branch");
+        }
+    }
+
+    @Test
+    void fourTripsOfALoopShareOneCheckIfTheirIndicesDoNotMoveEvenly() {
         Pointer<Integer> data = pointer(int.class);
         long count = Long.parseLong("100");
         KernelBody body = _ -> {
             int sum = 0;
-            for (long i = 0; i < count; i++) sum += data.get(i);
+            for (long i = 0; i < count; i++) sum += data.get(i & 15);
             data.setUnchecked(0, sum);
         };
         assertEquals(2, checks(body));

@@ -19,6 +19,7 @@ import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Uniformity;
 import dev.merapi.internal.ir.UsualArguments;
 import dev.merapi.internal.ir.Verifier;
+import dev.merapi.internal.ir.pass.check.CheckHoisting;
 import dev.merapi.internal.ir.pass.check.CheckMerging;
 import dev.merapi.internal.ir.pass.check.FaultSinking;
 import dev.merapi.internal.ir.pass.check.IndexWidening;
@@ -114,6 +115,13 @@ class PassFilesTest {
                 Pruning.run(procedure);
             }
             case "proved-checks" -> ProvedChecks.run(procedure, known);
+            case "check-hoisting" -> {
+                CheckHoisting.remove(Simplification.runGuarded(
+                        procedure,
+                        new KnownBits(code.shape(), code.warpSize()),
+                        CheckHoisting.guards(procedure, known)));
+                simplify(code, Unroll.NEVER);
+            }
             case "check-merging" -> CheckMerging.run(procedure, known, false);
             case "check-merging-past-stores" -> CheckMerging.run(procedure, known, true);
             case "index-widening" -> {

@@ -43,8 +43,24 @@ record Check(Value condition, boolean passesWhen, Edge pass, Edge fail) {
     /** The index of a bounds check, if it is an int or was one. */
     @Nullable
     Value intIndex() {
-        Value index = withoutCast(condition.operand(0));
-        return index.type() == Type.I32 ? index : null;
+        return index().type() == Type.I32 ? index() : null;
+    }
+
+    /** The index of a bounds check, as an int if it was one. */
+    Value index() {
+        return withoutCast(condition.operand(0));
+    }
+
+    /** Of a bounds check whose index is a long plus an int, as through a pointer that may have moved: that long. */
+    @Nullable
+    Value position() {
+        Value sum = condition.operand(0);
+        return sum.op() == Op.Binary.ADD && !withoutCast(sum.operand(1)).equals(sum.operand(1)) ? sum.operand(0) : null;
+    }
+
+    /** The int that is added to the {@link #position}. */
+    Value indexFromPosition() {
+        return withoutCast(condition.operand(0).operand(1));
     }
 
     private static Value withoutCast(Value value) {

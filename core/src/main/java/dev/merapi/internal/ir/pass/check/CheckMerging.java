@@ -12,7 +12,6 @@ import dev.merapi.internal.ir.Sums.Sum;
 import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
-import dev.merapi.internal.ir.pass.simplify.Logic;
 import dev.merapi.internal.kernel.Space;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -21,7 +20,6 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -45,13 +43,9 @@ public final class CheckMerging {
 
     /** The checks of {@code position + index} against one length, where only the index differs and is an int. */
     private record Window(Value position, Value length) {
-        static @Nullable Window of(Value condition) {
-            Value sum = condition.operand(0);
-            return sum.op() == Op.Binary.ADD
-                            && Logic.isExtension(sum.operand(1))
-                            && sum.operand(1).op() == Op.Convert.CAST
-                    ? new Window(sum.operand(0), condition.operand(1))
-                    : null;
+        static @Nullable Window of(Check check) {
+            Value position = check.position();
+            return position == null ? null : new Window(position, check.condition().operand(1));
         }
     }
 
@@ -140,7 +134,7 @@ public final class CheckMerging {
             Value all = out.bool(true);
             Map<Window, List<Check>> windows = new LinkedHashMap<>();
             for (Check check : decisive()) {
-                Window window = check.hasTrueLength(known) ? Window.of(check.condition()) : null;
+                Window window = check.hasTrueLength(known) ? Window.of(check) : null;
                 if (window == null) all = out.binary(Op.Binary.AND, all, passes(check, hoisted, out));
                 else windows.computeIfAbsent(window, _ -> new ArrayList<>()).add(check);
             }
@@ -231,12 +225,9 @@ public final class CheckMerging {
         if (window.size() == 2)
             return out.binary(Op.Binary.AND, passes(window.getFirst(), here, out), passes(window.getLast(), here, out));
         for (Op.Binary extreme : List.of(Op.Binary.MIN, Op.Binary.MAX)) {
-            Value index = here.of(first.operand(0).operand(1).operand(0), body);
+            Value index = here.of(window.getFirst().indexFromPosition(), body);
             for (Check check : window.subList(1, window.size()))
-                index = out.binary(
-                        extreme,
-                        index,
-                        here.of(check.condition().operand(0).operand(1).operand(0), body));
+                index = out.binary(extreme, index, here.of(check.indexFromPosition(), body));
             Value sum = out.binary(Op.Binary.ADD, position, out.cast(Type.I64, index));
             all = out.binary(Op.Binary.AND, all, out.compare(Op.Compare.UNSIGNED_LESS, sum, length));
         }
@@ -255,7 +246,6 @@ public final class CheckMerging {
     }
 
     private Sum index(Check check) {
-        return sums.of(
-                Objects.requireNonNullElse(check.intIndex(), check.condition().operand(0)));
+        return sums.of(check.index());
     }
 }

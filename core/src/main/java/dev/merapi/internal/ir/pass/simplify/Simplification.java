@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -50,11 +51,22 @@ public final class Simplification {
     private final Map<Value, Value> copies = new HashMap<>();
     private final Map<Block, List<Arrival>> pending = new HashMap<>();
     private final Numbering out;
+    private final Function<CountedLoop, @Nullable LoopGuard> guards;
+    private final Map<Block, Boolean> settled = new HashMap<>();
     private Map<Value, Value> survivors = Map.of();
     private boolean survivorsShared = true;
 
-    private Simplification(Dominators graph, Loops loops, KnownBits known, Unroll unroll) {
+    /** While a front is copied: the way that each branch goes which its guard has settled. */
+    private final Map<Block, Boolean> guarded = new HashMap<>();
+
+    private Simplification(
+            Dominators graph,
+            Loops loops,
+            KnownBits known,
+            Unroll unroll,
+            Function<CountedLoop, @Nullable LoopGuard> guards) {
         this.graph = graph;
+        this.guards = guards;
         this.unroll = unroll;
         this.loops = loops;
         this.unrolling = unroll == Unroll.WHOLLY ? new Unrolling(graph, loops) : null;
@@ -64,15 +76,32 @@ public final class Simplification {
 
     /** An irreducible procedure, which javac never makes, is left as it is. */
     public static void run(Procedure procedure, KnownBits known, Unroll unroll) {
+        run(procedure, known, unroll, _ -> null);
+    }
+
+    /**
+     * Unrolls {@link Unroll#PARTLY}, and puts the fronts under their loops' guards.
+     *
+     * @return the blocks of the fronts whose branches the guards have settled, with the value of each one's condition. Those
+     *     branches are still there, since they say what is true after them
+     */
+    public static Map<Block, Boolean> runGuarded(
+            Procedure procedure, KnownBits known, Function<CountedLoop, @Nullable LoopGuard> guards) {
+        return run(procedure, known, Unroll.PARTLY, guards);
+    }
+
+    private static Map<Block, Boolean> run(
+            Procedure procedure, KnownBits known, Unroll unroll, Function<CountedLoop, @Nullable LoopGuard> guards) {
         Dominators graph = new Dominators(procedure);
         Loops loops = new Loops(graph);
-        if (!loops.isReducible()) return;
-        Simplification pass = new Simplification(graph, loops, known, unroll);
+        if (!loops.isReducible()) return Map.of();
+        Simplification pass = new Simplification(graph, loops, known, unroll, guards);
         Block entry = pass.out.block();
         for (Value parameter : procedure.parameters()) pass.define(parameter, entry.addParameter(parameter.type()));
         pass.copyBody(procedure.entry());
         pass.copyRest(graph.blocks(), null);
         procedure.replaceEntry(entry);
+        return pass.settled;
     }
 
     private void findOutliving() {
@@ -126,25 +155,59 @@ public final class Simplification {
             enter(header);
         }
         CountedLoop counted = unroll == Unroll.PARTLY ? CountedLoop.of(loop, loops) : null;
-        if (counted != null) copySeveralTrips(loop, counted);
+        if (counted != null) addFront(counted);
         Place top = open(header);
         copyBody(header);
         copyRest(loop.blocks(), loop);
         close(header, top);
     }
 
-    /** Puts a loop of several trips at once, with one test for all, before the loop that then runs the rest. */
-    private void copySeveralTrips(Loop loop, CountedLoop counted) {
+    private void addFront(CountedLoop counted) {
+        LoopGuard guard = guards.apply(counted);
+        CountedLoop.Outset outset = counted.new Outset(out, this::copyOf);
+        if (guard != null) copyGuardedFront(counted, outset, guard);
+        else if (counted.tripsAtOnce() > 1) copyFront(counted, outset, outset.limit());
+    }
+
+    /** A thread skips the front if the guard fails, or if it has too few trips to pay for asking. */
+    private void copyGuardedFront(CountedLoop counted, CountedLoop.Outset outset, LoopGuard guard) {
+        Loop loop = counted.loop();
+        List<Value> state = loop.header().parameters();
+        Place rest = new Place(out.place());
+        Edge skip = new Edge(rest.block, copiesOf(state));
+        Value limit = outset.limit();
+        proceedIf(outset.isLong(limit), skip);
+        proceedIf(guard.test(out, outset), skip);
+        for (Block block : loop.blocks()) {
+            if (guard.settles(block))
+                guarded.put(block, loop.contains(block.terminator().edges().getFirst().target()));
+        }
+        copyFront(counted, outset, limit);
+        guarded.clear();
+        out.jump(rest.block, copiesOf(state));
+        out.moveTo(rest);
+        for (Value parameter : state) define(parameter, rest.block.addParameter(parameter.type()));
+    }
+
+    private void proceedIf(Value condition, Edge otherwise) {
+        Place next = new Place(out.place());
+        out.block().terminate(new Terminator.Branch(condition, new Edge(next.block), otherwise));
+        out.moveTo(next);
+    }
+
+    /** Puts a loop of one or several trips at once, with one test for all, before the loop that then runs the rest. */
+    private void copyFront(CountedLoop counted, CountedLoop.Outset outset, Value limit) {
+        Loop loop = counted.loop();
         Block header = loop.header();
-        Value limit = counted.limit(out, copyOf(counted.bound()));
+        int trips = counted.tripsAtOnce();
         Place top = open(header);
         Place several = new Place(top);
         Place rest = new Place(top);
-        out.branch(out.compare(Op.Compare.LESS, copyOf(counted.counter()), limit), several.block, rest.block);
+        out.branch(outset.precedes(copyOf(counted.counter()), limit), several.block, rest.block);
         Map<Value, Value> survivorsAtTop = survivors;
         survivorsShared = true;
         out.moveTo(several);
-        for (int trip = 0; trip < counted.tripsAtOnce() && (trip == 0 || pending.containsKey(header)); trip++) {
+        for (int trip = 0; trip < trips && (trip == 0 || pending.containsKey(header)); trip++) {
             if (trip > 0) enter(header);
             copyValues(header);
             depart(counted.stay(), -1);
@@ -247,17 +310,18 @@ public final class Simplification {
         copyValues(block);
         Terminator end = block.terminator();
         if (end instanceof Terminator.Jump jump) depart(jump.edge(), -1);
-        else if (end instanceof Terminator.Branch branch) copyBranch(branch);
+        else if (end instanceof Terminator.Branch branch) copyBranch(branch, guarded.get(block));
         else out.block().terminate(end.map(this::copyOf, UnaryOperator.identity()));
     }
 
-    private void copyBranch(Terminator.Branch branch) {
+    private void copyBranch(Terminator.Branch branch, @Nullable Boolean outcome) {
         Value condition = out.decide(copyOf(branch.condition()));
         if (condition.isConstant()) {
             depart(condition.bits() != 0 ? branch.ifTrue() : branch.ifFalse(), -1);
             return;
         }
         boolean negated = condition.op() == Op.Unary.NOT;
+        if (outcome != null) settled.put(out.block(), outcome != negated);
         // The old edges stand in until their targets are copied.
         out.block()
                 .terminate(new Terminator.Branch(
