@@ -4,6 +4,7 @@ import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -15,9 +16,13 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import dev.merapi.error.ComputeException;
 import dev.merapi.internal.bytecode.classfile.ClassCode;
 import dev.merapi.internal.bytecode.classfile.Symbols;
+import dev.merapi.internal.ir.Effect;
 import dev.merapi.internal.ir.Effects;
 import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Uniformity;
 import dev.merapi.internal.ir.Verifier;
+import dev.merapi.internal.ir.pass.memory.UsualVersion;
+import dev.merapi.internal.report.UserCode;
 import dev.merapi.internal.startup.Startup;
 import java.io.IOException;
 import java.io.InputStream;
@@ -249,6 +254,35 @@ class LayersTest {
                     assertThat(named.asInternalName()).as(type.getName()).isNotIn(operations);
             }
         }
+    }
+
+    /** A second analysis would have to ask which operations differ between threads, or which position a value is. */
+    @Test
+    void onlyUniformityWorksOutOnWhatThreadsDisagree() {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.merapi.internal.ir..")
+                .and(not(belongToAnyOf(Uniformity.class, Effects.class, Effect.class)))
+                .should()
+                .accessField(Effect.class, Effect.DIFFERS.name())
+                .check(CLASSES);
+        noClasses()
+                .that()
+                .resideInAPackage("dev.merapi.internal.ir.pass..")
+                // It recognizes the global index, to give it a bound.
+                .and(not(belongToAnyOf(UsualVersion.class)))
+                .should()
+                .callMethod(Op.Position.class, "coordinate")
+                .check(CLASSES);
+    }
+
+    /** A second test would have to name the root package of the JDK or of Merapi. */
+    @Test
+    void onlyUserCodeTellsWhoseAFrameIs() {
+        Pattern root = Pattern.compile("(java|jdk|dev[./]merapi)[./]");
+        // The other two read the library's own jar.
+        for (JavaClass type : CLASSES.that(not(nameMatching(".*\\.(UserCode|Preloader|Versions)"))))
+            assertThat(strings(type)).as(type.getName()).noneMatch(root.asMatchPredicate());
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.merapi.internal.ir;
 
+import dev.merapi.internal.kernel.Coordinate;
 import dev.merapi.internal.kernel.Space;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -21,7 +22,9 @@ public final class Uniformity {
         /** The live lanes of a warp. A lane with no collective operation ahead only goes on to end, and holds up nobody. */
         LIVE_LANES,
         /** All threads of a block, whatever they read from memory. None may end before a collective operation. */
-        WHOLE_BLOCK
+        WHOLE_BLOCK,
+        /** All threads of a launch. They never meet, so whatever depends on the path that a thread has taken varies. */
+        WHOLE_GRID
     }
 
     private final Group group;
@@ -55,6 +58,16 @@ public final class Uniformity {
         analysis.rankBlocks();
         analysis.solve();
         return List.copyOf(analysis.divergent);
+    }
+
+    /** The values that may differ between two threads of a launch. */
+    public static Set<Value> varyingInGrid(Procedure kernel) {
+        Uniformity analysis = new Uniformity(kernel, Group.WHOLE_GRID);
+        for (Block block : analysis.graph.blocks()) {
+            if (!block.equals(kernel.entry())) analysis.varying.addAll(block.parameters());
+            analysis.propagate(block);
+        }
+        return analysis.varying;
     }
 
     private void rankBlocks() {
@@ -103,11 +116,19 @@ public final class Uniformity {
         boolean inWarp = group == Group.LIVE_LANES;
         if (inWarp && value.op() instanceof Op.Shuffle) return varying.contains(value.operand(1));
         if (inWarp && value.op() instanceof Op.Ballot) return false;
+        if (group == Group.WHOLE_GRID && dependsOnBlock(value)) return true;
         Effects effects = value.effects();
         if (effects.has(Effect.DIFFERS) || !effects.isPlain()) return true;
         // Lanes that load from one address get one value, unless the kernel has a data race.
         if (inWarp ? effects.reads(Space.PRIVATE) : effects.reads()) return true;
         return !Collections.disjoint(varying, value.operands());
+    }
+
+    /** A function may ask for its block's index. */
+    private static boolean dependsOnBlock(Value value) {
+        return value.op() instanceof Op.Position position
+                ? position.coordinate() == Coordinate.BLOCK_INDEX
+                : value.effects().has(Effect.CALLS);
     }
 
     /** The paths from one branch on which threads disagree. */
@@ -144,7 +165,7 @@ public final class Uniformity {
         private void leave(Block block) {
             for (Edge edge : block.terminator().edges()) {
                 if (!rank.containsKey(edge.target())) {
-                    missedMeeting |= group == Group.WHOLE_BLOCK;
+                    missedMeeting |= group != Group.LIVE_LANES;
                     continue;
                 }
                 if (!passed.contains(edge.target())) frontier.add(edge.target());

@@ -198,7 +198,7 @@ class PassFilesTest {
 
     private static String uniformity(Procedure kernel) {
         StringJoiner lines = new StringJoiner("\n");
-        for (Uniformity.Group group : Uniformity.Group.values()) {
+        for (Uniformity.Group group : List.of(Uniformity.Group.LIVE_LANES, Uniformity.Group.WHOLE_BLOCK)) {
             Stream<Integer> places = Uniformity.divergentCollectives(kernel, group).stream()
                     .map(operation -> operation.location().line());
             lines.add(group + " may be apart at lines " + places.toList());

@@ -12,6 +12,7 @@ import dev.merapi.internal.ir.Sums;
 import dev.merapi.internal.ir.Sums.Sum;
 import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.Type;
+import dev.merapi.internal.ir.Uniformity;
 import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.kernel.Coordinate;
 import dev.merapi.internal.kernel.Space;
@@ -52,6 +53,7 @@ public final class Prefetching {
     private final Procedure kernel;
     private final Map<Integer, Integer> elementBytes;
     private final Sums sums;
+    private final Set<Value> varying;
     private final Builder out = new Builder(new Block());
     private final Map<Value, Integer> ranks = new HashMap<>();
 
@@ -59,6 +61,7 @@ public final class Prefetching {
         this.kernel = kernel;
         this.elementBytes = elementBytes;
         this.sums = new Sums(known);
+        this.varying = Uniformity.varyingInGrid(kernel);
         for (Value value : kernel.parameters()) ranks.put(value, ranks.size());
         for (Value value : kernel.instructions()) ranks.put(value, ranks.size());
     }
@@ -156,27 +159,16 @@ public final class Prefetching {
     }
 
     private @Nullable Value stepOfTerm(Value term, int axis, int depth) {
-        if (isUniform(term, depth)) return out.i32(0);
+        if (!varying.contains(term)) return out.i32(0);
         for (int own = 0; own < 2 && term.op() instanceof Op.Bounded; own++) {
             if (UsualVersion.isGlobalIndex(term.operand(0), own)) return out.i32(own == axis ? 1 : 0);
         }
         // A minimum or a maximum keeps an index inside at the edges.
         if (term.op() != Op.Binary.MULTIPLY && term.op() != Op.Binary.MIN && term.op() != Op.Binary.MAX) return null;
-        int uniform = isUniform(term.operand(0), depth) ? 0 : 1;
-        Value step = isUniform(term.operand(uniform), depth) ? stepOf(term.operand(1 - uniform), axis, depth) : null;
+        int uniform = varying.contains(term.operand(0)) ? 1 : 0;
+        Value step = varying.contains(term.operand(uniform)) ? null : stepOf(term.operand(1 - uniform), axis, depth);
         if (step == null || isZero(step) || term.op() != Op.Binary.MULTIPLY) return step;
         return out.binary(Op.Binary.MULTIPLY, step, out.cast(Type.I32, term.operand(uniform)));
-    }
-
-    private boolean isUniform(Value value, int depth) {
-        if (value.op() instanceof Op.Position position)
-            return position.coordinate() == Coordinate.BLOCK_SIZE || position.coordinate() == Coordinate.BLOCK_COUNT;
-        if (value.isConstant() || kernel.parameters().contains(value)) return true;
-        if (depth == 0 || !value.effects().mayMove() || value.operands().isEmpty()) return false;
-        for (Value operand : value.operands()) {
-            if (!isUniform(operand, depth - 1)) return false;
-        }
-        return true;
     }
 
     private static boolean isZero(Value value) {
