@@ -39,17 +39,20 @@ class HoistedChecksTest {
             new Way(0, LENGTH - 1, 1, 1, 0, 0),
             new Way(0, LENGTH, 1, 1, 0, 0),
             new Way(0, LENGTH, 1, 1, 1, 0),
+            new Way(0, LENGTH, 1, 1, 2, 0),
             new Way(0, LENGTH, 1, 1, 0, 1),
             new Way(0, 24, 1, -1, 22, 0),
             // In the first trip, or in the last of a walk that goes down.
             new Way(0, 24, 1, 1, -1, 0),
+            new Way(0, 24, 1, 0, 3, 0),
             new Way(0, 24, 1, 1, 0, -1),
+            new Way(0, 24, 2, 0, 3, LENGTH - 3),
             // In a middle trip.
             new Way(0, 24, 2, 5, 0, 0),
-            new Way(0, 24, 2, 0, 3, LENGTH - 3),
             // The index wraps, and is inside again in the last trip.
             new Way(0, 17, 1, 1 << 28, 0, 0),
             new Way(0, 16, 1, 1 << 28, 0, 0),
+            new Way(0, 24, 1 << 16, 1 << 16, 0, 0),
             new Way(0, 24, 1, 1, MAX - 9, -(MAX - 9L)),
             // The counter wraps, or goes the wrong way.
             new Way(MAX - 22, MAX, 3, 1, 22 - MAX, 0),
