@@ -39,19 +39,37 @@ __device__ unsigned hashOf(K key) {
   return (mixed ^ (mixed >> 32)) * 0xD6E8FEB86659FD93ull >> 32;
 }
 
-template <class K, class V>
-__device__ Row<K, V>* claim(Row<K, V>* table, unsigned mask, K key) {
-  for (unsigned slot = hashOf(key) & mask;; slot = (slot + 1) & mask) {
-    K seen = *(volatile K*) &table[slot].key;
-    if (seen == (K) -1) seen = atomicCAS(&table[slot].key, (K) -1, key);
-    if (seen == key || seen == (K) -1) return table + slot;
+// A stale key can only look free, and then the exchange tells the truth.
+template <class K>
+__device__ unsigned claim(K* keys, int stride, unsigned mask, K key) {
+  unsigned slot = hashOf(key) & mask;
+  while (true) {
+    K seen = keys[slot * stride];
+    if (seen == (K) -1) seen = atomicCAS(keys + slot * stride, (K) -1, key);
+    if (seen == key || seen == (K) -1) break;
+    slot = (slot + 1) & mask;
   }
+  return slot;
 }
 
+// Keys lie apart from the values, so that they stay in the caches while atomics change those.
 template <class K, class V>
-__global__ void clear(Row<K, V>* table, unsigned slots) {
-  unsigned slot = blockIdx.x * blockDim.x + threadIdx.x;
-  if (slot < slots) table[slot] = {(K) -1, 0};
+struct Table {
+  K* keys;
+  V* values;
+  unsigned mask;
+
+  __device__ void clear(unsigned slot) const {
+    keys[slot] = (K) -1;
+    values[slot] = 0;
+  }
+
+  __device__ void add(K key, V value) const { atomicAdd(values + claim(keys, 1, mask, key), value); }
+};
+
+template <class K, class V>
+__global__ void clear(Table<K, V> table) {
+  table.clear(blockIdx.x * blockDim.x + threadIdx.x);
 }
 
 // Each thread loads several rows before it uses the first.
@@ -68,27 +86,29 @@ __device__ void forEach(const Element* __restrict__ rows, long long n, Use use) 
 }
 
 template <class K, class V>
-__global__ void __launch_bounds__(THREADS) groupInGlobal(const Row<K, V>* rows, long long n, Row<K, V>* table, unsigned mask) {
-  forEach(rows, n, [&](Row<K, V> row) { atomicAdd(&claim(table, mask, row.key)->value, row.value); });
+__global__ void __launch_bounds__(THREADS) groupInGlobal(const Row<K, V>* rows, long long n, Table<K, V> table) {
+  forEach(rows, n, [&](Row<K, V> row) { table.add(row.key, row.value); });
 }
 
 template <class K, class V>
-__global__ void __launch_bounds__(THREADS) groupInShared(const Row<K, V>* rows, long long n, Row<K, V>* table, unsigned mask) {
-  constexpr unsigned SLOTS = (32 << 10) / sizeof(Row<K, V>);
-  __shared__ Row<K, V> own[SLOTS];
-  for (unsigned slot = threadIdx.x; slot < SLOTS; slot += THREADS) own[slot] = {(K) -1, 0};
+__global__ void __launch_bounds__(THREADS) groupInShared(const Row<K, V>* rows, long long n, Table<K, V> table) {
+  constexpr unsigned SLOTS = sizeof(K) + sizeof(V) > 12 ? 2048 : 4096;
+  __shared__ K keys[SLOTS];
+  __shared__ V values[SLOTS];
+  Table<K, V> own{keys, values, SLOTS - 1};
+  for (unsigned slot = threadIdx.x; slot < SLOTS; slot += THREADS) own.clear(slot);
   __syncthreads();
-  forEach(rows, n, [&](Row<K, V> row) { atomicAdd(&claim(own, SLOTS - 1, row.key)->value, row.value); });
+  forEach(rows, n, [&](Row<K, V> row) { own.add(row.key, row.value); });
   __syncthreads();
   for (unsigned slot = threadIdx.x; slot < SLOTS; slot += THREADS)
-    if (own[slot].key != (K) -1) atomicAdd(&claim(table, mask, own[slot].key)->value, own[slot].value);
+    if (keys[slot] != (K) -1) table.add(keys[slot], values[slot]);
 }
 
 using Pair = Row<unsigned, unsigned>;
 
 __global__ void build(const Pair* right, unsigned n, Pair* table, unsigned mask) {
   unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i < n) claim(table, mask, right[i].key)->value = right[i].value;
+  if (i < n) table[claim(&table->key, 2, mask, right[i].key)].value = right[i].value;
 }
 
 __global__ void __launch_bounds__(THREADS) probe(const Pair* left, long long n, const Pair* __restrict__ table, unsigned mask, u64* total) {
@@ -111,7 +131,7 @@ int residentBlocks() {
 
 unsigned slotsFor(long long keys) {
   unsigned slots = 4096;
-  while (slots < 2 * keys) slots *= 2;
+  while (slots < (getenv("F") ? atoi(getenv("F")) : 2) * keys) slots *= 2;
   return slots;
 }
 
@@ -121,11 +141,14 @@ void measureGroups(const std::string& name, int log2n, long long groups, Spread 
   if (!wanted(name) || groups > n) return;
   unsigned slots = slotsFor(groups);
   int blocks = residentBlocks();
-  Array<Row<K, V>> rows(n), table(slots);
+  Array<Row<K, V>> rows(n);
+  Array<K> keys(slots);
+  Array<V> values(slots);
+  Table<K, V> table{keys.data, values.data, slots - 1};
   makeRows<<<n / 256 + 1, 256>>>(n, groups, spread, rows.data);
   measure(name.c_str(), log2n, cudaStream_t{}, [&] {
-    clear<<<slots / 256, 256>>>(table.data, slots);
-    (groups <= SHARED_KEYS ? groupInShared<K, V> : groupInGlobal<K, V>)<<<blocks, THREADS>>>(rows.data, n, table.data, slots - 1);
+    clear<<<slots / 256, 256>>>(table);
+    (groups <= SHARED_KEYS ? groupInShared<K, V> : groupInGlobal<K, V>)<<<blocks, THREADS>>>(rows.data, n, table);
   });
 }
 
@@ -141,7 +164,7 @@ void measureJoin(int log2n, long long keys) {
   makeRows<<<keys / 256 + 1, 256>>>(keys, keys, SORTED, right.data);
   measure(name.c_str(), log2n, cudaStream_t{}, [&] {
     CHECK(cudaMemsetAsync(total.data, 0, sizeof(u64)));
-    clear<<<slots / 256, 256>>>(table.data, slots);
+    CHECK(cudaMemsetAsync(table.data, -1, slots * sizeof(Pair)));
     build<<<keys / 256 + 1, 256>>>(right.data, keys, table.data, slots - 1);
     probe<<<blocks, THREADS>>>(left.data, n, table.data, slots - 1, total.data);
     require(total.get(0) > 0, name.c_str());

@@ -149,7 +149,7 @@ public final class Lists {
         }
 
         private <T> void sum(Class<T> type, List<T> list, Function<DeviceVector<T>, Double> sum, Supplier<?> stream) {
-            compare("sum", 10, 11, type, list, sum, stream);
+            compare("sum", 10, 11, type, list, sum, stream, stream.get());
         }
 
         private <T> void sort(Class<T> type, List<T> list, Consumer<DeviceVector<T>> sort, Comparator<T> order) {
@@ -157,9 +157,9 @@ public final class Lists {
                 sort.accept(all);
                 return all.toList();
             };
-            compare("sort", 1, 3, type, list, sorted, () -> list.parallelStream()
-                    .sorted(order)
-                    .toList());
+            // On many cores the JDK's parallel sort does not keep equal elements in order, so it cannot be the reference.
+            List<T> expected = list.stream().sorted(order).toList();
+            compare("sort", 1, 3, type, list, sorted, () -> list.parallelStream().sorted(order).toList(), expected);
         }
 
         /** Each side has its rounds to itself, so that it pays for its own garbage. */
@@ -170,14 +170,14 @@ public final class Lists {
                 Class<T> type,
                 List<T> list,
                 Function<DeviceVector<T>, ?> onDevice,
-                Supplier<?> stream) {
+                Supplier<?> stream,
+                Object expected) {
             long[] theirs = new long[warmUps + rounds];
             long[] ours = new long[theirs.length];
             long[] uploads = new long[theirs.length];
-            Object expected = null;
             for (int i = 0; i < theirs.length; i++) {
                 long start = System.nanoTime();
-                expected = stream.get();
+                var _ = stream.get();
                 theirs[i] = System.nanoTime() - start;
             }
             for (int i = 0; i < ours.length; i++) {

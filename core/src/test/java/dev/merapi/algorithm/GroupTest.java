@@ -17,6 +17,7 @@ import dev.merapi.kernel.DeviceBinaryOperator;
 import dev.merapi.kernel.DeviceFunction;
 import dev.merapi.runtime.Context;
 import dev.merapi.testing.OnEveryDevice;
+import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +31,9 @@ import org.junit.jupiter.api.Test;
 
 /** Groups, maps and sets, beside {@link Collectors#toMap}. */
 class GroupTest {
+    /** The bits that a table sets apart, as a key and as a value. */
+    private static final long APART = 0xA24BAED4963EE407L;
+
     record Row(int key, int value) {}
 
     record Mixed(boolean flag, long id, char letter, float weight, byte small, double part) {}
@@ -132,6 +136,15 @@ class GroupTest {
     }
 
     @OnEveryDevice
+    void aSmallValueUnderAnyMergeIsNeverReserved(Context context) {
+        List<List<Row>> tables = new ArrayList<>(tables(context).subList(0, 3));
+        tables.add(List.of(new Row((int) APART, (int) (APART >> 32)), new Row(1, 1)));
+        for (List<Row> rows : tables) {
+            assertGroups(context, Row.class, rows, Row::key, row -> row, (a, b) -> new Row(a.key, a.value * b.value + a.value + b.value));
+        }
+    }
+
+    @OnEveryDevice
     void atomicsKeepJavasCarriesNansAndSignedZeros(Context context) {
         for (List<Row> rows : tables(context).subList(1, 3))
             assertGroups(context, Row.class, rows, Row::key, Measures::of, Measures::plus);
@@ -156,9 +169,7 @@ class GroupTest {
 
     @OnEveryDevice
     void noKeyIsReservedAndFloatsCompareAsTheirBoxesDo(Context context) {
-        // The last is the key that the table sets apart.
-        long apart = 0xA24BAED4963EE407L;
-        long[] special = {0, -1, 1, Long.MIN_VALUE, Long.MAX_VALUE, 0x7FF8000000000001L, 0xFFF0000000000123L, apart};
+        long[] special = {0, -1, 1, Long.MIN_VALUE, Long.MAX_VALUE, 0x7FF8000000000001L, 0xFFF0000000000123L, APART};
         List<Long> bits = IntStream.range(0, 700)
                 .mapToObj(i -> special[i % special.length] ^ (i % 3 == 0 ? 1 : 0))
                 .toList();

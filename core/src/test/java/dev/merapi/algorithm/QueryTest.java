@@ -33,7 +33,7 @@ import java.util.stream.IntStream;
 class QueryTest {
     record Row(int key, int place) {}
 
-    record Wide(long a, long b, int key) {}
+    record Wide(long a, long b, long c, long d, int key) {}
 
     private static List<Row> rows(int size, int keys) {
         int[] random = Cases.random(size, keys);
@@ -76,7 +76,7 @@ class QueryTest {
                     "left join");
             assertHolds(
                     outer.stream().filter(pair -> pair.place >= 0).toList(),
-                    a.join(b.map(r -> new Wide(0, r.place, r.key)), Row::key, Wide::key, (l, r) ->
+                    a.join(b.map(r -> new Wide(0, r.place, 0, 0, r.key)), Row::key, Wide::key, (l, r) ->
                             new Row(l.place, (int) r.b)),
                     "join");
         }
@@ -87,6 +87,7 @@ class QueryTest {
         List<Row> left = rows(Cases.large(context) / 4, 300);
         List<Row> unique = IntStream.range(0, 200).mapToObj(i -> new Row(250 - i, i)).toList();
         for (List<Row> right : List.of(unique, rows(400, 250), List.<Row>of())) assertJoins(context, left, right);
+        assertJoins(context, left, List.of(new Row(7, 0), new Row(8, 1), new Row(7, 2)));
         assertJoins(context, List.of(), rows(400, 250));
         assertJoins(context, rows(3, 1), rows(Cases.large(context) / 2, 1));
     }

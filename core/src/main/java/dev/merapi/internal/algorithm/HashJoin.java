@@ -2,6 +2,7 @@ package dev.merapi.internal.algorithm;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.compile.ResultTypes;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Unknown;
 import dev.merapi.internal.primitive.Columns;
@@ -9,10 +10,13 @@ import dev.merapi.internal.primitive.Pair;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.Stages;
 import dev.merapi.internal.primitive.Stored;
+import dev.merapi.internal.primitive.hash.ElementTable;
+import dev.merapi.internal.primitive.hash.ElementTable.Match;
 import dev.merapi.internal.primitive.hash.HashTable;
 import dev.merapi.kernel.DeviceBiFunction;
 import dev.merapi.kernel.DeviceFunction;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +34,7 @@ record HashJoin<L, R, K, T>(
         DeviceBiFunction<? super L, ? super @Nullable R, ? extends T> combine,
         boolean keepsUnmatched) {
     /** Up to this size, the table holds the right side's elements, which saves a look-up its second access. */
-    private static final int INLINE_BYTES = 16;
+    private static final int INLINE_BYTES = 32;
 
     /** The right side, ready to be joined to any start of the left. */
     private interface Side<L, T> {
@@ -74,38 +78,48 @@ record HashJoin<L, R, K, T>(
         ElementType<K> keyType = keyType();
         Span<R> copy = right.fused(call).stored(call);
         Stored<R> rows = Stored.of(copy.pointer(), copy.size());
-        return rows.type().bytes() <= INLINE_BYTES
-                ? build(call, rows, keyType, rows.type(), (element, _) -> element, element -> element)
-                : build(call, rows, keyType, ElementType.LONG, (_, index) -> index, index -> rows.at(index));
-    }
-
-    private <V> Side<L, T> build(
-            Call call,
-            Stored<R> rows,
-            ElementType<K> keyType,
-            ElementType<V> valueType,
-            DeviceBiFunction<R, Long, V> toValue,
-            DeviceFunction<V, R> fromValue) {
         DeviceFunction<? super R, ? extends K> key = rightKey;
-        Source<Pair<K, V>> entries = Stages.indexed(
-                rows,
-                (element, index) -> new Pair<>(Objects.requireNonNull(key.apply(element)), toValue.apply(element, index)));
-        HashTable<K, V> table = Tables.temporary(call, new Operand<>(entries, rows.size()), keyType, valueType)
+        ElementTable<K, R> inline = inline(call, rows, keyType);
+        if (inline != null) return in -> toOne(in, elements -> inline.match(elements, leftKey));
+        Source<Pair<K, Long>> entries =
+                Stages.indexed(rows, (element, index) -> new Pair<>(Objects.requireNonNull(key.apply(element)), index));
+        HashTable<K, Long> table = Tables.temporary(call, new Operand<>(entries, rows.size()), keyType, ElementType.LONG)
                 .indexed();
-        if (table.size() == rows.size()) return in -> toOne(in, table, fromValue);
+        if (table.size() == rows.size()) return in -> toOne(in, elements -> byIndex(elements, table, rows));
         Stored<Long> bounds = groupBySlot(call, rows, table);
         return in -> toMany(call, in, table, rows, bounds);
     }
 
-    private <V> FusedStream<T> toOne(FusedStream<L> in, HashTable<K, V> table, DeviceFunction<V, R> fromValue) {
+    /** Null unless the elements are small, and their keys all differ and can be computed again and again. */
+    private @Nullable ElementTable<K, R> inline(Call call, Stored<R> rows, ElementType<K> keyType) {
+        DeviceFunction<? super R, ? extends K> key = rightKey;
+        if (rows.size() == 0 || rows.type().bytes() > INLINE_BYTES) return null;
+        if (!ResultTypes.repeats(index -> key.apply(rows.at(index)))) return null;
+        Source<Pair<K, R>> others = Stages.filtered(
+                Stages.mapped(rows, element -> new Pair<>(Objects.requireNonNull(key.apply(element)), element)),
+                entry -> !entry.key().equals(key.apply(rows.at(0))));
+        HashTable<K, R> table = Tables.temporary(call, new Operand<>(others, rows.size()), keyType, rows.type())
+                .indexed();
+        return table.size() == rows.size() - 1 ? ElementTable.of(call.work(), call.primitives(), rows, table, key) : null;
+    }
+
+    private Source<Match<L, R>> byIndex(Source<L> elements, HashTable<K, Long> table, Stored<R> rows) {
         DeviceFunction<? super L, ? extends K> key = leftKey;
+        return Stages.mapped(elements, element -> {
+            long slot = table.find(key.apply(element));
+            return new Match<>(element, slot < 0 ? null : rows.at(table.value(slot)));
+        });
+    }
+
+    private FusedStream<T> toOne(FusedStream<L> in, Function<Source<L>, Source<Match<L, R>>> lookUp) {
         DeviceBiFunction<? super L, ? super @Nullable R, ? extends T> both = combine;
-        FusedStream<Pair<L, Long>> found = in.mapped(element -> new Pair<>(element, table.find(key.apply(element))));
-        DeviceFunction<Long, R> match = slot -> fromValue.apply(table.value(slot));
-        if (keepsUnmatched)
-            return found.mapped(pair -> both.apply(pair.key(), pair.value() < 0 ? null : match.apply(pair.value())));
-        return Streams.filtered(found, pair -> pair.value() >= 0)
-                .mapped(pair -> both.apply(pair.key(), match.apply(pair.value())));
+        Reader<T> reader = (from, count) -> {
+            Operand<L> elements = in.read(from, count);
+            Source<Match<L, R>> matches = lookUp.apply(elements.source());
+            if (!keepsUnmatched) matches = Stages.filtered(matches, match -> match.found() != null);
+            return elements.with(Stages.mapped(matches, match -> both.apply(match.own(), match.found())));
+        };
+        return Streams.of(in.queue(), in::extent, reader, this::specimen, () -> LazyStream.typeOf(specimen()));
     }
 
     /** Sorts the rows by their slots, and gives for each slot where its rows start and where they end. */

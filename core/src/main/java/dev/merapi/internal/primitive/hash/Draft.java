@@ -48,9 +48,9 @@ record Draft<K>(
     <V> boolean add(Keys.Sought key, Cells<V> cells, V value) {
         long slot = slots.start(key, key.hash(seed));
         int verdict;
-        for (long steps = 1; (verdict = key.claim(slots, slot)) == Keys.OTHER; steps++) {
+        for (long steps = 1; (verdict = claim(key, slot)) == Keys.OTHER; steps++) {
             if ((steps & (STEPS_PER_LOOK - 1)) == 0) {
-                if (steps >= patience) count(AtomicKind.MAX, mostTaken + 1);
+                if (steps >= patience) giveUp();
                 if (isTooSmall()) return false;
             }
             slot = slots.after(slot);
@@ -58,6 +58,16 @@ record Draft<K>(
         if (verdict == Keys.FREE && (slot & sample) == 0) count(AtomicKind.ADD, 1);
         cells.add(slot, verdict == Keys.FREE, value);
         return true;
+    }
+
+    private int claim(Keys.Sought key, long slot) {
+        int verdict = key.look(slots.with(Slots.Company.OTHERS_UNSEEN), slot);
+        return verdict == Keys.FREE ? key.claim(slots, slot) : verdict;
+    }
+
+    /** Has the host start again. */
+    void giveUp() {
+        count(AtomicKind.MAX, mostTaken + 1);
     }
 
     private void count(AtomicKind kind, int operand) {

@@ -11,10 +11,10 @@ import dev.merapi.internal.primitive.Source;
  * @param local the form of the smaller tables that merge the rows of one block or core first
  */
 record Grouping<K, V>(
-        Source<Pair<K, V>> rows, long count, Draft<K> draft, Merge<V> merge, Pointer<V> boxes, Slots.Form local) {
+        Source<Pair<K, V>> rows, long count, Draft<K> draft, Merge<V> merge, Pointer<Byte> boxes, Slots.Form local) {
     /** In a kernel: the draft's cells. */
     Cells<V> cells(long thread) {
-        return merge.cells(draft.slots(), boxes, thread);
+        return merge.cells(draft.slots(), boxes, thread, draft);
     }
 
     /** Empties a slot of a smaller table into the draft, and gives false if that is too small. */

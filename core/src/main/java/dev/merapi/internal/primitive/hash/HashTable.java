@@ -63,6 +63,16 @@ public final class HashTable<K, V> implements Copyable {
         return verdict == Keys.FOUND ? slot : -1;
     }
 
+    /** Where the probe for a key starts. */
+    long start(K key) {
+        Keys.Sought sought = keys.seek(key, 0);
+        return slots.start(sought, sought.hash(seed));
+    }
+
+    long after(long slot) {
+        return slots.after(slot);
+    }
+
     public boolean isTaken(long slot) {
         return keys.isTaken(slots, slot);
     }

@@ -10,12 +10,13 @@ import dev.merapi.internal.driver.DeviceInfo;
  * @param threads of a block that has its table in shared memory, or 0 on a processor
  * @param localBytes the most memory for the table of one block, or of one core
  * @param tilesPerRound after so many, a block sees whether its table still serves
+ * @param cachedBytes up to this size, a table that is being filled stays in the cache, and has its keys apart
  */
-record HashTuning(int firstSlots, int threads, int blocksPerUnit, int localBytes, int tilesPerRound) {
+record HashTuning(int firstSlots, int threads, int blocksPerUnit, int localBytes, int tilesPerRound, long cachedBytes) {
     /** Above this part of its slots, a table's probes grow long. */
     static final double MOST_LOAD = 0.7;
 
-    static final double SLOTS_PER_KEY = Double.parseDouble(System.getProperty("SPK", "2.2"));
+    static double slotsPerKey() { return Double.parseDouble(System.getProperty("SPK", "2.2")); }
 
     /** The first table is no larger, whatever its slots hold. */
     static final int FIRST_BYTES = 1 << 20;
@@ -32,25 +33,28 @@ record HashTuning(int firstSlots, int threads, int blocksPerUnit, int localBytes
     static final long NARROW_BOXES = 1L << 29;
 
     /** A thread holds so many bytes of rows at a time. */
-    static final int THREAD_BYTES = Integer.getInteger("TB", 32);
+    static int threadBytes() { return Integer.getInteger("TB", 32); }
+
+    static int crowdedDivisor() { return Integer.getInteger("CD", 4); }
 
     /** The most slots that a row tries in its block's table. */
-    static final int LOCAL_PROBES = Integer.getInteger("LP", 8);
+    static int localProbes() { return Integer.getInteger("LP", 6); }
 
     /** The most slots that one key has in a block's table. */
-    static final int COPIES = Integer.getInteger("CP", 32);
+    static int copies() { return Integer.getInteger("CP", 32); }
 
     /** A core has at least so many rows. */
     static final int LEAST_CHUNK = 1 << 12;
 
     static HashTuning of(DeviceInfo device) {
-        if (device.has(DeviceInfo.Trait.SIMULATED)) return new HashTuning(1 << 9, 32, 1, 4 << 10, 2);
-        if (!device.has(DeviceInfo.Trait.GPU)) return new HashTuning(1 << 14, 0, 1, Integer.getInteger("CB", 4 << 20), 0);
+        if (device.has(DeviceInfo.Trait.SIMULATED)) return new HashTuning(1 << 9, 32, 1, 4 << 10, 2, 16 << 10);
+        if (!device.has(DeviceInfo.Trait.GPU)) return new HashTuning(1 << 14, 0, 1, Integer.getInteger("CB", 4 << 20), 0, 0);
         return new HashTuning(
                 1 << 14,
-                Math.min(Integer.getInteger("TH", 512), device.maxBlockSize()),
-                Integer.getInteger("BU", 4),
-                Math.min(Integer.getInteger("LB", 48) << 10, device.sharedBytesPerBlock() - (1 << 10)),
-                Integer.getInteger("TR", 8));
+                Math.min(Integer.getInteger("TH", 1024), device.maxBlockSize()),
+                Integer.getInteger("BU", 2),
+                Math.min(Integer.getInteger("LB", 96) << 10, device.sharedBytesPerBlock() - (1 << 10)),
+                Integer.getInteger("TR", 4),
+                (long) Integer.getInteger("KA", 96) << 20);
     }
 }

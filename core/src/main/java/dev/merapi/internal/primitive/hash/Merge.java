@@ -6,41 +6,74 @@ import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Leaves;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Scalar;
-import dev.merapi.internal.kernel.Space;
 import dev.merapi.kernel.DeviceBinaryOperator;
 import java.util.List;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
-/**
- * A table's merge, with the way in which several threads can do it at once.
- *
- * @param atomics null if the values go into {@linkplain BoxedCells boxes}
- * @param state the word that names a slot's box
- */
-record Merge<V>(ElementType<V> type, DeviceBinaryOperator<V> op, AtomicCells.@Nullable Kinds<V> atomics, Scalar state) {
-    static <V> Merge<V> of(ElementType<V> type, DeviceBinaryOperator<V> op, Scalar widest, long mostSlots) {
+/** A table's merge, with the fastest way in which several threads can do it at once. */
+sealed interface Merge<V> {
+    /** @param none see {@link WordCells} */
+    static <V> Merge<V> of(ElementType<V> type, DeviceBinaryOperator<V> op, Scalar widest, long capacity, long none) {
         List<AtomicKind> kinds = Anatomies.of(type, op).atomics();
-        boolean atomic = kinds != null && type.alignment() <= widest.bytes();
-        return new Merge<>(
-                type,
-                op,
-                atomic ? new AtomicCells.Kinds<>(new Leaves<>(type), Objects.requireNonNull(kinds)) : null,
-                mostSlots <= HashTuning.NARROW_BOXES ? Scalar.INT : widest);
+        Leaves<V> leaves = new Leaves<>(type);
+        if (kinds != null && type.alignment() <= widest.bytes())
+            return new Atomic<>(type, op, new AtomicCells.Kinds<>(leaves, kinds));
+        if (type.bytes() <= Long.BYTES && widest == Scalar.LONG) return new Worded<>(type, op, leaves, none);
+        return new Boxed<>(type, op, capacity <= HashTuning.NARROW_BOXES ? Scalar.INT : Scalar.LONG);
     }
 
-    boolean isBoxed() {
-        return atomics == null;
-    }
+    ElementType<V> type();
 
-    /** The boxes that a table needs, for so many threads. */
-    long boxesFor(long capacity, long threads) {
-        return isBoxed() ? capacity + 1 + threads : 0;
+    DeviceBinaryOperator<V> op();
+
+    /** The size of the word that stands for a slot's value while threads merge, or 0 if the value itself does. */
+    int stateBytes();
+
+    /** The memory that each slot and each thread needs besides. */
+    default int boxBytes() {
+        return 0;
     }
 
     /** In a kernel: the cells of contended slots, for the thread of a number. */
-    Cells<V> cells(Slots slots, Pointer<V> boxes, long thread) {
-        if (atomics != null) return new AtomicCells<>(slots, atomics);
-        return new BoxedCells<>(slots, boxes, boxes.space() == Space.SHARED ? Scalar.INT : state, op, thread);
+    Cells<V> cells(Slots slots, Pointer<Byte> boxes, long thread, Draft<?> draft);
+
+    record Atomic<V>(ElementType<V> type, DeviceBinaryOperator<V> op, AtomicCells.Kinds<V> kinds) implements Merge<V> {
+        @Override
+        public int stateBytes() {
+            return 0;
+        }
+
+        @Override
+        public Cells<V> cells(Slots slots, Pointer<Byte> boxes, long thread, Draft<?> draft) {
+            return new AtomicCells<>(slots, kinds);
+        }
+    }
+
+    record Worded<V>(ElementType<V> type, DeviceBinaryOperator<V> op, Leaves<V> leaves, long none) implements Merge<V> {
+        @Override
+        public int stateBytes() {
+            return Long.BYTES;
+        }
+
+        @Override
+        public Cells<V> cells(Slots slots, Pointer<Byte> boxes, long thread, Draft<?> draft) {
+            return new WordCells<>(slots, this, draft);
+        }
+    }
+
+    record Boxed<V>(ElementType<V> type, DeviceBinaryOperator<V> op, Scalar state) implements Merge<V> {
+        @Override
+        public int stateBytes() {
+            return state.bytes();
+        }
+
+        @Override
+        public int boxBytes() {
+            return type.bytes();
+        }
+
+        @Override
+        public Cells<V> cells(Slots slots, Pointer<Byte> boxes, long thread, Draft<?> draft) {
+            return new BoxedCells<>(slots, boxes.as(type), state, op, thread);
+        }
     }
 }

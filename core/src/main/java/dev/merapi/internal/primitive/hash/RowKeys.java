@@ -100,7 +100,7 @@ record RowKeys<K>(Kind<K> kind, @Nullable Source<K> input) implements Keys<K> {
             if (seen == 0) return FREE;
             if (!key.equals(keys.keyOf(slots, slot, seen))) return OTHER;
             if (keys.input != null && mark < seen) {
-                if (slots.form().contended()) slots.update(AtomicKind.MIN, slot, 0, keys.word(), mark);
+                if (slots.isContended()) slots.update(AtomicKind.MIN, slot, 0, keys.word(), mark);
                 else slots.write(slot, 0, keys.word(), mark);
             }
             return FOUND;

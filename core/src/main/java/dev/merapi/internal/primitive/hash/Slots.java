@@ -12,23 +12,51 @@ import dev.merapi.internal.kernel.Specialized;
  * PackedKeys} sets apart. A slot starts with the words of its key, and the first is 0 while it is free.
  */
 record Slots(Pointer<Byte> memory, long capacity, Form form) {
-    /** The slot apart, and one more, which keeps columns of longs aligned. */
-    static final int EXTRA = 2;
+    /** What lies together in memory. */
+    enum Arrangement implements Specialized {
+        /** Each slot, so that a look-up reads one line. */
+        ROWS,
+        /** The keys' words of all slots, so that their lines stay in the caches while atomics change the values. */
+        KEYS_APART,
+        /** Each field of all slots, which spreads it over shared memory's banks. */
+        COLUMNS
+    }
+
+    /** Who else writes the slots. */
+    enum Company implements Specialized {
+        NONE,
+        OTHERS,
+        /** Others do, but reads may come from a cache. A word of a key is set once, so only a 0 can be stale. */
+        OTHERS_UNSEEN
+    }
 
     /**
      * How slots lie in memory, and are reached.
      *
-     * @param columns whether the same field of all slots lies together, which spreads shared memory's banks
-     * @param contended whether several threads write at once
+     * @param wordBytes the size of the keys' words
      */
-    record Form(int slotBytes, int valueOffset, boolean columns, boolean contended) implements Specialized {
+    record Form(int slotBytes, int wordBytes, int valueOffset, Arrangement arrangement, Company company)
+            implements Specialized {
         long bytesFor(long capacity) {
-            return Math.multiplyExact(capacity + EXTRA, slotBytes);
+            return countFor(capacity) * slotBytes;
         }
 
-        Form uncontended() {
-            return new Form(slotBytes, valueOffset, columns, false);
+        Form with(Company other) {
+            return new Form(slotBytes, wordBytes, valueOffset, arrangement, other);
         }
+    }
+
+    /** With the slot apart. It is even, which keeps the longs after any ints aligned. */
+    private static long countFor(long capacity) {
+        return (capacity + 2) & -2;
+    }
+
+    Slots with(Company company) {
+        return new Slots(memory, capacity, form.with(company));
+    }
+
+    boolean isContended() {
+        return form.company != Company.NONE;
     }
 
     /** The number of slots that may be taken. */
@@ -46,7 +74,14 @@ record Slots(Pointer<Byte> memory, long capacity, Form form) {
     }
 
     <T> Pointer<T> field(long slot, int offset, ElementType<T> type) {
-        long at = form.columns ? offset * (capacity + EXTRA) + slot * type.bytes() : slot * form.slotBytes + offset;
+        long at = slot * form.slotBytes + offset;
+        if (form.arrangement == Arrangement.COLUMNS) at = offset * countFor(capacity) + slot * type.bytes();
+        if (form.arrangement == Arrangement.KEYS_APART) {
+            int rest = form.slotBytes - form.valueOffset;
+            at = offset < form.wordBytes
+                    ? slot * form.wordBytes + offset
+                    : form.valueOffset * countFor(capacity) + slot * rest + (offset - form.valueOffset);
+        }
         return memory.plus(at).as(type);
     }
 
@@ -56,7 +91,7 @@ record Slots(Pointer<Byte> memory, long capacity, Form form) {
 
     /** The bits of an INT or a LONG. Like all below, it extends an int's sign. */
     long read(long slot, int offset, Scalar word) {
-        if (form.contended) return Intrinsics.atomicLoad(word, memory.space(), address(slot, offset, word));
+        if (form.company == Company.OTHERS) return Intrinsics.atomicLoad(word, memory.space(), address(slot, offset, word));
         return word == Scalar.INT
                 ? field(slot, offset, ElementType.INT).getUnchecked(0).longValue()
                 : field(slot, offset, ElementType.LONG).getUnchecked(0);
@@ -70,10 +105,13 @@ record Slots(Pointer<Byte> memory, long capacity, Form form) {
 
     /** Sets a word that was just seen to be 0, unless another thread is first. It gives what the word held. */
     long take(long slot, int offset, Scalar word, long bits) {
-        if (form.contended)
-            return Intrinsics.compareAndExchange(word, memory.space(), address(slot, offset, word), 0, bits);
+        if (isContended()) return replace(slot, offset, word, 0, bits);
         write(slot, offset, word, bits);
         return 0;
+    }
+
+    long replace(long slot, int offset, Scalar word, long expected, long bits) {
+        return Intrinsics.compareAndExchange(word, memory.space(), address(slot, offset, word), expected, bits);
     }
 
     long update(AtomicKind kind, long slot, int offset, Scalar scalar, long bits) {

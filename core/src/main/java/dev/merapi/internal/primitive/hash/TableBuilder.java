@@ -1,12 +1,8 @@
 package dev.merapi.internal.primitive.hash;
 
-import dev.merapi.error.ComputeException;
-import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.artifact.Target;
-import dev.merapi.internal.compile.Anatomies;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Intrinsics;
-import dev.merapi.internal.kernel.Leaves;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.primitive.Pair;
@@ -62,43 +58,60 @@ public final class TableBuilder<K, V> {
         HashTuning tuning = HashTuning.of(work.device());
         long capacity = Math.min(tuning.firstSlots(), slotsFor(count));
         capacity = Math.min(capacity, HashTuning.FIRST_BYTES / (keyType.bytes() + valueType.bytes()));
+        long none = PackedKeys.APART;
         for (long patience = HashTuning.FIRST_PATIENCE; ; patience = Math.max(HashTuning.PATIENCE, 4 * patience)) {
-            Merge<V> merge = Merge.of(valueType, op, widest, capacity);
-            if (merge.isBoxed()) requireWideFor(capacity > HashTuning.NARROW_BOXES, "keys");
-            Layout layout = new Layout(merge.isBoxed() ? merge.state().bytes() : 0);
-            Draft<K> draft = layout.draft(capacity, patience);
-            HashTable<K, V> table = group(tuning, layout, draft, merge);
+            Merge<V> merge = Merge.of(valueType, op, widest, capacity, none);
+            TableLayout<K> layout = new TableLayout<>(rows, count, keyType, valueType, merge.stateBytes(), widest);
+            boolean apart = capacity * layout.slotBytes() <= tuning.cachedBytes();
+            Draft<K> draft = draft(layout, apart ? Slots.Arrangement.KEYS_APART : Slots.Arrangement.ROWS, capacity, patience);
+            group(tuning, layout, draft, merge);
+            HashTable<K, V> table = finish(draft);
             if (table != null) return table;
             long keys = patience == HashTuning.FIRST_PATIENCE ? KeyCount.of(work, primitives, rows, count, draft) : 0;
             capacity = Math.min(Math.max(2 * capacity, slotsFor(keys)), slotsFor(count));
+            none = draft.seed() | Long.MIN_VALUE;
         }
     }
 
-    private @Nullable HashTable<K, V> group(HashTuning tuning, Layout layout, Draft<K> draft, Merge<V> merge) {
-        boolean inBlocks = tuning.threads() > 0;
-        Slots.Form local = layout.local(inBlocks, inBlocks && merge.isBoxed());
-        BlockGrouping.Plan plan = inBlocks ? BlockGrouping.Plan.of(tuning, rows, draft.keys(), merge, local) : null;
-        long threads = plan == null ? work.device().units() : plan.blocks(work.device(), count) * plan.threads();
+    private Draft<K> draft(TableLayout<K> layout, Slots.Arrangement arrangement, long capacity, long patience) {
+        Slots.Form form = layout.whole(arrangement);
+        return Draft.of(work, new Slots(memory.apply(form.bytesFor(capacity)), capacity, form), layout.keys, patience);
+    }
+
+    private void group(HashTuning tuning, TableLayout<K> layout, Draft<K> draft, Merge<V> merge) {
+        Grouping<K, V> job;
+        if (tuning.threads() == 0) {
+            job = cleared(draft, merge, work.device().units(), layout.inCore());
+            if (count > 0) ChunkGrouping.launch(work, tuning, job);
+        } else {
+            Slots.Form local = layout.inBlock(merge.stateBytes());
+            boolean crowded = draft.slots().capacity() > Integer.getInteger("CR", 8) * tuning.firstSlots();
+            BlockPlan plan = BlockPlan.of(
+                    work.device(), tuning, rows, count, draft.keys(), merge.boxBytes(), local.slotBytes(), crowded);
+            job = cleared(draft, merge, plan.threads(), local);
+            if (count > 0) new BlockGrouping<>(job, plan).launch(work);
+        }
+        if (merge.stateBytes() == 0) return;
+        forEachTaken(draft, slot -> {
+            V value = job.cells(0).remove(slot);
+            if (value != null) draft.slots().value(slot, merge.type()).setUnchecked(0, value);
+        });
+    }
+
+    private Grouping<K, V> cleared(Draft<K> draft, Merge<V> merge, long threads, Slots.Form local) {
         Slots slots = draft.slots();
-        Pointer<V> boxes = work.scratch(valueType, merge.boxesFor(slots.capacity(), threads));
+        Pointer<Byte> boxes = work.scratch(ElementType.BYTE, (slots.count() + threads) * merge.boxBytes());
         Passes.of(work).forEach(slots.count(), slot -> {
             draft.clear(slot);
-            merge.cells(slots, boxes, 0).clear(slot);
+            merge.cells(slots, boxes, 0, draft).clear(slot);
         });
-        Grouping<K, V> job = new Grouping<>(rows, count, draft, merge, boxes, local);
-        if (count > 0 && plan != null) new BlockGrouping<>(job, plan).launch(work);
-        else if (count > 0) ChunkGrouping.launch(work, tuning, job);
-        if (merge.isBoxed()) {
-            forEachTaken(draft, slot -> slots.value(slot, merge.type())
-                    .setUnchecked(0, Objects.requireNonNull(job.cells(0).remove(slot))));
-        }
-        return finish(draft);
+        return new Grouping<>(rows, count, draft, merge, boxes, local);
     }
 
     /** Each key with any one of its values. It is for rows whose keys mostly differ. */
     public HashTable<K, V> indexed() {
-        Layout layout = new Layout(0);
-        Draft<K> draft = layout.draft(slotsFor(count), Long.MAX_VALUE);
+        TableLayout<K> layout = new TableLayout<>(rows, count, keyType, valueType, 0, widest);
+        Draft<K> draft = draft(layout, Slots.Arrangement.ROWS, slotsFor(count), Long.MAX_VALUE);
         Passes.of(work).forEach(draft.slots().count(), slot -> draft.clear(slot));
         Cells<V> cells = new Cells.First<>(draft.slots(), valueType);
         if (count > 0) {
@@ -115,7 +128,7 @@ public final class TableBuilder<K, V> {
         Keys<K> keys = draft.keys();
         if (keys.keptBytes() > 0) forEachTaken(draft, slot -> keys.keep(draft.slots(), slot));
         Keys<K> kept = keys.kept();
-        Slots slots = new Slots(draft.slots().memory(), draft.slots().capacity(), draft.slots().form().uncontended());
+        Slots slots = draft.slots().with(Slots.Company.NONE);
         Source<Long> taken =
                 slot -> slot == 0 && draft.isTooSmall() ? Long.MIN_VALUE : kept.isTaken(slots, slot) ? 1L : 0L;
         long size = Objects.requireNonNull(primitives.reduce(
@@ -130,66 +143,6 @@ public final class TableBuilder<K, V> {
     }
 
     private static long slotsFor(long keys) {
-        return LEAST_SLOTS + (long) Math.min(MOST_SLOTS, keys * HashTuning.SLOTS_PER_KEY);
-    }
-
-    private void requireWideFor(boolean needed, String what) {
-        if (needed && widest != Scalar.LONG) {
-            throw new ComputeException(
-                    ErrorCode.UNSUPPORTED_FEATURE,
-                    "a hash table of so many " + what + " needs atomics on longs, which this device lacks");
-        }
-    }
-
-    /** A slot: the key's words, the value or the state of its box, and perhaps the key itself. */
-    private final class Layout {
-        private final Keys<K> keys;
-        private final int wordBytes;
-        private final Slots.Form form;
-
-        Layout(int stateBytes) {
-            Leaves<K> leaves = new Leaves<>(keyType);
-            boolean plain = keyType.scalar() != null || Anatomies.hasPlainEquals(keyType);
-            Keys<K> packed = plain && keyType.bytes() <= HashTuning.PACKED_BYTES ? new PackedKeys<>(leaves, widest) : null;
-            boolean wide = count >= Integer.MAX_VALUE;
-            if (packed == null) requireWideFor(wide, "rows");
-            Scalar word = packed != null ? packed.word() : wide ? Scalar.LONG : Scalar.INT;
-            this.wordBytes = word.bytes() * (packed != null ? packed.words() : 1);
-            int alignment = Math.max(Math.max(valueType.alignment(), stateBytes), word.bytes());
-            int valueOffset = aligned(wordBytes, Math.max(valueType.alignment(), stateBytes));
-            int end = valueOffset + Math.max(valueBytes(), stateBytes);
-            if (packed == null) {
-                Source<Pair<K, V>> input = rows;
-                int keptOffset = aligned(end, keyType.alignment());
-                this.keys = new RowKeys<>(new RowKeys.Kind<>(leaves, plain, word, keptOffset), Stages.mapped(input, Pair::key));
-                alignment = Math.max(alignment, keyType.alignment());
-                end = keptOffset + keyType.bytes();
-            } else {
-                this.keys = packed;
-            }
-            this.form = new Slots.Form(aligned(end, alignment), valueOffset, false, true);
-        }
-
-        Draft<K> draft(long capacity, long patience) {
-            return Draft.of(work, new Slots(memory.apply(form.bytesFor(capacity)), capacity, form), keys, patience);
-        }
-
-        /** The form of a block's table or a core's, which keeps no keys. */
-        Slots.Form local(boolean shared, boolean boxed) {
-            int alignment = boxed ? Integer.BYTES : valueType.alignment();
-            int valueOffset = aligned(wordBytes, alignment);
-            int end = valueOffset + (boxed ? Integer.BYTES : valueBytes());
-            int unit = shared ? Integer.BYTES : Math.max(alignment, keys.word().bytes());
-            return new Slots.Form(aligned(end, unit), valueOffset, shared, shared);
-        }
-
-        /** A set's values take no room. */
-        private int valueBytes() {
-            return valueType.scalar() == null && valueType.components().isEmpty() ? 0 : valueType.bytes();
-        }
-
-        private static int aligned(int bytes, int alignment) {
-            return Math.ceilDiv(bytes, alignment) * alignment;
-        }
+        return LEAST_SLOTS + (long) Math.min(MOST_SLOTS, keys * HashTuning.slotsPerKey());
     }
 }

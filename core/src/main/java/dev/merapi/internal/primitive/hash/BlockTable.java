@@ -1,0 +1,146 @@
+package dev.merapi.internal.primitive.hash;
+
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Intrinsics;
+import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.primitive.Pair;
+import dev.merapi.internal.primitive.tuned.tile.Threads;
+import dev.merapi.kernel.KernelThread;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One thread's view of its block's table in shared memory. Rows that find no place there go straight to the draft. After a
+ * round in which many missed, the table is emptied, so that frequent keys get a place wherever they start. After a round
+ * with few keys, each key gets several slots, so that fewer threads meet in one.
+ */
+final class BlockTable<K, V> {
+    /** The block's counters: the rows that missed, the slots that were taken, and whether the draft is too small. */
+    private static final int MISSED = 0;
+
+    private static final int TAKEN = 1;
+    private static final int GIVEN_UP = 2;
+    private static final int COUNTERS = 3;
+
+    /** Copies of keys fill at most this part of the table. */
+    private static final int SLOTS_PER_COPY = 8;
+
+    /** The table is emptied if more than this part of a round's rows missed. */
+    private static final int ROWS_PER_MISS = 8;
+
+    private final Grouping<K, V> job;
+    private final BlockPlan plan;
+    private final Slots slots;
+    private final Cells<V> cells;
+    private final Cells<V> target;
+    private final Pointer<Integer> counters;
+
+    /** How many slots a key has, or 0 until that is decided. */
+    private int copies;
+
+    private int copy;
+
+    /** Whether most rows missed in the last round, so that it does not pay to probe on. */
+    private boolean hurries;
+
+    private boolean gaveUp;
+    private int missed;
+    private int missedBefore;
+    private int takenBefore;
+
+    private record Stop(int slot, int verdict) {}
+
+    /** All threads of the block make it together. */
+    BlockTable(Grouping<K, V> job, BlockPlan plan, KernelThread thread) {
+        this.job = job;
+        this.plan = plan;
+        Pointer<Byte> memory = Pointer.of(thread.dynamicShared(byte.class));
+        this.slots = new Slots(memory, plan.capacity(), job.local());
+        this.cells = job.merge()
+                .cells(slots, memory.plus(job.local().bytesFor(plan.capacity())), Threads.index(), job.draft());
+        this.target = job.cells(thread.globalIndex());
+        this.counters = Threads.shared(ElementType.INT, COUNTERS);
+        for (int slot = Threads.index(); slot <= plan.capacity(); slot += threads()) {
+            job.draft().keys().clear(slots, slot);
+            cells.clear(slot);
+        }
+        for (int i = Threads.index(); i < COUNTERS; i += threads()) counters.setUnchecked(i, 0);
+        Intrinsics.barrier();
+    }
+
+    private int threads() {
+        return plan.code().threads();
+    }
+
+    void add(@Nullable Pair<K, V> entry, long row) {
+        if (entry == null) return;
+        Keys.Sought key = job.draft().keys().seek(entry.key(), row);
+        Stop stop = find(key, copy);
+        int verdict = stop.verdict;
+        if (verdict == Keys.FREE) {
+            verdict = key.claim(slots, stop.slot);
+            if (verdict == Keys.FREE) Threads.add(counters, TAKEN, 1);
+        }
+        if (verdict != Keys.OTHER) {
+            cells.add(stop.slot, verdict == Keys.FREE, entry.value());
+            return;
+        }
+        missed++;
+        if (!gaveUp) gaveUp = !job.draft().add(key, target, entry.value());
+    }
+
+    private Stop find(Keys.Sought key, int offset) {
+        long hash = key.hash(job.draft().seed()) >>> Integer.SIZE;
+        int home = (int) ((hash * Integer.toUnsignedLong(plan.homes())) >>> Integer.SIZE);
+        return probe(key, key.isApart() ? plan.capacity() : home + offset, 1);
+    }
+
+    /** It is written out, since a loop of atomic loads would have to look for faults. */
+    private Stop probe(Keys.Sought key, int slot, int number) {
+        int verdict = key.look(slots, slot);
+        if (number == plan.code().probes() || verdict != Keys.OTHER || (number == 1 && hurries))
+            return new Stop(slot, verdict);
+        return probe(key, slot + plan.code().step(), number + 1);
+    }
+
+    /** All threads call it together. It gives false if the draft is too small. */
+    boolean endRound(int rows, boolean last) {
+        if (missed != 0) Threads.add(counters, MISSED, missed);
+        missed = 0;
+        if (Threads.index() == 0 && job.draft().isTooSmall()) counters.setUnchecked(GIVEN_UP, 1);
+        Intrinsics.barrier();
+        if (counters.getUnchecked(GIVEN_UP) != 0) return false;
+        int misses = counters.getUnchecked(MISSED) - missedBefore;
+        int taken = counters.getUnchecked(TAKEN) - takenBefore;
+        missedBefore += misses;
+        if (last || misses > rows / ROWS_PER_MISS) {
+            empty();
+            takenBefore += taken;
+            copies = 0;
+        } else if (copies == 0 && taken > 0) {
+            copies = Integer.highestOneBit(Math.min(plan.code().copies(), plan.capacity() / SLOTS_PER_COPY / taken) | 1);
+        }
+        copy = Threads.index() & Math.max(0, copies - 1);
+        hurries = misses > rows / 2;
+        Intrinsics.barrier();
+        return true;
+    }
+
+    /** Copies are merged here first, or all blocks would crowd at a few slots of the draft. */
+    private void empty() {
+        Keys<K> keys = job.draft().keys();
+        long merged = 0;
+        for (int i = 0, slot = Threads.index(); copies > 1 && slot < plan.capacity(); i++, slot += threads()) {
+            if (!keys.isTaken(slots, slot)) continue;
+            Stop first = find(keys.seek(slots, slot), 0);
+            V value = first.verdict == Keys.FOUND && first.slot != slot ? cells.remove(slot) : null;
+            if (value == null) continue;
+            cells.add(first.slot, false, value);
+            merged |= 1L << i;
+        }
+        Intrinsics.barrier();
+        for (int slot = Threads.index(); slot <= plan.capacity() && !gaveUp; slot += threads(), merged >>>= 1) {
+            if ((merged & 1) != 0) keys.clear(slots, slot);
+            else gaveUp = !job.move(slots, cells, slot, target);
+        }
+    }
+}

@@ -1,0 +1,111 @@
+package dev.merapi.internal.primitive.hash;
+
+import dev.merapi.internal.primitive.Primitives;
+import dev.merapi.internal.primitive.Source;
+import dev.merapi.internal.primitive.Stored;
+import dev.merapi.internal.primitive.Tile;
+import dev.merapi.internal.runtime.operation.Workspace;
+import dev.merapi.kernel.DeviceFunction;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Small elements whose keys all differ, in a table whose slots hold nothing else, so that a look-up is mostly one load. A
+ * probe computes each element's key again. The first element fills all free slots, and so ends every probe that fails.
+ *
+ * @param order the table of the other elements, which says where probes go
+ * @param elements by slot, and then the first once more
+ */
+@SuppressWarnings("serial") // lambdas are serializable only so that the compiler can find their code
+public record ElementTable<K, E>(
+        HashTable<K, ?> order, Stored<E> elements, DeviceFunction<? super E, ? extends K> key) {
+    /** An element with the one that it has found, if any. */
+    public record Match<T, E>(T own, @Nullable E found) {}
+
+    /** @param others the elements but for those with the first one's key, by their keys */
+    public static <K, E> ElementTable<K, E> of(
+            Workspace work,
+            Primitives primitives,
+            Source<E> all,
+            HashTable<K, E> others,
+            DeviceFunction<? super E, ? extends K> key) {
+        Stored<E> elements = Stored.scratch(work, others.valueType(), others.slotCount() + 1);
+        primitives.transform(
+                slot -> slot < others.slotCount() && others.isTaken(slot) ? others.value(slot) : all.at(0),
+                elements.size(),
+                elements);
+        return new ElementTable<>(others, elements, key);
+    }
+
+    /** Each element of a source with its match. */
+    public <T> Source<Match<T, E>> match(Source<T> in, DeviceFunction<? super T, ? extends K> keyOf) {
+        return new Matches<>(this, in, keyOf);
+    }
+
+    /** A look-up whose first load is under way. */
+    private record Begun<T, K, E>(T own, K key, long slot, E element) {}
+
+    /** Those of a tile's slots. */
+    private record Chain<B>(@Nullable B first, @Nullable Chain<B> rest) {
+        @Nullable
+        B get(long slot) {
+            return rest == null || slot == 0 ? first : rest.get(slot - 1);
+        }
+    }
+
+    private record Matches<T, K, E>(
+            ElementTable<K, E> table, Source<T> in, DeviceFunction<? super T, ? extends K> keyOf)
+            implements Source<Match<T, E>> {
+        /** Look-ups take registers, so a tile is cut as for elements of at least this size. */
+        private static final int LOOK_UP_BYTES = 16;
+
+        @Override
+        public @Nullable Match<T, E> get(long index) {
+            return finish(begin(in.get(index)), lastKey());
+        }
+
+        @Override
+        public Source<Match<T, E>> stage(Tile tile) {
+            Chain<Begun<T, K, E>> begun = begin(in.stage(tile), 0, tile.slots());
+            K last = lastKey();
+            return slot -> finish(begun.get(slot), last);
+        }
+
+        @Override
+        public int stagedBytes() {
+            return Math.max(in.stagedBytes(), Integer.getInteger("JS", LOOK_UP_BYTES));
+        }
+
+        @Override
+        public int heldBytes() {
+            return in.heldBytes() + table.elements.heldBytes() + Long.BYTES;
+        }
+
+        private K lastKey() {
+            return table.key.apply(table.elements.at(table.elements.size() - 1));
+        }
+
+        private Chain<Begun<T, K, E>> begin(Source<T> items, int slot, int slots) {
+            Begun<T, K, E> first = begin(items.get(slot));
+            return new Chain<>(first, slot + 1 < slots ? begin(items, slot + 1, slots) : null);
+        }
+
+        private @Nullable Begun<T, K, E> begin(@Nullable T own) {
+            if (own == null) return null;
+            K key = Objects.requireNonNull(keyOf.apply(own));
+            long slot = table.order.start(key);
+            return new Begun<>(own, key, slot, table.elements.at(slot));
+        }
+
+        private @Nullable Match<T, E> finish(@Nullable Begun<T, K, E> begun, K last) {
+            if (begun == null) return null;
+            E element = begun.element;
+            for (long slot = begun.slot; ; element = table.elements.at(slot)) {
+                K key = table.key.apply(element);
+                if (begun.key.equals(key)) return new Match<>(begun.own, element);
+                if (key.equals(last)) return new Match<>(begun.own, null);
+                slot = table.order.after(slot);
+            }
+        }
+    }
+}
