@@ -40,7 +40,8 @@ final class Flow {
     /** For each loop's head, the last block that leads back to it. */
     private final Map<Block, Block> lastLatches = new HashMap<>();
 
-    Flow(Procedure procedure) {
+    /** @param givesWay whether other threads of its block may have to run while one waits */
+    Flow(Procedure procedure, boolean givesWay) {
         Dominators graph = new Dominators(procedure);
         Set<Block> originals = new LinkedHashSet<>();
         gather(graph.blocks(), new Loops(graph), originals);
@@ -56,7 +57,7 @@ final class Flow {
         for (Block block : blocks) {
             for (Value value : reads(block)) uses.merge(value, 1, Integer::sum);
         }
-        findLoops(procedure.isKernel());
+        findLoops(givesWay);
     }
 
     /** Keeps each loop's blocks together, so that what follows a loop cannot crowd its body out of a method. */

@@ -49,7 +49,7 @@ public final class JvmEmitter {
     /** Compiles a kernel whose faults and printing have been lowered. It moves long loops into functions. */
     public static JvmCode emit(KernelCode code) {
         List<Strips.Cut> cuts = Strips.cut(code.entry());
-        VariableLayout layout = new VariableLayout(code.entry());
+        VariableLayout layout = new VariableLayout(code.entry(), code.shape().threads() == 1);
         byte[] classFile;
         try {
             classFile = ClassFile.of().build(KERNEL, type -> new JvmEmitter(type, layout, code.warpSize()).write(cuts));

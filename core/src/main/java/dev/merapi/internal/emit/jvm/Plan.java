@@ -39,11 +39,11 @@ final class Plan {
     private final Set<Value> leavesItsBlock = new HashSet<>();
     private final Set<Value> arguments;
 
-    Plan(Procedure procedure, boolean isRecursive) {
+    Plan(Procedure procedure, boolean isRecursive, boolean alone) {
         this.procedure = procedure;
         this.isKernel = procedure.isKernel();
         this.isRecursive = isRecursive;
-        flow = new Flow(procedure);
+        flow = new Flow(procedure, isKernel && !alone);
         arguments = isKernel ? Set.copyOf(procedure.parameters()) : Set.of();
         for (Block block : flow.blocks) {
             for (Value value : Flow.reads(block)) {

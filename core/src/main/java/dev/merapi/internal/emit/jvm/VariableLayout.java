@@ -40,7 +40,8 @@ final class VariableLayout {
     private final int tableBytes;
     private final Set<Space> intSpaces = EnumSet.of(Space.SHARED, Space.PRIVATE);
 
-    VariableLayout(Procedure kernel) {
+    /** @param alone whether a block has one thread, which then never gives way */
+    VariableLayout(Procedure kernel, boolean alone) {
         int slots = 0;
         int shared = 0;
         int tables = 0;
@@ -50,7 +51,7 @@ final class VariableLayout {
         for (Procedure procedure : graph.procedures())
             slots = Math.max(slots, procedure.results().size());
         for (Procedure procedure : graph.procedures()) {
-            Plan plan = new Plan(procedure, graph.isRecursive(procedure));
+            Plan plan = new Plan(procedure, graph.isRecursive(procedure), alone);
             int stacked = 0;
             indices.put(procedure, plans.size());
             plans.add(plan);

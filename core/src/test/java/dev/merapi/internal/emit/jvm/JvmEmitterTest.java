@@ -201,7 +201,7 @@ class JvmEmitterTest {
             code.moveTo(done);
             code.returns();
 
-            Plan plan = new Plan(kernel, true);
+            Plan plan = new Plan(kernel, true, false);
             for (Block head : plan.flow.blocks) {
                 for (Block block : plan.flow.spanOf(head))
                     assertEquals(plan.regionOf(head).index, plan.regionOf(block).index, "after " + before + " steps");
