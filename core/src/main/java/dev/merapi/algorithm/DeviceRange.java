@@ -12,6 +12,7 @@ import dev.merapi.kernel.DevicePredicate;
 import dev.merapi.kernel.DeviceTriFunction;
 import dev.merapi.runtime.CommandQueue;
 import dev.merapi.runtime.Context;
+import dev.merapi.runtime.Recorder;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import java.util.Optional;
@@ -91,6 +92,14 @@ public sealed interface DeviceRange<T> extends DeviceStream<T> permits DeviceSpa
      * @throws ComputeException {@code INVALID_VALUE} for a queue of another context
      */
     DeviceRange<T> on(CommandQueue queue);
+
+    /**
+     * {@inheritDoc}
+     *
+     * @since 0.2.0
+     */
+    @Override
+    DeviceRange<T> on(Recorder recorder);
 
     @Override
     <R> DeviceRange<R> map(DeviceFunction<? super T, ? extends R> function);

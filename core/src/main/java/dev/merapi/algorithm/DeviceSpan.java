@@ -8,6 +8,7 @@ import dev.merapi.kernel.DevicePredicate;
 import dev.merapi.kernel.DevicePtr;
 import dev.merapi.runtime.CommandQueue;
 import dev.merapi.runtime.Context;
+import dev.merapi.runtime.Recorder;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 
@@ -45,6 +46,14 @@ public sealed interface DeviceSpan<T> extends DeviceRange<T> permits DeviceVecto
 
     @Override
     DeviceSpan<T> on(CommandQueue queue);
+
+    /**
+     * {@inheritDoc}
+     *
+     * @since 0.2.0
+     */
+    @Override
+    DeviceSpan<T> on(Recorder recorder);
 
     /**
      * Overwrites the elements from a segment of exactly their size, which may be changed as soon as this returns. {@code

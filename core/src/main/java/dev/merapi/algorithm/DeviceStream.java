@@ -9,7 +9,9 @@ import dev.merapi.kernel.DeviceComparator;
 import dev.merapi.kernel.DeviceConsumer;
 import dev.merapi.kernel.DeviceFunction;
 import dev.merapi.kernel.DevicePredicate;
+import dev.merapi.kernel.DevicePtr;
 import dev.merapi.runtime.CommandQueue;
+import dev.merapi.runtime.Recorder;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Optional;
@@ -30,8 +32,32 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the element type: a primitive's box, or a record of primitives and such records
  */
 public sealed interface DeviceStream<T> permits DeviceRange, LazyStream {
-    /** {@return the queue on which this stream's operations run} */
+    /**
+     * {@return the queue on which this stream's operations run} For a stream {@linkplain #on(Recorder) on a recorder}, it
+     * stands for that: it records launches, copies and fills, and refuses all else.
+     */
     CommandQueue queue();
+
+    /**
+     * {@return the same elements, whose operations go into a graph and do not run now} Further stages stay on the
+     * recorder. The first range of a call decides whether it is recorded, and its other ranges need not be on the recorder.
+     *
+     * {@snippet :
+     * Graph step = gpu.record(recorder -> {
+     *     x.on(recorder).zip(y, (a, b) -> a * b).reduceTo(dot.pointer(), 0f, Float::sum);
+     *     x.on(recorder).map(a -> a / dot.get(0)).copyTo(x);
+     * });
+     * }
+     *
+     * <p>Sizes and captured values are read when an operation is recorded, and memory at each replay. An operation that
+     * gives the host a value or a size, makes a vector or a map, or waits for the device, is refused with {@code
+     * INVALID_VALUE}, and records nothing. So is a call of which only a later range is on the recorder.
+     *
+     * @throws ComputeException {@code INVALID_VALUE} for a recorder of another context
+     * @throws IllegalStateException if the recording has ended, now or at an operation
+     * @since 0.2.0
+     */
+    DeviceStream<T> on(Recorder recorder);
 
     /** {@return the lazy results of a function for each element} */
     <R> DeviceStream<R> map(DeviceFunction<? super T, ? extends R> function);
@@ -135,6 +161,17 @@ public sealed interface DeviceStream<T> permits DeviceRange, LazyStream {
      * @param op an associative operator
      */
     T reduce(T initial, DeviceBinaryOperator<T> op);
+
+    /**
+     * Writes what {@link #reduce(Object, DeviceBinaryOperator) reduce} gives, with the same bits, to the element at a
+     * pointer. It does not wait, and can be {@linkplain #on(Recorder) recorded}. The element may be part of the input or be
+     * captured by a lambda, and is then read as it was.
+     *
+     * @throws ComputeException {@code INVALID_SIZE} if the pointer is outside its bounds; {@code INVALID_VALUE} if it is
+     *     of another type; {@code INVALID_ACCESS} if it belongs to another context
+     * @since 0.2.0
+     */
+    void reduceTo(DevicePtr<T> result, T initial, DeviceBinaryOperator<T> op);
 
     /** {@return all elements combined in order by an associative operator, or empty if there are none} */
     Optional<T> reduce(DeviceBinaryOperator<T> op);

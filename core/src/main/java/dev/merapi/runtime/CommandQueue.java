@@ -1,6 +1,7 @@
 package dev.merapi.runtime;
 
 import dev.merapi.error.ComputeException;
+import dev.merapi.internal.runtime.RecordingQueue;
 import dev.merapi.internal.runtime.RuntimeQueue;
 import dev.merapi.kernel.DevicePtr;
 import java.lang.foreign.MemorySegment;
@@ -17,7 +18,7 @@ import java.util.concurrent.CompletableFuture;
  * the host, or host access through a pointer to memory that the queue has used. After either, the memory's content is
  * unspecified. No wait holds a virtual thread's carrier, and none is ended by an interrupt.
  */
-public sealed interface CommandQueue extends Commands, AutoCloseable permits RuntimeQueue {
+public sealed interface CommandQueue extends Commands, AutoCloseable permits RuntimeQueue, RecordingQueue {
     /** {@return the context that this queue belongs to} */
     Context context();
 
@@ -84,7 +85,8 @@ public sealed interface CommandQueue extends Commands, AutoCloseable permits Run
     void prefetch(DevicePtr<?> memory, long count, MemoryKind destination);
 
     /**
-     * Runs recorded commands. Their memory is checked again.
+     * Runs recorded commands. Their memory is checked again. A graph that holds an algorithm is ordered with other queues
+     * as one algorithm is.
      *
      * @throws ComputeException {@code INVALID_VALUE} for a graph of another context
      */

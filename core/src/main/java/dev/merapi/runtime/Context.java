@@ -137,8 +137,8 @@ public sealed interface Context extends AutoCloseable permits RuntimeContext {
 
     /**
      * {@return the commands that {@code recording} gives, checked and ready to be replayed} Nothing runs now. Captured
-     * values are read now, once. An algorithm that {@code recording} calls runs at once on its own queue and is not
-     * recorded, which is logged as a warning.
+     * values are read now, once. An algorithm is recorded if its first range is {@code on} the recorder. Any other runs at
+     * once on its own queue, which is logged as a warning.
      */
     Graph record(Consumer<? super Recorder> recording);
 

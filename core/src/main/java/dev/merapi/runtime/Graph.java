@@ -4,7 +4,7 @@ import dev.merapi.internal.runtime.RuntimeGraph;
 
 /**
  * Recorded commands, which {@link CommandQueue#replay} runs for about the price of one launch. It keeps their memory
- * reachable.
+ * reachable, and owns the scratch memory of its algorithms.
  *
  * {@snippet :
  * try (Graph step = gpu.record(commands -> {

@@ -22,7 +22,7 @@ class AcceptanceTest {
     @BeforeAll
     static void compile() throws Exception {
         Stream<String> options = Stream.of("-d", classes.toString(), "-cp", ChildJvm.locationOf(Context.class));
-        Stream<String> files = Stream.of("Check", "Pipeline", "RuntimeContract", "Trust")
+        Stream<String> files = Stream.of("Check", "Pipeline", "Queries", "RuntimeContract", "Trust")
                 .map(name -> SOURCES.resolve(name + ".java").toString());
         assertEquals(
                 0,
@@ -49,6 +49,11 @@ class AcceptanceTest {
     @OnEveryDevice
     void thePipelineProgramPasses(Device device) throws Exception {
         assertThat(run(device, "Pipeline")).contains("on " + device.name());
+    }
+
+    @OnEveryDevice
+    void queriesGiveTheJdksResults(Device device) throws Exception {
+        assertThat(run(device, "Queries")).contains("9 passed");
     }
 
     @OnEveryDevice

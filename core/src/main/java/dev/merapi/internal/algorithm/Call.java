@@ -10,8 +10,10 @@ import dev.merapi.internal.primitive.Stored;
 import dev.merapi.internal.primitive.portable.Passes;
 import dev.merapi.internal.primitive.portable.PortablePrimitives;
 import dev.merapi.internal.primitive.tuned.TunedPrimitives;
+import dev.merapi.internal.runtime.RecordingQueue;
 import dev.merapi.internal.runtime.RuntimeQueue;
 import dev.merapi.internal.runtime.operation.Operation;
+import dev.merapi.internal.runtime.operation.Unrecordable;
 import dev.merapi.internal.runtime.queue.Access;
 import dev.merapi.runtime.CommandQueue;
 import java.util.HashMap;
@@ -34,15 +36,33 @@ final class Call {
         this.work = work;
     }
 
+    /** A call that gives the host something, and so cannot be recorded. */
     static <R extends @Nullable Object> R get(CommandQueue queue, Function<Call, R> body) {
+        refuseOnRecorder(queue);
         return RuntimeQueue.of(queue).operate(work -> body.apply(new Call(queue, work)));
     }
 
     static void run(CommandQueue queue, Consumer<Call> body) {
+        if (queue instanceof RecordingQueue recording) {
+            record(recording, body);
+            return;
+        }
         RuntimeQueue.of(queue).operate(work -> {
             body.accept(new Call(queue, work));
             return work;
         });
+    }
+
+    private static void record(RecordingQueue queue, Consumer<Call> body) {
+        try {
+            queue.record(work -> body.accept(new Call(queue, work)));
+        } catch (Unrecordable _) {
+            throw RecordingRefusals.ofCall(queue);
+        }
+    }
+
+    static void refuseOnRecorder(CommandQueue queue) {
+        if (queue instanceof RecordingQueue recording) throw RecordingRefusals.ofCall(recording);
     }
 
     CommandQueue queue() {
@@ -79,13 +99,22 @@ final class Call {
     }
 
     private void declare(Footprint footprint, Access access) {
-        if (!footprint.queue().equals(queue) && !footprint.queue().context().equals(queue.context())) {
+        admit(footprint.queue());
+        work.declare(
+                footprint.memory(), access, RuntimeQueue.homeOf(footprint.queue()).sequencer(), footprint.moved());
+    }
+
+    /** Refuses the queue of a range that cannot take part in this call. */
+    void admit(CommandQueue other) {
+        if (other.equals(queue)) return;
+        if (!other.context().equals(queue.context())) {
             throw new ComputeException(
                     ErrorCode.INVALID_ACCESS,
                     "the ranges of a call belong to different contexts; copy between them with CommandQueue.copy");
         }
-        work.declare(
-                footprint.memory(), access, RuntimeQueue.of(footprint.queue()).sequencer(), footprint.moved());
+        if (other instanceof RecordingQueue theirs
+                && !(queue instanceof RecordingQueue own && own.recorder().equals(theirs.recorder())))
+            throw RecordingRefusals.ofOperand(theirs);
     }
 
     /** Runs a part of this call, whose scratch the later parts get again. */

@@ -3,10 +3,13 @@ package dev.merapi.internal.algorithm;
 import dev.merapi.algorithm.DeviceSpan;
 import dev.merapi.algorithm.DeviceVector;
 import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.primitive.Stored;
+import dev.merapi.internal.runtime.memory.Fills;
 import dev.merapi.internal.runtime.queue.Access;
 import dev.merapi.kernel.DeviceBinaryOperator;
 import dev.merapi.kernel.DeviceFunction;
+import dev.merapi.runtime.Recorder;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
@@ -56,6 +59,11 @@ abstract class FusedStream<T> extends LazyStream<T> {
         return Streams.of(queue(), this::extent, this::read, this::specimen, this::type);
     }
 
+    @Override
+    public FusedStream<T> on(Recorder recorder) {
+        return Streams.on(this, recorder);
+    }
+
     <R> FusedStream<R> mapped(DeviceFunction<? super T, ? extends R> function) {
         return Streams.mapped(this, function);
     }
@@ -71,13 +79,18 @@ abstract class FusedStream<T> extends LazyStream<T> {
     private static <T> @Nullable T reduce(
             Call call, Operand<T> in, ElementType<T> type, @Nullable T initial, DeviceBinaryOperator<T> op) {
         if (in.size() == 0) return initial;
-        return call.primitives()
-                .reduce(
-                        call.reads(in).source(),
-                        in.size(),
-                        type,
-                        initial,
-                        (a, b) -> Objects.requireNonNull(op.apply(a, b)));
+        return call.primitives().reduce(call.reads(in).source(), in.size(), type, initial, checked(op));
+    }
+
+    final void reduceTo(Call call, Span<T> target, T initial, DeviceBinaryOperator<T> op) {
+        Operand<T> in = call.reads(whole());
+        Pointer<T> result = call.writes(Destination.of(target), Access.OVERWRITE).pointer();
+        if (in.size() == 0) call.work().fill(result, Fills.patternOf(result.type(), initial));
+        else call.primitives().reduceTo(in.source(), in.size(), initial, checked(op), result);
+    }
+
+    private static <T> DeviceBinaryOperator<T> checked(DeviceBinaryOperator<T> op) {
+        return (a, b) -> Objects.requireNonNull(op.apply(a, b));
     }
 
     long count(Call call) {

@@ -14,6 +14,7 @@ import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.primitive.Pair;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.Stored;
+import dev.merapi.internal.runtime.RecordingQueue;
 import dev.merapi.internal.runtime.queue.Access;
 import dev.merapi.kernel.DeviceBiFunction;
 import dev.merapi.kernel.DeviceBiPredicate;
@@ -23,6 +24,7 @@ import dev.merapi.kernel.DeviceFunction;
 import dev.merapi.kernel.DevicePredicate;
 import dev.merapi.kernel.DeviceTriFunction;
 import dev.merapi.runtime.CommandQueue;
+import dev.merapi.runtime.Recorder;
 import java.lang.foreign.MemorySegment;
 import java.util.NoSuchElementException;
 import java.util.Objects;
@@ -130,7 +132,12 @@ public abstract non-sealed class LazyRange<T> extends FusedStream<T> implements 
 
     @Override
     public DeviceRange<T> on(CommandQueue queue) {
-        return Ranges.on(this, queue);
+        return queue instanceof RecordingQueue recording ? on(recording.recorder()) : Ranges.on(this, queue);
+    }
+
+    @Override
+    public LazyRange<T> on(Recorder recorder) {
+        return Ranges.on(this, recorder);
     }
 
     @Override

@@ -11,7 +11,9 @@ import dev.merapi.internal.compile.ResultTypes;
 import dev.merapi.internal.kernel.Deferred;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.NaturalOrder;
+import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Scalar;
+import dev.merapi.internal.kernel.Unknown;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.Stages;
 import dev.merapi.kernel.DeviceBiConsumer;
@@ -21,6 +23,7 @@ import dev.merapi.kernel.DeviceComparator;
 import dev.merapi.kernel.DeviceConsumer;
 import dev.merapi.kernel.DeviceFunction;
 import dev.merapi.kernel.DevicePredicate;
+import dev.merapi.kernel.DevicePtr;
 import java.lang.foreign.MemorySegment;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
@@ -72,6 +75,11 @@ public abstract non-sealed class LazyStream<T> implements DeviceStream<T>, Defer
     /** The same stream, for a terminal operation, whose own stages do not count towards the limit. */
     abstract LazyStream<T> ended();
 
+    /** The same stream, whose last stage has a name for the case that it cannot be recorded. */
+    LazyStream<T> named(String stage) {
+        return this;
+    }
+
     static <T> ElementType<T> typeOf(Source<T> specimen) {
         return ResultTypes.of(specimen::at);
     }
@@ -99,17 +107,17 @@ public abstract non-sealed class LazyStream<T> implements DeviceStream<T>, Defer
 
     @Override
     public final <R> DeviceStream<R> mapMulti(DeviceBiConsumer<? super T, ? super Consumer<R>> mapper) {
-        return new MultiMapping<T, R>(Objects.requireNonNull(mapper, "mapper")).of(this);
+        return new MultiMapping<T, R>(Objects.requireNonNull(mapper, "mapper")).of(this).named("mapMulti");
     }
 
     @Override
     public final DeviceStream<T> distinct() {
-        return distinctBy(DeviceFunction.identity());
+        return Distinct.<T, Object>by(this, DeviceFunction.identity()).named("distinct");
     }
 
     @Override
     public final DeviceStream<T> distinctBy(DeviceFunction<? super T, ?> key) {
-        return Distinct.<T, Object>by(this, Objects.requireNonNull(key, "key"));
+        return Distinct.<T, Object>by(this, Objects.requireNonNull(key, "key")).named("distinctBy");
     }
 
     @Override
@@ -140,7 +148,8 @@ public abstract non-sealed class LazyStream<T> implements DeviceStream<T>, Defer
             boolean keepsUnmatched) {
         Objects.requireNonNull(leftKey, "leftKey");
         Objects.requireNonNull(rightKey, "rightKey");
-        return new HashJoin<T, U, K, R>(this, of(right), leftKey, rightKey, combine, keepsUnmatched).stream();
+        return new HashJoin<T, U, K, R>(this, of(right), leftKey, rightKey, combine, keepsUnmatched)
+                .stream().named(keepsUnmatched ? "leftJoin" : "join");
     }
 
     @Override
@@ -150,26 +159,45 @@ public abstract non-sealed class LazyStream<T> implements DeviceStream<T>, Defer
 
     @Override
     public final DeviceStream<T> sorted(DeviceComparator<? super T> order) {
-        return Positions.sorted(this, Objects.requireNonNull(order, "order"));
+        return Positions.sorted(this, Objects.requireNonNull(order, "order")).named("sorted after a filter");
     }
 
     @Override
     public final DeviceStream<T> skip(long count) {
-        return Positions.skip(this, Sizes.nonNegative(count, "the count to skip"));
+        return Positions.skip(this, Sizes.nonNegative(count, "the count to skip")).named("skip after a filter");
     }
 
     @Override
     public final DeviceStream<T> limit(long count) {
-        return Positions.limit(this, Sizes.nonNegative(count, "the limit"));
+        return Positions.limit(this, Sizes.nonNegative(count, "the limit")).named("limit after a filter");
     }
 
     @Override
     public final T reduce(T initial, DeviceBinaryOperator<T> op) {
         Objects.requireNonNull(initial, "initial");
         Objects.requireNonNull(op, "op");
-        // A box tells the type, which saves asking the compiler.
-        ElementType<T> type = initial instanceof Record ? type() : ElementType.ofValue(initial);
+        ElementType<T> type = typeWith(initial);
         return Call.get(queue(), call -> fused(call).reduce(call, type, initial, op));
+    }
+
+    /** A box tells the type, which saves asking the compiler. */
+    private ElementType<T> typeWith(T element) {
+        return element instanceof Record ? type() : ElementType.ofValue(element);
+    }
+
+    @Override
+    public final void reduceTo(DevicePtr<T> result, T initial, DeviceBinaryOperator<T> op) {
+        Pointer<T> place = Pointer.of(Objects.requireNonNull(result, "result"));
+        Objects.requireNonNull(initial, "initial");
+        Objects.requireNonNull(op, "op");
+        if (place.remaining() == 0) throw Sizes.invalid("the result's pointer " + place + " is outside its bounds");
+        ElementType<T> type = typeWith(initial);
+        if (!type.equals(place.type()) && !type.equals(Unknown.TYPE)) {
+            throw new ComputeException(
+                    ErrorCode.INVALID_VALUE, "the result is of type " + type + ", and its pointer of type " + place.type());
+        }
+        Span<T> target = Span.fixed(queue(), place.first(1));
+        Call.run(queue(), call -> fused(call).reduceTo(call, target, initial, op));
     }
 
     @Override

@@ -1,7 +1,12 @@
 package dev.merapi.internal.algorithm;
 
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.kernel.Region;
 import dev.merapi.internal.primitive.Source;
+import dev.merapi.internal.runtime.RecordingQueue;
 import dev.merapi.runtime.CommandQueue;
+import java.util.Arrays;
 
 /** A stream as it is at one moment. Its source may be asked for any index below its size, with no further check. */
 @SuppressWarnings("ArrayRecordComponent") // never changed and never compared
@@ -30,6 +35,13 @@ record Operand<T>(Source<T> source, long size, Footprint... footprints) implemen
         Footprint[] moved = new Footprint[footprints.length];
         for (int i = 0; i < moved.length; i++) moved[i] = footprints[i].movedTo(queue);
         return new Operand<>(source, size, moved);
+    }
+
+    /** It gains a footprint of no memory, by which a call sees the recorder even if the source is only computed. */
+    Operand<T> recordedBy(RecordingQueue queue) {
+        Footprint[] all = Arrays.copyOf(footprints, footprints.length + 1);
+        all[footprints.length] = new Footprint(Pointer.global(ElementType.BYTE, Region.NONE, 0, 0), queue, true, false);
+        return new Operand<>(source, size, all);
     }
 
     /** This operand, for an operation that reads it at any index. */

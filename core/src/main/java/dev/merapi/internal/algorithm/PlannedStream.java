@@ -2,7 +2,9 @@ package dev.merapi.internal.algorithm;
 
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.primitive.Source;
+import dev.merapi.internal.runtime.operation.Unrecordable;
 import dev.merapi.runtime.CommandQueue;
+import dev.merapi.runtime.Recorder;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -19,6 +21,8 @@ final class PlannedStream<T> extends LazyStream<T> {
     /** Has the queue, the type and the specimen of this stream, and is never read. */
     private final FusedStream<T> model;
 
+    private final LazyStream<?>[] inputs;
+
     /** A stream that is an input twice is computed once. */
     private final Once<Prefix<T>> whole = new Once<>();
 
@@ -26,6 +30,7 @@ final class PlannedStream<T> extends LazyStream<T> {
         super(inputs);
         this.plan = plan;
         this.model = model;
+        this.inputs = inputs;
     }
 
     /** A stream of some of another's elements. */
@@ -73,6 +78,28 @@ final class PlannedStream<T> extends LazyStream<T> {
             return prefix.with(stage.apply(prefix.stream().ended()));
         };
         return new PlannedStream<>(staged, stage.apply(model.ended()), this);
+    }
+
+    @Override
+    LazyStream<T> named(String stage) {
+        Plan<T> refusing = (call, horizon) -> {
+            try {
+                return plan.prefix(call, horizon);
+            } catch (Unrecordable _) {
+                throw RecordingRefusals.ofStage(stage);
+            }
+        };
+        return new PlannedStream<>(refusing, model, inputs);
+    }
+
+    @Override
+    public LazyStream<T> on(Recorder recorder) {
+        FusedStream<T> recorded = model.ended().on(recorder);
+        Plan<T> admitted = (call, horizon) -> {
+            call.admit(recorded.queue());
+            return prefix(call, horizon);
+        };
+        return new PlannedStream<>(admitted, recorded, this);
     }
 
     @Override

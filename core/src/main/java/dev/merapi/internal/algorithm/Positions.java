@@ -6,13 +6,13 @@ import dev.merapi.kernel.DeviceComparator;
 final class Positions {
     private Positions() {}
 
-    /** A reader that wants only the start gets a top-k. If it then wants more, all is sorted. */
+    /** A reader that wants only the start gets a top-k. If it then wants more, or is recorded, all is sorted. */
     static <T> LazyStream<T> sorted(LazyStream<T> in, DeviceComparator<? super T> order) {
         Once<LazyRange<T>> selectedFrom = new Once<>();
         return PlannedStream.of(in, (call, horizon) -> {
             LazyRange<T> earlier = selectedFrom.find(call);
             FusedStream<T> all = earlier == null ? in.fused(call) : earlier;
-            if (earlier != null || horizon >= all.extent()) {
+            if (earlier != null || horizon >= all.extent() || !call.work().canWait()) {
                 Span<T> copy = all.stored(call);
                 Sorts.sort(call, copy, order);
                 return new Prefix<>(copy, true);

@@ -8,11 +8,13 @@ import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.primitive.Permutation;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.Stages;
+import dev.merapi.internal.runtime.RecordingQueue;
 import dev.merapi.internal.runtime.RuntimeQueue;
 import dev.merapi.kernel.DeviceBiFunction;
 import dev.merapi.kernel.DeviceBiPredicate;
 import dev.merapi.kernel.DeviceFunction;
 import dev.merapi.runtime.CommandQueue;
+import dev.merapi.runtime.Recorder;
 import java.io.Serializable;
 import java.util.Objects;
 import java.util.function.LongSupplier;
@@ -76,7 +78,7 @@ public final class Ranges {
             long a = first.size();
             if (a == second.size()) return a;
             // Both may follow one vector, which another thread may have resized between the two looks.
-            return RuntimeQueue.of(first.queue()).withSizesFixed(() -> Sizes.same(first.size(), second.size()));
+            return RuntimeQueue.homeOf(first.queue()).withSizesFixed(() -> Sizes.same(first.size(), second.size()));
         };
         long _ = size.getAsLong();
         return size;
@@ -105,6 +107,11 @@ public final class Ranges {
     static <T> LazyRange<T> on(LazyRange<T> in, CommandQueue queue) {
         Reader<T> reader = (from, count) -> in.read(from, count).movedTo(queue);
         return new Derived<>(in.sibling(queue), in::size, reader, in::type, in);
+    }
+
+    static <T> LazyRange<T> on(LazyRange<T> in, Recorder recorder) {
+        RecordingQueue queue = RecordingQueue.of(recorder, in.queue());
+        return new Derived<>(queue, in::size, (from, count) -> in.read(from, count).recordedBy(queue), in::type, in);
     }
 
     static <T> LazyRange<T> reversed(LazyRange<T> in) {

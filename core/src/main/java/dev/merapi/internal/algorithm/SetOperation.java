@@ -15,8 +15,10 @@ import dev.merapi.internal.primitive.Storage;
 import dev.merapi.internal.primitive.Stored;
 import dev.merapi.internal.runtime.queue.Access;
 import dev.merapi.kernel.DeviceComparator;
+import dev.merapi.runtime.CommandQueue;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The operations on two sorted ranges, alone or as the keys of values. */
@@ -93,7 +95,7 @@ public enum SetOperation {
     /** Writes to the front of a target, which for a merge must have exactly the result's size. */
     public <T> long into(
             DeviceRange<T> left, DeviceRange<T> right, DeviceComparator<? super T> order, DeviceSpan<T> target) {
-        return Call.get(left.queue(), call -> {
+        return sized(left.queue(), call -> {
             Inputs<T> in = Inputs.of(call, left, right, order);
             Destination<T> out = in.apart(Destination.of(target));
             return write(call, in, open(call, in, out), List.of(out));
@@ -124,12 +126,20 @@ public enum SetOperation {
             DeviceComparator<? super K> order,
             DeviceSpan<K> keyTarget,
             DeviceSpan<V> valueTarget) {
-        return Call.get(left.keys.queue(), call -> {
+        return sized(left.keys.queue(), call -> {
             Inputs<Pair<K, V>> in = Inputs.of(call, left, right, order);
             Destination<K> keys = in.apart(Destination.ofKeys(keyTarget));
             Destination<V> values = in.apart(Destination.ofValues(valueTarget, keys));
             return write(call, in, Columns.of(open(call, in, keys), open(call, in, values)), List.of(keys, values));
         });
+    }
+
+    /** A merge knows its size beforehand, and so can be recorded. */
+    private long sized(CommandQueue queue, ToLongFunction<Call> body) {
+        if (this != MERGE) return Call.get(queue, body::applyAsLong);
+        long[] size = new long[1];
+        Call.run(queue, call -> size[0] = body.applyAsLong(call));
+        return size[0];
     }
 
     private <E> Stored<E> open(Call call, Inputs<?> in, Destination<E> out) {

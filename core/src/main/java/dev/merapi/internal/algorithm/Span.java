@@ -11,6 +11,7 @@ import dev.merapi.internal.kernel.Window;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.Stages;
 import dev.merapi.internal.primitive.Stored;
+import dev.merapi.internal.runtime.RecordingQueue;
 import dev.merapi.internal.runtime.memory.Fills;
 import dev.merapi.internal.runtime.memory.Memory;
 import dev.merapi.internal.runtime.queue.Access;
@@ -19,6 +20,7 @@ import dev.merapi.kernel.DeviceFunction;
 import dev.merapi.kernel.DevicePredicate;
 import dev.merapi.kernel.DevicePtr;
 import dev.merapi.runtime.CommandQueue;
+import dev.merapi.runtime.Recorder;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Objects;
@@ -53,7 +55,7 @@ public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceS
         return new Fixed<>(queue, elements);
     }
 
-    /** Whether {@link #on} has waived its order with other queues. */
+    /** Whether {@link #on(CommandQueue)} has waived its order with other queues. */
     boolean isMoved() {
         return false;
     }
@@ -123,9 +125,18 @@ public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceS
 
     @Override
     public final DeviceSpan<T> on(CommandQueue other) {
+        return other instanceof RecordingQueue recording ? on(recording.recorder()) : viewOn(sibling(other), true);
+    }
+
+    @Override
+    public final Span<T> on(Recorder recorder) {
+        return viewOn(RecordingQueue.of(recorder, queue), isMoved());
+    }
+
+    private Span<T> viewOn(CommandQueue other, boolean moved) {
         return this instanceof Part<T> part
-                ? new Part<>(sibling(other), part.whole, part.from, part.to, true)
-                : new Elsewhere<>(sibling(other), root());
+                ? new Part<>(other, part.whole, part.from, part.to, moved)
+                : new Elsewhere<>(other, root(), moved);
     }
 
     /** Views refer to the span that has the memory, so that views of views form no chain. */
@@ -285,15 +296,17 @@ public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceS
 
     private static final class Elsewhere<T> extends Span<T> {
         private final Span<T> span;
+        private final boolean moved;
 
-        Elsewhere(CommandQueue queue, Span<T> span) {
+        Elsewhere(CommandQueue queue, Span<T> span, boolean moved) {
             super(queue);
             this.span = span;
+            this.moved = moved;
         }
 
         @Override
         boolean isMoved() {
-            return true;
+            return moved;
         }
 
         @Override

@@ -4,10 +4,12 @@ import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.primitive.Pair;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.Stages;
+import dev.merapi.internal.runtime.RecordingQueue;
 import dev.merapi.kernel.DeviceBiPredicate;
 import dev.merapi.kernel.DeviceFunction;
 import dev.merapi.kernel.DevicePredicate;
 import dev.merapi.runtime.CommandQueue;
+import dev.merapi.runtime.Recorder;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
@@ -40,6 +42,12 @@ final class Streams {
             return operand.with(Stages.filtered(operand.source(), test));
         };
         return new Derived<>(in.queue(), in::extent, reader, in::specimen, in::type, in);
+    }
+
+    static <T> FusedStream<T> on(FusedStream<T> in, Recorder recorder) {
+        RecordingQueue queue = RecordingQueue.of(recorder, in.queue());
+        Reader<T> reader = (from, count) -> in.read(from, count).recordedBy(queue);
+        return new Derived<>(queue, in::extent, reader, in::specimen, in::type, in);
     }
 
     static <T> FusedStream<T> masked(LazyRange<T> in, LazyRange<Boolean> mask) {

@@ -109,6 +109,7 @@ public final class Transfers {
 
     /** The address is worked out inside the attempt, since the vector may move. */
     private static void atElement(Span<?> span, LongUnaryOperator index, ElementAccess access) {
+        Call.refuseOnRecorder(span.queue());
         Memory any = Memory.behind(span.pointer());
         // Only an empty span has no memory.
         if (any == null) Objects.checkIndex(index.applyAsLong(0), 0);

@@ -1,6 +1,7 @@
 package dev.merapi.internal.primitive;
 
 import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.kernel.DeviceFunction;
 import java.util.function.Function;
@@ -31,8 +32,8 @@ public final class IndirectSort {
     /**
      * Sorts by any method for the keys.
      *
-     * @param sort gives the indices in order. If {@code key} can fault it must wait, so that this is thrown before the data
-     *     is written
+     * @param sort gives the indices in order. If {@code key} can fault and the call can wait, it must, so that the fault is
+     *     thrown before the data is written
      */
     public static <T, K extends Number> void run(
             Workspace work,
@@ -50,7 +51,13 @@ public final class IndirectSort {
                 data,
                 count,
                 (index, element) -> pairs.putUnchecked(index, new Pair<>(bits.apply(element), (int) index)));
-        primitives.transform(
-                Stages.mapped(sort.apply(pairs), index -> twin.at(Integer.toUnsignedLong(index))), count, data);
+        Source<Integer> order = sort.apply(pairs);
+        if (work.canWait()) {
+            primitives.transform(Stages.mapped(order, index -> twin.at(Integer.toUnsignedLong(index))), count, data);
+            return;
+        }
+        primitives.transform(order, count, (place, index) -> {
+            if (!Intrinsics.hasFaulted()) data.putUnchecked(place, twin.at(Integer.toUnsignedLong(index)));
+        });
     }
 }

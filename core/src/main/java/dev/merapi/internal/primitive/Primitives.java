@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The primitives, on one workspace. Each has a tuned form for devices with warps and forward progress, and a portable
- * multi-pass form. Every count is at least 1. Operators need only be associative. Only {@link #reduce},
+ * multi-pass form. Every count is at least 1. Operators need only be associative. Only the reductions,
  * {@link #compact}, {@link #histogram} and {@link #transform} accept a filtered source, the last only with a sink that
  * is not {@link Stored}.
  */
@@ -22,6 +22,9 @@ public interface Primitives {
     /** Waits, and gives the initial value combined with the elements in order; null if there is neither. */
     <T> @Nullable T reduce(
             Source<T> in, long count, ElementType<T> type, @Nullable T initial, DeviceBinaryOperator<T> op);
+
+    /** Writes what {@link #reduce} gives, once every element has been read. It does not wait. */
+    <T> void reduceTo(Source<T> in, long count, T initial, DeviceBinaryOperator<T> op, Pointer<T> result);
 
     /** An exclusive scan from {@code initial}, or an inclusive one if that is null. It may run in place. */
     <T> void scan(

@@ -25,7 +25,7 @@ import java.util.Objects;
 import java.util.function.Consumer;
 
 /** Checks launches, copies and fills, and turns them into commands for a queue or a graph. */
-public abstract sealed class CommandSink implements Commands permits RuntimeQueue, GraphRecorder {
+public abstract sealed class CommandSink implements Commands permits RuntimeQueue, GraphRecorder, RecordingQueue {
     final RuntimeContext context;
     final Memories memories;
 

@@ -6,7 +6,10 @@ import dev.merapi.internal.driver.DriverQueue;
 import dev.merapi.internal.profile.Activity;
 import dev.merapi.internal.runtime.lifetime.ContextCore;
 import dev.merapi.internal.runtime.lifetime.Lifetime;
+import dev.merapi.internal.runtime.operation.Homes;
+import dev.merapi.internal.runtime.operation.Recording;
 import dev.merapi.internal.runtime.queue.Access;
+import dev.merapi.internal.runtime.queue.Attempt;
 import dev.merapi.internal.runtime.queue.Batch;
 import dev.merapi.internal.runtime.queue.Command;
 import dev.merapi.internal.runtime.queue.Reporter;
@@ -25,41 +28,59 @@ import java.util.concurrent.ConcurrentHashMap;
 /** Recorded commands. Kernels report to their queue's status block, so each queue gets a driver's graph of its own. */
 public final class RuntimeGraph extends Resource implements Graph {
     private final Batch commands;
-    private final List<Resource> snapshots;
+    private final Recording.Content content;
     private final Map<Sequencer, DriverGraph> instances;
     private final Use[] uses;
 
     /** Stands for this graph, without keeping it reachable. */
     private final Object identity = new Object();
 
-    private RuntimeGraph(
-            ContextCore core, Batch commands, List<Resource> snapshots, Map<Sequencer, DriverGraph> instances) {
-        super(core, "graph", Lifetime.Release.afterUse(() -> instances.values().forEach(DriverGraph::close)), false);
+    private RuntimeGraph(ContextCore core, Batch commands, Recording.Content content, Map<Sequencer, DriverGraph> instances) {
+        super(
+                core,
+                "graph",
+                Lifetime.Release.afterUse(() -> instances.values().forEach(DriverGraph::close)),
+                content.hasScratch());
         this.commands = commands;
-        this.snapshots = snapshots;
+        this.content = content;
         this.instances = instances;
-        Set<Use> distinct = new LinkedHashSet<>(List.of(Use.of(this)));
+        // Every replay writes the scratch, so each counts as a write of the graph itself, and they take turns.
+        Use own = content.hasScratch() ? new Use(this, 0, 1, Access.ORDER_ONLY) : Use.of(this);
+        Set<Use> distinct = new LinkedHashSet<>(List.of(own));
         Map<Resource, Use> overwritten = new HashMap<>();
-        for (Use use : commands.uses()) {
-            // What the graph has just overwritten brings no fault from before it.
-            Use earlier = overwritten.get(use.resource());
-            if (!use.tracked() || earlier == null || !earlier.contains(use)) distinct.add(use);
-            if (use.tracked() && use.access() == Access.OVERWRITE) overwritten.put(use.resource(), use);
+        for (Command command : content.commands()) {
+            for (Use use : command.uses()) {
+                // What an earlier command has just overwritten brings no fault from before the graph.
+                Use earlier = overwritten.get(use.resource());
+                if (!use.tracked() || earlier == null || !earlier.contains(use)) distinct.add(use);
+                else if (!Objects.equals(earlier.movedTo(), use.movedTo())) distinct.add(use.with(Access.ORDER_ONLY));
+            }
+            for (Use use : command.uses()) {
+                if (use.tracked() && use.access() == Access.OVERWRITE) overwritten.put(use.resource(), use);
+            }
         }
         this.uses = distinct.toArray(Use.NONE);
     }
 
-    static RuntimeGraph of(ContextCore core, List<Command> commands, List<Resource> snapshots) {
+    static RuntimeGraph of(ContextCore core, Recording.Content content) {
         return new RuntimeGraph(
-                core,
-                new Batch(commands.toArray(new Command[0]), true),
-                List.copyOf(snapshots),
-                new ConcurrentHashMap<>());
+                core, new Batch(content.commands().toArray(new Command[0]), true), content, new ConcurrentHashMap<>());
     }
 
-    Command replay() {
-        return new Command(uses, commands, identity) {
+    /** Whether it holds an algorithm, and is therefore ordered as one. */
+    boolean hasCalls() {
+        return content.hasCalls();
+    }
 
+    /** Inside the gate: queues one replay. */
+    void replay(Sequencer queue, Attempt attempt) {
+        Homes homes = new Homes(queue);
+        for (Homes.Range range : content.ranges()) homes.add(range);
+        homes.tell(queue.submit(replay(), attempt));
+    }
+
+    private Command replay() {
+        return new Command(uses, commands, identity, content.hasCalls()) {
             @Override
             public void issue(DriverQueue queue, Reporter reporter) {
                 if (commands.size() == 0) return;
@@ -89,6 +110,6 @@ public final class RuntimeGraph extends Resource implements Graph {
     @Override
     public void close() {
         super.close();
-        snapshots.forEach(Resource::close);
+        content.owned().forEach(Resource::close);
     }
 }

@@ -33,6 +33,7 @@ import dev.merapi.kernel.DevicePtr;
 import dev.merapi.runtime.Allocation;
 import dev.merapi.runtime.CommandQueue;
 import dev.merapi.runtime.Event;
+import dev.merapi.runtime.Feature;
 import dev.merapi.runtime.Graph;
 import dev.merapi.runtime.MemoryKind;
 import java.lang.foreign.MemorySegment;
@@ -77,7 +78,13 @@ public final class RuntimeQueue extends CommandSink implements CommandQueue {
     }
 
     public static RuntimeQueue of(CommandQueue queue) {
-        return (RuntimeQueue) Objects.requireNonNull(queue, "queue");
+        if (Objects.requireNonNull(queue, "queue") instanceof RuntimeQueue own) return own;
+        throw RecordingQueue.refusal("making a vector");
+    }
+
+    /** The queue itself, or the one that a range had before it was put on a recorder. */
+    public static RuntimeQueue homeOf(CommandQueue queue) {
+        return queue instanceof RecordingQueue recording ? recording.home : of(queue);
     }
 
     public Sequencer sequencer() {
@@ -262,10 +269,13 @@ public final class RuntimeQueue extends CommandSink implements CommandQueue {
     @Override
     public void replay(Graph graph) {
         RuntimeGraph own = (RuntimeGraph) Objects.requireNonNull(graph, "graph");
-        encodeInGate(out -> {
+        Function<Attempt, RuntimeGraph> call = attempt -> inGate(() -> {
             core.requireOwn(own.core, "graph");
-            out.submit(own.replay());
+            own.replay(sequencer, attempt);
+            return own;
         });
+        if (own.hasCalls()) queues.ordered(call);
+        else queues.direct(call);
     }
 
     @Override

@@ -42,9 +42,18 @@ final class BucketSort<T> {
         this.twin = data.twin(passes.work(), count);
         this.key = key;
         this.keyMask = -1L >>> (Long.SIZE - keyBytes * Byte.SIZE);
-        this.largestBucket = passes.tuning().bucketBytes() / data.type().bytes();
+        this.largestBucket = largestBucket(passes, data.type());
         this.strays = passes.work().scratch(Folds.FLAG, Distribution.DIGITS);
         this.mailbox = passes.work().mailbox(TWO_LONGS);
+    }
+
+    private static long largestBucket(Passes passes, ElementType<?> type) {
+        return passes.tuning().bucketBytes() / type.bytes();
+    }
+
+    /** It waits for the device if there is more than one bucket. */
+    static boolean suits(Passes passes, ElementType<?> type, long count) {
+        return passes.tuning().fewThreads() && (passes.work().canWait() || count <= largestBucket(passes, type));
     }
 
     static <T> void sort(Passes passes, Storage<T> data, long count, DeviceFunction<T, Long> key, int keyBytes) {

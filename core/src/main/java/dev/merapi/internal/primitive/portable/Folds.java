@@ -27,17 +27,32 @@ final class Folds {
             @Nullable T initial,
             DeviceBinaryOperator<T> op) {
         Workspace work = passes.work();
+        Pointer<T> result = work.mailbox(type);
+        Pointer<Boolean> hasResult = work.mailbox(FLAG);
+        reduceTo(passes, in, count, initial, op, result, hasResult);
+        return work.receive(hasResult) ? work.receive(result) : null;
+    }
+
+    static <T> void reduceTo(
+            Passes passes,
+            Source<T> in,
+            long count,
+            @Nullable T initial,
+            DeviceBinaryOperator<T> op,
+            Pointer<T> result,
+            Pointer<Boolean> hasResult) {
         Chunks chunks = passes.coarse(count);
         boolean last = chunks.count() == 1;
-        Pointer<T> totals = last ? work.mailbox(type) : work.scratch(type, chunks.count());
-        Pointer<Boolean> present = last ? work.mailbox(FLAG) : work.scratch(FLAG, chunks.count());
+        Pointer<T> totals = last ? result : passes.work().scratch(result.type(), chunks.count());
+        Pointer<Boolean> present = last ? hasResult : passes.work().scratch(FLAG, chunks.count());
         passes.run(chunks, (chunk, begin, end) -> {
             T total = foldStrips(chunk == 0 ? initial : null, in, begin, end, op);
             present.set(chunk, total != null);
             if (total != null) totals.set(chunk, total);
         });
-        if (last) return work.receive(present) ? work.receive(totals) : null;
-        return reduce(passes, chunk -> present.get(chunk) ? totals.get(chunk) : null, chunks.count(), type, null, op);
+        if (last) return;
+        Source<T> partial = chunk -> present.get(chunk) ? totals.get(chunk) : null;
+        reduceTo(passes, partial, chunks.count(), null, op, result, hasResult);
     }
 
     static <T> void scan(

@@ -46,6 +46,11 @@ public record PortablePrimitives(Passes passes) implements Primitives {
     }
 
     @Override
+    public <T> void reduceTo(Source<T> in, long count, T initial, DeviceBinaryOperator<T> op, Pointer<T> result) {
+        Folds.reduceTo(passes, in, count, initial, op, result, passes.work().scratch(Folds.FLAG, 1));
+    }
+
+    @Override
     public <T> void scan(
             Source<T> in,
             long count,
@@ -86,7 +91,7 @@ public record PortablePrimitives(Passes passes) implements Primitives {
 
     @Override
     public <T> void radixSort(Storage<T> data, long count, DeviceFunction<T, Long> key, int keyBytes) {
-        if (passes.tuning().fewThreads()) {
+        if (BucketSort.suits(passes, data.type(), count)) {
             BucketSort.sort(passes, data, count, key, keyBytes);
             return;
         }

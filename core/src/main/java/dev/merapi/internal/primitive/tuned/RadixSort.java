@@ -87,7 +87,8 @@ final class RadixSort {
                 0,
                 new Starts(starts, count, mailbox.as(ElementType.BYTE), commonest));
         Relay<T> relay = new Relay<>(work, data, twin, count, false, work.mayFault());
-        long varies = work.receive(mailbox);
+        // A graph cannot know its keys, and so has a pass for every digit.
+        long varies = work.canWait() ? work.receive(mailbox) : -1;
         for (int digit = 0; digit < keyBytes; digit++) {
             int shift = digit * Byte.SIZE;
             if ((byte) (varies >>> shift) == 0) continue;

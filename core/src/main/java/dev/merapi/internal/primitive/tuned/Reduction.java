@@ -27,23 +27,29 @@ record Reduction<T>(
         Combiner<T> combiner,
         @Nullable T initial,
         Ledger<T> ledger,
-        Pointer<T> result,
-        Pointer<Byte> hasResult)
+        Result<T> result)
         implements KernelBody {
-    static <T> @Nullable T run(
+    /** {@code present} gets whether there is a value, which is sure if there is an initial one. */
+    record Result<T>(Pointer<T> value, @Nullable Pointer<Byte> present) {
+        void set(@Nullable T total) {
+            if (present != null) present.setUnchecked(0, (byte) (total == null ? 0 : 1));
+            if (total != null) value.setUnchecked(0, total);
+        }
+    }
+
+    static <T> void launch(
             Workspace work,
             Geometry geometry,
             int maxBlocks,
             Source<T> in,
             long count,
             Combiner<T> combiner,
-            @Nullable T initial) {
+            @Nullable T initial,
+            Result<T> result) {
         int warpSize = work.device().warpSize();
         long tilesPerBlock =
                 Math.min(Math.ceilDiv(Math.ceilDiv(count, geometry.tileSize()), maxBlocks), Tuning.MAX_SERIAL_STEPS);
         long blocks = Math.ceilDiv(count, tilesPerBlock * geometry.tileSize());
-        Pointer<T> result = work.mailbox(combiner.type());
-        Pointer<Byte> hasResult = work.mailbox(ElementType.BYTE);
         long span = tilesPerBlock * geometry.slots() * warpSize;
         work.launch(
                 blocks + 1,
@@ -57,9 +63,7 @@ record Reduction<T>(
                         combiner,
                         initial,
                         Ledger.open(work, combiner.type(), blocks),
-                        result,
-                        hasResult));
-        return initial != null || work.receive(hasResult) != 0 ? work.receive(result) : null;
+                        result));
     }
 
     @Override
@@ -82,9 +86,7 @@ record Reduction<T>(
             ledger.write(buffer, Threads.block(), total);
             return;
         }
-        total = combiner.join(initial, total);
-        if (initial == null) hasResult.setUnchecked(0, (byte) (total == null ? 0 : 1));
-        if (total != null) result.setUnchecked(0, total);
+        result.set(combiner.join(initial, total));
     }
 
     private @Nullable T reduceSpan(long start) {

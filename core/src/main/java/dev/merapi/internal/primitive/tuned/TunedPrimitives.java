@@ -100,14 +100,30 @@ public final class TunedPrimitives implements Primitives {
     public <T> @Nullable T reduce(
             Source<T> in, long count, ElementType<T> type, @Nullable T initial, DeviceBinaryOperator<T> op) {
         if (isLarge(type)) return portable.reduce(in, count, type, initial, op);
-        return Reduction.run(
+        Pointer<T> result = work.mailbox(type);
+        Pointer<Byte> hasResult = initial == null ? work.mailbox(ElementType.BYTE) : null;
+        launchReduction(in, count, initial, op, new Reduction.Result<>(result, hasResult));
+        return hasResult == null || work.receive(hasResult) != 0 ? work.receive(result) : null;
+    }
+
+    @Override
+    public <T> void reduceTo(Source<T> in, long count, T initial, DeviceBinaryOperator<T> op, Pointer<T> result) {
+        if (isLarge(result.type())) portable.reduceTo(in, count, initial, op, result);
+        else launchReduction(in, count, initial, op, new Reduction.Result<>(result, null));
+    }
+
+    private <T> void launchReduction(
+            Source<T> in, long count, @Nullable T initial, DeviceBinaryOperator<T> op, Reduction.Result<T> result) {
+        ElementType<T> type = result.value().type();
+        Reduction.launch(
                 work,
                 tuning.reduce(type.bytes(), in.stagedBytes()),
                 tuning.reduceBlocks(),
                 in,
                 count,
                 new Combiner<>(type, op),
-                initial);
+                initial,
+                result);
     }
 
     @Override

@@ -3,19 +3,15 @@ package dev.merapi.internal.runtime.operation;
 import dev.merapi.internal.driver.Placement;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
-import dev.merapi.internal.runtime.memory.Memory;
 import dev.merapi.internal.runtime.memory.Pool;
 import dev.merapi.internal.runtime.memory.RuntimeAllocation;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The memory that one operation has borrowed. Its commands are queued late, so none returns before it ends. */
-final class Borrowings {
+final class Borrowings implements ScratchBlocks.Supply {
     private final Operations owner;
-    private final List<RuntimeAllocation<Byte>> inUse = new ArrayList<>(0);
-    private final List<RuntimeAllocation<Byte>> spare = new ArrayList<>(0);
+    private final ScratchBlocks blocks = new ScratchBlocks(this);
     private @Nullable Scratchpad pad;
 
     Borrowings(Operations owner) {
@@ -37,18 +33,11 @@ final class Borrowings {
 
     private <T> Pointer<T> take(Scratchpad.Stack stack, ElementType<T> type, long count) {
         Pointer<T> stacked = stack.push(type, count);
-        if (stacked != null) return stacked;
-        RuntimeAllocation<Byte> block = blockOf(Memory.bytesOf(type, count), stack.placement);
-        inUse.add(block);
-        return Pointer.global(type, block.pointer().region(), block.pointer().address(), count);
+        return stacked != null ? stacked : blocks.take(type, count, stack.placement);
     }
 
-    private RuntimeAllocation<Byte> blockOf(long bytes, Placement placement) {
-        for (int i = 0; i < spare.size(); i++) {
-            long size = spare.get(i).size();
-            boolean fits = size >= bytes && size / 2 <= bytes;
-            if (fits && spare.get(i).kind().name().equals(placement.name())) return spare.remove(i);
-        }
+    @Override
+    public RuntimeAllocation<Byte> blockOf(long bytes, Placement placement) {
         try (var _ = owner.memories.core.gate.enter()) {
             return owner.memories.pool.allocate(owner.queue, ElementType.BYTE, bytes, placement, Pool.Purpose.SCRATCH);
         }
@@ -58,23 +47,20 @@ final class Borrowings {
     <R extends @Nullable Object> R scoped(Supplier<R> part) {
         long scratchTop = pad().scratch.top;
         long mailboxTop = pad().mailboxes.top;
-        int blocks = inUse.size();
-        R result = part.get();
+        R result = blocks.scoped(part);
         pad().scratch.top = scratchTop;
         pad().mailboxes.top = mailboxTop;
-        while (inUse.size() > blocks) spare.add(inUse.removeLast());
         return result;
     }
 
     /** Returns the blocks of the parts that have ended, all of whose commands have been queued. */
     void trim() {
-        while (!spare.isEmpty()) spare.removeLast().close();
+        blocks.trim();
     }
 
     void close() {
         try {
-            while (!inUse.isEmpty()) spare.add(inUse.removeLast());
-            trim();
+            blocks.close();
         } finally {
             if (pad != null) owner.giveBack(pad);
         }

@@ -1,21 +1,19 @@
 package dev.merapi.internal.runtime.operation;
 
 import dev.merapi.internal.driver.DeviceInfo;
-import dev.merapi.internal.driver.Placement;
 import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.runtime.memory.Copies;
 import dev.merapi.internal.runtime.memory.Extents;
 import dev.merapi.internal.runtime.memory.Fills;
-import dev.merapi.internal.runtime.memory.HostCopies;
 import dev.merapi.internal.runtime.memory.Memories;
 import dev.merapi.internal.runtime.memory.Memory;
 import dev.merapi.internal.runtime.memory.Outgoing;
-import dev.merapi.internal.runtime.memory.Pool;
 import dev.merapi.internal.runtime.memory.PrivateCopy;
 import dev.merapi.internal.runtime.memory.RuntimeAllocation;
 import dev.merapi.internal.runtime.program.GridShape;
+import dev.merapi.internal.runtime.program.KernelLoader;
 import dev.merapi.internal.runtime.program.LambdaKernel;
 import dev.merapi.internal.runtime.queue.Access;
 import dev.merapi.internal.runtime.queue.Attempt;
@@ -24,7 +22,6 @@ import dev.merapi.internal.runtime.queue.Command;
 import dev.merapi.internal.runtime.queue.Encoder;
 import dev.merapi.internal.runtime.queue.Resource;
 import dev.merapi.internal.runtime.queue.Sequencer;
-import dev.merapi.internal.runtime.queue.Speaker;
 import dev.merapi.internal.runtime.queue.Use;
 import dev.merapi.kernel.KernelBody;
 import java.lang.foreign.MemorySegment;
@@ -34,52 +31,28 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One attempt at a call of an algorithm. It collects commands, and hands them to its queue as one batch: when the host
- * needs a value, and at its end. So lambdas compile with no lock held, no other thread's work comes between a call's
- * kernels, and those share one outcome.
+ * One attempt at a call of an algorithm. It collects commands, and hands them on as one batch. So lambdas compile with no
+ * lock held, no other thread's work comes between a call's kernels, and those share one outcome.
  *
  * <p>The call declares its ranges, and reaches them through {@linkplain Memory#operand operands}. Any other pointer in a
  * kernel is scratch, or has been captured.
  */
-public final class Operation implements Workspace, Encoder {
-    private final Operations owner;
-    private final Memories memories;
-    private final Sequencer queue;
-    private final Attempt attempt;
-    private @Nullable Borrowings borrowings;
+public abstract sealed class Operation implements Workspace, Encoder permits QueuedOperation, RecordedOperation {
+    final Memories memories;
+    final Attempt attempt;
 
     /** Every batch does all that has been declared so far. */
-    private final List<Use> declared = new ArrayList<>(4);
+    final List<Use> declared = new ArrayList<>(4);
 
-    /** The new vectors' memory, which is closed if the call fails. */
-    private final List<Memory> created = new ArrayList<>(0);
-
-    /** The other queues of its targets, and of ranges that the runtime cannot watch. */
-    private final List<Sequencer> homes = new ArrayList<>(0);
-
-    private final List<Command> commands = new ArrayList<>(4);
+    final List<Command> commands = new ArrayList<>(4);
+    private final KernelLoader kernels;
     private @Nullable OldValues oldValues;
-    /** How many of the declared uses it holds. */
-    private int held;
-
-    private boolean writesInSteps;
-    private boolean hasUnseen;
     private boolean hasBoard;
-    private boolean mayFault;
 
-    /** The last batch that has not been waited for, or 0. */
-    private long unawaited;
-
-    Operation(Operations owner, Attempt attempt) {
-        this.owner = owner;
-        this.memories = owner.memories;
-        this.queue = owner.queue;
+    Operation(KernelLoader kernels, Attempt attempt) {
+        this.kernels = kernels;
+        this.memories = kernels.memories;
         this.attempt = attempt;
-    }
-
-    private Borrowings borrowings() {
-        if (borrowings == null) borrowings = new Borrowings(owner);
-        return borrowings;
     }
 
     /**
@@ -96,39 +69,23 @@ public final class Operation implements Workspace, Encoder {
         if (moved) use = use.movedTo(home);
         if (isDeclared(use)) return;
         declared.add(use);
-        if (home.equals(queue) || home.isClosed()) return;
-        boolean unseen = home.isOpaque() || memory.isExposed();
-        if (unseen) {
-            try (var _ = memories.core.gate.enter()) {
-                queue.follow(home, home.last());
-            }
-        }
-        if ((unseen || access.writes()) && !homes.contains(home)) homes.add(home);
-        hasUnseen |= unseen;
+        noteHome(home, memory, access);
     }
 
-    private boolean isDeclared(Use use) {
+    abstract void noteHome(Sequencer home, Memory memory, Access access);
+
+    /** Whether it is the memory of a vector that this call makes. */
+    abstract boolean isCreated(Resource memory);
+
+    final boolean isDeclared(Use use) {
         for (int i = 0; i < declared.size(); i++) {
             if (declared.get(i).covers(use)) return true;
         }
         return false;
     }
 
-    private boolean isCreated(Resource memory) {
-        for (int i = 0; i < created.size(); i++) {
-            if (created.get(i).equals(memory)) return true;
-        }
-        return false;
-    }
-
     /** Memory of unspecified content for a new vector, all of which the call writes. */
-    public <T> RuntimeAllocation<T> create(ElementType<T> type, long count) {
-        RuntimeAllocation<T> allocation =
-                memories.allocateOn(queue, type, count, Placement.DEVICE, Pool.Purpose.RESULT);
-        created.add(memories.behind(allocation.pointer()));
-        declared.add(Extents.ofBounds(memories, allocation.pointer(), Access.CREATE));
-        return allocation;
-    }
+    public abstract <T> RuntimeAllocation<T> create(ElementType<T> type, long count);
 
     /** Runs a step when the attempt ends, in whichever way. */
     public void atEnd(Runnable step) {
@@ -136,10 +93,7 @@ public final class Operation implements Workspace, Encoder {
     }
 
     /** Runs a part of the call, whose scratch later parts get again. */
-    public <R extends @Nullable Object> R scoped(Supplier<R> part) {
-        mayFault = false;
-        return borrowings().scoped(part);
-    }
+    public abstract <R extends @Nullable Object> R scoped(Supplier<R> part);
 
     @Override
     public DeviceInfo device() {
@@ -148,36 +102,27 @@ public final class Operation implements Workspace, Encoder {
 
     @Override
     public <T> Pointer<T> scratch(ElementType<T> type, long count) {
-        Pointer<T> memory = borrowings().onDevice(type, count);
+        Pointer<T> memory = takeScratch(type, count);
         memories.core.tally.scratchBytes.add(count * type.bytes());
         return memory;
     }
 
-    @Override
-    public <T> Pointer<T> mailbox(ElementType<T> type) {
-        return borrowings().mailbox(type);
-    }
+    abstract <T> Pointer<T> takeScratch(ElementType<T> type, long count);
+
+    /** Scratch that no part of the call has had, and that lasts until its end. */
+    abstract Use takeUntouched(long bytes);
 
     @Override
     public Board board(long words) {
         hasBoard = true;
-        return borrowings().pad().board(words, attempt);
+        return takeBoard(words);
     }
+
+    abstract Board takeBoard(long words);
 
     @Override
     public void submit(Command command) {
         commands.add(command);
-        for (Speaker speaker : command.speakers()) mayFault |= speaker.reports().mayFault();
-    }
-
-    @Override
-    public Use snapshot(MemorySegment bytes) {
-        return memories.snapshot(queue, bytes, attempt);
-    }
-
-    @Override
-    public boolean mayFault() {
-        return mayFault;
     }
 
     @Override
@@ -198,77 +143,41 @@ public final class Operation implements Workspace, Encoder {
     public void launch(long blocks, BlockShape shape, int dynamicSharedBytes, KernelBody body) {
         GridShape grid =
                 GridShape.blocks(1, blocks, 1, 1, shape.threads(), 1, 1).withSharedBytes(dynamicSharedBytes);
-        LambdaKernel.launch(owner.kernels, this, grid, shape, body);
+        LambdaKernel.launch(kernels, this, grid, shape, body);
     }
 
     @Override
     public void launch(long threads, KernelBody body) {
-        LambdaKernel.launch(owner.kernels, this, GridShape.threads(1, threads, 1, 1), BlockShape.ANY, body);
+        LambdaKernel.launch(kernels, this, GridShape.threads(1, threads, 1, 1), BlockShape.ANY, body);
     }
 
-    /** Hands the collected commands to the queue. */
-    void flush() {
-        flush(false);
-    }
-
-    /** {@code more} tells whether other batches may follow. */
-    private void flush(boolean more) {
-        if (commands.isEmpty()) return;
-        owner.onWork.run();
+    /**
+     * The collected commands, changed so that captures see their target as it was.
+     *
+     * @param writesOnce whether no later batch will read the captures
+     */
+    final Command[] protectedCommands(boolean writesOnce) {
         boolean races = false;
-        boolean writes = false;
         for (Command command : commands) {
-            for (Use use : command.uses()) {
-                races |= OldValues.races(use, declared);
-                writes |= use.access().writes() && use.resource().isUsers() && !isCreated(use.resource());
-            }
+            for (Use use : command.uses()) races |= OldValues.races(use, declared);
         }
-        List<Command> safe = races ? oldValues().protect(commands, declared, !writesInSteps && !more) : commands;
-        Command[] batch = new Command[safe.size()];
-        for (int i = 0; i < batch.length; i++) batch[i] = safe.get(i);
-        if (more) declareCaptures();
-        commands.clear();
+        List<Command> safe = races ? oldValues().protect(commands, declared, writesOnce) : commands;
+        Command[] all = new Command[safe.size()];
+        for (int i = 0; i < all.length; i++) all[i] = safe.get(i);
+        return all;
+    }
+
+    final Batch batchOf(Command[] parts) {
         Use[] uses = new Use[declared.size()];
         for (int i = 0; i < uses.length; i++) uses[i] = declared.get(i);
-        try (var _ = memories.core.gate.enter()) {
-            // Work in place could not start over after this batch, so nobody else may come before the next.
-            if (more && writes && updates()) holdDeclared();
-            // The kernels that use a board poll it, and only for each other.
-            unawaited = queue.submit(new Batch(batch, !hasBoard, uses), attempt);
-            if (writes) attempt.commit();
-            for (Sequencer home : homes) {
-                if (hasUnseen) home.followUnlessClosed(queue, unawaited);
-                else home.noteGuest(queue, unawaited);
-            }
-        }
-        if (borrowings != null) borrowings.trim();
-    }
-
-    /** What one batch has read through captures must still be so for the next. */
-    private void declareCaptures() {
-        for (Command command : commands) {
-            for (Use use : command.uses()) {
-                if (use.tracked() && use.access() == Access.READ && !isDeclared(use)) declared.add(use);
-            }
-        }
-    }
-
-    private boolean updates() {
-        for (Use use : declared) {
-            if (use.access() == Access.UPDATE) return true;
-        }
-        return false;
-    }
-
-    private void holdDeclared() {
-        for (; held < declared.size(); held++) attempt.hold(declared.get(held));
+        // The kernels that use a board poll it, and only for each other.
+        return new Batch(parts, !hasBoard, uses);
     }
 
     private OldValues oldValues() {
         if (oldValues == null) {
             oldValues = new OldValues(bytes -> {
-                Use copy = memories.borrow(queue, bytes);
-                attempt.atEnd(copy.resource()::close);
+                Use copy = takeUntouched(bytes);
                 memories.core.tally.scratchBytes.add(bytes);
                 return copy;
             });
@@ -277,17 +186,7 @@ public final class Operation implements Workspace, Encoder {
     }
 
     /** Waits for the commands so far. It throws their fault, or one of the queue's that this thread must hear of. */
-    public void await() {
-        flush(true);
-        mayFault = false;
-        if (unawaited == 0) return;
-        try (var _ = memories.core.gate.enter()) {
-            queue.await(unawaited);
-            Attempt.throwIfAny(
-                    memories.queues.verdicts.take(queue, Thread.currentThread(), unawaited, attempt.outcome()));
-        }
-        unawaited = 0;
-    }
+    public abstract void await();
 
     @Override
     public <T> T receive(Pointer<T> mailbox) {
@@ -315,69 +214,23 @@ public final class Operation implements Workspace, Encoder {
     }
 
     /** Fills a segment from a range's own memory or from scratch, after all that is on the queue and all writes to it. */
-    public void download(Pointer<?> source, MemorySegment target) {
-        await();
-        try (var _ = memories.core.gate.enter()) {
-            HostCopies copies = new HostCopies(memories, queue);
-            copies.download(copies.extentOf(target, source, Access.READ), target, attempt);
-        }
-    }
+    public abstract void download(Pointer<?> source, MemorySegment target);
 
     /** As {@link #download}, but to a copy on the device that outlives the call; null if there is no room for one. */
-    public @Nullable PrivateCopy downloadLater(Pointer<?> source) {
-        await();
-        try (var _ = memories.core.gate.enter()) {
-            Use use = Extents.of(memories, source, source.length(), Access.READ);
-            return new HostCopies(memories, queue).downloadLater(use, attempt);
-        }
-    }
+    public abstract @Nullable PrivateCopy downloadLater(Pointer<?> source);
 
     /** Writes a part of a new vector, and returns when all the bytes are there. */
-    public void upload(Outgoing source, Pointer<?> target) {
-        flush();
-        try (var _ = memories.core.gate.enter()) {
-            Use use = Extents.ofBytes(memories, target, source.bytes(), Access.OVERWRITE);
-            new HostCopies(memories, queue).upload(source, use, attempt);
-        }
-    }
+    public abstract void upload(Outgoing source, Pointer<?> target);
 
     /** Overwrites a range's own memory, or a new vector's, and returns when the segment has been read. */
-    public void upload(MemorySegment source, Pointer<?> target, boolean moved) {
-        flush();
-        try (var _ = memories.core.gate.enter()) {
-            HostCopies copies = new HostCopies(memories, queue);
-            Use use = copies.extentOf(source, target, Access.OVERWRITE);
-            if (!isCreated(use.resource())) owner.onWork.run();
-            copies.upload(source, moved ? use.movedTo(queue) : use, attempt);
-        }
-    }
+    public abstract void upload(MemorySegment source, Pointer<?> target, boolean moved);
 
     /**
      * Keeps all other threads from a vector until the call ends, for a call that writes it in several batches or changes
      * its size. The lambdas should have been compiled by now.
      */
-    public void reserve(Pointer<?> elements) {
-        writesInSteps = true;
-        try (var _ = memories.core.gate.enter()) {
-            attempt.holdToReshape(memories.behind(elements));
-        }
-    }
+    public abstract void reserve(Pointer<?> elements);
 
     /** Queues the last commands, and has {@code publish} give a {@linkplain #reserve reserved} vector its new elements. */
-    public void reshape(Pointer<?> before, Pointer<?> now, Runnable publish) {
-        flush();
-        Memory old = memories.behind(before);
-        Memory next = memories.behind(now);
-        long end = before.addressOf(Math.min(before.length(), now.length()));
-        if (now.length() < before.length() || !next.equals(old)) old.forgetContent(end, Long.MAX_VALUE - end);
-        attempt.reshape(old, next, now.address() - before.address(), publish);
-    }
-
-    void end(boolean done) {
-        try {
-            if (!done) created.forEach(Memory::close);
-        } finally {
-            if (borrowings != null) borrowings.close();
-        }
-    }
+    public abstract void reshape(Pointer<?> before, Pointer<?> now, Runnable publish);
 }

@@ -32,7 +32,7 @@ public final class Operations {
     /** Runs a call, which may be started over: it changes nothing on the host but through its operation. */
     public <R extends @Nullable Object> R run(Function<Operation, R> call) {
         return memories.queues.ordered(attempt -> {
-            Operation operation = new Operation(this, attempt);
+            QueuedOperation operation = new QueuedOperation(this, attempt);
             boolean done = false;
             try {
                 R result = call.apply(operation);

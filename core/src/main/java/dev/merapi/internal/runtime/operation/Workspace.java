@@ -31,6 +31,9 @@ public interface Workspace {
      */
     boolean mayFault();
 
+    /** Whether the call may {@link #receive}. One that is recorded in a graph may not. */
+    boolean canWait();
+
     /** A place for one result, in memory that the host reads without a copy where the device has such memory. */
     <T> Pointer<T> mailbox(ElementType<T> type);
 

@@ -16,6 +16,7 @@ public abstract class Command {
     protected static final int POLLS = 1;
     protected static final int OPEN_LOOP = 2;
     protected static final int READS_HOST = 4;
+    private static final int ASKS_FOR_FAULTS = 8;
 
     final int traits;
     private final Use[] uses;
@@ -26,9 +27,9 @@ public abstract class Command {
         this(uses, speakers, traits, null);
     }
 
-    /** The replay of a graph's commands. */
-    protected Command(Use[] uses, Command recorded, Object graph) {
-        this(uses, recorded.speakers, recorded.traits, graph);
+    /** The replay of a graph's commands. Algorithms' kernels may ask whether it has faulted, even if none of them can. */
+    protected Command(Use[] uses, Command recorded, Object graph, boolean hasAlgorithms) {
+        this(uses, recorded.speakers, recorded.traits | (hasAlgorithms ? ASKS_FOR_FAULTS : 0), graph);
     }
 
     private Command(Use[] uses, Speaker[] speakers, int traits, @Nullable Object graph) {
@@ -68,6 +69,11 @@ public abstract class Command {
     /** Whether it may never end if what it reads is spoilt. */
     final boolean mayHang() {
         return (traits & (POLLS | OPEN_LOOP)) != 0;
+    }
+
+    /** Whether its kernels may look at their slot though they have nothing to report. */
+    final boolean looksAtSlot() {
+        return (traits & (POLLS | OPEN_LOOP | ASKS_FOR_FAULTS)) != 0;
     }
 
     /** Whether it reads the host's objects as it runs, so that its thread must not go on before it has. */

@@ -134,8 +134,7 @@ final class Reporting {
                 outcome == null ? new Reporter(this, slot, false) : new Flight(this, slot, outcome, command);
         reporter.clearsClaim = !joins && claimed.get(slot);
         if (reporter.clearsClaim) claimed.clear(slot);
-        // A graph that can neither report nor hang never looks at the slot.
-        if (graph != null && slot != replaySlot && (outcome != null || command.mayHang())) {
+        if (graph != null && slot != replaySlot && (outcome != null || command.looksAtSlot())) {
             reporter.setsReplaySlot = true;
             replaySlot = slot;
         }
