@@ -68,6 +68,14 @@ class ExamplesTest {
         example("OptionPricing", "-5").assertOneLineError("number of paths");
     }
 
+    @ParameterizedTest
+    @MethodSource(Gpus.WITH_CPU)
+    void conjugateGradientFindsItsKnownSolutionByReplayAndByPlainCalls(String device) {
+        assertThat(Shell.in(folder).on(device).java("ConjugateGradient", 24).output())
+                .contains("576 unknowns", "by replay", "by plain calls", "The answer is right");
+        example("ConjugateGradient", "1").assertOneLineError("side");
+    }
+
     @Test
     void blurSpreadsAPointAsAGaussianAndClearPixelsLendNoColour() throws IOException {
         BufferedImage image = new BufferedImage(31, 17, BufferedImage.TYPE_INT_ARGB);
