@@ -1,13 +1,10 @@
 package dev.merapi.internal.kernel;
 
-import java.io.IOException;
-import java.io.InputStream;
 import java.lang.constant.ConstantDescs;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.InvocationTargetException;
 import java.util.List;
-import java.util.Objects;
 
 /** Turns runs of one type's elements into bytes and back, as fast as code that was written for the type. */
 public abstract class ElementCodec {
@@ -28,15 +25,7 @@ public abstract class ElementCodec {
     static ElementCodec generate(ElementType<?> type) {
         ElementHandles handles = ElementHandles.of(type).boxed();
         List<Object> constants = List.of(handles.writer(), handles.reader(), type.bytes());
-        try (InputStream template = ElementCodec.class.getResourceAsStream("ElementCodec$Template.class")) {
-            Class<?> copy = MethodHandles.lookup()
-                    .defineHiddenClassWithClassData(
-                            Objects.requireNonNull(template).readAllBytes(), constants, true)
-                    .lookupClass();
-            return (ElementCodec) copy.getDeclaredConstructor().newInstance();
-        } catch (IOException | ReflectiveOperationException e) {
-            throw new LinkageError("cannot copy Merapi's own class", e);
-        }
+        return (ElementCodec) Templates.instantiate(MethodHandles.lookup(), constants);
     }
 
     /** Each type gets a hidden copy of this class, in whose loops HotSpot inlines the type's handles. */

@@ -1,13 +1,11 @@
 package dev.merapi.internal.bytecode.capture;
 
-import java.io.IOException;
-import java.io.InputStream;
+import dev.merapi.internal.kernel.Templates;
 import java.lang.constant.ConstantDescs;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Field;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,15 +30,7 @@ abstract class FrozenHandle {
 
     /** Takes a handle of the slots and the words that throws nothing. */
     static FrozenHandle of(MethodHandle handle) {
-        try (InputStream template = FrozenHandle.class.getResourceAsStream("FrozenHandle$Template.class")) {
-            byte[] code = Objects.requireNonNull(template).readAllBytes();
-            Class<?> copy = MethodHandles.lookup()
-                    .defineHiddenClassWithClassData(code, handle.asType(TYPE), true)
-                    .lookupClass();
-            return (FrozenHandle) copy.getDeclaredConstructor().newInstance();
-        } catch (IOException | ReflectiveOperationException e) {
-            throw new LinkageError("cannot copy Merapi's own class", e);
-        }
+        return (FrozenHandle) Templates.instantiate(MethodHandles.lookup(), handle.asType(TYPE));
     }
 
     /** Each handle gets a hidden copy of this class, in which HotSpot sees it as a constant. */
