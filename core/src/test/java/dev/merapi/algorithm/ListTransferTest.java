@@ -167,6 +167,22 @@ class ListTransferTest {
     }
 
     @OnEveryDevice
+    void aConstructorOfTheUsersRunsOnTheCallerInOrderEvenInsideAPlainRecord(Context context) {
+        record Outer(Watched inner) {}
+        try (DeviceVector<Outer> vector = DeviceVector.allocate(context, Outer.class, SIZE)) {
+            vector.copyFrom(MemorySegment.ofArray(IntStream.range(0, SIZE).toArray()));
+            Thread caller = Thread.currentThread();
+            int[] made = {0};
+            Watched.watcher = number -> {
+                assertSame(caller, Thread.currentThread());
+                assertEquals(made[0]++, number);
+            };
+            assertEquals(SIZE, vector.toList().size());
+            assertEquals(SIZE, made[0]);
+        }
+    }
+
+    @OnEveryDevice
     void aConstructorMayOverwriteTheVectorAndTheListShowsItAsItWas(Context context) {
         try (DeviceVector<Watched> vector = watched(context)) {
             Watched.watcher = number -> {
@@ -183,12 +199,7 @@ class ListTransferTest {
             Watched.watcher = number -> {
                 if (number % 1_000 == 0) context.close();
             };
-            // Only threads that have all fetched their chunks before the close get through.
-            try {
-                assertCounts(vector.toList());
-            } catch (IllegalStateException e) {
-                assertEquals("the context is closed", e.getMessage());
-            }
+            assertCounts(vector.toList());
         }
     }
 
@@ -205,23 +216,18 @@ class ListTransferTest {
         for (Future<Object> each : trips) each.get();
     }
 
-    private static final class Table {
-        static final List<Watched> ALL = load();
+    private record Listed(int number) {
+        static final List<Listed> ALL = load();
 
-        private static List<Watched> load() {
+        private static List<Listed> load() {
             try (Context cpu = Context.open(Device.named("cpu"))) {
-                Watched.watcher = Table::check;
-                return watched(cpu).toList();
+                return DeviceVector.allocate(cpu, Listed.class, SIZE).toList();
             }
-        }
-
-        private static void check(int number) {
-            assertTrue(number < SIZE);
         }
     }
 
     @Test
-    void aConstructorMayUseTheClassWhoseInitializerAsksForTheList() {
-        assertCounts(Table.ALL);
+    void aRecordsInitializerMayAskForAListOfIt() {
+        assertEquals(Collections.nCopies(SIZE, new Listed(0)), Listed.ALL);
     }
 }

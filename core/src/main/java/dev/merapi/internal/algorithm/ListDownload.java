@@ -1,5 +1,6 @@
 package dev.merapi.internal.algorithm;
 
+import dev.merapi.internal.compile.ElementConstructors;
 import dev.merapi.internal.kernel.ElementCodec;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
@@ -16,7 +17,8 @@ import java.util.function.ObjLongConsumer;
 
 /**
  * Makes a list of elements on a device. Records' constructors are the user's code, so they run after the call, on a copy
- * that it has made: on the host, or for a long list on the device, from where all cores fetch their chunks.
+ * that it has made: on the host, for the caller's thread to unpack. A long list whose constructors only assign their
+ * fields is copied on the device instead, from where all cores fetch their chunks.
  */
 final class ListDownload {
     /** So many elements at a time go into a new array first. A store into the old one would cost G1 a fence each. */
@@ -60,7 +62,8 @@ final class ListDownload {
 
     private static Copy copyOf(Call call, Pointer<?> elements, Arena arena) {
         int size = (int) elements.length();
-        PrivateCopy later = ListChunks.pay(elements.type(), size) ? call.work().downloadLater(elements) : null;
+        boolean shared = ListChunks.pay(elements.type(), size) && ElementConstructors.onlyAssign(elements.type());
+        PrivateCopy later = shared ? call.work().downloadLater(elements) : null;
         if (later != null) return new OnDevice(later, size);
         MemorySegment bytes = ListChunks.whole(elements.type(), size, arena);
         call.work().download(elements, bytes);
@@ -89,7 +92,7 @@ final class ListDownload {
         return elements;
     }
 
-    /** On another thread, a constructor that uses that class would wait for this one for ever. */
+    /** On another thread, making a record of that class would wait for this one for ever. */
     private static boolean isInitializingClass() {
         return StackWalker.getInstance()
                 .walk(frames -> frames.anyMatch(frame -> frame.getMethodName().equals("<clinit>")));

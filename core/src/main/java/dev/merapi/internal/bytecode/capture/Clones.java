@@ -21,7 +21,7 @@ import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Copies host objects without running any code that a user wrote. */
-final class Clones {
+public final class Clones {
     private record Allocator(Object unsafe, Method allocateInstance) {}
 
     /** Null without the module {@code jdk.unsupported}. */
@@ -55,8 +55,13 @@ final class Clones {
     static boolean canCopy(Object object) {
         Class<?> type = object.getClass();
         if (type.isArray() || HostLambda.isLambda(type) || object instanceof Copyable) return true;
-        if (type.isRecord()) return ONLY_ASSIGNS.get(type);
+        if (type.isRecord()) return hasPlainConstructor(type);
         return ALLOCATOR != null && !type.isHidden();
+    }
+
+    /** Whether a record's canonical constructor only assigns its fields. Each class is examined once. */
+    public static boolean hasPlainConstructor(Class<?> record) {
+        return ONLY_ASSIGNS.get(record);
     }
 
     /** Whether the JVM lets only a constructor set the object's fields. */
