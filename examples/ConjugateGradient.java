@@ -105,7 +105,8 @@ class ConjugateGradient {
 
         try (Context gpu = Context.open()) {
             long n = (long) side * side;
-            DeviceVector<Double> known = DeviceRange.tabulate(gpu, n, random::normal).toVector();
+            DeviceVector<Double> known =
+                    DeviceRange.tabulate(gpu, n, random::normal).toVector();
             DeviceRange<Double> b = DeviceRange.tabulate(gpu, n, i -> a.times(known, i));
             Solver solver = Solver.of(gpu, a);
 

@@ -22,7 +22,6 @@ import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Uniformity;
 import dev.merapi.internal.ir.Verifier;
 import dev.merapi.internal.ir.pass.memory.UsualVersion;
-import dev.merapi.internal.report.UserCode;
 import dev.merapi.internal.startup.Startup;
 import java.io.IOException;
 import java.io.InputStream;

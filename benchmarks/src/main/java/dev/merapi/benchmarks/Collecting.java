@@ -116,8 +116,10 @@ public final class Collecting {
             Supplier<List<Integer>> ordered =
                     () -> list.parallelStream().map(Sale::store).distinct().toList();
             requireSame(ordered.get(), sales.map(Sale::store).distinct().toList());
-            double ours = median(() -> sales.map(Sale::store).distinct().toVector().close());
-            double unordered = median(() -> list.parallelStream().map(Sale::store).collect(Collectors.toSet()));
+            double ours =
+                    median(() -> sales.map(Sale::store).distinct().toVector().close());
+            double unordered =
+                    median(() -> list.parallelStream().map(Sale::store).collect(Collectors.toSet()));
             return new double[] {ours, Math.min(unordered, median(ordered::get))};
         }
 
@@ -128,7 +130,8 @@ public final class Collecting {
         private static double median(Runnable call) {
             for (long start = System.nanoTime(); System.nanoTime() - start < WARM_UP_NANOS; ) call.run();
             List<Long> nanos = new ArrayList<>();
-            for (long start = System.nanoTime(); nanos.size() < LEAST_ROUNDS || System.nanoTime() - start < TIMED_NANOS; ) {
+            for (long start = System.nanoTime();
+                    nanos.size() < LEAST_ROUNDS || System.nanoTime() - start < TIMED_NANOS; ) {
                 long before = System.nanoTime();
                 call.run();
                 nanos.add(System.nanoTime() - before);

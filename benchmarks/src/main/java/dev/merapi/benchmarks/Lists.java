@@ -61,7 +61,15 @@ public final class Lists {
         private record Particle(Point place, double mass, int cell) {}
 
         private record Order(
-                long id, long customer, double price, double tax, int day, int units, short shop, byte state, boolean paid) {}
+                long id,
+                long customer,
+                double price,
+                double tax,
+                int day,
+                int units,
+                short shop,
+                byte state,
+                boolean paid) {}
 
         private final Context device;
         private final Kind kind;
@@ -157,9 +165,18 @@ public final class Lists {
                 sort.accept(all);
                 return all.toList();
             };
-            // On many cores the JDK's parallel sort does not keep equal elements in order, so it cannot be the reference.
+            // On many cores the JDK's parallel sort does not keep equal elements in order, so it cannot be the
+            // reference.
             List<T> expected = list.stream().sorted(order).toList();
-            compare("sort", 1, 3, type, list, sorted, () -> list.parallelStream().sorted(order).toList(), expected);
+            compare(
+                    "sort",
+                    1,
+                    3,
+                    type,
+                    list,
+                    sorted,
+                    () -> list.parallelStream().sorted(order).toList(),
+                    expected);
         }
 
         /** Each side has its rounds to itself, so that it pays for its own garbage. */

@@ -65,7 +65,10 @@ public final class Queries {
         }
 
         long weightedSum() {
-            return LongStream.range(0, size).parallel().map(i -> weight(key(i)) * value(i)).sum();
+            return LongStream.range(0, size)
+                    .parallel()
+                    .map(i -> weight(key(i)) * value(i))
+                    .sum();
         }
 
         static long weight(long key) {
@@ -105,7 +108,14 @@ public final class Queries {
                     v -> new Total(1, v),
                     Total::cents,
                     (a, b) -> new Total(a.count() + b.count(), a.cents() + b.cents()));
-            sums("group_add_exact/" + groups, data, Long::intValue, k -> (long) k, v -> (long) v, v -> v, Math::addExact);
+            sums(
+                    "group_add_exact/" + groups,
+                    data,
+                    Long::intValue,
+                    k -> (long) k,
+                    v -> (long) v,
+                    v -> v,
+                    Math::addExact);
             if (!wants("distinct/" + groups, data)) return;
             try (DeviceVector<Integer> keys =
                     DeviceRange.tabulate(gpu, size, i -> (int) data.key(i)).toVector()) {
@@ -134,16 +144,18 @@ public final class Queries {
                 DeviceBinaryOperator<V> sum) {
             if (!wants(name, data)) return;
             try (DeviceVector<Row<K, V>> rows = data.rows(gpu, toKey, (value, _) -> toValue.apply(value))) {
-                cases.measure(name, () -> rows.groupBy(Row::key, Row::value, sum).close(), () -> {
-                    try (DeviceMap<K, V> map = rows.groupBy(Row::key, Row::value, sum)) {
-                        require(name, map.size(), data.keyCount());
-                        require(
-                                name,
-                                map.entries()
-                                        .sumExact(e -> Data.weight(fromKey.apply(e.key())) * fromValue.apply(e.value())),
-                                data.weightedSum());
-                    }
-                });
+                cases.measure(
+                        name, () -> rows.groupBy(Row::key, Row::value, sum).close(), () -> {
+                            try (DeviceMap<K, V> map = rows.groupBy(Row::key, Row::value, sum)) {
+                                require(name, map.size(), data.keyCount());
+                                require(
+                                        name,
+                                        map.entries()
+                                                .sumExact(e -> Data.weight(fromKey.apply(e.key()))
+                                                        * fromValue.apply(e.value())),
+                                        data.weightedSum());
+                            }
+                        });
             }
         }
 

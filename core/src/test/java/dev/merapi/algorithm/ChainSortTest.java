@@ -90,7 +90,10 @@ class ChainSortTest {
             try (var vector = DeviceVector.of(context, Sale.class, sales);
                     var starts = DeviceVector.of(context, offsets)) {
                 assertGives(
-                        sales.stream().sorted(JDK_NARROW).map(sale -> (long) sale.id()).toList(),
+                        sales.stream()
+                                .sorted(JDK_NARROW)
+                                .map(sale -> (long) sale.id())
+                                .toList(),
                         vector.argsort(NARROW),
                         "argsort");
                 Segments.sort(vector, starts, WIDE);
@@ -107,12 +110,15 @@ class ChainSortTest {
 
     @OnEveryDevice
     void largeElementsFollowTheirKeys(Context context) {
-        assumeTrue(!context.device().id().startsWith("opencl") || context.device().isGpu(), "it has cpu's kernels");
+        assumeTrue(
+                !context.device().id().startsWith("opencl") || context.device().isGpu(), "it has cpu's kernels");
         List<Crate> crates = crates(size(context) / 4);
         DeviceComparator<Crate> order = comparing(Crate::sale, WIDE);
         Comparator<Crate> jdk = Comparator.comparing(Crate::sale, JDK_WIDE);
         try (var vector = DeviceVector.of(context, Crate.class, crates)) {
-            assertEquals(Collections.min(crates, jdk), vector.min(order).orElseThrow().value());
+            assertEquals(
+                    Collections.min(crates, jdk),
+                    vector.min(order).orElseThrow().value());
             vector.sort(order);
             assertHolds(sorted(crates, jdk), vector, "sort");
         }
@@ -151,7 +157,10 @@ class ChainSortTest {
                         });
                         assertEquals(
                                 crates,
-                                sorted(vector.toList(), Comparator.comparing(crate -> crate.sale().id())));
+                                sorted(
+                                        vector.toList(),
+                                        Comparator.comparing(
+                                                crate -> crate.sale().id())));
                     }
                 }));
     }

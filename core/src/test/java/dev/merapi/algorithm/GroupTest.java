@@ -40,7 +40,8 @@ class GroupTest {
 
     record Measures(long count, int least, long most, float low, double high, double sum, int bits) {
         static Measures of(Row row) {
-            float real = row.key % 11 == 0 && row.value % 3 == 0 ? Float.NaN : row.value % 3 * (row.value < 0 ? 0f : 1f);
+            float real =
+                    row.key % 11 == 0 && row.value % 3 == 0 ? Float.NaN : row.value % 3 * (row.value < 0 ? 0f : 1f);
             return new Measures((1L << 31) + row.value, row.value, -row.value, real, real, row.value % 9, row.value);
         }
 
@@ -127,7 +128,8 @@ class GroupTest {
     @OnEveryDevice
     void sumsHoldForEverySpreadOfKeys(Context context) {
         for (List<Row> rows : tables(context)) assertSums(context, rows);
-        for (int size : List.of(0, 1, 130)) assertSums(context, tables(context).get(3).subList(0, size));
+        for (int size : List.of(0, 1, 130))
+            assertSums(context, tables(context).get(3).subList(0, size));
     }
 
     @OnEveryDevice
@@ -140,7 +142,13 @@ class GroupTest {
         List<List<Row>> tables = new ArrayList<>(tables(context).subList(0, 3));
         tables.add(List.of(new Row((int) APART, (int) (APART >> 32)), new Row(1, 1)));
         for (List<Row> rows : tables) {
-            assertGroups(context, Row.class, rows, Row::key, row -> row, (a, b) -> new Row(a.key, a.value * b.value + a.value + b.value));
+            assertGroups(
+                    context,
+                    Row.class,
+                    rows,
+                    Row::key,
+                    row -> row,
+                    (a, b) -> new Row(a.key, a.value * b.value + a.value + b.value));
         }
     }
 
@@ -259,7 +267,9 @@ class GroupTest {
         Map<Row, Double> twice = new IdentityHashMap<>();
         for (int i = 0; i < 2; i++) twice.put(new Row(1, 1), 0.5 * i);
         assertRefused(
-                ErrorCode.INVALID_VALUE, () -> DeviceMap.of(context, Row.class, double.class, twice), "differ by equals");
+                ErrorCode.INVALID_VALUE,
+                () -> DeviceMap.of(context, Row.class, double.class, twice),
+                "differ by equals");
     }
 
     @OnEveryDevice
@@ -268,7 +278,10 @@ class GroupTest {
         long[] bytes = new long[2];
         for (int i = 0; i < bytes.length; i++) {
             Counters before = RuntimeContext.of(context).counters();
-            DeviceRange.counting(context, few << (2 * i)).map(x -> x % 100).toSet().close();
+            DeviceRange.counting(context, few << (2 * i))
+                    .map(x -> x % 100)
+                    .toSet()
+                    .close();
             bytes[i] = RuntimeContext.of(context).counters().since(before).scratchBytes();
         }
         assertThat(bytes[1] - bytes[0]).isLessThan(few);

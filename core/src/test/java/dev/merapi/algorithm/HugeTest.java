@@ -68,7 +68,9 @@ class HugeTest {
         try (DeviceMap<Boolean, Long> counts = indices.groupBy(i -> i > 1, _ -> 1L, Long::sum);
                 DeviceSet<Integer> set = indices.map(i -> (int) (i % many)).toSet()) {
             assertEquals(Map.of(false, 2L, true, SIZE - 2), counts.toMap());
-            assertEquals(List.of(0L, 1L << 31, 1L << 32), indices.distinctBy(i -> i >> 31).toList());
+            assertEquals(
+                    List.of(0L, 1L << 31, 1L << 32),
+                    indices.distinctBy(i -> i >> 31).toList());
             assertEquals(many, set.size());
             assertEquals(many * (many - 1) / 2, set.elements().sumExact(Integer::toUnsignedLong));
         } finally {

@@ -36,10 +36,12 @@ class PlainDeviceTest {
 
     private static void runQueries(Context context) {
         int[] keys = Cases.random(5_003, 3000);
-        List<GroupTest.Row> rows =
-                Arrays.stream(keys).mapToObj(key -> new GroupTest.Row(key, key % 7)).toList();
+        List<GroupTest.Row> rows = Arrays.stream(keys)
+                .mapToObj(key -> new GroupTest.Row(key, key % 7))
+                .toList();
         GroupTest.assertBest(context, rows);
-        GroupTest.assertGroups(context, GroupTest.Row.class, rows, row -> row, row -> 1L << 31 + row.value(), Long::sum);
+        GroupTest.assertGroups(
+                context, GroupTest.Row.class, rows, row -> row, row -> 1L << 31 + row.value(), Long::sum);
     }
 
     private static void runTheRest(Context context) {

@@ -48,7 +48,9 @@ class QueryTest {
         Set<Integer> seen = new HashSet<>();
         try (DeviceVector<Row> data = upload(context, Row.class, rows)) {
             assertHolds(
-                    rows.stream().filter(row -> row.place % 5 > 0 && seen.add(row.key)).toList(),
+                    rows.stream()
+                            .filter(row -> row.place % 5 > 0 && seen.add(row.key))
+                            .toList(),
                     data.filter(row -> row.place % 5 > 0).distinctBy(Row::key),
                     "distinct");
         }
@@ -76,8 +78,11 @@ class QueryTest {
                     "left join");
             assertHolds(
                     outer.stream().filter(pair -> pair.place >= 0).toList(),
-                    a.join(b.map(r -> new Wide(0, r.place, 0, 0, r.key)), Row::key, Wide::key, (l, r) ->
-                            new Row(l.place, (int) r.b)),
+                    a.join(
+                            b.map(r -> new Wide(0, r.place, 0, 0, r.key)),
+                            Row::key,
+                            Wide::key,
+                            (l, r) -> new Row(l.place, (int) r.b)),
                     "join");
         }
     }
@@ -85,7 +90,8 @@ class QueryTest {
     @OnEveryDevice
     void joinsKeepTheOrderOfANestedLoop(Context context) {
         List<Row> left = rows(Cases.large(context) / 4, 300);
-        List<Row> unique = IntStream.range(0, 200).mapToObj(i -> new Row(250 - i, i)).toList();
+        List<Row> unique =
+                IntStream.range(0, 200).mapToObj(i -> new Row(250 - i, i)).toList();
         for (List<Row> right : List.of(unique, rows(400, 250), List.<Row>of())) assertJoins(context, left, right);
         assertJoins(context, left, List.of(new Row(7, 0), new Row(8, 1), new Row(7, 2)));
         assertJoins(context, List.of(), rows(400, 250));
@@ -98,7 +104,9 @@ class QueryTest {
         DeviceRange<Long> million = DeviceRange.counting(context, 1_000_000);
         DeviceStream<Long> pairs = million.join(million, _ -> 1, _ -> 1, (a, b) -> a * 1_000_000 + b);
         assertEquals(1_000_000_000_000L, pairs.count());
-        assertEquals(List.of(999_999_999_998L, 999_999_999_999L), pairs.skip(999_999_999_998L).toList());
+        assertEquals(
+                List.of(999_999_999_998L, 999_999_999_999L),
+                pairs.skip(999_999_999_998L).toList());
         assertRefused(ErrorCode.OUT_OF_MEMORY, pairs::toVector, "1000000000000");
         assertRefused(ErrorCode.OUT_OF_MEMORY, pairs::toList, "1000000000000");
     }
@@ -122,8 +130,7 @@ class QueryTest {
         for (int size : List.of(0, Cases.large(context) / 4)) {
             List<Row> rows = rows(size, 4);
             try (DeviceVector<Row> data = upload(context, Row.class, rows)) {
-                assertHolds(
-                        rows.stream().<Row>mapMulti(steps::accept).toList(), data.mapMulti(steps), "mapMulti");
+                assertHolds(rows.stream().<Row>mapMulti(steps::accept).toList(), data.mapMulti(steps), "mapMulti");
             }
         }
     }
@@ -136,9 +143,15 @@ class QueryTest {
             DeviceStream<Row> stream = data.sorted(DeviceComparator.comparing(Row::key));
             for (long count : new long[] {0, 7, rows.size(), Long.MAX_VALUE}) {
                 assertHolds(
-                        sorted.stream().skip(3).limit(count).toList(), stream.skip(3).limit(count), "skip, limit");
+                        sorted.stream().skip(3).limit(count).toList(),
+                        stream.skip(3).limit(count),
+                        "skip, limit");
                 assertHolds(
-                        sorted.stream().filter(row -> row.key > 400).limit(count).skip(3).toList(),
+                        sorted.stream()
+                                .filter(row -> row.key > 400)
+                                .limit(count)
+                                .skip(3)
+                                .toList(),
                         stream.filter(row -> row.key > 400).limit(count).skip(3),
                         "filter, limit, skip");
             }
@@ -185,8 +198,11 @@ class QueryTest {
             for (int i = 0; i < launches.length; i++) {
                 Counters before = RuntimeContext.of(context).counters();
                 DeviceStream<Row> right = i == 0 ? shared : sorted.get();
-                assertEquals(100, shared.join(right, Row::place, Row::place, (a, _) -> a).count());
-                launches[i] = RuntimeContext.of(context).counters().since(before).launches();
+                assertEquals(
+                        100,
+                        shared.join(right, Row::place, Row::place, (a, _) -> a).count());
+                launches[i] =
+                        RuntimeContext.of(context).counters().since(before).launches();
             }
             assertThat(launches[0]).isLessThan(launches[1]);
         }
@@ -224,7 +240,8 @@ class QueryTest {
 
     @OnEveryDevice
     void quantilesLieOnTheLineBetweenTheirNeighbours(Context context) {
-        try (DeviceVector<Double> data = DeviceVector.of(context, new double[] {40, Double.NEGATIVE_INFINITY, 10, 20, 20})) {
+        try (DeviceVector<Double> data =
+                DeviceVector.of(context, new double[] {40, Double.NEGATIVE_INFINITY, 10, 20, 20})) {
             assertArrayEquals(
                     new double[] {40, Double.NEGATIVE_INFINITY, 10, 15, 20, 30},
                     data.quantiles(x -> x, 1, 0.125, 0.25, 0.375, 0.6, 0.875));

@@ -113,7 +113,11 @@ class RecordedAlgorithmsTest {
                     ordered.on(recorder).sort();
                     Multisets.merge(ordered.on(recorder), scanned, ASCENDING, merged);
                     Histograms.even(recorded, 0, 1000, counts);
-                    recorded.sorted().skip(1).limit(3).on(recorder).reduceTo(few.pointer().plus(1), 7, Integer::sum);
+                    recorded.sorted()
+                            .skip(1)
+                            .limit(3)
+                            .on(recorder)
+                            .reduceTo(few.pointer().plus(1), 7, Integer::sum);
                     sumTo(recorded.slice(0, 0), few.pointer().plus(2));
                     recorded.queue().fill(few.pointer().plus(3), 9, 1);
                 })) {
@@ -129,7 +133,9 @@ class RecordedAlgorithmsTest {
                 assertArrayEquals(sums, scanned.toIntArray());
                 assertArrayEquals(sorted, ordered.toIntArray());
                 assertArrayEquals(
-                        IntStream.concat(Arrays.stream(values), Arrays.stream(sums)).sorted().toArray(),
+                        IntStream.concat(Arrays.stream(values), Arrays.stream(sums))
+                                .sorted()
+                                .toArray(),
                         merged.toIntArray());
                 assertEquals(List.of(low, SIZE - low), counts.toList());
                 assertEquals(List.of(7 + sums[SIZE - 1], 7 + sorted[1] + sorted[2] + sorted[3], 7, 9), few.toList());
@@ -185,11 +191,12 @@ class RecordedAlgorithmsTest {
                             Map.entry("finish", () -> r.queue().finish()),
                             Map.entry("Multisets.union", () -> Multisets.union(r, v, ASCENDING, out)),
                             Map.entry("Segments.sort", () -> Segments.sort(r, out, ASCENDING)),
-                            Map.entry("limit after a filter before reduceTo", () -> odd.limit(1)
-                                    .reduceTo(out.pointer(), 0, Integer::sum)),
-                            Map.entry("distinct before forEach", () -> v.distinct()
-                                    .on(recorder)
-                                    .forEach(x -> out.set(0, x))));
+                            Map.entry(
+                                    "limit after a filter before reduceTo",
+                                    () -> odd.limit(1).reduceTo(out.pointer(), 0, Integer::sum)),
+                            Map.entry(
+                                    "distinct before forEach",
+                                    () -> v.distinct().on(recorder).forEach(x -> out.set(0, x))));
                     long used = context.pool().statistics().usedBytes();
                     calls.forEach((name, call) -> assertTrue(
                             assertThrows(ComputeException.class, call)
@@ -211,7 +218,8 @@ class RecordedAlgorithmsTest {
         try (DeviceVector<Integer> x = DeviceVector.of(context, new int[] {1, 2});
                 DeviceVector<Integer> y = ints(context, 2)) {
             context.record(recorder -> {
-                        DeviceRange<Long> computed = DeviceRange.counting(context, 2).on(recorder);
+                        DeviceRange<Long> computed =
+                                DeviceRange.counting(context, 2).on(recorder);
                         for (Executable call : List.<Executable>of(
                                 () -> x.copyTo(y.on(recorder)),
                                 () -> x.zip(y.on(recorder), Integer::sum).copyTo(y),
@@ -314,13 +322,16 @@ class RecordedAlgorithmsTest {
         List<Wide> rows = IntStream.range(0, 300)
                 .mapToObj(i -> new Wide(i * 7 % 300, i, 0, 0, 0, 0, 0, 0, -i))
                 .toList();
-        List<Wide> expected = rows.stream().sorted(Comparator.comparing(Wide::key)).toList();
+        List<Wide> expected =
+                rows.stream().sorted(Comparator.comparing(Wide::key)).toList();
         try (DeviceVector<Wide> v = DeviceVector.of(context, Wide.class, rows);
                 DeviceVector<Integer> divisor = ints(context, 1);
                 Graph graph = context.record(recorder -> v.on(recorder).sortBy(row -> row.key() / divisor.get(0)))) {
             context.queue().replay(graph);
             assertThrows(ArithmeticException.class, context.queue()::finish);
-            assertEquals(expected, v.toList().stream().sorted(Comparator.comparing(Wide::key)).toList());
+            assertEquals(
+                    expected,
+                    v.toList().stream().sorted(Comparator.comparing(Wide::key)).toList());
             divisor.set(0, 1);
             context.queue().replay(graph);
             assertEquals(expected, v.toList());

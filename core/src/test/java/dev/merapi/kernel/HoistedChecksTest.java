@@ -107,7 +107,10 @@ class HoistedChecksTest {
                 if (wanted == null) {
                     assertThat(thrown).as(name).isNull();
                 } else {
-                    assertThat(thrown).as(name).hasSameClassAs(wanted).hasMessageStartingWith(wanted.getMessage() + " ");
+                    assertThat(thrown)
+                            .as(name)
+                            .hasSameClassAs(wanted)
+                            .hasMessageStartingWith(wanted.getMessage() + " ");
                     assertThat(lineOf(thrown)).as(name).isEqualTo(lineOf(wanted));
                 }
             }

@@ -101,7 +101,10 @@ final class Call {
     private void declare(Footprint footprint, Access access) {
         admit(footprint.queue());
         work.declare(
-                footprint.memory(), access, RuntimeQueue.homeOf(footprint.queue()).sequencer(), footprint.moved());
+                footprint.memory(),
+                access,
+                RuntimeQueue.homeOf(footprint.queue()).sequencer(),
+                footprint.moved());
     }
 
     /** Refuses the queue of a range that cannot take part in this call. */

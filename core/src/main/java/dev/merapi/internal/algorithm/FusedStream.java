@@ -84,7 +84,8 @@ abstract class FusedStream<T> extends LazyStream<T> {
 
     final void reduceTo(Call call, Span<T> target, T initial, DeviceBinaryOperator<T> op) {
         Operand<T> in = call.reads(whole());
-        Pointer<T> result = call.writes(Destination.of(target), Access.OVERWRITE).pointer();
+        Pointer<T> result =
+                call.writes(Destination.of(target), Access.OVERWRITE).pointer();
         if (in.size() == 0) call.work().fill(result, Fills.patternOf(result.type(), initial));
         else call.primitives().reduceTo(in.source(), in.size(), initial, checked(op), result);
     }

@@ -83,7 +83,8 @@ record HashJoin<L, R, K, T>(
         if (inline != null) return in -> toOne(in, elements -> inline.match(elements, leftKey));
         Source<Pair<K, Long>> entries =
                 Stages.indexed(rows, (element, index) -> new Pair<>(Objects.requireNonNull(key.apply(element)), index));
-        HashTable<K, Long> table = Tables.temporary(call, new Operand<>(entries, rows.size()), keyType, ElementType.LONG)
+        HashTable<K, Long> table = Tables.temporary(
+                        call, new Operand<>(entries, rows.size()), keyType, ElementType.LONG)
                 .indexed();
         if (table.size() == rows.size()) return in -> toOne(in, elements -> byIndex(elements, table, rows));
         Stored<Long> bounds = groupBySlot(call, rows, table);
@@ -100,7 +101,9 @@ record HashJoin<L, R, K, T>(
                 entry -> !entry.key().equals(key.apply(rows.at(0))));
         HashTable<K, R> table = Tables.temporary(call, new Operand<>(others, rows.size()), keyType, rows.type())
                 .indexed();
-        return table.size() == rows.size() - 1 ? ElementTable.of(call.work(), call.primitives(), rows, table, key) : null;
+        return table.size() == rows.size() - 1
+                ? ElementTable.of(call.work(), call.primitives(), rows, table, key)
+                : null;
     }
 
     private Source<Match<L, R>> byIndex(Source<L> elements, HashTable<K, Long> table, Stored<R> rows) {
@@ -131,8 +134,7 @@ record HashJoin<L, R, K, T>(
         call.part(() -> {
             Stored<Long> slots = call.scratch(ElementType.LONG, count);
             call.transform(Stages.mapped(rows, element -> table.find(key.apply(element))), count, slots);
-            call.primitives()
-                    .radixSort(Columns.of(slots, rows), count, Pair::key, Sizes.bytesBelow(table.slotCount()));
+            call.primitives().radixSort(Columns.of(slots, rows), count, Pair::key, Sizes.bytesBelow(table.slotCount()));
             call.transform(slots, count, (index, slot) -> {
                 if (index == 0 || !slots.at(index - 1).equals(slot)) bounds.put(2 * slot, index);
                 if (index == count - 1 || !slots.at(index + 1).equals(slot)) bounds.put(2 * slot + 1, index + 1);

@@ -107,7 +107,9 @@ public abstract non-sealed class LazyStream<T> implements DeviceStream<T>, Defer
 
     @Override
     public final <R> DeviceStream<R> mapMulti(DeviceBiConsumer<? super T, ? super Consumer<R>> mapper) {
-        return new MultiMapping<T, R>(Objects.requireNonNull(mapper, "mapper")).of(this).named("mapMulti");
+        return new MultiMapping<T, R>(Objects.requireNonNull(mapper, "mapper"))
+                .of(this)
+                .named("mapMulti");
     }
 
     @Override
@@ -164,7 +166,8 @@ public abstract non-sealed class LazyStream<T> implements DeviceStream<T>, Defer
 
     @Override
     public final DeviceStream<T> skip(long count) {
-        return Positions.skip(this, Sizes.nonNegative(count, "the count to skip")).named("skip after a filter");
+        return Positions.skip(this, Sizes.nonNegative(count, "the count to skip"))
+                .named("skip after a filter");
     }
 
     @Override
@@ -194,7 +197,8 @@ public abstract non-sealed class LazyStream<T> implements DeviceStream<T>, Defer
         ElementType<T> type = typeWith(initial);
         if (!type.equals(place.type()) && !type.equals(Unknown.TYPE)) {
             throw new ComputeException(
-                    ErrorCode.INVALID_VALUE, "the result is of type " + type + ", and its pointer of type " + place.type());
+                    ErrorCode.INVALID_VALUE,
+                    "the result is of type " + type + ", and its pointer of type " + place.type());
         }
         Span<T> target = Span.fixed(queue(), place.first(1));
         Call.run(queue(), call -> fused(call).reduceTo(call, target, initial, op));

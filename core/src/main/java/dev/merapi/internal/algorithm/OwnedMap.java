@@ -93,7 +93,8 @@ public final class OwnedMap<K, V> implements DeviceMap<K, V>, Copyable {
     @Override
     public Map<K, V> toMap() {
         List<K> keys = keys().toList();
-        List<V> values = bySlot(table::valueType, (read, slot) -> read.value(slot)).toList();
+        List<V> values =
+                bySlot(table::valueType, (read, slot) -> read.value(slot)).toList();
         Map<K, V> map = HashMap.newHashMap(keys.size());
         for (int i = 0; i < keys.size(); i++) map.put(keys.get(i), values.get(i));
         return Collections.unmodifiableMap(map);
@@ -104,7 +105,7 @@ public final class OwnedMap<K, V> implements DeviceMap<K, V>, Copyable {
         Reader<R> reader = (from, count) -> {
             HashTable<K, V> read = asOperand();
             return bytes().rearranged(
-                    index -> read.isTaken(from + index) ? content.apply(read, from + index) : null, count);
+                            index -> read.isTaken(from + index) ? content.apply(read, from + index) : null, count);
         };
         Supplier<Source<R>> specimen = () -> {
             HashTable<K, V> read = asOperand();

@@ -111,7 +111,8 @@ public final class Ranges {
 
     static <T> LazyRange<T> on(LazyRange<T> in, Recorder recorder) {
         RecordingQueue queue = RecordingQueue.of(recorder, in.queue());
-        return new Derived<>(queue, in::size, (from, count) -> in.read(from, count).recordedBy(queue), in::type, in);
+        return new Derived<>(
+                queue, in::size, (from, count) -> in.read(from, count).recordedBy(queue), in::type, in);
     }
 
     static <T> LazyRange<T> reversed(LazyRange<T> in) {

@@ -45,13 +45,33 @@ final class RecordingRefusals {
 
     private static String reasonFor(String operation) {
         return switch (operation) {
-            case "toVector", "inclusiveScan", "exclusiveScan", "argsort", "Keyed.inclusiveScan", "Keyed.exclusiveScan",
-                    "Keyed.merge", "Multisets.merge", "Histograms.even", "Histograms.withEdges" ->
+            case "toVector",
+                    "inclusiveScan",
+                    "exclusiveScan",
+                    "argsort",
+                    "Keyed.inclusiveScan",
+                    "Keyed.exclusiveScan",
+                    "Keyed.merge",
+                    "Multisets.merge",
+                    "Histograms.even",
+                    "Histograms.withEdges" ->
                 "it makes a vector; allocate one before recording, and write to it with "
                         + (operation.equals("toVector") ? "copyTo" : "the form that takes a target");
-            case "reduce", "count", "sum", "sumExact", "summaryStatistics", "min", "max", "minMax", "findFirst",
-                    "anyMatch", "allMatch", "noneMatch", "indexOf", "mismatch", "contentEquals" ->
-                "it gives the host a value; leave that on the device with reduceTo";
+            case "reduce",
+                    "count",
+                    "sum",
+                    "sumExact",
+                    "summaryStatistics",
+                    "min",
+                    "max",
+                    "minMax",
+                    "findFirst",
+                    "anyMatch",
+                    "allMatch",
+                    "noneMatch",
+                    "indexOf",
+                    "mismatch",
+                    "contentEquals" -> "it gives the host a value; leave that on the device with reduceTo";
             case "get", "first", "last" ->
                 "it gives the host a value; call it after a replay, or in a lambda that captures the span";
             case "set", "copyFrom" -> "it reads the host's data; call it before a replay, or record fill or copyTo";

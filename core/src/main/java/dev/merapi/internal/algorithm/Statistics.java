@@ -108,7 +108,8 @@ final class Statistics {
             long last = sorted.size() - 1;
             if (last < 0 || results.length == 0) return results;
             long[] ranks = new long[2 * results.length];
-            for (int i = 0; i < ranks.length; i++) ranks[i] = Math.min(last, (long) (probabilities[i / 2] * last) + i % 2);
+            for (int i = 0; i < ranks.length; i++)
+                ranks[i] = Math.min(last, (long) (probabilities[i / 2] * last) + i % 2);
             double[] around = elementsAt(call, sorted, ranks);
             for (int i = 0; i < results.length; i++)
                 results[i] = between(around[2 * i], around[2 * i + 1], probabilities[i] * last - ranks[2 * i]);

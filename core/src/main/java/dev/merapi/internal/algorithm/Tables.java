@@ -70,7 +70,8 @@ public final class Tables {
                 if (result.size() == rows.size()) return result;
                 throw new ComputeException(
                         ErrorCode.INVALID_VALUE,
-                        "the map has " + rows.size() + " keys, but only " + result.size() + " of them differ by equals");
+                        "the map has " + rows.size() + " keys, but only " + result.size()
+                                + " of them differ by equals");
             });
         }
     }

@@ -35,7 +35,8 @@ public final class RuntimeGraph extends Resource implements Graph {
     /** Stands for this graph, without keeping it reachable. */
     private final Object identity = new Object();
 
-    private RuntimeGraph(ContextCore core, Batch commands, Recording.Content content, Map<Sequencer, DriverGraph> instances) {
+    private RuntimeGraph(
+            ContextCore core, Batch commands, Recording.Content content, Map<Sequencer, DriverGraph> instances) {
         super(
                 core,
                 "graph",

@@ -37,7 +37,9 @@ class OrderingTest {
     void neighbouringKeysThatFitALongBecomeOne() {
         assertEquals(List.of(7), widths(BY_C.thenComparing(BY_D.reversed()).thenComparing(Row::e)));
         assertEquals(List.of(2, 8), widths(BY_D.thenComparing(BY_A).reversed()));
-        assertEquals(List.of(8, 8, 2), widths(BY_A.thenComparing(BY_C.thenComparing(BY_C).thenComparing(BY_D))));
+        assertEquals(
+                List.of(8, 8, 2),
+                widths(BY_A.thenComparing(BY_C.thenComparing(BY_C).thenComparing(BY_D))));
         assertEquals(List.of(6), widths(comparing(row -> row, BY_C.thenComparing(BY_D))));
         assertEquals(List.of(6), widths(BY_D.thenComparing(row -> row.c() / 100 % 7)));
     }
@@ -51,8 +53,8 @@ class OrderingTest {
 
     @Test
     void aFirstKeyMayFaultOnlyWhereEveryElementIsCompared() {
-        DeviceComparator<Row> order =
-                DeviceComparator.<Row, Integer>comparing(row -> row.c() / row.d()).thenComparing(BY_D);
+        DeviceComparator<Row> order = DeviceComparator.<Row, Integer>comparing(row -> row.c() / row.d())
+                .thenComparing(BY_D);
         assertEquals(List.of(6), widths(order));
         assertEquals(List.of(), widths(Ordering.sparing(order, ROW)));
     }

@@ -81,7 +81,8 @@ class ElementCodecTest {
                 new Pair<>("text", 1L),
                 new Pair<Empty, Long>(new Empty(), null),
                 new Pair<>(new Empty(), 1));
-        for (Object misfit : misfits) assertThat(packs(pair, misfit)).as("%s", misfit).isFalse();
+        for (Object misfit : misfits)
+            assertThat(packs(pair, misfit)).as("%s", misfit).isFalse();
         assertThat(packs(ElementType.LONG, 1)).isFalse();
         assertThat(packs(Unknown.TYPE, new Unknown())).isFalse();
     }
@@ -90,7 +91,8 @@ class ElementCodecTest {
     void aConstructorsCheckedExceptionIsWrappedInTheSameWay() {
         ElementType<?> type = ElementType.of(Sneaky.class);
         byte[] bytes = new byte[type.bytes()];
-        Throwable expected = assertThrows(IllegalStateException.class, () -> type.read(MemorySegment.ofArray(bytes), 0));
+        Throwable expected =
+                assertThrows(IllegalStateException.class, () -> type.read(MemorySegment.ofArray(bytes), 0));
         assertThat(assertThrows(IllegalStateException.class, () -> type.codec().unpack(bytes, 0, 1)))
                 .hasMessage(expected.getMessage())
                 .hasRootCauseMessage("checked");
@@ -126,7 +128,8 @@ class ElementCodecTest {
     }
 
     private static Reference<ClassLoader> usePlugin(Path folder) throws Exception {
-        try (URLClassLoader loader = new URLClassLoader(new URL[] {folder.toUri().toURL()})) {
+        try (URLClassLoader loader =
+                new URLClassLoader(new URL[] {folder.toUri().toURL()})) {
             for (String name : List.of("Plugin$Outer", "Plugin$Widest")) {
                 ElementType<?> type = ElementType.of(loader.loadClass(name));
                 byte[] random = new byte[type.bytes()];

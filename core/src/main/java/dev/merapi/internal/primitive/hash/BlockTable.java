@@ -117,7 +117,8 @@ final class BlockTable<K, V> {
             takenBefore += taken;
             copies = 0;
         } else if (copies == 0 && taken > 0) {
-            copies = Integer.highestOneBit(Math.min(plan.code().copies(), plan.capacity() / SLOTS_PER_COPY / taken) | 1);
+            copies =
+                    Integer.highestOneBit(Math.min(plan.code().copies(), plan.capacity() / SLOTS_PER_COPY / taken) | 1);
         }
         copy = Threads.index() & Math.max(0, copies - 1);
         hurries = misses > rows / 2;

@@ -16,7 +16,9 @@ record ChunkGrouping<K, V>(Grouping<K, V> job, Pointer<Byte> tables, long capaci
     static <K, V> void launch(Workspace work, HashTuning tuning, Grouping<K, V> job) {
         Passes.Chunks chunks = new Passes.Chunks(
                 job.count(),
-                Math.max(HashTuning.LEAST_CHUNK, Math.ceilDiv(job.count(), work.device().units())));
+                Math.max(
+                        HashTuning.LEAST_CHUNK,
+                        Math.ceilDiv(job.count(), work.device().units())));
         long wanted = 2 * Math.min(job.draft().slots().capacity(), chunks.length());
         long capacity = Math.clamp(wanted, 16, tuning.localBytes() / job.local().slotBytes());
         long pitch = Math.ceilDiv(job.local().bytesFor(capacity), CACHE_LINES) * CACHE_LINES;
@@ -28,7 +30,8 @@ record ChunkGrouping<K, V>(Grouping<K, V> job, Pointer<Byte> tables, long capaci
     @Override
     public void run(long chunk, long begin, long end) {
         Slots slots = new Slots(tables.plus(chunk * pitch), capacity, job.local());
-        Cells<V> cells = new Cells.Plain<>(slots, job.merge().type(), job.merge().op());
+        Cells<V> cells =
+                new Cells.Plain<>(slots, job.merge().type(), job.merge().op());
         Cells<V> target = job.cells(chunk);
         long room = capacity / 2;
         for (long next = begin; next < end; ) {

@@ -16,7 +16,9 @@ record HashTuning(int firstSlots, int threads, int blocksPerUnit, int localBytes
     /** Above this part of its slots, a table's probes grow long. */
     static final double MOST_LOAD = 0.7;
 
-    static double slotsPerKey() { return Double.parseDouble(System.getProperty("SPK", "2.2")); }
+    static double slotsPerKey() {
+        return Double.parseDouble(System.getProperty("SPK", "2.2"));
+    }
 
     /** The first table is no larger, whatever its slots hold. */
     static final int FIRST_BYTES = 1 << 20;
@@ -33,22 +35,31 @@ record HashTuning(int firstSlots, int threads, int blocksPerUnit, int localBytes
     static final long NARROW_BOXES = 1L << 29;
 
     /** A thread holds so many bytes of rows at a time. */
-    static int threadBytes() { return Integer.getInteger("TB", 32); }
+    static int threadBytes() {
+        return Integer.getInteger("TB", 32);
+    }
 
-    static int crowdedDivisor() { return Integer.getInteger("CD", 4); }
+    static int crowdedDivisor() {
+        return Integer.getInteger("CD", 4);
+    }
 
     /** The most slots that a row tries in its block's table. */
-    static int localProbes() { return Integer.getInteger("LP", 6); }
+    static int localProbes() {
+        return Integer.getInteger("LP", 6);
+    }
 
     /** The most slots that one key has in a block's table. */
-    static int copies() { return Integer.getInteger("CP", 32); }
+    static int copies() {
+        return Integer.getInteger("CP", 32);
+    }
 
     /** A core has at least so many rows. */
     static final int LEAST_CHUNK = 1 << 12;
 
     static HashTuning of(DeviceInfo device) {
         if (device.has(DeviceInfo.Trait.SIMULATED)) return new HashTuning(1 << 9, 32, 1, 4 << 10, 2, 16 << 10);
-        if (!device.has(DeviceInfo.Trait.GPU)) return new HashTuning(1 << 14, 0, 1, Integer.getInteger("CB", 4 << 20), 0, 0);
+        if (!device.has(DeviceInfo.Trait.GPU))
+            return new HashTuning(1 << 14, 0, 1, Integer.getInteger("CB", 4 << 20), 0, 0);
         return new HashTuning(
                 1 << 14,
                 Math.min(Integer.getInteger("TH", 1024), device.maxBlockSize()),

@@ -25,7 +25,8 @@ final class KeyCount {
     static <K, V> long of(Workspace work, Primitives primitives, Source<Pair<K, V>> rows, long count, Draft<K> like) {
         Keys<K> keys = like.keys();
         long seed = like.seed();
-        Source<Integer> bins = Stages.mapped(rows, row -> binOf(keys.seek(row.key(), 0).hash(seed)));
+        Source<Integer> bins =
+                Stages.mapped(rows, row -> binOf(keys.seek(row.key(), 0).hash(seed)));
         Pointer<Long> counts = work.scratch(ElementType.LONG, REGISTERS * RANKS);
         primitives.histogram(bins, count, REGISTERS * RANKS, counts);
         Source<Long> weights = register -> {

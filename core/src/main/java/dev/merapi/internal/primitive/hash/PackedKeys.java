@@ -128,7 +128,12 @@ final class PackedKeys<K> implements Keys<K>, Specialized {
         return leaves.hashCode();
     }
 
-    private record Words(Scalar word, int offset, long bits, boolean isApart, @Nullable Words rest) implements Sought {
+    private record Words(
+            Scalar word,
+            int offset,
+            long bits,
+            boolean isApart,
+            @Nullable Words rest) implements Sought {
         @Override
         public long hash(long seed) {
             long hash = Keys.mix(seed, word == Scalar.INT ? Integer.toUnsignedLong((int) bits) : bits);

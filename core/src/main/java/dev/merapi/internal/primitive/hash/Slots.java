@@ -91,7 +91,8 @@ record Slots(Pointer<Byte> memory, long capacity, Form form) {
 
     /** The bits of an INT or a LONG. Like all below, it extends an int's sign. */
     long read(long slot, int offset, Scalar word) {
-        if (form.company == Company.OTHERS) return Intrinsics.atomicLoad(word, memory.space(), address(slot, offset, word));
+        if (form.company == Company.OTHERS)
+            return Intrinsics.atomicLoad(word, memory.space(), address(slot, offset, word));
         return word == Scalar.INT
                 ? field(slot, offset, ElementType.INT).getUnchecked(0).longValue()
                 : field(slot, offset, ElementType.LONG).getUnchecked(0);

@@ -63,7 +63,8 @@ public final class TableBuilder<K, V> {
             Merge<V> merge = Merge.of(valueType, op, widest, capacity, none);
             TableLayout<K> layout = new TableLayout<>(rows, count, keyType, valueType, merge.stateBytes(), widest);
             boolean apart = capacity * layout.slotBytes() <= tuning.cachedBytes();
-            Draft<K> draft = draft(layout, apart ? Slots.Arrangement.KEYS_APART : Slots.Arrangement.ROWS, capacity, patience);
+            Draft<K> draft =
+                    draft(layout, apart ? Slots.Arrangement.KEYS_APART : Slots.Arrangement.ROWS, capacity, patience);
             group(tuning, layout, draft, merge);
             HashTable<K, V> table = finish(draft);
             if (table != null) return table;

@@ -65,7 +65,9 @@ final class TableLayout<K> {
     /** The form of a core's table, which keeps none either. */
     Slots.Form inCore() {
         int offset = aligned(wordBytes, valueType.alignment());
-        int bytes = aligned(offset + valueBytes(), Math.max(valueType.alignment(), keys.word().bytes()));
+        int bytes = aligned(
+                offset + valueBytes(),
+                Math.max(valueType.alignment(), keys.word().bytes()));
         return new Slots.Form(bytes, wordBytes, offset, Slots.Arrangement.ROWS, Slots.Company.NONE);
     }
 

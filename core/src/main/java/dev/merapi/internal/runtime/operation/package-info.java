@@ -3,4 +3,3 @@
 package dev.merapi.internal.runtime.operation;
 
 import org.jspecify.annotations.NullMarked;
-

@@ -40,7 +40,8 @@ public final class CheckHoisting implements LoopGuard {
      *
      * @param position null if it is 0. Otherwise the indices are ints
      */
-    private record Track(Map<Value, Long> terms, Type type, @Nullable Value position, Value length) {}
+    private record Track(
+            Map<Value, Long> terms, Type type, @Nullable Value position, Value length) {}
 
     private final CountedLoop counted;
     private final KnownBits known;
@@ -115,7 +116,8 @@ public final class CheckHoisting implements LoopGuard {
         Value index = position == null ? check.index() : check.indexFromPosition();
         Sum sum = sums.of(index);
         if (Math.abs((double) sum.constant()) >= MAX_OFFSET) return false;
-        tracks.computeIfAbsent(new Track(sum.terms(), index.type(), position, condition.operand(1)), _ -> new TreeMap<>())
+        tracks.computeIfAbsent(
+                        new Track(sum.terms(), index.type(), position, condition.operand(1)), _ -> new TreeMap<>())
                 .putIfAbsent(sum.constant(), index);
         return true;
     }

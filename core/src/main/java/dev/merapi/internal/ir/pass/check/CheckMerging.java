@@ -45,7 +45,9 @@ public final class CheckMerging {
     private record Window(Value position, Value length) {
         static @Nullable Window of(Check check) {
             Value position = check.position();
-            return position == null ? null : new Window(position, check.condition().operand(1));
+            return position == null
+                    ? null
+                    : new Window(position, check.condition().operand(1));
         }
     }
 

@@ -180,7 +180,9 @@ public final class Simplification {
         proceedIf(guard.test(out, outset), skip);
         for (Block block : loop.blocks()) {
             if (guard.settles(block))
-                guarded.put(block, loop.contains(block.terminator().edges().getFirst().target()));
+                guarded.put(
+                        block,
+                        loop.contains(block.terminator().edges().getFirst().target()));
         }
         copyFront(counted, outset, limit);
         guarded.clear();

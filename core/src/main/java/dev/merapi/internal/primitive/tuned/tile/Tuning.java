@@ -237,7 +237,9 @@ public final class Tuning {
      * part of the search for the keys' ranges.
      */
     public RadixCosts radixCosts(ElementType<?> type, long count) {
-        double merge = 4 + Long.SIZE - Long.numberOfLeadingZeros((count - 1) / tileSort(type.bytes()).tileSize());
+        double merge = 4
+                + Long.SIZE
+                - Long.numberOfLeadingZeros((count - 1) / tileSort(type.bytes()).tileSize());
         double moved = (double) IndirectSort.movedBytes(type, count) / type.bytes();
         double wait = simulated ? 0 : (double) WAIT_BYTES / type.bytes() / count;
         // The simulator's inputs are small, and should still take the ways of large ones.
