@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.compile.Anatomies;
+import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.kernel.AtomicKind;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.runtime.RuntimeContext;
@@ -18,6 +19,7 @@ import dev.merapi.kernel.DeviceFunction;
 import dev.merapi.runtime.Context;
 import dev.merapi.testing.OnEveryDevice;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -135,6 +137,29 @@ class GroupTest {
     @OnEveryDevice
     void aMergeWithNoAtomicsLosesNoValue(Context context) {
         for (List<Row> rows : tables(context).subList(0, 5)) assertBest(context, rows);
+        assertBest(context, List.of());
+    }
+
+    /** So many rows go through partitions, in several batches. Every fourth has a frequent key, which overflows one. */
+    @OnEveryDevice
+    void manyKeysWithManyRowsEachLoseNoValue(Context context) {
+        boolean gpu = RuntimeContext.of(context).info().has(DeviceInfo.Trait.GPU);
+        int size = Cases.isSimulated(context) ? 4_003 : gpu ? 9_000_003 : 1_100_003;
+        DeviceFunction<Long, Integer> key = i -> i % 4 == 0 ? (int) (APART + i % 3) : (int) (i * 48_271 % 2_147_483_647 % (size / 11));
+        DeviceFunction<Long, Best> best = i -> new Best((int) (i * 31 % 1009), (short) 1, i * i);
+        assertManyGroups(context, size, key, best, Best::plus);
+        assertManyGroups(context, size, key, Long::intValue, Integer::sum);
+    }
+
+    private static <V> void assertManyGroups(
+            Context context, int size, DeviceFunction<Long, Integer> key, DeviceFunction<Long, V> value, DeviceBinaryOperator<V> merge) {
+        Map<Integer, V> expected = new HashMap<>();
+        for (long i = 0; i < size; i++) {
+            if (i % 97 != 0) expected.merge(key.apply(i), value.apply(i), merge::apply);
+        }
+        try (DeviceMap<Integer, V> map = DeviceRange.counting(context, size).filter(i -> i % 97 != 0).groupBy(key, value, merge)) {
+            assertTrue(expected.equals(map.toMap()));
+        }
     }
 
     @OnEveryDevice

@@ -20,7 +20,7 @@ final class Distinct {
         return PlannedStream.of(in, (call, horizon) -> {
             Prefix<T> prefix = in.prefix(call, horizon);
             Operand<T> rows = call.reads(prefix.stream().whole());
-            ElementType<K> keyType = in.typeOf(key);
+            ElementType<K> keyType = in.resultOf(key);
             Stored<? extends Number> firsts = rows.size() <= Integer.MAX_VALUE
                     ? firsts(call, rows, key, keyType, ElementType.INT, Long::intValue, Math::min)
                     : firsts(call, rows, key, keyType, ElementType.LONG, index -> index, Math::min);

@@ -63,8 +63,8 @@ record HashJoin<L, R, K, T>(
     }
 
     private ElementType<K> keyType() {
-        ElementType<K> first = left.typeOf(leftKey);
-        ElementType<K> second = right.typeOf(rightKey);
+        ElementType<K> first = left.resultOf(leftKey);
+        ElementType<K> second = right.resultOf(rightKey);
         // A function that always throws has no type, and the call is to throw what it does.
         if (first.equals(second) || second.equals(Unknown.TYPE)) return first;
         if (first.equals(Unknown.TYPE)) return second;

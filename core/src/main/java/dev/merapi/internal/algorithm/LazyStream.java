@@ -85,7 +85,7 @@ public abstract non-sealed class LazyStream<T> implements DeviceStream<T>, Defer
     }
 
     /** The type of what a function gives for the elements. */
-    final <R> ElementType<R> typeOf(DeviceFunction<? super T, ? extends R> function) {
+    final <R> ElementType<R> resultOf(DeviceFunction<? super T, ? extends R> function) {
         return typeOf(Stages.<T, R>mapped(specimen(), function));
     }
 
@@ -161,18 +161,18 @@ public abstract non-sealed class LazyStream<T> implements DeviceStream<T>, Defer
 
     @Override
     public final DeviceStream<T> sorted(DeviceComparator<? super T> order) {
-        return Positions.sorted(this, Objects.requireNonNull(order, "order")).named("sorted after a filter");
+        return Ranks.sorted(this, Objects.requireNonNull(order, "order")).named("sorted after a filter");
     }
 
     @Override
     public final DeviceStream<T> skip(long count) {
-        return Positions.skip(this, Sizes.nonNegative(count, "the count to skip"))
+        return Ranks.skip(this, Sizes.nonNegative(count, "the count to skip"))
                 .named("skip after a filter");
     }
 
     @Override
     public final DeviceStream<T> limit(long count) {
-        return Positions.limit(this, Sizes.nonNegative(count, "the limit")).named("limit after a filter");
+        return Ranks.limit(this, Sizes.nonNegative(count, "the limit")).named("limit after a filter");
     }
 
     @Override

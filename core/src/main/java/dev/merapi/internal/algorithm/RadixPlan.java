@@ -27,11 +27,12 @@ record RadixPlan<T>(Call call, Storage<T> data, long count, List<RadixKey<T>> wo
         List<RadixKey<T>> words = RadixKey.words(keys);
         if (keys.size() == 1) return new RadixPlan<>(call, data, count, words);
         RadixCosts costs = call.primitives().radixCosts(data.type(), count);
-        int fewestDigits = costs.waits()
+        boolean waits = costs.waits() && call.work().canWait();
+        int fewestDigits = waits
                 ? keys.size()
                 : keys.stream().mapToInt(RadixKey::bytes).sum();
         if (!costs.pay(words.size(), fewestDigits)) return null;
-        if (words.size() == 1 || !costs.waits()) return new RadixPlan<>(call, data, count, words);
+        if (words.size() == 1 || !waits) return new RadixPlan<>(call, data, count, words);
         // This also lets every key see the data before it moves, so one that captures it gets the old values.
         List<KeyRanges.Range> ranges = call.work().scoped(() -> KeyRanges.find(call, data, count, keys));
         int digits = ranges.stream().mapToInt(KeyRanges.Range::digits).sum();

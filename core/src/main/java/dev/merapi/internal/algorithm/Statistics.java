@@ -58,7 +58,7 @@ final class Statistics {
     }
 
     static <T> long sumExact(LazyStream<T> in, DeviceFunction<? super T, ? extends Number> number) {
-        ElementType<Number> type = in.typeOf(number);
+        ElementType<Number> type = in.resultOf(number);
         if (type.scalar() == Scalar.FLOAT || type.scalar() == Scalar.DOUBLE) {
             throw new ComputeException(
                     ErrorCode.UNSUPPORTED_TYPE,

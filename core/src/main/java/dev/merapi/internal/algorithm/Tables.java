@@ -33,8 +33,8 @@ public final class Tables {
             DeviceFunction<? super T, ? extends K> key,
             DeviceFunction<? super T, ? extends V> value,
             DeviceBinaryOperator<V> merge) {
-        ElementType<K> keyType = in.typeOf(key);
-        ElementType<V> valueType = in.typeOf(value);
+        ElementType<K> keyType = in.resultOf(key);
+        ElementType<V> valueType = in.resultOf(value);
         DeviceFunction<T, Pair<K, V>> entry = element ->
                 new Pair<>(Objects.requireNonNull(key.apply(element)), Objects.requireNonNull(value.apply(element)));
         return Call.get(in.queue(), call -> {

@@ -1,15 +1,20 @@
 package dev.merapi.internal.primitive.hash;
 
 import dev.merapi.internal.driver.DeviceInfo;
+import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.Specialized;
 import dev.merapi.internal.primitive.Source;
+import dev.merapi.internal.runtime.operation.Workspace;
+import dev.merapi.kernel.KernelBody;
 
 /**
- * How the blocks of a {@link BlockGrouping} go over the rows, and how large their tables are.
+ * How a GPU's blocks go over the rows, and how large their tables are.
  *
+ * @param count of blocks
  * @param capacity of a block's table
+ * @param mostSlots of one that has all the block's memory
  */
-record BlockPlan(Code code, long blocks, int capacity) {
+record BlockPlan(Code code, long count, int capacity, int mostSlots) implements Groupers {
     private static final int VECTOR_BYTES = 16;
     private static final int MOST_ROWS = 8;
 
@@ -36,16 +41,16 @@ record BlockPlan(Code code, long blocks, int capacity) {
         }
     }
 
-    /** @param crowded whether there are far more keys than a block can hold, so that its table is only for frequent ones */
+    /** @param keyCount an estimate, or 0. If a block cannot hold so many, its table is small, and only for frequent ones */
     static BlockPlan of(
             DeviceInfo device,
             HashTuning tuning,
             Source<?> rows,
             long count,
-            Keys<?> keys,
+            Keying<?> keys,
             int boxBytes,
             int slotBytes,
-            boolean crowded) {
+            long keyCount) {
         int threads = Math.min(tuning.threads(), Integer.highestOneBit(tuning.localBytes() / 3 / (boxBytes + 1) | 1));
         int held = Math.max(rows.heldBytes(), slotBytes + boxBytes);
         int perThread = keys instanceof RowKeys
@@ -54,17 +59,53 @@ record BlockPlan(Code code, long blocks, int capacity) {
         int width = Integer.highestOneBit(Math.clamp(VECTOR_BYTES / Math.max(1, rows.stagedBytes()), 1, perThread));
         int most = (tuning.localBytes() - threads * boxBytes) / (slotBytes + boxBytes) - 2;
         most = Math.clamp(most, 2 * SLOTS_PER_SPARE, Long.SIZE * threads - 1);
-        int least = Math.max(2 * SLOTS_PER_SPARE, most / HashTuning.crowdedDivisor());
+        int least = leastOf(most);
         int spare = least / SLOTS_PER_SPARE;
         int probes = Math.min(keys instanceof RowKeys ? ROW_KEY_PROBES : HashTuning.localProbes(), spare / 2);
         int copies = Integer.highestOneBit(Math.min(HashTuning.copies(), spare / probes - 1));
         Code code = new Code(threads, perThread / width, width, probes, copies, tuning.tilesPerRound());
-        long blocks = Math.min(Math.ceilDiv(count, code.tileSize()), (long) device.units() * tuning.blocksPerUnit());
-        return new BlockPlan(code, blocks, crowded ? least : most);
+        long blocks = Math.clamp(Math.ceilDiv(count, code.tileSize()), 1, (long) device.units() * tuning.blocksPerUnit());
+        return new BlockPlan(code, blocks, keyCount > most ? least : most, most);
     }
 
-    long threads() {
-        return blocks * code.threads;
+    @Override
+    public long threads() {
+        return count * code.threads;
+    }
+
+    @Override
+    public long keysEach() {
+        return mostSlots * 10 / Integer.getInteger("KE", 40);
+    }
+
+    @Override
+    public <K, V> void group(Workspace work, Grouping<K, V> job) {
+        if (job.spill() == null) {
+            launch(work, tableBytes(job), new BlockGrouping<>(job, this));
+            return;
+        }
+        BlockPlan small = new BlockPlan(code, count, Math.min(capacity, leastOf(mostSlots)), mostSlots);
+        launch(work, small.tableBytes(job) + (long) job.spill().partitions() * Integer.BYTES, new BlockGrouping<>(job, small));
+    }
+
+    @Override
+    public <K, V> void gather(Workspace work, Grouping<K, V> job, Spill<K, V> spill) {
+        BlockPlan large = new BlockPlan(code, count, mostSlots, mostSlots);
+        launch(work, large.tableBytes(job), new BlockGathering<>(job, spill, large));
+    }
+
+    private void launch(Workspace work, long sharedBytes, KernelBody body) {
+        work.launch(count, new BlockShape(code.threads, Integer.getInteger("MB", 0)), (int) sharedBytes, body);
+    }
+
+    /** With its boxes, up to a whole int. */
+    long tableBytes(Grouping<?, ?> job) {
+        long bytes = job.local().bytesFor(capacity) + (capacity + 1L + code.threads) * job.merge().boxBytes();
+        return (bytes + Integer.BYTES - 1) & -Integer.BYTES;
+    }
+
+    private static int leastOf(int mostSlots) {
+        return Math.max(2 * SLOTS_PER_SPARE, mostSlots / HashTuning.crowdedDivisor());
     }
 
     /** How many slots a probe may start from, if it is never to pass the table's end. */

@@ -6,7 +6,6 @@ import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.primitive.Pair;
 import dev.merapi.internal.primitive.tuned.tile.Threads;
 import dev.merapi.kernel.KernelThread;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One thread's view of its block's table in shared memory. Rows that find no place there go straight to the draft. After a
@@ -29,6 +28,7 @@ final class BlockTable<K, V> {
 
     private final Grouping<K, V> job;
     private final BlockPlan plan;
+    private final int spread;
     private final Slots slots;
     private final Cells<V> cells;
     private final Cells<V> target;
@@ -49,14 +49,19 @@ final class BlockTable<K, V> {
 
     private record Stop(int slot, int verdict) {}
 
-    /** All threads of the block make it together. */
-    BlockTable(Grouping<K, V> job, BlockPlan plan, KernelThread thread) {
+    /**
+     * All threads of the block make it together.
+     *
+     * @param spread the number of partitions, if it takes the keys of only one at a time; or else 1
+     */
+    BlockTable(Grouping<K, V> job, BlockPlan plan, int spread, KernelThread thread) {
+        this.spread = spread;
         this.job = job;
         this.plan = plan;
         Pointer<Byte> memory = Pointer.of(thread.dynamicShared(byte.class));
         this.slots = new Slots(memory, plan.capacity(), job.local());
         this.cells = job.merge()
-                .cells(slots, memory.plus(job.local().bytesFor(plan.capacity())), Threads.index(), job.draft());
+                .cells(slots, new Boxes(memory.plus(job.local().bytesFor(plan.capacity())), null), Threads.index(), job.draft());
         this.target = job.cells(thread.globalIndex());
         this.counters = Threads.shared(ElementType.INT, COUNTERS);
         for (int slot = Threads.index(); slot <= plan.capacity(); slot += threads()) {
@@ -71,33 +76,32 @@ final class BlockTable<K, V> {
         return plan.code().threads();
     }
 
-    void add(@Nullable Pair<K, V> entry, long row) {
-        if (entry == null) return;
-        Keys.Sought key = job.draft().keys().seek(entry.key(), row);
+    void add(Pair<K, V> entry, long row) {
+        Keying.Sought key = job.draft().keys().seek(entry.key(), row);
         Stop stop = find(key, copy);
         int verdict = stop.verdict;
-        if (verdict == Keys.FREE) {
+        if (verdict == Keying.FREE) {
             verdict = key.claim(slots, stop.slot);
-            if (verdict == Keys.FREE) Threads.add(counters, TAKEN, 1);
+            if (verdict == Keying.FREE) Threads.add(counters, TAKEN, 1);
         }
-        if (verdict != Keys.OTHER) {
-            cells.add(stop.slot, verdict == Keys.FREE, entry.value());
+        if (verdict != Keying.OTHER) {
+            cells.add(stop.slot, verdict == Keying.FREE, entry.value());
             return;
         }
         missed++;
         if (!gaveUp) gaveUp = !job.draft().add(key, target, entry.value());
     }
 
-    private Stop find(Keys.Sought key, int offset) {
-        long hash = key.hash(job.draft().seed()) >>> Integer.SIZE;
+    private Stop find(Keying.Sought key, int offset) {
+        long hash = Integer.toUnsignedLong((int) (key.hash(job.draft().seed()) >>> Integer.SIZE) * spread);
         int home = (int) ((hash * Integer.toUnsignedLong(plan.homes())) >>> Integer.SIZE);
         return probe(key, key.isApart() ? plan.capacity() : home + offset, 1);
     }
 
     /** It is written out, since a loop of atomic loads would have to look for faults. */
-    private Stop probe(Keys.Sought key, int slot, int number) {
+    private Stop probe(Keying.Sought key, int slot, int number) {
         int verdict = key.look(slots, slot);
-        if (number == plan.code().probes() || verdict != Keys.OTHER || (number == 1 && hurries))
+        if (number == plan.code().probes() || verdict != Keying.OTHER || (number == 1 && hurries))
             return new Stop(slot, verdict);
         return probe(key, slot + plan.code().step(), number + 1);
     }
@@ -128,12 +132,12 @@ final class BlockTable<K, V> {
 
     /** Copies are merged here first, or all blocks would crowd at a few slots of the draft. */
     private void empty() {
-        Keys<K> keys = job.draft().keys();
+        Keying<K> keys = job.draft().keys();
         long merged = 0;
         for (int i = 0, slot = Threads.index(); copies > 1 && slot < plan.capacity(); i++, slot += threads()) {
             if (!keys.isTaken(slots, slot)) continue;
             Stop first = find(keys.seek(slots, slot), 0);
-            V value = first.verdict == Keys.FOUND && first.slot != slot ? cells.remove(slot) : null;
+            V value = first.verdict == Keying.FOUND && first.slot != slot ? cells.remove(slot) : null;
             if (value == null) continue;
             cells.add(first.slot, false, value);
             merged |= 1L << i;

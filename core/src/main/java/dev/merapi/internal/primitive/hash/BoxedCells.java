@@ -21,18 +21,18 @@ final class BoxedCells<V> implements Cells<V> {
     private final Pointer<V> boxes;
     private final Scalar word;
     private final DeviceBinaryOperator<V> merge;
+    private final @Nullable Pointer<Long> trade;
+    private final long firstBox;
     private long own;
 
-    /**
-     * @param boxes one for each slot, and then one for each thread
-     * @param word the type of a slot's state: twice its box's number, and 1 more if that is full
-     */
-    BoxedCells(Slots slots, Pointer<V> boxes, Scalar word, DeviceBinaryOperator<V> merge, long thread) {
+    BoxedCells(Slots slots, Boxes boxes, Merge.Boxed<V> merge, long thread) {
         this.slots = slots;
-        this.boxes = boxes;
-        this.word = word;
-        this.merge = merge;
-        this.own = slots.count() + thread;
+        this.boxes = boxes.memory().as(merge.type());
+        this.word = merge.state();
+        this.merge = merge.op();
+        this.trade = boxes.trades() == null ? null : boxes.trades().plus(thread);
+        this.firstBox = slots.count() + thread;
+        this.own = trade == null ? firstBox : firstBox ^ trade.getUnchecked(0);
     }
 
     @Override
@@ -53,6 +53,7 @@ final class BoxedCells<V> implements Cells<V> {
             long state = slots.update(
                     AtomicKind.EXCHANGE, slot, slots.form().valueOffset(), word, 2 * own + (gives ? FULL : 0));
             own = state >> 1;
+            if (trade != null) trade.setUnchecked(0, own ^ firstBox);
             boolean full = (state & FULL) != 0;
             if (gives && !full) return;
             fence();

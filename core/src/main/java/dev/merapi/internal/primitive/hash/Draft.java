@@ -19,14 +19,14 @@ import java.util.concurrent.ThreadLocalRandom;
  * @param patience the longest probe that the table is not too small for
  */
 record Draft<K>(
-        Slots slots, Keys<K> keys, long seed, Pointer<Integer> taken, long sample, int mostTaken, long patience) {
+        Slots slots, Keying<K> keys, long seed, Pointer<Integer> taken, long sample, int mostTaken, long patience) {
     private static final int SAMPLED_SLOTS = 1 << 10;
 
     /** Every thread reads the same count, so a probe looks at it only after so many steps. */
     private static final int STEPS_PER_LOOK = 16;
 
     /** On the host. Its slots and its count are yet to be cleared. */
-    static <K> Draft<K> of(Workspace work, Slots slots, Keys<K> keys, long patience) {
+    static <K> Draft<K> of(Workspace work, Slots slots, Keying<K> keys, long patience) {
         long spacing = Long.highestOneBit(Math.max(1, slots.capacity() / SAMPLED_SLOTS));
         return new Draft<>(
                 slots,
@@ -45,24 +45,24 @@ record Draft<K>(
     }
 
     /** Adds a value to its key's cell, and gives false if the table is too small. */
-    <V> boolean add(Keys.Sought key, Cells<V> cells, V value) {
+    <V> boolean add(Keying.Sought key, Cells<V> cells, V value) {
         long slot = slots.start(key, key.hash(seed));
         int verdict;
-        for (long steps = 1; (verdict = claim(key, slot)) == Keys.OTHER; steps++) {
+        for (long steps = 1; (verdict = claim(key, slot)) == Keying.OTHER; steps++) {
             if ((steps & (STEPS_PER_LOOK - 1)) == 0) {
                 if (steps >= patience) giveUp();
                 if (isTooSmall()) return false;
             }
             slot = slots.after(slot);
         }
-        if (verdict == Keys.FREE && (slot & sample) == 0) count(AtomicKind.ADD, 1);
-        cells.add(slot, verdict == Keys.FREE, value);
+        if (verdict == Keying.FREE && (slot & sample) == 0) count(AtomicKind.ADD, 1);
+        cells.add(slot, verdict == Keying.FREE, value);
         return true;
     }
 
-    private int claim(Keys.Sought key, long slot) {
+    private int claim(Keying.Sought key, long slot) {
         int verdict = key.look(slots.with(Slots.Company.OTHERS_UNSEEN), slot);
-        return verdict == Keys.FREE ? key.claim(slots, slot) : verdict;
+        return verdict == Keying.FREE ? key.claim(slots, slot) : verdict;
     }
 
     /** Has the host start again. */

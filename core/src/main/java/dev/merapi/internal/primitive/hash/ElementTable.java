@@ -57,7 +57,7 @@ public record ElementTable<K, E>(
             ElementTable<K, E> table, Source<T> in, DeviceFunction<? super T, ? extends K> keyOf)
             implements Source<Match<T, E>> {
         /** Look-ups take registers, so a tile is cut as for elements of at least this size. */
-        private static final int LOOK_UP_BYTES = 16;
+        private static final int LOOK_UP_BYTES = 32;
 
         @Override
         public @Nullable Match<T, E> get(long index) {

@@ -1,17 +1,33 @@
 package dev.merapi.internal.primitive.hash;
 
-import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.primitive.Pair;
 import dev.merapi.internal.primitive.Source;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Rows on their way into a table.
+ * The rows from {@code from} to before {@code to}, on their way into a table.
  *
- * @param boxes those of the draft, if its merge needs any
+ * @param boxes those of the draft
  * @param local the form of the smaller tables that merge the rows of one block or core first
+ * @param spill where rows go if those tables cannot hold all keys
  */
 record Grouping<K, V>(
-        Source<Pair<K, V>> rows, long count, Draft<K> draft, Merge<V> merge, Pointer<Byte> boxes, Slots.Form local) {
+        Source<Pair<K, V>> rows,
+        long from,
+        long to,
+        Draft<K> draft,
+        Merge<V> merge,
+        Boxes boxes,
+        Slots.Form local,
+        @Nullable Spill<K, V> spill) {
+    Grouping<K, V> batch(long first, long length) {
+        return new Grouping<>(rows, first, Math.min(to, first + length), draft, merge, boxes, local, spill);
+    }
+
+    long hashOf(Pair<K, V> entry) {
+        return draft.keys().seek(entry.key(), 0).hash(draft.seed());
+    }
+
     /** In a kernel: the draft's cells. */
     Cells<V> cells(long thread) {
         return merge.cells(draft.slots(), boxes, thread, draft);
@@ -19,7 +35,7 @@ record Grouping<K, V>(
 
     /** Empties a slot of a smaller table into the draft, and gives false if that is too small. */
     boolean move(Slots slots, Cells<V> cells, long slot, Cells<V> target) {
-        Keys<K> keys = draft.keys();
+        Keying<K> keys = draft.keys();
         if (!keys.isTaken(slots, slot)) return true;
         V value = cells.remove(slot);
         boolean fits = value == null || draft.add(keys.seek(slots, slot), target, value);

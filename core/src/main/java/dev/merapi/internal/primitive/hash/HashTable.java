@@ -8,13 +8,13 @@ import java.util.Objects;
 /** A finished table, which kernels read. It always has a free slot, and never changes. */
 public final class HashTable<K, V> implements Copyable {
     private final Slots slots;
-    private final Keys<K> keys;
+    private final Keying<K> keys;
     private final ElementType<K> keyType;
     private final ElementType<V> valueType;
     private final long seed;
     private final long size;
 
-    HashTable(Slots slots, Keys<K> keys, ElementType<K> keyType, ElementType<V> valueType, long seed, long size) {
+    HashTable(Slots slots, Keying<K> keys, ElementType<K> keyType, ElementType<V> valueType, long seed, long size) {
         this.slots = slots;
         this.keys = keys;
         this.keyType = keyType;
@@ -56,16 +56,16 @@ public final class HashTable<K, V> implements Copyable {
 
     /** The slot of a key, or -1. */
     public long find(K key) {
-        Keys.Sought sought = keys.seek(Objects.requireNonNull(key, "key"), 0);
+        Keying.Sought sought = keys.seek(Objects.requireNonNull(key, "key"), 0);
         long slot = slots.start(sought, sought.hash(seed));
         int verdict;
-        while ((verdict = sought.look(slots, slot)) == Keys.OTHER) slot = slots.after(slot);
-        return verdict == Keys.FOUND ? slot : -1;
+        while ((verdict = sought.look(slots, slot)) == Keying.OTHER) slot = slots.after(slot);
+        return verdict == Keying.FOUND ? slot : -1;
     }
 
     /** Where the probe for a key starts. */
     long start(K key) {
-        Keys.Sought sought = keys.seek(key, 0);
+        Keying.Sought sought = keys.seek(key, 0);
         return slots.start(sought, sought.hash(seed));
     }
 

@@ -7,12 +7,14 @@ import dev.merapi.internal.driver.DeviceInfo;
  * overflow its tables.
  *
  * @param firstSlots the capacity that is tried before the keys are counted
+ * @param firstBytes its keys and values take no more, so that it fails where spilling is faster
  * @param threads of a block that has its table in shared memory, or 0 on a processor
  * @param localBytes the most memory for the table of one block, or of one core
  * @param tilesPerRound after so many, a block sees whether its table still serves
- * @param cachedBytes up to this size, a table that is being filled stays in the cache, and has its keys apart
+ * @param leastSpilledRows fewer rows are never sorted into partitions
+ * @param spilledBytes a batch of spilled rows may have this size, however few the keys are
  */
-record HashTuning(int firstSlots, int threads, int blocksPerUnit, int localBytes, int tilesPerRound, long cachedBytes) {
+record HashTuning(int firstSlots, int firstBytes, int threads, int blocksPerUnit, int localBytes, int tilesPerRound, int leastSpilledRows, int spilledBytes) {
     /** Above this part of its slots, a table's probes grow long. */
     static final double MOST_LOAD = 0.7;
 
@@ -20,8 +22,10 @@ record HashTuning(int firstSlots, int threads, int blocksPerUnit, int localBytes
         return Double.parseDouble(System.getProperty("SPK", "2.2"));
     }
 
-    /** The first table is no larger, whatever its slots hold. */
-    static final int FIRST_BYTES = 1 << 20;
+    static final int MOST_PARTITIONS = 2048;
+    static final int SPILLED_ROWS_PER_KEY = 8;
+    static final int SPILLED_VALUE_BYTES = 64;
+    static final int LEAST_ROWS_PER_KEY = 3;
 
     /** The longest probes of the first table, and of one that is sized. Good hashes stay far below both. */
     static final int FIRST_PATIENCE = 128;
@@ -57,15 +61,18 @@ record HashTuning(int firstSlots, int threads, int blocksPerUnit, int localBytes
     static final int LEAST_CHUNK = 1 << 12;
 
     static HashTuning of(DeviceInfo device) {
-        if (device.has(DeviceInfo.Trait.SIMULATED)) return new HashTuning(1 << 9, 32, 1, 4 << 10, 2, 16 << 10);
+        if (device.has(DeviceInfo.Trait.SIMULATED)) return new HashTuning(1 << 8, 4 << 10, 32, 1, 4 << 10, 2, 1 << 10, 8 << 10);
         if (!device.has(DeviceInfo.Trait.GPU))
-            return new HashTuning(1 << 14, 0, 1, Integer.getInteger("CB", 4 << 20), 0, 0);
+            return new HashTuning(Integer.getInteger("FS", 1 << 14), 1 << 20, 0, 1, Integer.getInteger("CB", 1024) << 10, 0, 1 << 16, Integer.getInteger("SB", 32) << 20);
+        int localBytes = Math.min(Integer.getInteger("LB", 96) << 10, device.sharedBytesPerBlock() - (1 << 10));
         return new HashTuning(
                 1 << 14,
+                localBytes * Integer.getInteger("FB", 64) / 100,
                 Math.min(Integer.getInteger("TH", 1024), device.maxBlockSize()),
                 Integer.getInteger("BU", 2),
-                Math.min(Integer.getInteger("LB", 96) << 10, device.sharedBytesPerBlock() - (1 << 10)),
+                localBytes,
                 Integer.getInteger("TR", 4),
-                (long) Integer.getInteger("KA", 96) << 20);
+                1 << 22,
+                Integer.getInteger("SB", 64) << 20);
     }
 }

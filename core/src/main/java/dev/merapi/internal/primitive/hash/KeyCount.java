@@ -23,7 +23,7 @@ final class KeyCount {
     private KeyCount() {}
 
     static <K, V> long of(Workspace work, Primitives primitives, Source<Pair<K, V>> rows, long count, Draft<K> like) {
-        Keys<K> keys = like.keys();
+        Keying<K> keys = like.keys();
         long seed = like.seed();
         Source<Integer> bins =
                 Stages.mapped(rows, row -> binOf(keys.seek(row.key(), 0).hash(seed)));

@@ -4,7 +4,6 @@ import dev.merapi.internal.compile.Anatomies;
 import dev.merapi.internal.kernel.AtomicKind;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Leaves;
-import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.kernel.DeviceBinaryOperator;
 import java.util.List;
@@ -34,7 +33,7 @@ sealed interface Merge<V> {
     }
 
     /** In a kernel: the cells of contended slots, for the thread of a number. */
-    Cells<V> cells(Slots slots, Pointer<Byte> boxes, long thread, Draft<?> draft);
+    Cells<V> cells(Slots slots, Boxes boxes, long thread, Draft<?> draft);
 
     record Atomic<V>(ElementType<V> type, DeviceBinaryOperator<V> op, AtomicCells.Kinds<V> kinds) implements Merge<V> {
         @Override
@@ -43,7 +42,7 @@ sealed interface Merge<V> {
         }
 
         @Override
-        public Cells<V> cells(Slots slots, Pointer<Byte> boxes, long thread, Draft<?> draft) {
+        public Cells<V> cells(Slots slots, Boxes boxes, long thread, Draft<?> draft) {
             return new AtomicCells<>(slots, kinds);
         }
     }
@@ -55,11 +54,12 @@ sealed interface Merge<V> {
         }
 
         @Override
-        public Cells<V> cells(Slots slots, Pointer<Byte> boxes, long thread, Draft<?> draft) {
+        public Cells<V> cells(Slots slots, Boxes boxes, long thread, Draft<?> draft) {
             return new WordCells<>(slots, this, draft);
         }
     }
 
+    /** @param state the type of a slot's word: twice its box's number, and 1 more if that is full */
     record Boxed<V>(ElementType<V> type, DeviceBinaryOperator<V> op, Scalar state) implements Merge<V> {
         @Override
         public int stateBytes() {
@@ -72,8 +72,8 @@ sealed interface Merge<V> {
         }
 
         @Override
-        public Cells<V> cells(Slots slots, Pointer<Byte> boxes, long thread, Draft<?> draft) {
-            return new BoxedCells<>(slots, boxes.as(type), state, op, thread);
+        public Cells<V> cells(Slots slots, Boxes boxes, long thread, Draft<?> draft) {
+            return new BoxedCells<>(slots, boxes, this, thread);
         }
     }
 }

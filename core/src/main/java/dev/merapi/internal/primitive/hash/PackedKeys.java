@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Each word has a mark in its top bit. A key that just fills one word has no room for that, so it is stored as its
  * difference from {@link #APART}, and that key gets a slot of its own.
  */
-final class PackedKeys<K> implements Keys<K>, Specialized {
+final class PackedKeys<K> implements Keying<K>, Specialized {
     static final long APART = 0xA24BAED4963EE407L;
 
     private final Leaves<K> leaves;
@@ -88,7 +88,7 @@ final class PackedKeys<K> implements Keys<K>, Specialized {
         return leaves.fold(0, (bits, leaf) -> {
             int shift = starts[leaf] - index * share;
             if (shift >= share || -shift >= bitsIn(leaves.scalar(leaf))) return bits;
-            long own = Keys.bitsOf(leaves, key, leaf);
+            long own = Keying.bitsOf(leaves, key, leaf);
             return bits | (shift >= 0 ? own << shift : own >>> -shift);
         });
     }
@@ -114,7 +114,7 @@ final class PackedKeys<K> implements Keys<K>, Specialized {
     public void keep(Slots slots, long slot) {}
 
     @Override
-    public Keys<K> kept() {
+    public Keying<K> kept() {
         return this;
     }
 
@@ -136,7 +136,7 @@ final class PackedKeys<K> implements Keys<K>, Specialized {
             @Nullable Words rest) implements Sought {
         @Override
         public long hash(long seed) {
-            long hash = Keys.mix(seed, word == Scalar.INT ? Integer.toUnsignedLong((int) bits) : bits);
+            long hash = Keying.mix(seed, word == Scalar.INT ? Integer.toUnsignedLong((int) bits) : bits);
             return rest == null ? hash : rest.hash(hash);
         }
 

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param input null once the keys are kept
  */
-record RowKeys<K>(Kind<K> kind, @Nullable Source<K> input) implements Keys<K> {
+record RowKeys<K>(Kind<K> kind, @Nullable Source<K> input) implements Keying<K> {
     /**
      * @param plain whether the primitives may be hashed, which spreads keys better than a record's {@code hashCode}
      * @param keptOffset where a finished slot has its key
@@ -66,7 +66,7 @@ record RowKeys<K>(Kind<K> kind, @Nullable Source<K> input) implements Keys<K> {
     }
 
     @Override
-    public Keys<K> kept() {
+    public Keying<K> kept() {
         return new RowKeys<>(kind, null);
     }
 
@@ -74,8 +74,8 @@ record RowKeys<K>(Kind<K> kind, @Nullable Source<K> input) implements Keys<K> {
         @Override
         public long hash(long seed) {
             Leaves<K> leaves = keys.kind.leaves;
-            if (!keys.kind.plain) return Keys.mix(seed, key.hashCode());
-            return leaves.fold(seed, (hash, leaf) -> Keys.mix(hash, Keys.bitsOf(leaves, key, leaf)));
+            if (!keys.kind.plain) return Keying.mix(seed, key.hashCode());
+            return leaves.fold(seed, (hash, leaf) -> Keying.mix(hash, Keying.bitsOf(leaves, key, leaf)));
         }
 
         @Override

@@ -16,8 +16,6 @@ record Slots(Pointer<Byte> memory, long capacity, Form form) {
     enum Arrangement implements Specialized {
         /** Each slot, so that a look-up reads one line. */
         ROWS,
-        /** The keys' words of all slots, so that their lines stay in the caches while atomics change the values. */
-        KEYS_APART,
         /** Each field of all slots, which spreads it over shared memory's banks. */
         COLUMNS
     }
@@ -30,19 +28,14 @@ record Slots(Pointer<Byte> memory, long capacity, Form form) {
         OTHERS_UNSEEN
     }
 
-    /**
-     * How slots lie in memory, and are reached.
-     *
-     * @param wordBytes the size of the keys' words
-     */
-    record Form(int slotBytes, int wordBytes, int valueOffset, Arrangement arrangement, Company company)
-            implements Specialized {
+    /** How slots lie in memory, and are reached. */
+    record Form(int slotBytes, int valueOffset, Arrangement arrangement, Company company) implements Specialized {
         long bytesFor(long capacity) {
             return countFor(capacity) * slotBytes;
         }
 
         Form with(Company other) {
-            return new Form(slotBytes, wordBytes, valueOffset, arrangement, other);
+            return new Form(slotBytes, valueOffset, arrangement, other);
         }
     }
 
@@ -65,7 +58,7 @@ record Slots(Pointer<Byte> memory, long capacity, Form form) {
     }
 
     /** Where the probe for a key starts. */
-    long start(Keys.Sought key, long hash) {
+    long start(Keying.Sought key, long hash) {
         return key.isApart() ? capacity : Math.unsignedMultiplyHigh(hash, capacity);
     }
 
@@ -76,12 +69,6 @@ record Slots(Pointer<Byte> memory, long capacity, Form form) {
     <T> Pointer<T> field(long slot, int offset, ElementType<T> type) {
         long at = slot * form.slotBytes + offset;
         if (form.arrangement == Arrangement.COLUMNS) at = offset * countFor(capacity) + slot * type.bytes();
-        if (form.arrangement == Arrangement.KEYS_APART) {
-            int rest = form.slotBytes - form.valueOffset;
-            at = offset < form.wordBytes
-                    ? slot * form.wordBytes + offset
-                    : form.valueOffset * countFor(capacity) + slot * rest + (offset - form.valueOffset);
-        }
         return memory.plus(at).as(type);
     }
 

@@ -57,62 +57,69 @@ public final class TableBuilder<K, V> {
     public HashTable<K, V> grouped(DeviceBinaryOperator<V> op) {
         HashTuning tuning = HashTuning.of(work.device());
         long capacity = Math.min(tuning.firstSlots(), slotsFor(count));
-        capacity = Math.min(capacity, HashTuning.FIRST_BYTES / (keyType.bytes() + valueType.bytes()));
+        capacity = Math.min(capacity, LEAST_SLOTS + tuning.firstBytes() / (keyType.bytes() + valueType.bytes()));
         long none = PackedKeys.APART;
+        long keys = 0;
         for (long patience = HashTuning.FIRST_PATIENCE; ; patience = Math.max(HashTuning.PATIENCE, 4 * patience)) {
             Merge<V> merge = Merge.of(valueType, op, widest, capacity, none);
             TableLayout<K> layout = new TableLayout<>(rows, count, keyType, valueType, merge.stateBytes(), widest);
-            boolean apart = capacity * layout.slotBytes() <= tuning.cachedBytes();
-            Draft<K> draft =
-                    draft(layout, apart ? Slots.Arrangement.KEYS_APART : Slots.Arrangement.ROWS, capacity, patience);
-            group(tuning, layout, draft, merge);
+            Draft<K> draft = draft(layout, capacity, patience);
+            group(tuning, layout, draft, merge, keys);
             HashTable<K, V> table = finish(draft);
             if (table != null) return table;
-            long keys = patience == HashTuning.FIRST_PATIENCE ? KeyCount.of(work, primitives, rows, count, draft) : 0;
+            keys = keys == 0 ? KeyCount.of(work, primitives, rows, count, draft) : 2 * keys;
             capacity = Math.min(Math.max(2 * capacity, slotsFor(keys)), slotsFor(count));
             none = draft.seed() | Long.MIN_VALUE;
         }
     }
 
-    private Draft<K> draft(TableLayout<K> layout, Slots.Arrangement arrangement, long capacity, long patience) {
-        Slots.Form form = layout.whole(arrangement);
+    private Draft<K> draft(TableLayout<K> layout, long capacity, long patience) {
+        Slots.Form form = layout.whole();
         return Draft.of(work, new Slots(memory.apply(form.bytesFor(capacity)), capacity, form), layout.keys, patience);
     }
 
-    private void group(HashTuning tuning, TableLayout<K> layout, Draft<K> draft, Merge<V> merge) {
-        Grouping<K, V> job;
-        if (tuning.threads() == 0) {
-            job = cleared(draft, merge, work.device().units(), layout.inCore());
-            if (count > 0) ChunkGrouping.launch(work, tuning, job);
-        } else {
-            Slots.Form local = layout.inBlock(merge.stateBytes());
-            boolean crowded = draft.slots().capacity() > Integer.getInteger("CR", 8) * tuning.firstSlots();
-            BlockPlan plan = BlockPlan.of(
-                    work.device(), tuning, rows, count, draft.keys(), merge.boxBytes(), local.slotBytes(), crowded);
-            job = cleared(draft, merge, plan.threads(), local);
-            if (count > 0) new BlockGrouping<>(job, plan).launch(work);
-        }
-        if (merge.stateBytes() == 0) return;
-        forEachTaken(draft, slot -> {
-            V value = job.cells(0).remove(slot);
-            if (value != null) draft.slots().value(slot, merge.type()).setUnchecked(0, value);
-        });
-    }
-
-    private Grouping<K, V> cleared(Draft<K> draft, Merge<V> merge, long threads, Slots.Form local) {
+    /** @param keys an estimate of their number, or 0 */
+    private void group(HashTuning tuning, TableLayout<K> layout, Draft<K> draft, Merge<V> merge, long keys) {
         Slots slots = draft.slots();
-        Pointer<Byte> boxes = work.scratch(ElementType.BYTE, (slots.count() + threads) * merge.boxBytes());
+        Slots.Form local = tuning.threads() == 0 ? layout.inCore() : layout.inBlock(merge.stateBytes());
+        Groupers groupers = tuning.threads() == 0
+                ? CorePlan.of(work, tuning, local, count, slots.capacity())
+                : BlockPlan.of(work.device(), tuning, rows, count, draft.keys(), merge.boxBytes(), local.slotBytes(), keys);
+        Boxes boxes = Boxes.of(work, merge, slots, groupers.threads());
         Passes.of(work).forEach(slots.count(), slot -> {
             draft.clear(slot);
             merge.cells(slots, boxes, 0, draft).clear(slot);
         });
-        return new Grouping<>(rows, count, draft, merge, boxes, local);
+        Spill<K, V> spill = spills(tuning, draft, groupers, keys)
+                ? Spill.of(work, tuning, groupers, Pair.typeOf(keyType, valueType), count, keys)
+                : null;
+        Grouping<K, V> job = new Grouping<>(rows, 0, count, draft, merge, boxes, local, spill);
+        if (spill == null && count > 0) groupers.group(work, job);
+        for (long first = 0; spill != null && first < count; first += spill.batch()) {
+            // Those who give up, or fault, leave their counts as they are.
+            work.zero(spill.counts(), spill.counts().length());
+            groupers.group(work, job.batch(first, spill.batch()));
+            groupers.gather(work, job, spill);
+        }
+        if (merge.stateBytes() == 0) return;
+        forEachTaken(draft, slot -> {
+            V value = job.cells(0).remove(slot);
+            if (value != null) slots.value(slot, merge.type()).setUnchecked(0, value);
+        });
+    }
+
+    /** Sorting rows into partitions pays if they are many and small, and each key has several. */
+    private boolean spills(HashTuning tuning, Draft<K> draft, Groupers groupers, long keys) {
+        return keys > groupers.keysEach()
+                && draft.keys() instanceof PackedKeys
+                && valueType.bytes() <= HashTuning.SPILLED_VALUE_BYTES
+                && count >= Math.max(tuning.leastSpilledRows(), keys * HashTuning.LEAST_ROWS_PER_KEY);
     }
 
     /** Each key with any one of its values. It is for rows whose keys mostly differ. */
     public HashTable<K, V> indexed() {
         TableLayout<K> layout = new TableLayout<>(rows, count, keyType, valueType, 0, widest);
-        Draft<K> draft = draft(layout, Slots.Arrangement.ROWS, slotsFor(count), Long.MAX_VALUE);
+        Draft<K> draft = draft(layout, slotsFor(count), Long.MAX_VALUE);
         Passes.of(work).forEach(draft.slots().count(), slot -> draft.clear(slot));
         Cells<V> cells = new Cells.First<>(draft.slots(), valueType);
         if (count > 0) {
@@ -126,9 +133,9 @@ public final class TableBuilder<K, V> {
 
     /** Null if the draft is too small. */
     private @Nullable HashTable<K, V> finish(Draft<K> draft) {
-        Keys<K> keys = draft.keys();
+        Keying<K> keys = draft.keys();
         if (keys.keptBytes() > 0) forEachTaken(draft, slot -> keys.keep(draft.slots(), slot));
-        Keys<K> kept = keys.kept();
+        Keying<K> kept = keys.kept();
         Slots slots = draft.slots().with(Slots.Company.NONE);
         Source<Long> taken =
                 slot -> slot == 0 && draft.isTooSmall() ? Long.MIN_VALUE : kept.isTaken(slots, slot) ? 1L : 0L;

@@ -13,7 +13,7 @@ import dev.merapi.internal.primitive.Stages;
 /** How a table holds its keys, and what its slots are made of: a key's words, a value, and perhaps the key itself. */
 @SuppressWarnings("serial") // lambdas are serializable only so that the compiler can find their code
 final class TableLayout<K> {
-    final Keys<K> keys;
+    final Keying<K> keys;
 
     private final ElementType<?> valueType;
     private final int wordBytes;
@@ -30,7 +30,7 @@ final class TableLayout<K> {
             Scalar widest) {
         Leaves<K> leaves = new Leaves<>(keyType);
         boolean plain = keyType.scalar() != null || Anatomies.hasPlainEquals(keyType);
-        Keys<K> packed = plain && keyType.bytes() <= HashTuning.PACKED_BYTES ? new PackedKeys<>(leaves, widest) : null;
+        Keying<K> packed = plain && keyType.bytes() <= HashTuning.PACKED_BYTES ? new PackedKeys<>(leaves, widest) : null;
         Scalar word = packed != null ? packed.word() : count < Integer.MAX_VALUE ? Scalar.INT : Scalar.LONG;
         int alignment = Math.max(Math.max(valueType.alignment(), stateBytes), packed != null ? 1 : keyType.alignment());
         this.valueType = valueType;
@@ -48,18 +48,14 @@ final class TableLayout<K> {
         }
     }
 
-    Slots.Form whole(Slots.Arrangement arrangement) {
-        return new Slots.Form(slotBytes, wordBytes, valueOffset, arrangement, Slots.Company.OTHERS);
-    }
-
-    int slotBytes() {
-        return slotBytes;
+    Slots.Form whole() {
+        return new Slots.Form(slotBytes, valueOffset, Slots.Arrangement.ROWS, Slots.Company.OTHERS);
     }
 
     /** The form of a block's table, which keeps no keys. */
     Slots.Form inBlock(int stateBytes) {
         int bytes = wordBytes + (stateBytes > 0 ? stateBytes : valueBytes());
-        return new Slots.Form(bytes, wordBytes, wordBytes, Slots.Arrangement.COLUMNS, Slots.Company.OTHERS);
+        return new Slots.Form(bytes, wordBytes, Slots.Arrangement.COLUMNS, Slots.Company.OTHERS);
     }
 
     /** The form of a core's table, which keeps none either. */
@@ -68,7 +64,7 @@ final class TableLayout<K> {
         int bytes = aligned(
                 offset + valueBytes(),
                 Math.max(valueType.alignment(), keys.word().bytes()));
-        return new Slots.Form(bytes, wordBytes, offset, Slots.Arrangement.ROWS, Slots.Company.NONE);
+        return new Slots.Form(bytes, offset, Slots.Arrangement.ROWS, Slots.Company.NONE);
     }
 
     /** A set's values take no room. */

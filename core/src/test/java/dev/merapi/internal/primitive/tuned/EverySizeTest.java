@@ -95,6 +95,11 @@ class EverySizeTest {
         }
 
         @Override
+        public boolean canWait() {
+            return true;
+        }
+
+        @Override
         public <T> Pointer<T> mailbox(ElementType<T> type) {
             return scratch(type, 1);
         }

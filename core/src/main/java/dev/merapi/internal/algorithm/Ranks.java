@@ -3,8 +3,8 @@ package dev.merapi.internal.algorithm;
 import dev.merapi.kernel.DeviceComparator;
 
 /** The stages that order a stream's elements, or pick them by their positions. */
-final class Positions {
-    private Positions() {}
+final class Ranks {
+    private Ranks() {}
 
     /** A reader that wants only the start gets a top-k. If it then wants more, or is recorded, all is sorted. */
     static <T> LazyStream<T> sorted(LazyStream<T> in, DeviceComparator<? super T> order) {

@@ -5,7 +5,7 @@ import dev.merapi.internal.kernel.Leaves;
 import dev.merapi.internal.kernel.Scalar;
 
 /** How a table holds its keys. A key comes from a <em>row</em>: the index at which the table's input has it. */
-sealed interface Keys<K> permits PackedKeys, RowKeys {
+sealed interface Keying<K> permits PackedKeys, RowKeys {
     /** What a slot turns out to be, for a key. */
     int OTHER = 0;
 
@@ -46,7 +46,7 @@ sealed interface Keys<K> permits PackedKeys, RowKeys {
     void keep(Slots slots, long slot);
 
     /** On the host: the keys of a table all of whose slots have been {@linkplain #keep kept}. */
-    Keys<K> kept();
+    Keying<K> kept();
 
     default boolean isTaken(Slots slots, long slot) {
         return slots.read(slot, 0, word()) != 0;
