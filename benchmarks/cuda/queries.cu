@@ -33,16 +33,22 @@ __global__ void makeRows(long long n, long long groups, Spread spread, Row<K, V>
   if (i < n) rows[i] = {(K) (groupOf(i, n, groups, spread) * 3), (V) (i % 7)};
 }
 
-template <class K>
-__device__ unsigned hashOf(K key) {
+// The top bits of a product, as many as the mask has.
+__device__ unsigned homeOf(unsigned key, unsigned mask) {
+#if HH
   u64 mixed = key * 0x9E3779B97F4A7C15ull;
-  return (mixed ^ (mixed >> 32)) * 0xD6E8FEB86659FD93ull >> 32;
+  return ((mixed ^ (mixed >> 32)) * 0xD6E8FEB86659FD93ull >> 32) & mask;
+#else
+  return __umulhi(key * 0x9E3779B1u, mask + 1);
+#endif
 }
+
+__device__ unsigned homeOf(u64 key, unsigned mask) { return __umulhi(key * 0x9E3779B97F4A7C15ull >> 32, mask + 1); }
 
 // A stale key can only look free, and then the exchange tells the truth.
 template <class K>
 __device__ unsigned claim(K* keys, int stride, unsigned mask, K key) {
-  unsigned slot = hashOf(key) & mask;
+  unsigned slot = homeOf(key, mask);
   while (true) {
     K seen = keys[slot * stride];
     if (seen == (K) -1) seen = atomicCAS(keys + slot * stride, (K) -1, key);
@@ -114,7 +120,7 @@ __global__ void build(const Pair* right, unsigned n, Pair* table, unsigned mask)
 __global__ void __launch_bounds__(THREADS) probe(const Pair* left, long long n, const Pair* __restrict__ table, unsigned mask, u64* total) {
   u64 sum = 0;
   forEach(left, n, [&](Pair row) {
-    unsigned slot = hashOf(row.key) & mask;
+    unsigned slot = homeOf(row.key, mask);
     Pair match = table[slot];
     while (match.key != row.key && match.key != ~0u) match = table[slot = (slot + 1) & mask];
     if (match.key == row.key) sum += (u64) row.value * match.value;

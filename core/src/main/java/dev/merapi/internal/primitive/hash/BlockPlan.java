@@ -74,6 +74,11 @@ record BlockPlan(Code code, long count, int capacity, int mostSlots) implements 
     }
 
     @Override
+    public boolean hold(long keys) {
+        return keys < mostSlots / 3;
+    }
+
+    @Override
     public long keysEach() {
         return mostSlots * 10 / Integer.getInteger("KE", 40);
     }

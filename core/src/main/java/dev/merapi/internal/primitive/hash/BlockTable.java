@@ -93,8 +93,7 @@ final class BlockTable<K, V> {
     }
 
     private Stop find(Keying.Sought key, int offset) {
-        long hash = Integer.toUnsignedLong((int) (key.hash(job.draft().seed()) >>> Integer.SIZE) * spread);
-        int home = (int) ((hash * Integer.toUnsignedLong(plan.homes())) >>> Integer.SIZE);
+        int home = (int) Slots.scale(key.hash(job.draft().seed()) * spread, plan.homes());
         return probe(key, key.isApart() ? plan.capacity() : home + offset, 1);
     }
 

@@ -20,7 +20,7 @@ final class CoreTable<K, V> {
         this.job = job;
         this.slots = new Slots(plan.tables().plus(core * plan.pitch()), plan.capacity(), job.local());
         this.cells = new Cells.Plain<>(slots, job.merge().type(), job.merge().op());
-        this.target = job.cells(core);
+        this.target = job.cells(core * CorePlan.THREAD_PITCH);
         this.spread = spread;
         for (long slot = 0; slot < Passes.bounded(slots.count()); slot++) job.draft().keys().clear(slots, slot);
     }
@@ -56,7 +56,13 @@ final class CoreTable<K, V> {
             Pair<K, V> entry = rows.get(row);
             if (entry == null) continue;
             Keying.Sought key = job.draft().keys().seek(entry.key(), row);
-            long slot = slots.start(key, key.hash(job.draft().seed()) * spread);
+            long slot = Slots.scale(key.hash(job.draft().seed()) * spread, (int) slots.capacity());
+            // Most rows take this way, and HotSpot makes it far shorter than the one below.
+            if (!key.isApart() && key.look(slots, slot) == Keying.FOUND) {
+                cells.add(slot, false, entry.value());
+                continue;
+            }
+            if (key.isApart()) slot = slots.capacity();
             int verdict;
             while ((verdict = key.claim(slots, slot)) == Keying.OTHER) slot = slots.after(slot);
             cells.add(slot, verdict == Keying.FREE, entry.value());

@@ -6,10 +6,13 @@ import dev.merapi.internal.runtime.operation.Workspace;
 interface Groupers {
     long count();
 
-    /** Of them all. */
+    /** All their threads have numbers below this. */
     long threads();
 
-    /** How many keys one table holds with short probes. */
+    /** Whether each table can take so many keys, so that spilling would not pay. */
+    boolean hold(long keys);
+
+    /** How many keys a partition should have. */
     long keysEach();
 
     /** Queues the grouping of a job's rows, but for those that go to its spill. */

@@ -63,7 +63,7 @@ record HashTuning(int firstSlots, int firstBytes, int threads, int blocksPerUnit
     static HashTuning of(DeviceInfo device) {
         if (device.has(DeviceInfo.Trait.SIMULATED)) return new HashTuning(1 << 8, 4 << 10, 32, 1, 4 << 10, 2, 1 << 10, 8 << 10);
         if (!device.has(DeviceInfo.Trait.GPU))
-            return new HashTuning(Integer.getInteger("FS", 1 << 14), 1 << 20, 0, 1, Integer.getInteger("CB", 1024) << 10, 0, 1 << 16, Integer.getInteger("SB", 32) << 20);
+            return new HashTuning(Integer.getInteger("FS", 1 << 14), 1 << 20, 0, 1, Integer.getInteger("CB", 2048) << 10, 0, 1 << 16, Integer.getInteger("SB", 32) << 20);
         int localBytes = Math.min(Integer.getInteger("LB", 96) << 10, device.sharedBytesPerBlock() - (1 << 10));
         return new HashTuning(
                 1 << 14,

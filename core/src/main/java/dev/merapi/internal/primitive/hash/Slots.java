@@ -62,6 +62,11 @@ record Slots(Pointer<Byte> memory, long capacity, Form form) {
         return key.isApart() ? capacity : Math.unsignedMultiplyHigh(hash, capacity);
     }
 
+    /** A number below a bound, from the high bits of a hash. */
+    static long scale(long hash, int bound) {
+        return ((hash >>> Integer.SIZE) * Integer.toUnsignedLong(bound)) >>> Integer.SIZE;
+    }
+
     long after(long slot) {
         return slot + 1 == capacity ? 0 : slot + 1;
     }

@@ -45,7 +45,7 @@ record Spill<K, V>(Stored<Pair<K, V>> entries, Pointer<Integer> counts, int part
     }
 
     int partitionOf(long hash) {
-        return (int) (((hash >>> Integer.SIZE) * Integer.toUnsignedLong(partitions)) >>> Integer.SIZE);
+        return (int) Slots.scale(hash, partitions);
     }
 
     Pointer<Integer> countsOf(int owner) {

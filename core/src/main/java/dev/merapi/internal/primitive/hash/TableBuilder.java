@@ -110,7 +110,7 @@ public final class TableBuilder<K, V> {
 
     /** Sorting rows into partitions pays if they are many and small, and each key has several. */
     private boolean spills(HashTuning tuning, Draft<K> draft, Groupers groupers, long keys) {
-        return keys > groupers.keysEach()
+        return !groupers.hold(keys)
                 && draft.keys() instanceof PackedKeys
                 && valueType.bytes() <= HashTuning.SPILLED_VALUE_BYTES
                 && count >= Math.max(tuning.leastSpilledRows(), keys * HashTuning.LEAST_ROWS_PER_KEY);
