@@ -2,7 +2,9 @@ package dev.merapi.internal.primitive.hash;
 
 import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.kernel.BlockShape;
+import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Specialized;
+import dev.merapi.internal.primitive.Pair;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.kernel.KernelBody;
@@ -13,10 +15,11 @@ import dev.merapi.kernel.KernelBody;
  * @param count of blocks
  * @param capacity of a block's table
  * @param mostSlots of one that has all the block's memory
+ * @param sharedBytes that memory
  */
-record BlockPlan(Code code, long count, int capacity, int mostSlots) implements Groupers {
-    private static final int VECTOR_BYTES = 16;
-    private static final int MOST_ROWS = 8;
+record BlockPlan(Code code, long count, int capacity, int mostSlots, int sharedBytes) implements Groupers {
+    static final int VECTOR_BYTES = 16;
+    static final int MOST_ROWS = 8;
 
     /** A key with an {@code equals} of its own makes each probe long. */
     private static final int ROW_KEY_PROBES = 2;
@@ -30,9 +33,15 @@ record BlockPlan(Code code, long count, int capacity, int mostSlots) implements 
      * @param probes the most slots that a row tries
      * @param copies the most slots that one key has, which lie side by side
      */
-    record Code(int threads, int rows, int width, int probes, int copies, int tilesPerRound) implements Specialized {
+    record Code(int threads, int rows, int width, int probes, int copies, int tilesPerRound, int ahead) implements Specialized {
         int tileSize() {
             return threads * rows * width;
+        }
+
+        /** The same with a thread taking at most so many rows at a time. */
+        Code taking(int most) {
+            int narrower = Math.min(width, Integer.highestOneBit(most));
+            return new Code(threads, most / narrower, narrower, probes, copies, tilesPerRound, ahead);
         }
 
         /** A probe leaps over the copies of a key. */
@@ -63,9 +72,9 @@ record BlockPlan(Code code, long count, int capacity, int mostSlots) implements 
         int spare = least / SLOTS_PER_SPARE;
         int probes = Math.min(keys instanceof RowKeys ? ROW_KEY_PROBES : HashTuning.localProbes(), spare / 2);
         int copies = Integer.highestOneBit(Math.min(HashTuning.copies(), spare / probes - 1));
-        Code code = new Code(threads, perThread / width, width, probes, copies, tuning.tilesPerRound());
+        Code code = new Code(threads, perThread / width, width, probes, copies, tuning.tilesPerRound(), Integer.getInteger("AH", 1));
         long blocks = Math.clamp(Math.ceilDiv(count, code.tileSize()), 1, (long) device.units() * tuning.blocksPerUnit());
-        return new BlockPlan(code, blocks, keyCount > most ? least : most, most);
+        return new BlockPlan(code, blocks, keyCount > most ? least : most, most, tuning.localBytes());
     }
 
     @Override
@@ -79,34 +88,33 @@ record BlockPlan(Code code, long count, int capacity, int mostSlots) implements 
     }
 
     @Override
-    public long keysEach() {
-        return mostSlots * 10 / Integer.getInteger("KE", 40);
-    }
-
-    @Override
     public <K, V> void group(Workspace work, Grouping<K, V> job) {
-        if (job.spill() == null) {
-            launch(work, tableBytes(job), new BlockGrouping<>(job, this));
-            return;
-        }
-        BlockPlan small = new BlockPlan(code, count, Math.min(capacity, leastOf(mostSlots)), mostSlots);
-        launch(work, small.tableBytes(job) + (long) job.spill().partitions() * Integer.BYTES, new BlockGrouping<>(job, small));
+        launch(work, tableBytes(job), new BlockGrouping<>(job, this, null));
     }
 
     @Override
-    public <K, V> void gather(Workspace work, Grouping<K, V> job, Spill<K, V> spill) {
-        BlockPlan large = new BlockPlan(code, count, mostSlots, mostSlots);
-        launch(work, large.tableBytes(job), new BlockGathering<>(job, spill, large));
+    public <K, V> boolean groupInPartitions(Workspace work, Grouping<K, V> job, ElementType<Pair<K, V>> type, long keys, long batch) {
+        BlockPlan small = new BlockPlan(code, count, leastOf(mostSlots), mostSlots, sharedBytes);
+        BlockPlan large = new BlockPlan(code, count, mostSlots, mostSlots, sharedBytes);
+        TilePartitions<K, V> partitions = TilePartitions.of(work, small, job, type, keys, batch);
+        if (partitions == null) return false;
+        BlockPlan sorting = new BlockPlan(partitions.code(), count, small.capacity, mostSlots, sharedBytes);
+        for (long first = 0; first < job.to(); first += partitions.entries().size()) {
+            Grouping<K, V> part = job.batch(first, partitions.entries().size());
+            launch(work, small.tableBytes(job) + partitions.sharedBytes(), new BlockGrouping<>(part, sorting, partitions));
+            launch(work, large.tableBytes(job), new BlockGathering<>(part, large, partitions));
+        }
+        return true;
     }
 
-    private void launch(Workspace work, long sharedBytes, KernelBody body) {
-        work.launch(count, new BlockShape(code.threads, Integer.getInteger("MB", 0)), (int) sharedBytes, body);
+    private void launch(Workspace work, long bytes, KernelBody body) {
+        work.launch(count, new BlockShape(code.threads, Integer.getInteger("MB", 1)), (int) bytes, body);
     }
 
-    /** With its boxes, up to a whole int. */
-    long tableBytes(Grouping<?, ?> job) {
+    /** With its boxes, up to a whole vector. */
+    int tableBytes(Grouping<?, ?> job) {
         long bytes = job.local().bytesFor(capacity) + (capacity + 1L + code.threads) * job.merge().boxBytes();
-        return (bytes + Integer.BYTES - 1) & -Integer.BYTES;
+        return (int) (bytes + VECTOR_BYTES - 1) & -VECTOR_BYTES;
     }
 
     private static int leastOf(int mostSlots) {

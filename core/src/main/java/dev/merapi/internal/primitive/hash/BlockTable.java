@@ -6,6 +6,7 @@ import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.primitive.Pair;
 import dev.merapi.internal.primitive.tuned.tile.Threads;
 import dev.merapi.kernel.KernelThread;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One thread's view of its block's table in shared memory. Rows that find no place there go straight to the draft. After a
@@ -76,7 +77,8 @@ final class BlockTable<K, V> {
         return plan.code().threads();
     }
 
-    void add(Pair<K, V> entry, long row) {
+    void add(@Nullable Pair<K, V> entry, long row) {
+        if (entry == null) return;
         Keying.Sought key = job.draft().keys().seek(entry.key(), row);
         Stop stop = find(key, copy);
         int verdict = stop.verdict;

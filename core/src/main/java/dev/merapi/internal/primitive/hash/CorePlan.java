@@ -6,6 +6,7 @@ import dev.merapi.internal.primitive.Pair;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.portable.Passes;
 import dev.merapi.internal.runtime.operation.Workspace;
+import dev.merapi.kernel.DeviceBiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,47 +47,29 @@ record CorePlan(long count, Pointer<Byte> tables, long capacity, long pitch) imp
     }
 
     @Override
-    public long keysEach() {
-        return small().capacity * 10 / Integer.getInteger("KE", 40);
-    }
-
-    private CorePlan small() {
-        return new CorePlan(count, tables, Math.max(LEAST_SLOTS, capacity / Integer.getInteger("PD", PARTITION_DIVISOR)), pitch);
-    }
-
-    @Override
     public <K, V> void group(Workspace work, Grouping<K, V> job) {
-        long rows = job.to() - job.from();
-        CorePlan plan = job.spill() == null ? this : small();
-        Passes.of(work).run(new Passes.Chunks(rows, Math.ceilDiv(rows, count)), (core, begin, end) -> {
-            CoreTable<K, V> table = new CoreTable<>(job, plan, core, 1);
-            Source<Pair<K, V>> kept = row -> unlessSpilled(job, (int) core, job.rows().get(row));
-            if (table.addAll(kept, job.from() + begin, job.from() + end, table.room()) >= 0) table.empty();
-        });
+        group(work, job, (_, entry) -> entry);
     }
 
-    private static <K, V> @Nullable Pair<K, V> unlessSpilled(Grouping<K, V> job, int core, @Nullable Pair<K, V> entry) {
-        Spill<K, V> spill = job.spill();
-        if (spill == null || entry == null) return entry;
-        int partition = spill.partitionOf(job.hashOf(entry));
-        int number = spill.countsOf(core).getUnchecked(partition);
-        spill.countsOf(core).setUnchecked(partition, number + 1);
-        return spill.put(partition, core, number, entry) ? null : entry;
+    /** @param kept from a core's number and a row: that row, or null if it has gone elsewhere */
+    <K, V> void group(Workspace work, Grouping<K, V> job, DeviceBiFunction<Integer, Pair<K, V>, @Nullable Pair<K, V>> kept) {
+        long rows = job.to() - job.from();
+        Passes.of(work).run(new Passes.Chunks(rows, Math.ceilDiv(rows, count)), (core, begin, end) -> {
+            CoreTable<K, V> table = new CoreTable<>(job, this, core, 1);
+            Source<Pair<K, V>> own = row -> {
+                Pair<K, V> entry = job.rows().get(row);
+                return entry == null ? null : kept.apply((int) core, entry);
+            };
+            if (table.addAll(own, job.from() + begin, job.from() + end, table.room()) >= 0) table.empty();
+        });
     }
 
     @Override
-    public <K, V> void gather(Workspace work, Grouping<K, V> job, Spill<K, V> spill) {
-        CorePlan plan = small();
-        Passes.of(work).run(new Passes.Chunks(count, 1), (core, _, _) -> {
-            CoreTable<K, V> table = new CoreTable<>(job, plan, core, spill.partitions());
-            for (int partition = (int) core; partition < spill.partitions(); partition += spill.owners()) {
-                long room = table.room();
-                for (int owner = 0; owner < spill.owners() && room >= 0; owner++) {
-                    long start = spill.start(partition, owner);
-                    room = table.addAll(spill.entries(), start, start + spill.size(partition, owner), room);
-                }
-                if (room < 0 || !table.empty()) return;
-            }
-        });
+    public <K, V> boolean groupInPartitions(Workspace work, Grouping<K, V> job, ElementType<Pair<K, V>> type, long keys, long batch) {
+        CorePlan small = new CorePlan(count, tables, Math.max(LEAST_SLOTS, capacity / Integer.getInteger("PD", PARTITION_DIVISOR)), pitch);
+        CorePartitions<K, V> partitions = CorePartitions.of(work, small, type, keys, batch);
+        if (partitions == null) return false;
+        for (long first = 0; first < job.to(); first += batch) partitions.group(work, job.batch(first, batch));
+        return true;
     }
 }

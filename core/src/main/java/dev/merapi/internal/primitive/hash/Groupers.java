@@ -1,5 +1,7 @@
 package dev.merapi.internal.primitive.hash;
 
+import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.primitive.Pair;
 import dev.merapi.internal.runtime.operation.Workspace;
 
 /** The blocks or cores that group rows. Each merges in a small table of its own, and empties that into the draft. */
@@ -9,15 +11,19 @@ interface Groupers {
     /** All their threads have numbers below this. */
     long threads();
 
-    /** Whether each table can take so many keys, so that spilling would not pay. */
+    /** Whether each table can take so many keys, so that partitions would not pay. */
     boolean hold(long keys);
 
-    /** How many keys a partition should have. */
-    long keysEach();
-
-    /** Queues the grouping of a job's rows, but for those that go to its spill. */
+    /** Queues the grouping of a job's rows. */
     <K, V> void group(Workspace work, Grouping<K, V> job);
 
-    /** Queues the grouping of spilled rows, a partition at a time. */
-    <K, V> void gather(Workspace work, Grouping<K, V> job, Spill<K, V> spill);
+    /**
+     * Does the same for many keys. The rows of a batch are first sorted by their hashes into partitions whose keys fit one
+     * table, and then each partition is grouped. The rows of a frequent key, which would overload one, are grouped at once.
+     *
+     * @param keys an estimate of their number
+     * @param batch about how many rows to take at a time
+     * @return false, with nothing queued, if there would be too many partitions
+     */
+    <K, V> boolean groupInPartitions(Workspace work, Grouping<K, V> job, ElementType<Pair<K, V>> type, long keys, long batch);
 }

@@ -2,14 +2,12 @@ package dev.merapi.internal.primitive.hash;
 
 import dev.merapi.internal.primitive.Pair;
 import dev.merapi.internal.primitive.Source;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The rows from {@code from} to before {@code to}, on their way into a table.
  *
  * @param boxes those of the draft
  * @param local the form of the smaller tables that merge the rows of one block or core first
- * @param spill where rows go if those tables cannot hold all keys
  */
 record Grouping<K, V>(
         Source<Pair<K, V>> rows,
@@ -18,10 +16,9 @@ record Grouping<K, V>(
         Draft<K> draft,
         Merge<V> merge,
         Boxes boxes,
-        Slots.Form local,
-        @Nullable Spill<K, V> spill) {
+        Slots.Form local) {
     Grouping<K, V> batch(long first, long length) {
-        return new Grouping<>(rows, first, Math.min(to, first + length), draft, merge, boxes, local, spill);
+        return new Grouping<>(rows, first, Math.min(to, first + length), draft, merge, boxes, local);
     }
 
     long hashOf(Pair<K, V> entry) {

@@ -7,14 +7,14 @@ import dev.merapi.internal.driver.DeviceInfo;
  * overflow its tables.
  *
  * @param firstSlots the capacity that is tried before the keys are counted
- * @param firstBytes its keys and values take no more, so that it fails where spilling is faster
+ * @param firstBytes its keys and values take no more, so that it fails where partitions are faster
  * @param threads of a block that has its table in shared memory, or 0 on a processor
  * @param localBytes the most memory for the table of one block, or of one core
  * @param tilesPerRound after so many, a block sees whether its table still serves
- * @param leastSpilledRows fewer rows are never sorted into partitions
- * @param spilledBytes a batch of spilled rows may have this size, however few the keys are
+ * @param leastPartitioned fewer rows are never sorted into partitions
+ * @param batchBytes a batch of such rows may have this size, however few the keys are
  */
-record HashTuning(int firstSlots, int firstBytes, int threads, int blocksPerUnit, int localBytes, int tilesPerRound, int leastSpilledRows, int spilledBytes) {
+record HashTuning(int firstSlots, int firstBytes, int threads, int blocksPerUnit, int localBytes, int tilesPerRound, int leastPartitioned, int batchBytes) {
     /** Above this part of its slots, a table's probes grow long. */
     static final double MOST_LOAD = 0.7;
 
@@ -22,10 +22,17 @@ record HashTuning(int firstSlots, int firstBytes, int threads, int blocksPerUnit
         return Double.parseDouble(System.getProperty("SPK", "2.2"));
     }
 
-    static final int MOST_PARTITIONS = 2048;
-    static final int SPILLED_ROWS_PER_KEY = 8;
-    static final int SPILLED_VALUE_BYTES = 64;
+    /** With fewer rows for each key, partitions save too few accesses to the whole table. */
     static final int LEAST_ROWS_PER_KEY = 3;
+
+    /** Larger values are not worth writing and reading again. */
+    static final int PARTITIONED_VALUE_BYTES = 64;
+
+    /** Each batch adds every key to the whole table once, so it has this many rows for each. */
+    static final int BATCH_ROWS_PER_KEY = 16;
+
+    /** A batch takes at most this part of the device's memory. */
+    static final int BATCH_MEMORY_DIVISOR = 32;
 
     /** The longest probes of the first table, and of one that is sized. Good hashes stay far below both. */
     static final int FIRST_PATIENCE = 128;
@@ -40,7 +47,7 @@ record HashTuning(int firstSlots, int firstBytes, int threads, int blocksPerUnit
 
     /** A thread holds so many bytes of rows at a time. */
     static int threadBytes() {
-        return Integer.getInteger("TB", 32);
+        return Integer.getInteger("TB", 64);
     }
 
     static int crowdedDivisor() {
@@ -64,15 +71,15 @@ record HashTuning(int firstSlots, int firstBytes, int threads, int blocksPerUnit
         if (device.has(DeviceInfo.Trait.SIMULATED)) return new HashTuning(1 << 8, 4 << 10, 32, 1, 4 << 10, 2, 1 << 10, 8 << 10);
         if (!device.has(DeviceInfo.Trait.GPU))
             return new HashTuning(Integer.getInteger("FS", 1 << 14), 1 << 20, 0, 1, Integer.getInteger("CB", 2048) << 10, 0, 1 << 16, Integer.getInteger("SB", 32) << 20);
-        int localBytes = Math.min(Integer.getInteger("LB", 96) << 10, device.sharedBytesPerBlock() - (1 << 10));
+        int localBytes = Math.min(Integer.getInteger("LB", 200) << 10, device.sharedBytesPerBlock() - (1 << 10));
         return new HashTuning(
                 1 << 14,
                 localBytes * Integer.getInteger("FB", 64) / 100,
                 Math.min(Integer.getInteger("TH", 1024), device.maxBlockSize()),
-                Integer.getInteger("BU", 2),
+                Integer.getInteger("BU", 1),
                 localBytes,
                 Integer.getInteger("TR", 4),
                 1 << 22,
-                Integer.getInteger("SB", 64) << 20);
+                Integer.getInteger("SB", 128) << 20);
     }
 }

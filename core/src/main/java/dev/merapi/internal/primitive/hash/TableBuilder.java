@@ -90,17 +90,8 @@ public final class TableBuilder<K, V> {
             draft.clear(slot);
             merge.cells(slots, boxes, 0, draft).clear(slot);
         });
-        Spill<K, V> spill = spills(tuning, draft, groupers, keys)
-                ? Spill.of(work, tuning, groupers, Pair.typeOf(keyType, valueType), count, keys)
-                : null;
-        Grouping<K, V> job = new Grouping<>(rows, 0, count, draft, merge, boxes, local, spill);
-        if (spill == null && count > 0) groupers.group(work, job);
-        for (long first = 0; spill != null && first < count; first += spill.batch()) {
-            // Those who give up, or fault, leave their counts as they are.
-            work.zero(spill.counts(), spill.counts().length());
-            groupers.group(work, job.batch(first, spill.batch()));
-            groupers.gather(work, job, spill);
-        }
+        Grouping<K, V> job = new Grouping<>(rows, 0, count, draft, merge, boxes, local);
+        if (count > 0 && !groupInPartitions(tuning, groupers, job, keys)) groupers.group(work, job);
         if (merge.stateBytes() == 0) return;
         forEachTaken(draft, slot -> {
             V value = job.cells(0).remove(slot);
@@ -108,12 +99,16 @@ public final class TableBuilder<K, V> {
         });
     }
 
-    /** Sorting rows into partitions pays if they are many and small, and each key has several. */
-    private boolean spills(HashTuning tuning, Draft<K> draft, Groupers groupers, long keys) {
-        return !groupers.hold(keys)
-                && draft.keys() instanceof PackedKeys
-                && valueType.bytes() <= HashTuning.SPILLED_VALUE_BYTES
-                && count >= Math.max(tuning.leastSpilledRows(), keys * HashTuning.LEAST_ROWS_PER_KEY);
+    /** It pays if the rows are many and small, and each key has several. A batch grows with the keys, and not with the rows. */
+    private boolean groupInPartitions(HashTuning tuning, Groupers groupers, Grouping<K, V> job, long keys) {
+        if (groupers.hold(keys)
+                || job.draft().keys() instanceof RowKeys
+                || valueType.bytes() > HashTuning.PARTITIONED_VALUE_BYTES
+                || count < Math.max(tuning.leastPartitioned(), keys * HashTuning.LEAST_ROWS_PER_KEY)) return false;
+        ElementType<Pair<K, V>> type = Pair.typeOf(keyType, valueType);
+        long wanted = Math.max(tuning.batchBytes() / type.bytes(), keys * Integer.getInteger("RK", HashTuning.BATCH_ROWS_PER_KEY));
+        long most = Math.min(wanted, work.device().totalBytes() / HashTuning.BATCH_MEMORY_DIVISOR / type.bytes());
+        return groupers.groupInPartitions(work, job, type, keys, Math.ceilDiv(count, Math.ceilDiv(count, most)));
     }
 
     /** Each key with any one of its values. It is for rows whose keys mostly differ. */
