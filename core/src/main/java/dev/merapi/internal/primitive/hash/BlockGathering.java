@@ -38,10 +38,10 @@ record BlockGathering<K, V>(Grouping<K, V> job, BlockPlan plan, TilePartitions<K
         return tile < tiles ? partitions.runsOf(tile).getUnchecked(partition) : 0;
     }
 
-    /** After a fault, a run may be any number. */
-    private long indexOf(int tile, int run, int row) {
+    /** After a fault, a run may be any number, so a spare tile follows the last. */
+    private int indexOf(int tile, int run, int row) {
         int tileSize = partitions.code().tileSize();
-        return (long) tile * tileSize + Math.min(TilePartitions.low(run) + row, tileSize - 1);
+        return tile * tileSize + Math.min(TilePartitions.low(run), tileSize - 1) + row;
     }
 
     /** It recurses so that all loads are under way before the first row is used. */

@@ -99,8 +99,8 @@ record BlockPlan(Code code, long count, int capacity, int mostSlots, int sharedB
         TilePartitions<K, V> partitions = TilePartitions.of(work, small, job, type, keys, batch);
         if (partitions == null) return false;
         BlockPlan sorting = new BlockPlan(partitions.code(), count, small.capacity, mostSlots, sharedBytes);
-        for (long first = 0; first < job.to(); first += partitions.entries().size()) {
-            Grouping<K, V> part = job.batch(first, partitions.entries().size());
+        for (long first = 0; first < job.to(); first += partitions.batch()) {
+            Grouping<K, V> part = job.batch(first, partitions.batch());
             launch(work, small.tableBytes(job) + partitions.sharedBytes(), new BlockGrouping<>(part, sorting, partitions));
             launch(work, large.tableBytes(job), new BlockGathering<>(part, large, partitions));
         }

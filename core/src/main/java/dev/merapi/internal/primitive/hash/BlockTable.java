@@ -21,6 +21,8 @@ final class BlockTable<K, V> {
     private static final int GIVEN_UP = 2;
     private static final int COUNTERS = 3;
 
+    private static final int NOWHERE = -1;
+
     /** Copies of keys fill at most this part of the table. */
     private static final int SLOTS_PER_COPY = 8;
 
@@ -48,7 +50,7 @@ final class BlockTable<K, V> {
     private int missedBefore;
     private int takenBefore;
 
-    private record Stop(int slot, int verdict) {}
+    private record Stop(int slot, boolean found) {}
 
     /**
      * All threads of the block make it together.
@@ -80,30 +82,40 @@ final class BlockTable<K, V> {
     void add(@Nullable Pair<K, V> entry, long row) {
         if (entry == null) return;
         Keying.Sought key = job.draft().keys().seek(entry.key(), row);
-        Stop stop = find(key, copy);
-        int verdict = stop.verdict;
-        if (verdict == Keying.FREE) {
-            verdict = key.claim(slots, stop.slot);
-            if (verdict == Keying.FREE) Threads.add(counters, TAKEN, 1);
+        int home = homeOf(key) + copy;
+        int slot = key.isAt(slots, home) ? home : hurries ? NOWHERE : search(key, home, 1);
+        boolean first = false;
+        if (slot == NOWHERE) {
+            slot = probe(key, key.isApart() ? plan.capacity() : home, 1).slot;
+            int verdict = key.claim(slots, slot);
+            if (verdict == Keying.OTHER) {
+                missed++;
+                if (!gaveUp) gaveUp = !job.draft().add(key, target, entry.value());
+                return;
+            }
+            first = verdict == Keying.FREE;
+            if (first) Threads.add(counters, TAKEN, 1);
         }
-        if (verdict != Keying.OTHER) {
-            cells.add(stop.slot, verdict == Keying.FREE, entry.value());
-            return;
-        }
-        missed++;
-        if (!gaveUp) gaveUp = !job.draft().add(key, target, entry.value());
+        cells.add(slot, first, entry.value());
     }
 
-    private Stop find(Keying.Sought key, int offset) {
-        int home = (int) Slots.scale(key.hash(job.draft().seed()) * spread, plan.homes());
-        return probe(key, key.isApart() ? plan.capacity() : home + offset, 1);
+    private int homeOf(Keying.Sought key) {
+        return Slots.scale(key.hash(job.draft().seed()), spread, plan.homes());
+    }
+
+    /** It looks at all later slots at once, and not only up to a free one, which takes three instructions for each. */
+    private int search(Keying.Sought key, int home, int number) {
+        if (number == plan.code().probes()) return NOWHERE;
+        int slot = home + number * plan.code().step();
+        int later = search(key, home, number + 1);
+        return key.isAt(slots, slot) ? slot : later;
     }
 
     /** It is written out, since a loop of atomic loads would have to look for faults. */
     private Stop probe(Keying.Sought key, int slot, int number) {
         int verdict = key.look(slots, slot);
         if (number == plan.code().probes() || verdict != Keying.OTHER || (number == 1 && hurries))
-            return new Stop(slot, verdict);
+            return new Stop(slot, verdict == Keying.FOUND);
         return probe(key, slot + plan.code().step(), number + 1);
     }
 
@@ -137,8 +149,9 @@ final class BlockTable<K, V> {
         long merged = 0;
         for (int i = 0, slot = Threads.index(); copies > 1 && slot < plan.capacity(); i++, slot += threads()) {
             if (!keys.isTaken(slots, slot)) continue;
-            Stop first = find(keys.seek(slots, slot), 0);
-            V value = first.verdict == Keying.FOUND && first.slot != slot ? cells.remove(slot) : null;
+            Keying.Sought key = keys.seek(slots, slot);
+            Stop first = probe(key, homeOf(key), 1);
+            V value = first.found && first.slot != slot ? cells.remove(slot) : null;
             if (value == null) continue;
             cells.add(first.slot, false, value);
             merged |= 1L << i;

@@ -36,7 +36,7 @@ record CorePartitions<K, V>(CorePlan plan, Stored<Pair<K, V>> entries, Pointer<I
 
     void group(Workspace work, Grouping<K, V> job) {
         work.zero(sizes, sizes.length());
-        plan.group(work, job, (core, entry) -> put(core, (int) Slots.scale(job.hashOf(entry), count), entry) ? null : entry);
+        plan.group(work, job, (core, entry) -> put(core, Slots.scale(job.hashOf(entry), count), entry) ? null : entry);
         Passes.of(work).run(new Passes.Chunks(plan.count(), 1), (core, _, _) -> gather(job, core));
     }
 

@@ -56,9 +56,9 @@ final class CoreTable<K, V> {
             Pair<K, V> entry = rows.get(row);
             if (entry == null) continue;
             Keying.Sought key = job.draft().keys().seek(entry.key(), row);
-            long slot = Slots.scale(key.hash(job.draft().seed()) * spread, (int) slots.capacity());
+            long slot = Slots.scale(key.hash(job.draft().seed()), spread, (int) slots.capacity());
             // Most rows take this way, and HotSpot makes it far shorter than the one below.
-            if (!key.isApart() && key.look(slots, slot) == Keying.FOUND) {
+            if (key.isAt(slots, slot)) {
                 cells.add(slot, false, entry.value());
                 continue;
             }

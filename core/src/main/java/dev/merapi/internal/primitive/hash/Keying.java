@@ -22,6 +22,11 @@ sealed interface Keying<K> permits PackedKeys, RowKeys {
 
         int look(Slots slots, long slot);
 
+        /** Whether a slot that probes go round holds it. */
+        default boolean isAt(Slots slots, long slot) {
+            return look(slots, slot) == FOUND;
+        }
+
         /** Like {@link #look}, but it takes a free slot. Of the threads with one key, just one is told that it was free. */
         int claim(Slots slots, long slot);
     }
@@ -60,6 +65,12 @@ sealed interface Keying<K> permits PackedKeys, RowKeys {
     static long mix(long hash, long word) {
         long mixed = (hash ^ word) * 0x9E3779B97F4A7C15L;
         return (mixed ^ (mixed >>> Integer.SIZE)) * 0xD6E8FEB86659FD93L;
+    }
+
+    /** The same for a key of one int, in fewer instructions. */
+    static long mixInt(long seed, int word) {
+        int mixed = ((int) seed ^ word) * 0x9E3779B1;
+        return Integer.toUnsignedLong(mixed ^ (mixed >>> 15)) * 0xD6E8FEB86659FD93L;
     }
 
     /** A primitive's bits, which are the same for two just if {@code equals} holds. Those above its size are 0. */

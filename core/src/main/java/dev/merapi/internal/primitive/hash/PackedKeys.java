@@ -136,6 +136,7 @@ final class PackedKeys<K> implements Keying<K>, Specialized {
             @Nullable Words rest) implements Sought {
         @Override
         public long hash(long seed) {
+            if (word == Scalar.INT && offset == 0 && rest == null) return Keying.mixInt(seed, (int) bits);
             long hash = Keying.mix(seed, word == Scalar.INT ? Integer.toUnsignedLong((int) bits) : bits);
             return rest == null ? hash : rest.hash(hash);
         }
@@ -145,6 +146,11 @@ final class PackedKeys<K> implements Keying<K>, Specialized {
             long seen = slots.read(slot, offset, word);
             if (!is(seen, bits)) return is(seen, 0) ? FREE : OTHER;
             return rest == null ? FOUND : rest.look(slots, slot);
+        }
+
+        @Override
+        public boolean isAt(Slots slots, long slot) {
+            return is(slots.read(slot, offset, word), bits) && !isApart && (rest == null || rest.isAt(slots, slot));
         }
 
         @Override

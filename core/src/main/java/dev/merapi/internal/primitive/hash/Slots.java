@@ -63,8 +63,14 @@ record Slots(Pointer<Byte> memory, long capacity, Form form) {
     }
 
     /** A number below a bound, from the high bits of a hash. */
-    static long scale(long hash, int bound) {
-        return ((hash >>> Integer.SIZE) * Integer.toUnsignedLong(bound)) >>> Integer.SIZE;
+    static int scale(long hash, int bound) {
+        return scale(hash, 1, bound);
+    }
+
+    /** The same from the bits that are left once the hash has been scaled to one of some partitions. */
+    static int scale(long hash, int partitions, int bound) {
+        int bits = (int) (hash >>> Integer.SIZE) * partitions;
+        return (int) ((Integer.toUnsignedLong(bits) * Integer.toUnsignedLong(bound)) >>> Integer.SIZE);
     }
 
     long after(long slot) {

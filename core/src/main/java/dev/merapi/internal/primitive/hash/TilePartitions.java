@@ -27,6 +27,9 @@ record TilePartitions<K, V>(BlockPlan.Code code, Stored<Pair<K, V>> entries, Poi
     /** With shorter runs on average, they would be read too slowly. */
     private static final int SHORTEST_MEAN = 3;
 
+    /** So that an int indexes them. */
+    private static final int MOST_ROWS = 1 << 30;
+
     private static final int SLOTS_PER_KEY = 3;
 
     /** Null if there would be too many. */
@@ -40,10 +43,15 @@ record TilePartitions<K, V>(BlockPlan.Code code, Stored<Pair<K, V>> entries, Poi
         BlockPlan.Code code = plan.code().taking((int) each);
         long mean = code.tileSize() / count;
         if (mean < SHORTEST_MEAN || code.tileSize() % SECTOR_BYTES != 0) return null;
-        long tiles = Math.ceilDiv(batch, code.tileSize());
-        int longest = (int) Math.min(mean + 4 * Math.sqrt(mean), (double) code.threads() * ROWS_PER_READER);
+        long tiles = Math.ceilDiv(Math.min(batch, MOST_ROWS), code.tileSize());
+        int longest = (int) Math.min(mean + 4 * Math.sqrt(mean), Math.min(code.tileSize() - ROWS_PER_READER, code.threads() * ROWS_PER_READER));
         return new TilePartitions<>(
-                code, Stored.scratch(work, type, tiles * code.tileSize()), work.scratch(ElementType.INT, tiles * count), (int) count, longest);
+                code, Stored.scratch(work, type, (tiles + 1) * code.tileSize()), work.scratch(ElementType.INT, tiles * count), (int) count, longest);
+    }
+
+    /** The most rows at a time. */
+    long batch() {
+        return entries.size() - code.tileSize();
     }
 
     /** What a {@link TileSorter} needs. */

@@ -62,7 +62,7 @@ final class TileSorter<K, V> {
             Pair<K, V> entry = rows.get(slot);
             places.setUnchecked(slot, DROPPED);
             if (entry == null) continue;
-            int partition = (int) Slots.scale(job.hashOf(entry), partitions.count());
+            int partition = Slots.scale(job.hashOf(entry), partitions.count());
             held.setUnchecked(slot, entry);
             places.setUnchecked(slot, TilePartitions.join(partition, Threads.add(sizes, partition, 1) & Short.MAX_VALUE));
         }
