@@ -86,8 +86,11 @@ __device__ void forEach(const Element* __restrict__ rows, long long n, Use use) 
     Element held[ROWS];
     for (int i = 0; i < ROWS; i++)
       if (first + i * THREADS < n) held[i] = rows[first + i * THREADS];
-    for (int i = 0; i < ROWS; i++)
+    for (int i = 0; i < ROWS; i++) {
       if (first + i * THREADS < n) use(held[i]);
+      // Lanes that have looped on an atomic would else stay apart. Sizes are multiples of a warp.
+      __syncwarp();
+    }
   }
 }
 

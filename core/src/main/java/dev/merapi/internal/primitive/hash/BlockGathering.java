@@ -21,7 +21,8 @@ record BlockGathering<K, V>(Grouping<K, V> job, BlockPlan plan, TilePartitions<K
         for (int partition = Threads.block(); partition < partitions.count(); partition += Threads.blocks()) {
             int run = runOf(first, tiles, partition);
             int next = runOf(first + teams, tiles, partition);
-            for (int tile = first; tile < tiles; tile += teams) {
+            for (int done = 0; done < tiles; done += teams) {
+                int tile = first + done;
                 int later = runOf(tile + 2 * teams, tiles, partition);
                 int ahead = lane * TilePartitions.ROWS_PER_READER;
                 if (plan.code().ahead() != 0 && ahead < TilePartitions.high(next))
@@ -48,6 +49,6 @@ record BlockGathering<K, V>(Grouping<K, V> job, BlockPlan plan, TilePartitions<K
     private void add(BlockTable<K, V> table, int tile, int run, int row, int step, int rows) {
         Pair<K, V> entry = row < TilePartitions.high(run) ? partitions.entries().get(indexOf(tile, run, row)) : null;
         if (rows > 1) add(table, tile, run, row + step, step, rows - 1);
-        table.add(entry, 0);
+        table.addTogether(entry, 0);
     }
 }

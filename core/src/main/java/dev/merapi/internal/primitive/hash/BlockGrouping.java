@@ -10,7 +10,7 @@ import dev.merapi.kernel.KernelThread;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Groups on a GPU. Each block takes its rows through a {@link BlockTable}, in rounds of a few tiles.
+ * Groups on a GPU. Each block takes its rows through a {@link BlockTable}, in rounds of a few tiles. The first rounds are shorter, so that it soon learns how many keys there are.
  *
  * @param partitions if there are any, the table gets only the rows that do not go there
  */
@@ -27,18 +27,19 @@ record BlockGrouping<K, V>(Grouping<K, V> job, BlockPlan plan, @Nullable TilePar
         for (long row = rest + thread.globalIndex(); row < job.to(); row += thread.globalSize())
             table.add(job.rows().get(row), row);
         long next = Threads.block();
-        int tiles = 1;
+        int done = 0;
         do {
+            int tiles = Threads.clamp(done - 1, code.tilesPerRound() - 1) + 1;
             for (int i = 0; i < tiles && next < wholeTiles; i++, next += Threads.blocks()) {
                 long first = job.from() + next * code.tileSize() + (long) Threads.index() * code.width();
                 long ahead = (long) Threads.blocks() * code.tileSize() * code.ahead();
                 Tile tile = new Tile(first, code.rows(), code.width(), (long) code.threads() * code.width(), ahead, 0);
                 Source<Pair<K, V>> entries = job.rows().stage(tile);
                 if (sorter != null) sorter.sort(next, entries, table);
-                else for (int slot = 0; slot < tile.slots(); slot++) table.add(entries.get(slot), tile.indexOf(slot));
+                else for (int slot = 0; slot < tile.slots(); slot++) table.addTogether(entries.get(slot), tile.indexOf(slot));
             }
             if (!table.endRound(tiles * code.tileSize(), next >= wholeTiles)) return;
-            tiles = code.tilesPerRound();
+            done = Math.min(done + tiles, code.tilesPerRound());
         } while (next < wholeTiles);
     }
 }

@@ -6,6 +6,7 @@ import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Specialized;
 import dev.merapi.internal.primitive.Pair;
 import dev.merapi.internal.primitive.Source;
+import dev.merapi.internal.primitive.tuned.TunedPrimitives;
 import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.kernel.KernelBody;
 
@@ -32,8 +33,9 @@ record BlockPlan(Code code, long count, int capacity, int mostSlots, int sharedB
      *
      * @param probes the most slots that a row tries
      * @param copies the most slots that one key has, which lie side by side
+     * @param regroups whether the lanes of a warp can run apart, and be brought together again
      */
-    record Code(int threads, int rows, int width, int probes, int copies, int tilesPerRound, int ahead) implements Specialized {
+    record Code(int threads, int rows, int width, int probes, int copies, int tilesPerRound, int ahead, boolean regroups) implements Specialized {
         int tileSize() {
             return threads * rows * width;
         }
@@ -41,7 +43,7 @@ record BlockPlan(Code code, long count, int capacity, int mostSlots, int sharedB
         /** The same with a thread taking at most so many rows at a time. */
         Code taking(int most) {
             int narrower = Math.min(width, Integer.highestOneBit(most));
-            return new Code(threads, most / narrower, narrower, probes, copies, tilesPerRound, ahead);
+            return new Code(threads, most / narrower, narrower, probes, copies, tilesPerRound, ahead, regroups);
         }
 
         /** A probe leaps over the copies of a key. */
@@ -72,7 +74,8 @@ record BlockPlan(Code code, long count, int capacity, int mostSlots, int sharedB
         int spare = least / SLOTS_PER_SPARE;
         int probes = Math.min(keys instanceof RowKeys ? ROW_KEY_PROBES : HashTuning.localProbes(), spare / 2);
         int copies = Integer.highestOneBit(Math.min(HashTuning.copies(), spare / probes - 1));
-        Code code = new Code(threads, perThread / width, width, probes, copies, tuning.tilesPerRound(), Integer.getInteger("AH", 1));
+        boolean regroups = TunedPrimitives.suits(device) && threads >= device.target().warpSize() && !Boolean.getBoolean("NR");
+        Code code = new Code(threads, perThread / width, width, probes, copies, tuning.tilesPerRound(), Integer.getInteger("AH", 1), regroups);
         long blocks = Math.clamp(Math.ceilDiv(count, code.tileSize()), 1, (long) device.units() * tuning.blocksPerUnit());
         return new BlockPlan(code, blocks, keyCount > most ? least : most, most, tuning.localBytes());
     }

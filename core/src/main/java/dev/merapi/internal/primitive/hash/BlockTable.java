@@ -79,6 +79,17 @@ final class BlockTable<K, V> {
         return plan.code().threads();
     }
 
+    /** All threads of a warp call it together. */
+    void addTogether(@Nullable Pair<K, V> entry, long row) {
+        add(entry, row);
+        regroup();
+    }
+
+    /** Lanes that loop on atomics leave the others of their warp, and would run apart until the next barrier. */
+    private void regroup() {
+        if (plan.code().regroups()) Intrinsics.warpBarrier();
+    }
+
     void add(@Nullable Pair<K, V> entry, long row) {
         if (entry == null) return;
         Keying.Sought key = job.draft().keys().seek(entry.key(), row);
@@ -129,6 +140,10 @@ final class BlockTable<K, V> {
         int misses = counters.getUnchecked(MISSED) - missedBefore;
         int taken = counters.getUnchecked(TAKEN) - takenBefore;
         missedBefore += misses;
+        if (copies <= 1 && !job.draft().holds(taken)) {
+            if (Threads.index() == 0) job.draft().giveUp();
+            return false;
+        }
         if (last || misses > rows / ROWS_PER_MISS) {
             empty();
             takenBefore += taken;
@@ -157,9 +172,11 @@ final class BlockTable<K, V> {
             merged |= 1L << i;
         }
         Intrinsics.barrier();
-        for (int slot = Threads.index(); slot <= plan.capacity() && !gaveUp; slot += threads(), merged >>>= 1) {
+        for (int first = 0; first <= plan.capacity(); first += threads(), merged >>>= 1) {
+            int slot = first + Threads.index();
             if ((merged & 1) != 0) keys.clear(slots, slot);
-            else gaveUp = !job.move(slots, cells, slot, target);
+            else if (slot <= plan.capacity() && !gaveUp) gaveUp = !job.move(slots, cells, slot, target);
+            regroup();
         }
     }
 }

@@ -65,6 +65,10 @@ record Draft<K>(
         return verdict == Keying.FREE ? key.claim(slots, slot) : verdict;
     }
 
+    boolean holds(int keyCount) {
+        return keyCount <= mostTaken * (sample + 1);
+    }
+
     /** Has the host start again. */
     void giveUp() {
         count(AtomicKind.MAX, mostTaken + 1);

@@ -82,7 +82,10 @@ final class TileSorter<K, V> {
         }
         Intrinsics.barrier();
         store(tile, front);
-        for (int i = Threads.index(); i < back; i += threads()) table.add(sorted.get(tileSize() - 1 - i), 0);
+        for (int first = 0; first < back; first += threads()) {
+            int i = first + Threads.index();
+            table.addTogether(i < back ? sorted.get(tileSize() - 1 - i) : null, 0);
+        }
     }
 
     private void layOut(long tile, int partition) {
