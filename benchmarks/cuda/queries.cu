@@ -19,6 +19,8 @@ struct alignas(2 * (sizeof(K) > sizeof(V) ? sizeof(K) : sizeof(V))) Row {
 enum Spread { EVEN, ZIPF, SORTED };
 
 // As in Queries.java.
+__device__ long long keyOf(long long group, bool scattered) { return scattered ? splitMix(group) >> 33 : group * 3; }
+
 __device__ long long groupOf(long long i, long long n, long long groups, Spread spread) {
   u64 random = splitMix(i) >> 1;
   if (spread == SORTED) return i * groups / n;
@@ -28,20 +30,13 @@ __device__ long long groupOf(long long i, long long n, long long groups, Spread 
 }
 
 template <class K, class V>
-__global__ void makeRows(long long n, long long groups, Spread spread, Row<K, V>* rows) {
+__global__ void makeRows(long long n, long long groups, Spread spread, bool scattered, Row<K, V>* rows) {
   long long i = blockIdx.x * (long long) blockDim.x + threadIdx.x;
-  if (i < n) rows[i] = {(K) (groupOf(i, n, groups, spread) * 3), (V) (i % 7)};
+  if (i < n) rows[i] = {(K) keyOf(groupOf(i, n, groups, spread), scattered), (V) (i % 7)};
 }
 
-// The top bits of a product, as many as the mask has.
-__device__ unsigned homeOf(unsigned key, unsigned mask) {
-#if HH
-  u64 mixed = key * 0x9E3779B97F4A7C15ull;
-  return ((mixed ^ (mixed >> 32)) * 0xD6E8FEB86659FD93ull >> 32) & mask;
-#else
-  return __umulhi(key * 0x9E3779B1u, mask + 1);
-#endif
-}
+// Fibonacci hashing, under which evenly spaced keys hardly ever collide.
+__device__ unsigned homeOf(unsigned key, unsigned mask) { return __umulhi(key * 0x9E3779B1u, mask + 1); }
 
 __device__ unsigned homeOf(u64 key, unsigned mask) { return __umulhi(key * 0x9E3779B97F4A7C15ull >> 32, mask + 1); }
 
@@ -140,12 +135,12 @@ int residentBlocks() {
 
 unsigned slotsFor(long long keys) {
   unsigned slots = 4096;
-  while (slots < (getenv("F") ? atoi(getenv("F")) : 2) * keys) slots *= 2;
+  while (slots < 2 * keys) slots *= 2;
   return slots;
 }
 
 template <class K, class V>
-void measureGroups(const std::string& name, int log2n, long long groups, Spread spread = EVEN) {
+void measureGroups(const std::string& name, int log2n, long long groups, Spread spread = EVEN, bool scattered = false) {
   long long n = 1ll << log2n;
   if (!wanted(name) || groups > n) return;
   unsigned slots = slotsFor(groups);
@@ -154,7 +149,7 @@ void measureGroups(const std::string& name, int log2n, long long groups, Spread 
   Array<K> keys(slots);
   Array<V> values(slots);
   Table<K, V> table{keys.data, values.data, slots - 1};
-  makeRows<<<n / 256 + 1, 256>>>(n, groups, spread, rows.data);
+  makeRows<<<n / 256 + 1, 256>>>(n, groups, spread, scattered, rows.data);
   measure(name.c_str(), log2n, cudaStream_t{}, [&] {
     clear<<<slots / 256, 256>>>(table);
     (groups <= SHARED_KEYS ? groupInShared<K, V> : groupInGlobal<K, V>)<<<blocks, THREADS>>>(rows.data, n, table);
@@ -169,8 +164,8 @@ void measureJoin(int log2n, long long keys) {
   int blocks = residentBlocks();
   Array<Pair> left(n), right(keys), table(slots);
   Array<u64> total(1);
-  makeRows<<<n / 256 + 1, 256>>>(n, keys, EVEN, left.data);
-  makeRows<<<keys / 256 + 1, 256>>>(keys, keys, SORTED, right.data);
+  makeRows<<<n / 256 + 1, 256>>>(n, keys, EVEN, false, left.data);
+  makeRows<<<keys / 256 + 1, 256>>>(keys, keys, SORTED, false, right.data);
   measure(name.c_str(), log2n, cudaStream_t{}, [&] {
     CHECK(cudaMemsetAsync(total.data, 0, sizeof(u64)));
     CHECK(cudaMemsetAsync(table.data, -1, slots * sizeof(Pair)));
@@ -191,6 +186,8 @@ void measureAll(int log2n) {
     measureGroups<unsigned, unsigned>("group_i32_i32/" + std::to_string(groups), log2n, groups);
   measureGroups<unsigned, unsigned>("group_i32_i32/zipf", log2n, 1 << 20, ZIPF);
   measureGroups<unsigned, unsigned>("group_i32_i32/sorted", log2n, 1 << 20, SORTED);
+  for (long long groups : {1000, 1 << 20})
+    measureGroups<unsigned, unsigned>("group_i32_i32/scattered_" + std::to_string(groups), log2n, groups, EVEN, true);
   for (long long keys : {1000, 1 << 20}) measureJoin(log2n, keys);
 }
 

@@ -34,14 +34,26 @@ public final class Queries {
         SORTED
     }
 
-    /** The keys and values by index, as the baseline makes them. */
-    record Data(long size, long groups, Spread spread) {
-        long key(long i) {
+    /**
+     * The keys and values by index, as the baseline makes them.
+     *
+     * @param scattered whether the keys are random numbers, and not every third one
+     */
+    record Data(long size, long groups, Spread spread, boolean scattered) {
+        Data(long size, long groups, Spread spread) {
+            this(size, groups, spread, false);
+        }
+
+        long group(long i) {
             long random = Input.mix(i) >>> 1;
-            if (spread == Spread.SORTED) return i * groups / size * 3;
-            if (spread == Spread.EVEN) return random % groups * 3;
-            long octave = 1L << (random >> 40) % (63 - Long.numberOfLeadingZeros(groups));
-            return (octave + (random & (octave - 1))) * 3;
+            if (spread == Spread.SORTED) return i * groups / size;
+            if (spread == Spread.EVEN) return random % groups;
+            long octave = 1L << ((random >> 40) % (63 - Long.numberOfLeadingZeros(groups)));
+            return octave + (random & (octave - 1));
+        }
+
+        long key(long i) {
+            return scattered ? Input.mix(group(i)) >>> 33 : group(i) * 3;
         }
 
         static int value(long i) {
@@ -60,7 +72,7 @@ public final class Queries {
 
         long keyCount() {
             BitSet seen = new BitSet();
-            for (long i = 0; i < size; i++) seen.set((int) (key(i) / 3));
+            for (long i = 0; i < size; i++) seen.set((int) key(i));
             return seen.cardinality();
         }
 
@@ -81,23 +93,24 @@ public final class Queries {
         Harness.run(arguments, (gpu, log2n, cases) -> {
             Runner runner = new Runner(gpu, cases, 1L << log2n);
             for (int groups : List.of(4, 1000, MANY)) runner.types(groups);
-            for (int groups : List.of(1, 1 << 14, 1 << 25)) runner.ints("" + groups, groups, Spread.EVEN);
-            runner.ints("zipf", MANY, Spread.ZIPF);
-            runner.ints("sorted", MANY, Spread.SORTED);
+            for (int groups : List.of(1, 1 << 14, 1 << 25)) runner.ints("" + groups, groups, Spread.EVEN, false);
+            runner.ints("zipf", MANY, Spread.ZIPF, false);
+            runner.ints("sorted", MANY, Spread.SORTED, false);
+            for (int groups : List.of(1000, MANY)) runner.ints("scattered_" + groups, groups, Spread.EVEN, true);
             for (int keys : List.of(1000, MANY)) runner.join("join_sum/" + keys, keys, 1);
             runner.join("join_sum/4_matches", MANY, 4);
         });
     }
 
     private record Runner(Context gpu, Cases cases, long size) {
-        void ints(String name, int groups, Spread spread) {
-            Data data = new Data(size, groups, spread);
+        void ints(String name, int groups, Spread spread, boolean scattered) {
+            Data data = new Data(size, groups, spread, scattered);
             sums("group_i32_i32/" + name, data, Long::intValue, k -> (long) k, v -> v, v -> (long) v, Integer::sum);
         }
 
         void types(int groups) {
             Data data = new Data(size, groups, Spread.EVEN);
-            ints("" + groups, groups, Spread.EVEN);
+            ints("" + groups, groups, Spread.EVEN, false);
             sums("group_i32_i64/" + groups, data, Long::intValue, k -> (long) k, v -> (long) v, v -> v, Long::sum);
             sums("group_i64_f64/" + groups, data, k -> k, k -> k, v -> (double) v, Double::longValue, Double::sum);
             sums(
@@ -116,6 +129,14 @@ public final class Queries {
                     v -> (long) v,
                     v -> v,
                     Math::addExact);
+            sums(
+                    "group_any_merge/" + groups,
+                    data,
+                    Long::intValue,
+                    k -> (long) k,
+                    v -> new Total(1, v),
+                    Total::cents,
+                    (a, b) -> new Total(Math.addExact(a.count(), b.count()), a.cents() + b.cents()));
             if (!wants("distinct/" + groups, data)) return;
             try (DeviceVector<Integer> keys =
                     DeviceRange.tabulate(gpu, size, i -> (int) data.key(i)).toVector()) {
@@ -171,7 +192,7 @@ public final class Queries {
                                 .sumExact(product -> product),
                         () -> LongStream.range(0, size)
                                 .parallel()
-                                .map(i -> Data.value(i) * matchedSum(data.key(i) / 3 * matches, matches))
+                                .map(i -> Data.value(i) * matchedSum(data.group(i) * matches, matches))
                                 .sum());
             }
         }

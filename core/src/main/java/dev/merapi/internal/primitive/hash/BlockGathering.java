@@ -25,7 +25,7 @@ record BlockGathering<K, V>(Grouping<K, V> job, BlockPlan plan, TilePartitions<K
                 int tile = first + done;
                 int later = runOf(tile + 2 * teams, tiles, partition);
                 int ahead = lane * TilePartitions.ROWS_PER_READER;
-                if (plan.code().ahead() != 0 && ahead < TilePartitions.high(next))
+                if (ahead < TilePartitions.high(next))
                     Intrinsics.prefetch(partitions.entries().pointer().addressOf(indexOf(tile + teams, next, ahead)));
                 add(table, tile, run, lane, team, TilePartitions.ROWS_PER_READER);
                 run = next;

@@ -32,7 +32,7 @@ record BlockGrouping<K, V>(Grouping<K, V> job, BlockPlan plan, @Nullable TilePar
             int tiles = Threads.clamp(done - 1, code.tilesPerRound() - 1) + 1;
             for (int i = 0; i < tiles && next < wholeTiles; i++, next += Threads.blocks()) {
                 long first = job.from() + next * code.tileSize() + (long) Threads.index() * code.width();
-                long ahead = (long) Threads.blocks() * code.tileSize() * code.ahead();
+                long ahead = (long) Threads.blocks() * code.tileSize();
                 Tile tile = new Tile(first, code.rows(), code.width(), (long) code.threads() * code.width(), ahead, 0);
                 Source<Pair<K, V>> entries = job.rows().stage(tile);
                 if (sorter != null) sorter.sort(next, entries, table);

@@ -22,6 +22,16 @@ record BlockPlan(Code code, long count, int capacity, int mostSlots, int sharedB
     static final int VECTOR_BYTES = 16;
     static final int MOST_ROWS = 8;
 
+    /** A thread holds so many bytes of rows at a time. */
+    private static final int THREAD_BYTES = 64;
+
+    /** A table for frequent keys only is this much smaller than the largest. */
+    private static final int CROWDED_DIVISOR = 4;
+
+    private static final int COPIES = 32;
+    private static final int CROWD_COPIES = 8;
+    private static final int PROBES = 8;
+
     /** A key with an {@code equals} of its own makes each probe long. */
     private static final int ROW_KEY_PROBES = 2;
 
@@ -35,15 +45,18 @@ record BlockPlan(Code code, long count, int capacity, int mostSlots, int sharedB
      * @param copies the most slots that one key has, which lie side by side
      * @param regroups whether the lanes of a warp can run apart, and be brought together again
      */
-    record Code(int threads, int rows, int width, int probes, int copies, int tilesPerRound, int ahead, boolean regroups) implements Specialized {
+    record Code(int threads, int rows, int width, int probes, int fewestCopies, int copies, int tilesPerRound, boolean regroups) implements Specialized {
         int tileSize() {
             return threads * rows * width;
         }
 
-        /** The same with a thread taking at most so many rows at a time. */
-        Code taking(int most) {
+        /**
+         * That of blocks which sort tiles into partitions, with at most so many rows for each thread. Their tables get
+         * frequent keys in crowds, so those have copies from the start.
+         */
+        Code forSorting(int most) {
             int narrower = Math.min(width, Integer.highestOneBit(most));
-            return new Code(threads, most / narrower, narrower, probes, copies, tilesPerRound, ahead, regroups);
+            return new Code(threads, most / narrower, narrower, probes, Math.min(copies, Integer.getInteger("FC", CROWD_COPIES)), copies, tilesPerRound, regroups);
         }
 
         /** A probe leaps over the copies of a key. */
@@ -66,17 +79,17 @@ record BlockPlan(Code code, long count, int capacity, int mostSlots, int sharedB
         int held = Math.max(rows.heldBytes(), slotBytes + boxBytes);
         int perThread = keys instanceof RowKeys
                 ? 1
-                : Integer.highestOneBit(Math.clamp(HashTuning.threadBytes() / held, 1, MOST_ROWS));
+                : Integer.highestOneBit(Math.clamp(THREAD_BYTES / held, 1, MOST_ROWS));
         int width = Integer.highestOneBit(Math.clamp(VECTOR_BYTES / Math.max(1, rows.stagedBytes()), 1, perThread));
         int most = (tuning.localBytes() - threads * boxBytes) / (slotBytes + boxBytes) - 2;
         most = Math.clamp(most, 2 * SLOTS_PER_SPARE, Long.SIZE * threads - 1);
         int least = leastOf(most);
         int spare = least / SLOTS_PER_SPARE;
-        int probes = Math.min(keys instanceof RowKeys ? ROW_KEY_PROBES : HashTuning.localProbes(), spare / 2);
-        int copies = Integer.highestOneBit(Math.min(HashTuning.copies(), spare / probes - 1));
-        boolean regroups = TunedPrimitives.suits(device) && threads >= device.target().warpSize() && !Boolean.getBoolean("NR");
-        Code code = new Code(threads, perThread / width, width, probes, copies, tuning.tilesPerRound(), Integer.getInteger("AH", 1), regroups);
-        long blocks = Math.clamp(Math.ceilDiv(count, code.tileSize()), 1, (long) device.units() * tuning.blocksPerUnit());
+        int probes = Math.min(keys instanceof RowKeys ? ROW_KEY_PROBES : PROBES, spare / 2);
+        int copies = Integer.highestOneBit(Math.min(COPIES, spare / probes - 1));
+        boolean regroups = TunedPrimitives.suits(device) && threads >= device.target().warpSize();
+        Code code = new Code(threads, perThread / width, width, probes, 1, copies, tuning.tilesPerRound(), regroups);
+        long blocks = Math.clamp(Math.ceilDiv(count, code.tileSize()), 1, device.units());
         return new BlockPlan(code, blocks, keyCount > most ? least : most, most, tuning.localBytes());
     }
 
@@ -111,7 +124,7 @@ record BlockPlan(Code code, long count, int capacity, int mostSlots, int sharedB
     }
 
     private void launch(Workspace work, long bytes, KernelBody body) {
-        work.launch(count, new BlockShape(code.threads, Integer.getInteger("MB", 1)), (int) bytes, body);
+        work.launch(count, new BlockShape(code.threads, 1), (int) bytes, body);
     }
 
     /** With its boxes, up to a whole vector. */
@@ -121,7 +134,7 @@ record BlockPlan(Code code, long count, int capacity, int mostSlots, int sharedB
     }
 
     private static int leastOf(int mostSlots) {
-        return Math.max(2 * SLOTS_PER_SPARE, mostSlots / HashTuning.crowdedDivisor());
+        return Math.max(2 * SLOTS_PER_SPARE, mostSlots / CROWDED_DIVISOR);
     }
 
     /** How many slots a probe may start from, if it is never to pass the table's end. */

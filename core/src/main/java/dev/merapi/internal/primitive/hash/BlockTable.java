@@ -37,10 +37,13 @@ final class BlockTable<K, V> {
     private final Cells<V> target;
     private final Pointer<Integer> counters;
 
-    /** How many slots a key has, or 0 until that is decided. */
+    /** How many slots a key has, and which of them this thread uses. */
     private int copies;
 
     private int copy;
+
+    /** Whether the copies have been fitted to the keys since the table was last empty. */
+    private boolean fitted;
 
     /** Whether most rows missed in the last round, so that it does not pay to probe on. */
     private boolean hurries;
@@ -59,6 +62,8 @@ final class BlockTable<K, V> {
      */
     BlockTable(Grouping<K, V> job, BlockPlan plan, int spread, KernelThread thread) {
         this.spread = spread;
+        this.copies = plan.code().fewestCopies();
+        this.copy = Threads.index() & (copies - 1);
         this.job = job;
         this.plan = plan;
         Pointer<Byte> memory = Pointer.of(thread.dynamicShared(byte.class));
@@ -140,19 +145,21 @@ final class BlockTable<K, V> {
         int misses = counters.getUnchecked(MISSED) - missedBefore;
         int taken = counters.getUnchecked(TAKEN) - takenBefore;
         missedBefore += misses;
-        if (copies <= 1 && !job.draft().holds(taken)) {
+        if (copies == 1 && !job.draft().holds(taken)) {
             if (Threads.index() == 0) job.draft().giveUp();
             return false;
         }
         if (last || misses > rows / ROWS_PER_MISS) {
             empty();
             takenBefore += taken;
-            copies = 0;
-        } else if (copies == 0 && taken > 0) {
-            copies =
-                    Integer.highestOneBit(Math.min(plan.code().copies(), plan.capacity() / SLOTS_PER_COPY / taken) | 1);
+            copies = plan.code().fewestCopies();
+            fitted = false;
+        } else if (!fitted && taken > 0) {
+            int room = Math.min(plan.code().copies(), plan.capacity() / SLOTS_PER_COPY / taken);
+            copies = Integer.highestOneBit(room | copies);
+            fitted = true;
         }
-        copy = Threads.index() & Math.max(0, copies - 1);
+        copy = Threads.index() & (copies - 1);
         hurries = misses > rows / 2;
         Intrinsics.barrier();
         return true;

@@ -4,7 +4,6 @@ import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.primitive.Pair;
 import dev.merapi.internal.primitive.Stored;
-import dev.merapi.internal.primitive.portable.Passes;
 import dev.merapi.internal.runtime.operation.Workspace;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +25,7 @@ record CorePartitions<K, V>(CorePlan plan, Stored<Pair<K, V>> entries, Pointer<I
     /** Null if there would be too many. */
     static <K, V> @Nullable CorePartitions<K, V> of(Workspace work, CorePlan plan, ElementType<Pair<K, V>> type, long keys, long batch) {
         long cores = plan.count();
-        long count = Math.ceilDiv(keys * Integer.getInteger("SK", SLOTS_PER_KEY), plan.capacity() * cores) * cores;
+        long count = Math.ceilDiv(keys * SLOTS_PER_KEY, plan.capacity() * cores) * cores;
         if (count > MOST) return null;
         long mean = batch / cores / count;
         int room = Math.toIntExact(mean + mean / 4 + SPARE_ROWS);
@@ -36,8 +35,10 @@ record CorePartitions<K, V>(CorePlan plan, Stored<Pair<K, V>> entries, Pointer<I
 
     void group(Workspace work, Grouping<K, V> job) {
         work.zero(sizes, sizes.length());
-        plan.group(work, job, (core, entry) -> put(core, Slots.scale(job.hashOf(entry), count), entry) ? null : entry);
-        Passes.of(work).run(new Passes.Chunks(plan.count(), 1), (core, _, _) -> gather(job, core));
+        long even = Math.ceilDiv(job.to() - job.from(), plan.count());
+        long share = even + even / 8;
+        plan.group(work, job, share, (core, entry) -> put(core, Slots.scale(job.hashOf(entry), count), entry) ? null : entry);
+        plan.onEachCore(work, core -> gather(job, core));
     }
 
     private boolean put(int core, int partition, Pair<K, V> entry) {

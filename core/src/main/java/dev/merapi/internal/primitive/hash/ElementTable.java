@@ -56,8 +56,13 @@ public record ElementTable<K, E>(
     private record Matches<T, K, E>(
             ElementTable<K, E> table, Source<T> in, DeviceFunction<? super T, ? extends K> keyOf)
             implements Source<Match<T, E>> {
-        /** Look-ups take registers, so a tile is cut as for elements of at least this size. */
-        private static final int LOOK_UP_BYTES = 32;
+        /** A tile is cut as for elements of this size, since look-ups take registers. */
+        private static final int NEAR_LOOK_UP_BYTES = 16;
+
+        /** Those in a table that is too large for a unit's own cache do better with more threads and fewer each. */
+        private static final int FAR_LOOK_UP_BYTES = 64;
+
+        private static final int NEAR_BYTES = 256 << 10;
 
         @Override
         public @Nullable Match<T, E> get(long index) {
@@ -73,7 +78,8 @@ public record ElementTable<K, E>(
 
         @Override
         public int stagedBytes() {
-            return Math.max(in.stagedBytes(), Integer.getInteger("JS", LOOK_UP_BYTES));
+            boolean near = table.elements.size() * table.elements.type().bytes() <= NEAR_BYTES;
+            return Math.max(in.stagedBytes(), near ? NEAR_LOOK_UP_BYTES : FAR_LOOK_UP_BYTES);
         }
 
         @Override

@@ -3,8 +3,8 @@ package dev.merapi.internal.primitive.hash;
 import dev.merapi.internal.driver.DeviceInfo;
 
 /**
- * The numbers of the hash table, as measured on an H100. The simulator gets small ones, so that a few thousand rows
- * overflow its tables.
+ * The numbers of the hash table, as measured on an H100 and its host. The simulator gets small ones, so that a few thousand
+ * rows overflow its tables.
  *
  * @param firstSlots the capacity that is tried before the keys are counted
  * @param firstBytes its keys and values take no more, so that it fails where partitions are faster
@@ -14,13 +14,18 @@ import dev.merapi.internal.driver.DeviceInfo;
  * @param leastPartitioned fewer rows are never sorted into partitions
  * @param batchBytes a batch of such rows may have this size, however few the keys are
  */
-record HashTuning(int firstSlots, int firstBytes, int threads, int blocksPerUnit, int localBytes, int tilesPerRound, int leastPartitioned, int batchBytes) {
+record HashTuning(
+        int firstSlots, int firstBytes, int threads, int localBytes, int tilesPerRound, int leastPartitioned, int batchBytes) {
     /** Above this part of its slots, a table's probes grow long. */
     static final double MOST_LOAD = 0.7;
 
-    static double slotsPerKey() {
-        return Double.parseDouble(System.getProperty("SPK", "2.2"));
-    }
+    static final double SLOTS_PER_KEY = 2.2;
+
+    /** A warp waits for its longest probe, so a table that is made for look-ups is sparser, and a small one far more so. */
+    static final double INDEX_SLOTS_PER_KEY = 2.8;
+
+    static final int SMALL_INDEX_SLOTS_PER_KEY = 16;
+    static final int SMALL_INDEX_BYTES = 1 << 20;
 
     /** With fewer rows for each key, partitions save too few accesses to the whole table. */
     static final int LEAST_ROWS_PER_KEY = 3;
@@ -29,7 +34,7 @@ record HashTuning(int firstSlots, int firstBytes, int threads, int blocksPerUnit
     static final int PARTITIONED_VALUE_BYTES = 64;
 
     /** Each batch adds every key to the whole table once, so it has this many rows for each. */
-    static final int BATCH_ROWS_PER_KEY = 16;
+    static final int BATCH_ROWS_PER_KEY = 32;
 
     /** A batch takes at most this part of the device's memory. */
     static final int BATCH_MEMORY_DIVISOR = 32;
@@ -45,41 +50,11 @@ record HashTuning(int firstSlots, int firstBytes, int threads, int blocksPerUnit
     /** Up to so many slots, an int can name their boxes and the threads'. */
     static final long NARROW_BOXES = 1L << 29;
 
-    /** A thread holds so many bytes of rows at a time. */
-    static int threadBytes() {
-        return Integer.getInteger("TB", 64);
-    }
-
-    static int crowdedDivisor() {
-        return Integer.getInteger("CD", 4);
-    }
-
-    /** The most slots that a row tries in its block's table. */
-    static int localProbes() {
-        return Integer.getInteger("LP", 6);
-    }
-
-    /** The most slots that one key has in a block's table. */
-    static int copies() {
-        return Integer.getInteger("CP", 32);
-    }
-
-    /** A core has at least so many rows. */
-    static final int LEAST_CHUNK = 1 << 12;
-
     static HashTuning of(DeviceInfo device) {
-        if (device.has(DeviceInfo.Trait.SIMULATED)) return new HashTuning(1 << 8, 4 << 10, 32, 1, 4 << 10, 2, 1 << 10, 8 << 10);
-        if (!device.has(DeviceInfo.Trait.GPU))
-            return new HashTuning(Integer.getInteger("FS", 1 << 14), 1 << 20, 0, 1, Integer.getInteger("CB", 2048) << 10, 0, 1 << 16, Integer.getInteger("SB", 32) << 20);
-        int localBytes = Math.min(Integer.getInteger("LB", 200) << 10, device.sharedBytesPerBlock() - (1 << 10));
-        return new HashTuning(
-                1 << 14,
-                localBytes * Integer.getInteger("FB", 64) / 100,
-                Math.min(Integer.getInteger("TH", 1024), device.maxBlockSize()),
-                Integer.getInteger("BU", 1),
-                localBytes,
-                Integer.getInteger("TR", 4),
-                1 << 22,
-                Integer.getInteger("SB", 128) << 20);
+        if (device.has(DeviceInfo.Trait.SIMULATED)) return new HashTuning(1 << 8, 4 << 10, 32, 4 << 10, 2, 1 << 10, 8 << 10);
+        if (!device.has(DeviceInfo.Trait.GPU)) return new HashTuning(1 << 14, 1 << 20, 0, 2 << 20, 0, 1 << 16, 32 << 20);
+        int threads = Math.min(1024, device.maxBlockSize());
+        int localBytes = Math.min(200 << 10, device.sharedBytesPerBlock() - (1 << 10));
+        return new HashTuning(1 << 14, localBytes / 10 * 9, threads, localBytes, 4, 1 << 22, 128 << 20);
     }
 }

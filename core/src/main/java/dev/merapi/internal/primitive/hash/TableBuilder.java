@@ -106,7 +106,7 @@ public final class TableBuilder<K, V> {
                 || valueType.bytes() > HashTuning.PARTITIONED_VALUE_BYTES
                 || count < Math.max(tuning.leastPartitioned(), keys * HashTuning.LEAST_ROWS_PER_KEY)) return false;
         ElementType<Pair<K, V>> type = Pair.typeOf(keyType, valueType);
-        long wanted = Math.max(tuning.batchBytes() / type.bytes(), keys * Integer.getInteger("RK", HashTuning.BATCH_ROWS_PER_KEY));
+        long wanted = Math.max(tuning.batchBytes() / type.bytes(), keys * HashTuning.BATCH_ROWS_PER_KEY);
         long most = Math.min(wanted, work.device().totalBytes() / HashTuning.BATCH_MEMORY_DIVISOR / type.bytes());
         return groupers.groupInPartitions(work, job, type, keys, Math.ceilDiv(count, Math.ceilDiv(count, most)));
     }
@@ -114,7 +114,10 @@ public final class TableBuilder<K, V> {
     /** Each key with any one of its values. It is for rows whose keys mostly differ. */
     public HashTable<K, V> indexed() {
         TableLayout<K> layout = new TableLayout<>(rows, count, keyType, valueType, 0, widest);
-        Draft<K> draft = draft(layout, slotsFor(count), Long.MAX_VALUE);
+        long small = HashTuning.SMALL_INDEX_BYTES / layout.whole().slotBytes();
+        long capacity = Math.max(
+                slotsFor(count, HashTuning.INDEX_SLOTS_PER_KEY), Math.min(small, slotsFor(count, HashTuning.SMALL_INDEX_SLOTS_PER_KEY)));
+        Draft<K> draft = draft(layout, capacity, Long.MAX_VALUE);
         Passes.of(work).forEach(draft.slots().count(), slot -> draft.clear(slot));
         Cells<V> cells = new Cells.First<>(draft.slots(), valueType);
         if (count > 0) {
@@ -146,6 +149,10 @@ public final class TableBuilder<K, V> {
     }
 
     private static long slotsFor(long keys) {
-        return LEAST_SLOTS + (long) Math.min(MOST_SLOTS, keys * HashTuning.slotsPerKey());
+        return slotsFor(keys, HashTuning.SLOTS_PER_KEY);
+    }
+
+    private static long slotsFor(long keys, double slotsPerKey) {
+        return LEAST_SLOTS + (long) Math.min(MOST_SLOTS, keys * slotsPerKey);
     }
 }

@@ -35,12 +35,12 @@ record TilePartitions<K, V>(BlockPlan.Code code, Stored<Pair<K, V>> entries, Poi
     /** Null if there would be too many. */
     static <K, V> @Nullable TilePartitions<K, V> of(
             Workspace work, BlockPlan plan, Grouping<K, V> job, ElementType<Pair<K, V>> type, long keys, long batch) {
-        long count = Math.ceilDiv(keys * Integer.getInteger("SK", SLOTS_PER_KEY), plan.mostSlots() * plan.count()) * plan.count();
+        long count = Math.ceilDiv(keys * SLOTS_PER_KEY, plan.mostSlots() * plan.count()) * plan.count();
         long free = plan.sharedBytes() - plan.tableBytes(job) - 2 * count * Integer.BYTES;
         int held = Math.max(job.rows().heldBytes(), type.bytes() + Integer.BYTES);
-        long each = Math.min(Math.clamp(Integer.getInteger("HB", HELD_BYTES) / held, 1, Integer.getInteger("MR", BlockPlan.MOST_ROWS)), free / type.bytes() / plan.code().threads());
+        long each = Math.min(Math.clamp(HELD_BYTES / held, 1, BlockPlan.MOST_ROWS), free / type.bytes() / plan.code().threads());
         if (each < 1) return null;
-        BlockPlan.Code code = plan.code().taking((int) each);
+        BlockPlan.Code code = plan.code().forSorting((int) each);
         long mean = code.tileSize() / count;
         if (mean < SHORTEST_MEAN || code.tileSize() % SECTOR_BYTES != 0) return null;
         long tiles = Math.ceilDiv(Math.min(batch, MOST_ROWS), code.tileSize());
