@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.compile.Anatomies;
@@ -149,6 +150,17 @@ class GroupTest {
         DeviceFunction<Long, Best> best = i -> new Best((int) (i * 31 % 1009), (short) 1, i * i);
         assertManyGroups(context, size, key, best, Best::plus);
         assertManyGroups(context, size, key, Long::intValue, Integer::sum);
+    }
+
+    @OnEveryDevice
+    void manyKeysNeedNoRoomBeyondTheirTable(Context shared) {
+        assumeFalse(Cases.isSimulated(shared), "the simulator's batches are smaller than its tables");
+        try (Context context = Context.open(shared.device())) {
+            context.pool().setLimit((16 << 20) + (2L << 20) * Runtime.getRuntime().availableProcessors());
+            try (DeviceSet<Long> set = DeviceRange.counting(context, 9_000_000).map(x -> x % 300_000).toSet()) {
+                assertEquals(300_000, set.size());
+            }
+        }
     }
 
     private static <V> void assertManyGroups(

@@ -3,6 +3,7 @@ package dev.merapi.internal.algorithm;
 import dev.merapi.algorithm.DeviceStream;
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.report.UserCode;
 import dev.merapi.internal.runtime.RecordingQueue;
 import java.lang.reflect.Modifier;
 
@@ -99,13 +100,12 @@ final class RecordingRefusals {
     }
 
     private static boolean isOwn(Class<?> type) {
-        return type.getPackageName().equals(RecordingRefusals.class.getPackageName())
+        return (type.getPackageName().startsWith(RecordingRefusals.class.getPackageName()) && UserCode.isMerapis(type))
                 || (type.getPackageName().equals(API) && Modifier.isPublic(type.getModifiers()));
     }
 
     /** Whether it is of the runtime or the JDK, through which the library calls itself. */
     private static boolean isOnTheWay(Class<?> type) {
-        String name = type.getPackageName();
-        return name.startsWith("java.") || name.startsWith(RecordingQueue.class.getPackageName());
+        return UserCode.isJdks(type.getName()) || type.getPackageName().startsWith(RecordingQueue.class.getPackageName());
     }
 }

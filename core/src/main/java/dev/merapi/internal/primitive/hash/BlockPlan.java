@@ -9,6 +9,7 @@ import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.tuned.TunedPrimitives;
 import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.kernel.KernelBody;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a GPU's blocks go over the rows, and how large their tables are.
@@ -109,18 +110,19 @@ record BlockPlan(Code code, long count, int capacity, int mostSlots, int sharedB
     }
 
     @Override
-    public <K, V> boolean groupInPartitions(Workspace work, Grouping<K, V> job, ElementType<Pair<K, V>> type, long keys, long batch) {
+    public <K, V> @Nullable Runnable inPartitions(Workspace work, Grouping<K, V> job, ElementType<Pair<K, V>> type, long keys, long batch) {
         BlockPlan small = new BlockPlan(code, count, leastOf(mostSlots), mostSlots, sharedBytes);
         BlockPlan large = new BlockPlan(code, count, mostSlots, mostSlots, sharedBytes);
         TilePartitions<K, V> partitions = TilePartitions.of(work, small, job, type, keys, batch);
-        if (partitions == null) return false;
+        if (partitions == null) return null;
         BlockPlan sorting = new BlockPlan(partitions.code(), count, small.capacity, mostSlots, sharedBytes);
+        return () -> {
         for (long first = 0; first < job.to(); first += partitions.batch()) {
             Grouping<K, V> part = job.batch(first, partitions.batch());
             launch(work, small.tableBytes(job) + partitions.sharedBytes(), new BlockGrouping<>(part, sorting, partitions));
             launch(work, large.tableBytes(job), new BlockGathering<>(part, large, partitions));
         }
-        return true;
+        };
     }
 
     private void launch(Workspace work, long bytes, KernelBody body) {

@@ -3,6 +3,7 @@ package dev.merapi.internal.primitive.hash;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.primitive.Pair;
 import dev.merapi.internal.runtime.operation.Workspace;
+import org.jspecify.annotations.Nullable;
 
 /** The blocks or cores that group rows. Each merges in a small table of its own, and empties that into the draft. */
 interface Groupers {
@@ -18,12 +19,12 @@ interface Groupers {
     <K, V> void group(Workspace work, Grouping<K, V> job);
 
     /**
-     * Does the same for many keys. The rows of a batch are first sorted by their hashes into partitions whose keys fit one
-     * table, and then each partition is grouped. The rows of a frequent key, which would overload one, are grouped at once.
+     * Takes the memory to do the same for many keys. The rows of a batch are first sorted by their hashes into partitions whose
+     * keys fit one table, and then each partition is grouped. Rows that would overload one are grouped at once.
      *
      * @param keys an estimate of their number
      * @param batch about how many rows to take at a time
-     * @return false, with nothing queued, if there would be too many partitions
+     * @return what queues the commands, or null if there would be too many partitions
      */
-    <K, V> boolean groupInPartitions(Workspace work, Grouping<K, V> job, ElementType<Pair<K, V>> type, long keys, long batch);
+    <K, V> @Nullable Runnable inPartitions(Workspace work, Grouping<K, V> job, ElementType<Pair<K, V>> type, long keys, long batch);
 }

@@ -55,6 +55,6 @@ record HashTuning(
         if (!device.has(DeviceInfo.Trait.GPU)) return new HashTuning(1 << 14, 1 << 20, 0, 2 << 20, 0, 1 << 16, 32 << 20);
         int threads = Math.min(1024, device.maxBlockSize());
         int localBytes = Math.min(200 << 10, device.sharedBytesPerBlock() - (1 << 10));
-        return new HashTuning(1 << 14, localBytes / 10 * 9, threads, localBytes, 4, 1 << 22, 128 << 20);
+        return new HashTuning(1 << 14, localBytes / 10 * 9, threads, localBytes, 4, 1 << 22, 64 << 20);
     }
 }

@@ -1,5 +1,7 @@
 package dev.merapi.internal.primitive.hash;
 
+import dev.merapi.error.ComputeException;
+import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.artifact.Target;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Intrinsics;
@@ -91,7 +93,9 @@ public final class TableBuilder<K, V> {
             merge.cells(slots, boxes, 0, draft).clear(slot);
         });
         Grouping<K, V> job = new Grouping<>(rows, 0, count, draft, merge, boxes, local);
-        if (count > 0 && !groupInPartitions(tuning, groupers, job, keys)) groupers.group(work, job);
+        Runnable partitioned = inPartitions(tuning, groupers, job, keys);
+        if (partitioned != null) partitioned.run();
+        else if (count > 0) groupers.group(work, job);
         if (merge.stateBytes() == 0) return;
         forEachTaken(draft, slot -> {
             V value = job.cells(0).remove(slot);
@@ -99,16 +103,21 @@ public final class TableBuilder<K, V> {
         });
     }
 
-    /** It pays if the rows are many and small, and each key has several. A batch grows with the keys, and not with the rows. */
-    private boolean groupInPartitions(HashTuning tuning, Groupers groupers, Grouping<K, V> job, long keys) {
+    /** Null unless there is room and it pays: if the rows are many and small, and each key has several. A batch grows with the keys, and not with the rows. */
+    private @Nullable Runnable inPartitions(HashTuning tuning, Groupers groupers, Grouping<K, V> job, long keys) {
         if (groupers.hold(keys)
                 || job.draft().keys() instanceof RowKeys
                 || valueType.bytes() > HashTuning.PARTITIONED_VALUE_BYTES
-                || count < Math.max(tuning.leastPartitioned(), keys * HashTuning.LEAST_ROWS_PER_KEY)) return false;
+                || count < Math.max(tuning.leastPartitioned(), keys * HashTuning.LEAST_ROWS_PER_KEY)) return null;
         ElementType<Pair<K, V>> type = Pair.typeOf(keyType, valueType);
         long wanted = Math.max(tuning.batchBytes() / type.bytes(), keys * HashTuning.BATCH_ROWS_PER_KEY);
         long most = Math.min(wanted, work.device().totalBytes() / HashTuning.BATCH_MEMORY_DIVISOR / type.bytes());
-        return groupers.groupInPartitions(work, job, type, keys, Math.ceilDiv(count, Math.ceilDiv(count, most)));
+        try {
+            return groupers.inPartitions(work, job, type, keys, Math.ceilDiv(count, Math.ceilDiv(count, most)));
+        } catch (ComputeException e) {
+            if (e.code() != ErrorCode.OUT_OF_MEMORY) throw e;
+            return null;
+        }
     }
 
     /** Each key with any one of its values. It is for rows whose keys mostly differ. */
