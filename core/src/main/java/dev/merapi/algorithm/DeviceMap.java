@@ -1,8 +1,8 @@
 package dev.merapi.algorithm;
 
 import dev.merapi.error.ComputeException;
-import dev.merapi.internal.algorithm.OwnedMap;
-import dev.merapi.internal.algorithm.Tables;
+import dev.merapi.internal.algorithm.query.OwnedMap;
+import dev.merapi.internal.algorithm.query.Tables;
 import dev.merapi.runtime.Context;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +52,7 @@ public sealed interface DeviceMap<K, V> extends AutoCloseable permits OwnedMap {
     long size();
 
     /** {@return the value of a key, or null if the map lacks the key} */
+    @SuppressWarnings("exports") // users need not have the annotations
     @Nullable
     V get(K key);
 

@@ -1,6 +1,6 @@
 package dev.merapi.algorithm;
 
-import dev.merapi.internal.algorithm.OwnedSet;
+import dev.merapi.internal.algorithm.query.OwnedSet;
 
 /**
  * A hash set in device memory, which never changes and has no order. {@link DeviceStream#toSet} makes one.

@@ -115,6 +115,7 @@ public sealed interface DeviceStream<T> permits DeviceRange, LazyStream {
      *
      * @since 0.2.0
      */
+    @SuppressWarnings("exports") // users need not have the annotations
     <U, K, R> DeviceStream<R> leftJoin(
             DeviceStream<U> right,
             DeviceFunction<? super T, ? extends K> leftKey,

@@ -1,7 +1,7 @@
 package dev.merapi.algorithm;
 
 import dev.merapi.error.ComputeException;
-import dev.merapi.internal.algorithm.Binning;
+import dev.merapi.internal.algorithm.family.Binning;
 import dev.merapi.kernel.DeviceComparator;
 
 /**

@@ -1,12 +1,12 @@
 package dev.merapi.algorithm;
 
 import dev.merapi.error.ComputeException;
-import dev.merapi.internal.algorithm.KeyRuns;
 import dev.merapi.internal.algorithm.Ranges;
-import dev.merapi.internal.algorithm.SetOperation;
-import dev.merapi.internal.algorithm.SetOperation.Side;
-import dev.merapi.internal.algorithm.Sorts;
 import dev.merapi.internal.algorithm.VectorPair;
+import dev.merapi.internal.algorithm.family.KeyRuns;
+import dev.merapi.internal.algorithm.family.SetOperation;
+import dev.merapi.internal.algorithm.family.SetOperation.Side;
+import dev.merapi.internal.algorithm.order.Sorts;
 import dev.merapi.internal.kernel.NaturalOrder;
 import dev.merapi.kernel.DeviceBiPredicate;
 import dev.merapi.kernel.DeviceBinaryOperator;

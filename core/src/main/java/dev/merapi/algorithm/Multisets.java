@@ -1,6 +1,6 @@
 package dev.merapi.algorithm;
 
-import dev.merapi.internal.algorithm.SetOperation;
+import dev.merapi.internal.algorithm.family.SetOperation;
 import dev.merapi.kernel.DeviceComparator;
 
 /**

@@ -1,6 +1,6 @@
 package dev.merapi.algorithm;
 
-import dev.merapi.internal.algorithm.Segmentation;
+import dev.merapi.internal.algorithm.family.Segmentation;
 import dev.merapi.kernel.DeviceBinaryOperator;
 import dev.merapi.kernel.DeviceComparator;
 

@@ -3,7 +3,7 @@ package dev.merapi.algorithm;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import dev.merapi.internal.algorithm.Binning;
+import dev.merapi.internal.algorithm.family.Binning;
 import dev.merapi.runtime.Context;
 import dev.merapi.testing.OnEveryDevice;
 import java.math.BigDecimal;

@@ -146,7 +146,8 @@ class GroupTest {
     void manyKeysWithManyRowsEachLoseNoValue(Context context) {
         boolean gpu = RuntimeContext.of(context).info().has(DeviceInfo.Trait.GPU);
         int size = Cases.isSimulated(context) ? 4_003 : gpu ? 9_000_003 : 1_100_003;
-        DeviceFunction<Long, Integer> key = i -> i % 4 == 0 ? (int) (APART + i % 3) : (int) (i * 48_271 % 2_147_483_647 % (size / 11));
+        DeviceFunction<Long, Integer> key =
+                i -> i % 4 == 0 ? (int) (APART + i % 3) : (int) (i * 48_271 % 2_147_483_647 % (size / 11));
         DeviceFunction<Long, Best> best = i -> new Best((int) (i * 31 % 1009), (short) 1, i * i);
         assertManyGroups(context, size, key, best, Best::plus);
         assertManyGroups(context, size, key, Long::intValue, Integer::sum);
@@ -156,20 +157,28 @@ class GroupTest {
     void manyKeysNeedNoRoomBeyondTheirTable(Context shared) {
         assumeFalse(Cases.isSimulated(shared), "the simulator's batches are smaller than its tables");
         try (Context context = Context.open(shared.device())) {
-            context.pool().setLimit((16 << 20) + (2L << 20) * Runtime.getRuntime().availableProcessors());
-            try (DeviceSet<Long> set = DeviceRange.counting(context, 9_000_000).map(x -> x % 300_000).toSet()) {
+            context.pool()
+                    .setLimit((16 << 20) + (2L << 20) * Runtime.getRuntime().availableProcessors());
+            try (DeviceSet<Long> set = DeviceRange.counting(context, 9_000_000)
+                    .map(x -> x % 300_000)
+                    .toSet()) {
                 assertEquals(300_000, set.size());
             }
         }
     }
 
     private static <V> void assertManyGroups(
-            Context context, int size, DeviceFunction<Long, Integer> key, DeviceFunction<Long, V> value, DeviceBinaryOperator<V> merge) {
+            Context context,
+            int size,
+            DeviceFunction<Long, Integer> key,
+            DeviceFunction<Long, V> value,
+            DeviceBinaryOperator<V> merge) {
         Map<Integer, V> expected = new HashMap<>();
         for (long i = 0; i < size; i++) {
             if (i % 97 != 0) expected.merge(key.apply(i), value.apply(i), merge::apply);
         }
-        try (DeviceMap<Integer, V> map = DeviceRange.counting(context, size).filter(i -> i % 97 != 0).groupBy(key, value, merge)) {
+        try (DeviceMap<Integer, V> map =
+                DeviceRange.counting(context, size).filter(i -> i % 97 != 0).groupBy(key, value, merge)) {
             assertTrue(expected.equals(map.toMap()));
         }
     }

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * One call of an algorithm: what it reads and writes, and its primitives. A call starts over if another thread changes
  * one of its vectors too early, so it reads its ranges' sizes and pointers only inside {@link #get} or {@link #run}.
  */
-final class Call {
+public final class Call {
     private final CommandQueue queue;
     private final Operation work;
     private @Nullable Map<Once<?>, Object> computed;
@@ -37,12 +37,12 @@ final class Call {
     }
 
     /** A call that gives the host something, and so cannot be recorded. */
-    static <R extends @Nullable Object> R get(CommandQueue queue, Function<Call, R> body) {
+    public static <R extends @Nullable Object> R get(CommandQueue queue, Function<Call, R> body) {
         refuseOnRecorder(queue);
         return RuntimeQueue.of(queue).operate(work -> body.apply(new Call(queue, work)));
     }
 
-    static void run(CommandQueue queue, Consumer<Call> body) {
+    public static void run(CommandQueue queue, Consumer<Call> body) {
         if (queue instanceof RecordingQueue recording) {
             record(recording, body);
             return;
@@ -65,11 +65,11 @@ final class Call {
         if (queue instanceof RecordingQueue recording) throw RecordingRefusals.ofCall(recording);
     }
 
-    CommandQueue queue() {
+    public CommandQueue queue() {
         return queue;
     }
 
-    Operation work() {
+    public Operation work() {
         return work;
     }
 
@@ -80,19 +80,19 @@ final class Call {
     }
 
     /** Declares an input of the commands from here on. */
-    <T> Operand<T> reads(Operand<T> in) {
+    public <T> Operand<T> reads(Operand<T> in) {
         for (Footprint footprint : in.footprints()) declare(footprint, Access.READ);
         return in;
     }
 
     /** Declares a target of the commands from here on. */
-    <T> Stored<T> writes(Destination<T> out, Access access) {
+    public <T> Stored<T> writes(Destination<T> out, Access access) {
         declare(out.footprint(), access);
         return out.stored();
     }
 
     /** Ends a call that has waited, and has written so many results to the front of a target. */
-    long packed(Destination<?> out, long count) {
+    public long packed(Destination<?> out, long count) {
         out.requireRoomFor(count);
         work.overwrote(out.stored().pointer().first(count));
         return count;
@@ -108,7 +108,7 @@ final class Call {
     }
 
     /** Refuses the queue of a range that cannot take part in this call. */
-    void admit(CommandQueue other) {
+    public void admit(CommandQueue other) {
         if (other.equals(queue)) return;
         if (!other.context().equals(queue.context())) {
             throw new ComputeException(
@@ -121,38 +121,38 @@ final class Call {
     }
 
     /** Runs a part of this call, whose scratch the later parts get again. */
-    void part(Runnable part) {
+    public void part(Runnable part) {
         work.scoped(() -> {
             part.run();
             return part;
         });
     }
 
-    Passes passes() {
+    public Passes passes() {
         return Passes.of(work);
     }
 
-    Primitives primitives() {
+    public Primitives primitives() {
         Primitives portable = new PortablePrimitives(work);
         return TunedPrimitives.suits(work.device()) ? new TunedPrimitives(work, portable) : portable;
     }
 
-    <T> Stored<T> scratch(ElementType<T> type, long count) {
+    public <T> Stored<T> scratch(ElementType<T> type, long count) {
         return Stored.scratch(work, type, count);
     }
 
     /** Scratch that other steps of the call can take as a range. */
-    <T> Span<T> temporary(ElementType<T> type, long count) {
+    public <T> Span<T> temporary(ElementType<T> type, long count) {
         return Span.fixed(queue, Results.withRoomFor(type, count, () -> work.scratch(type, count)));
     }
 
     /** {@link Primitives#transform}, for a count that may be 0. */
-    <T> void transform(Source<T> in, long count, Sink<T> out) {
+    public <T> void transform(Source<T> in, long count, Sink<T> out) {
         if (count > 0) primitives().transform(in, count, out);
     }
 
     /** {@link Primitives#compact}, for a count that may be 0. */
-    <T> long compact(Source<T> in, long count, ElementType<T> type, Sink<T> out) {
+    public <T> long compact(Source<T> in, long count, ElementType<T> type, Sink<T> out) {
         return count == 0 ? 0 : primitives().compact(in, count, type, out);
     }
 }

@@ -13,16 +13,16 @@ import java.util.Objects;
  *
  * @param role what an error calls it
  */
-record Destination<T>(Stored<T> stored, Footprint footprint, String role) implements Footprint.Holder {
-    static <T> Destination<T> of(DeviceSpan<T> span) {
+public record Destination<T>(Stored<T> stored, Footprint footprint, String role) implements Footprint.Holder {
+    public static <T> Destination<T> of(DeviceSpan<T> span) {
         return of(span, "the target");
     }
 
-    static <T> Destination<T> ofKeys(DeviceSpan<T> span) {
+    public static <T> Destination<T> ofKeys(DeviceSpan<T> span) {
         return of(span, "the keys' target");
     }
 
-    static <T> Destination<T> ofValues(DeviceSpan<T> span, Destination<?> keys) {
+    public static <T> Destination<T> ofValues(DeviceSpan<T> span, Destination<?> keys) {
         Destination<T> values = of(span, "the values' target");
         if (!values.footprint.overlaps(keys.footprint)) return values;
         throw new ComputeException(
@@ -37,7 +37,7 @@ record Destination<T>(Stored<T> stored, Footprint footprint, String role) implem
                 Stored.of(pointer, pointer.length()), new Footprint(pointer, own.queue(), true, own.isMoved()), role);
     }
 
-    long size() {
+    public long size() {
         return stored.pointer().length();
     }
 
@@ -52,13 +52,13 @@ record Destination<T>(Stored<T> stored, Footprint footprint, String role) implem
                 Stored.of(part, count), new Footprint(part, footprint.queue(), true, footprint.moved()), role);
     }
 
-    Destination<T> sized(long expected) {
+    public Destination<T> sized(long expected) {
         if (size() != expected) throw misfit(expected);
         return this;
     }
 
     /** Refuses any overlap. */
-    Destination<T> apartFrom(Footprint.Holder other) {
+    public Destination<T> apartFrom(Footprint.Holder other) {
         for (Footprint each : other.footprints()) {
             if (footprint.overlaps(each)) throw overlap("this operation does not work in place");
         }
@@ -66,7 +66,7 @@ record Destination<T>(Stored<T> stored, Footprint footprint, String role) implem
     }
 
     /** Refuses any overlap but that of an element with its own result. */
-    Destination<T> inStepWith(Footprint.Holder other) {
+    public Destination<T> inStepWith(Footprint.Holder other) {
         for (Footprint each : other.footprints()) {
             if (footprint.overlaps(each) && !footprint.movesWith(each)) {
                 throw overlap("a result would overwrite an element that another result needs");

@@ -11,7 +11,7 @@ import dev.merapi.runtime.CommandQueue;
  * @param inStep whether element {@code i} is touched only for index {@code i} of the operation
  * @param moved whether the user has moved the span to that queue, and so waived its order with the others
  */
-record Footprint(Pointer<?> memory, CommandQueue queue, boolean inStep, boolean moved) {
+public record Footprint(Pointer<?> memory, CommandQueue queue, boolean inStep, boolean moved) {
     /** An input or a target of an operation. */
     interface Holder {
         Footprint[] footprints();

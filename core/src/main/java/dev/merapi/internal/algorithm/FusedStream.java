@@ -16,7 +16,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A stream that a kernel can read as it is: indices, each of which has an element unless a filter drops it. */
-abstract class FusedStream<T> extends LazyStream<T> {
+public abstract class FusedStream<T> extends LazyStream<T> {
     /** A search reads windows of growing size, so it does at most a few times the work that it must. */
     private static final long WINDOW_GROWTH = 7;
 
@@ -27,17 +27,17 @@ abstract class FusedStream<T> extends LazyStream<T> {
     }
 
     /** The number of indices. */
-    abstract long extent();
+    public abstract long extent();
 
     /** The indices from {@code from}, renumbered from 0. It throws if memory is closed, or no longer has them. */
-    abstract Operand<T> read(long from, long count);
+    public abstract Operand<T> read(long from, long count);
 
-    final Operand<T> whole() {
+    public final Operand<T> whole() {
         return read(0, extent());
     }
 
     @Override
-    final Prefix<T> prefix(Call call, long horizon) {
+    public final Prefix<T> prefix(Call call, long horizon) {
         if (horizon == Prefix.ALL) return new Prefix<>(this, true);
         // All of it counts as read, so that a fault does not depend on where the reading stops.
         boolean whole = call.reads(whole()).size() <= horizon;
@@ -50,12 +50,12 @@ abstract class FusedStream<T> extends LazyStream<T> {
     }
 
     @Override
-    final <R> FusedStream<R> then(Function<FusedStream<T>, FusedStream<R>> stage) {
+    public final <R> FusedStream<R> then(Function<FusedStream<T>, FusedStream<R>> stage) {
         return stage.apply(this);
     }
 
     @Override
-    FusedStream<T> ended() {
+    public FusedStream<T> ended() {
         return Streams.of(queue(), this::extent, this::read, this::specimen, this::type);
     }
 
@@ -64,15 +64,15 @@ abstract class FusedStream<T> extends LazyStream<T> {
         return Streams.on(this, recorder);
     }
 
-    <R> FusedStream<R> mapped(DeviceFunction<? super T, ? extends R> function) {
+    public <R> FusedStream<R> mapped(DeviceFunction<? super T, ? extends R> function) {
         return Streams.mapped(this, function);
     }
 
-    final T reduce(Call call, ElementType<T> type, T initial, DeviceBinaryOperator<T> op) {
+    public final T reduce(Call call, ElementType<T> type, T initial, DeviceBinaryOperator<T> op) {
         return Objects.requireNonNull(reduce(call, whole(), type, initial, op));
     }
 
-    final Optional<T> reduce(Call call, DeviceBinaryOperator<T> op) {
+    public final Optional<T> reduce(Call call, DeviceBinaryOperator<T> op) {
         return Optional.ofNullable(reduce(call, whole(), type(), null, op));
     }
 
@@ -94,13 +94,13 @@ abstract class FusedStream<T> extends LazyStream<T> {
         return (a, b) -> Objects.requireNonNull(op.apply(a, b));
     }
 
-    long count(Call call) {
+    public long count(Call call) {
         FusedStream<Long> ones = ended().mapped(_ -> 1L);
         return call.work().scoped(() -> ones.reduce(call, ElementType.LONG, 0L, Long::sum));
     }
 
     @Override
-    final Optional<T> findFirst(Call call) {
+    public final Optional<T> findFirst(Call call) {
         // All of it counts as read, so that a fault does not depend on where the search stops.
         long extent = call.reads(whole()).size();
         ElementType<T> type = type();
@@ -133,14 +133,14 @@ abstract class FusedStream<T> extends LazyStream<T> {
     }
 
     /** The elements in scratch memory. */
-    Span<T> stored(Call call) {
+    public Span<T> stored(Call call) {
         ElementType<T> type = type();
         Span<T> room = call.temporary(type, room(call, type));
         return room.part(0, compactTo(call, room));
     }
 
     /** The first {@code most} elements, or all if there are fewer, with random access. */
-    LazyRange<T> first(Call call, long most) {
+    public LazyRange<T> first(Call call, long most) {
         Operand<T> in = call.reads(whole());
         ElementType<T> type = type();
         long room = Results.room(call, type.bytes(), Math.min(most, in.size()), () -> Math.min(most, count(call)));

@@ -8,6 +8,9 @@ import dev.merapi.algorithm.Extremes;
 import dev.merapi.algorithm.Indexed;
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.algorithm.order.Extremum;
+import dev.merapi.internal.algorithm.order.Selection;
+import dev.merapi.internal.algorithm.order.Sorts;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Scalar;
@@ -38,12 +41,12 @@ public abstract non-sealed class LazyRange<T> extends FusedStream<T> implements 
         super(inputs);
     }
 
-    static <T> LazyRange<T> of(DeviceRange<T> range) {
+    public static <T> LazyRange<T> of(DeviceRange<T> range) {
         return (LazyRange<T>) Objects.requireNonNull(range, "range");
     }
 
     /** Refuses floats, whose conversion would quietly turn NaN and fractions into valid places. */
-    static <N extends Number> LazyRange<N> ofIntegers(DeviceRange<N> places, String name) {
+    public static <N extends Number> LazyRange<N> ofIntegers(DeviceRange<N> places, String name) {
         LazyRange<N> range = of(places);
         ElementType<N> type = range.type();
         if (type.scalar() == Scalar.FLOAT || type.scalar() == Scalar.DOUBLE) {
@@ -55,12 +58,12 @@ public abstract non-sealed class LazyRange<T> extends FusedStream<T> implements 
     }
 
     @Override
-    final long extent() {
+    public final long extent() {
         return size();
     }
 
     @Override
-    final Source<T> specimen() {
+    public final Source<T> specimen() {
         return read(0, 0).source();
     }
 
@@ -73,7 +76,7 @@ public abstract non-sealed class LazyRange<T> extends FusedStream<T> implements 
     }
 
     @Override
-    final long count(Call call) {
+    public final long count(Call call) {
         return whole().size();
     }
 
@@ -83,17 +86,17 @@ public abstract non-sealed class LazyRange<T> extends FusedStream<T> implements 
     }
 
     @Override
-    final LazyRange<T> first(Call call, long most) {
+    public final LazyRange<T> first(Call call, long most) {
         return most < size() ? head(most) : this;
     }
 
     @Override
-    final LazyRange<T> ended() {
+    public final LazyRange<T> ended() {
         return Ranges.ended(this);
     }
 
     @Override
-    final <R> LazyRange<R> mapped(DeviceFunction<? super T, ? extends R> function) {
+    public final <R> LazyRange<R> mapped(DeviceFunction<? super T, ? extends R> function) {
         return Ranges.mapped(this, function);
     }
 
@@ -103,11 +106,11 @@ public abstract non-sealed class LazyRange<T> extends FusedStream<T> implements 
     }
 
     /** The element at an index that follows from the size, as both are at one moment. */
-    T at(LongUnaryOperator index) {
+    public T at(LongUnaryOperator index) {
         return Call.get(queue(), call -> at(call, index.applyAsLong(size())));
     }
 
-    final T at(Call call, long index) {
+    public final T at(Call call, long index) {
         Source<T> source =
                 call.reads(read(Objects.checkIndex(index, size()), 1)).source();
         Pointer<T> result = call.work().mailbox(type());
@@ -160,7 +163,7 @@ public abstract non-sealed class LazyRange<T> extends FusedStream<T> implements 
         return pairedWith(second).zip(third, (pair, last) -> function.apply(pair.key(), pair.value(), last));
     }
 
-    final <U> LazyRange<Pair<T, U>> pairedWith(DeviceRange<U> other) {
+    public final <U> LazyRange<Pair<T, U>> pairedWith(DeviceRange<U> other) {
         return Ranges.<T, U, Pair<T, U>>zipped(this, of(other), Pair::new);
     }
 
@@ -216,7 +219,7 @@ public abstract non-sealed class LazyRange<T> extends FusedStream<T> implements 
     }
 
     @Override
-    final Span<T> stored(Call call) {
+    public final Span<T> stored(Call call) {
         Span<T> copy = call.temporary(type(), size());
         copyTo(call, copy);
         return copy;

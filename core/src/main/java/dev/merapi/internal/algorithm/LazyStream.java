@@ -7,6 +7,12 @@ import dev.merapi.algorithm.DeviceStream;
 import dev.merapi.algorithm.DeviceVector;
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.algorithm.query.Distinct;
+import dev.merapi.internal.algorithm.query.HashJoin;
+import dev.merapi.internal.algorithm.query.MultiMapping;
+import dev.merapi.internal.algorithm.query.Ranks;
+import dev.merapi.internal.algorithm.query.Statistics;
+import dev.merapi.internal.algorithm.query.Tables;
 import dev.merapi.internal.compile.ResultTypes;
 import dev.merapi.internal.kernel.Deferred;
 import dev.merapi.internal.kernel.ElementType;
@@ -40,7 +46,7 @@ public abstract non-sealed class LazyStream<T> implements DeviceStream<T>, Defer
 
     private final int stages;
 
-    LazyStream(LazyStream<?>... inputs) {
+    protected LazyStream(LazyStream<?>... inputs) {
         int sum = 1;
         for (LazyStream<?> input : inputs) sum += input.stages;
         if (sum > MAX_STAGES) {
@@ -52,7 +58,7 @@ public abstract non-sealed class LazyStream<T> implements DeviceStream<T>, Defer
         stages = sum;
     }
 
-    static <T> LazyStream<T> of(DeviceStream<T> stream) {
+    public static <T> LazyStream<T> of(DeviceStream<T> stream) {
         return (LazyStream<T>) Objects.requireNonNull(stream, "stream");
     }
 
@@ -62,34 +68,34 @@ public abstract non-sealed class LazyStream<T> implements DeviceStream<T>, Defer
      *
      * @param horizon about how many elements to look at; {@link Prefix#ALL} for the whole stream
      */
-    abstract Prefix<T> prefix(Call call, long horizon);
+    public abstract Prefix<T> prefix(Call call, long horizon);
 
     /** The stream with a further stage, which fuses with the one before it and with its reader. */
-    abstract <R> LazyStream<R> then(Function<FusedStream<T>, FusedStream<R>> stage);
+    public abstract <R> LazyStream<R> then(Function<FusedStream<T>, FusedStream<R>> stage);
 
     /** A source of the same elements that drops none, for the compiler to find their type in. It is never run. */
-    abstract Source<T> specimen();
+    public abstract Source<T> specimen();
 
-    abstract ElementType<T> type();
+    public abstract ElementType<T> type();
 
     /** The same stream, for a terminal operation, whose own stages do not count towards the limit. */
-    abstract LazyStream<T> ended();
+    public abstract LazyStream<T> ended();
 
     /** The same stream, whose last stage has a name for the case that it cannot be recorded. */
-    LazyStream<T> named(String stage) {
+    public LazyStream<T> named(String stage) {
         return this;
     }
 
-    static <T> ElementType<T> typeOf(Source<T> specimen) {
+    public static <T> ElementType<T> typeOf(Source<T> specimen) {
         return ResultTypes.of(specimen::at);
     }
 
     /** The type of what a function gives for the elements. */
-    final <R> ElementType<R> resultOf(DeviceFunction<? super T, ? extends R> function) {
+    public final <R> ElementType<R> resultOf(DeviceFunction<? super T, ? extends R> function) {
         return typeOf(Stages.<T, R>mapped(specimen(), function));
     }
 
-    final FusedStream<T> fused(Call call) {
+    public final FusedStream<T> fused(Call call) {
         return prefix(call, Prefix.ALL).stream();
     }
 
@@ -166,8 +172,7 @@ public abstract non-sealed class LazyStream<T> implements DeviceStream<T>, Defer
 
     @Override
     public final DeviceStream<T> skip(long count) {
-        return Ranks.skip(this, Sizes.nonNegative(count, "the count to skip"))
-                .named("skip after a filter");
+        return Ranks.skip(this, Sizes.nonNegative(count, "the count to skip")).named("skip after a filter");
     }
 
     @Override
@@ -257,7 +262,7 @@ public abstract non-sealed class LazyStream<T> implements DeviceStream<T>, Defer
         return Call.get(queue(), this::findFirst);
     }
 
-    abstract Optional<T> findFirst(Call call);
+    public abstract Optional<T> findFirst(Call call);
 
     @Override
     public final boolean anyMatch(DevicePredicate<? super T> test) {

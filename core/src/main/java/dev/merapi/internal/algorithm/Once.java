@@ -4,14 +4,14 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Names a value that each call computes at most once. */
-final class Once<V> {
+public final class Once<V> {
     @SuppressWarnings("unchecked") // only get stores under this key
     @Nullable
-    V find(Call call) {
+    public V find(Call call) {
         return (V) call.computed().get(this);
     }
 
-    V get(Call call, Supplier<V> computation) {
+    public V get(Call call, Supplier<V> computation) {
         V known = find(call);
         if (known != null) return known;
         V value = computation.get();

@@ -10,14 +10,14 @@ import java.util.Arrays;
 
 /** A stream as it is at one moment. Its source may be asked for any index below its size, with no further check. */
 @SuppressWarnings("ArrayRecordComponent") // never changed and never compared
-record Operand<T>(Source<T> source, long size, Footprint... footprints) implements Footprint.Holder {
+public record Operand<T>(Source<T> source, long size, Footprint... footprints) implements Footprint.Holder {
     /** Another source that reads this one at its own index only. */
-    <R> Operand<R> with(Source<R> other) {
+    public <R> Operand<R> with(Source<R> other) {
         return new Operand<>(other, size, footprints);
     }
 
     /** Another source that reads this one and {@code second}, each as its footprints say. */
-    <R> Operand<R> with(Operand<?> second, Source<R> other) {
+    public <R> Operand<R> with(Operand<?> second, Source<R> other) {
         Footprint[] both = new Footprint[footprints.length + second.footprints.length];
         for (int i = 0; i < both.length; i++)
             both[i] = i < footprints.length ? footprints[i] : second.footprints[i - footprints.length];
@@ -25,7 +25,7 @@ record Operand<T>(Source<T> source, long size, Footprint... footprints) implemen
     }
 
     /** Another source that reads this one at any index. */
-    <R> Operand<R> rearranged(Source<R> other, long otherSize) {
+    public <R> Operand<R> rearranged(Source<R> other, long otherSize) {
         Footprint[] scattered = new Footprint[footprints.length];
         for (int i = 0; i < scattered.length; i++) scattered[i] = footprints[i].outOfStep();
         return new Operand<>(other, otherSize, scattered);

@@ -5,9 +5,9 @@ package dev.merapi.internal.algorithm;
  *
  * @param whole whether it is sure that no element follows
  */
-record Prefix<T>(FusedStream<T> stream, boolean whole) {
+public record Prefix<T>(FusedStream<T> stream, boolean whole) {
     /** The horizon of a reader that needs every element. */
-    static final long ALL = Long.MAX_VALUE;
+    public static final long ALL = Long.MAX_VALUE;
 
     /** So many elements cost little more than a launch. */
     static final long FIRST_WINDOW = 1 << 14;
@@ -15,11 +15,11 @@ record Prefix<T>(FusedStream<T> stream, boolean whole) {
     private static final int GROWTH = 8;
 
     /** The horizon to try after one that gave too few elements. */
-    static long beyond(long horizon) {
+    public static long beyond(long horizon) {
         return horizon > ALL / GROWTH ? ALL : Math.max(FIRST_WINDOW, horizon * GROWTH);
     }
 
-    <R> Prefix<R> with(FusedStream<R> other) {
+    public <R> Prefix<R> with(FusedStream<R> other) {
         return new Prefix<>(other, whole);
     }
 }

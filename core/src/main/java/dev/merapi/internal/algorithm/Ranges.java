@@ -43,13 +43,13 @@ public final class Ranges {
     }
 
     /** For one call: the elements of an operand that drops none. */
-    static <T> LazyRange<T> over(CommandQueue queue, Operand<T> all, Supplier<ElementType<T>> type) {
+    public static <T> LazyRange<T> over(CommandQueue queue, Operand<T> all, Supplier<ElementType<T>> type) {
         Source<T> source = all.source();
         Reader<T> reader = (from, count) -> all.rearranged(index -> source.get(from + index), count);
         return new Derived<>(queue, all::size, reader, type);
     }
 
-    static <T, R> LazyRange<R> mapped(LazyRange<T> in, DeviceFunction<? super T, ? extends R> function) {
+    public static <T, R> LazyRange<R> mapped(LazyRange<T> in, DeviceFunction<? super T, ? extends R> function) {
         Reader<R> reader = (from, count) -> {
             Operand<T> operand = in.read(from, count);
             return operand.with(Stages.mapped(operand.source(), function));
@@ -57,7 +57,7 @@ public final class Ranges {
         return computed(in.queue(), in::size, reader, in);
     }
 
-    static <A, B, R> LazyRange<R> zipped(
+    public static <A, B, R> LazyRange<R> zipped(
             LazyRange<A> first, LazyRange<B> second, DeviceBiFunction<? super A, ? super B, ? extends R> function) {
         return computed(
                 first.queue(),
@@ -73,7 +73,7 @@ public final class Ranges {
     }
 
     /** The size of two ranges, which is checked now and at each use. */
-    static LongSupplier commonSize(LazyRange<?> first, LazyRange<?> second) {
+    public static LongSupplier commonSize(LazyRange<?> first, LazyRange<?> second) {
         LongSupplier size = () -> {
             long a = first.size();
             if (a == second.size()) return a;
@@ -85,7 +85,7 @@ public final class Ranges {
     }
 
     /** The index of each element of a range, whose size it follows. */
-    static LazyRange<Long> indicesOf(LazyRange<?> in) {
+    public static LazyRange<Long> indicesOf(LazyRange<?> in) {
         return new Derived<>(in.queue(), in::size, COUNTING, () -> ElementType.LONG);
     }
 
@@ -225,12 +225,12 @@ public final class Ranges {
         }
 
         @Override
-        Operand<T> read(long from, long count) {
+        public Operand<T> read(long from, long count) {
             return reader.read(from, count);
         }
 
         @Override
-        ElementType<T> type() {
+        public ElementType<T> type() {
             return type.get();
         }
     }

@@ -1,6 +1,6 @@
 package dev.merapi.internal.algorithm;
 
 /** How a derived stream is {@linkplain FusedStream#read read}. */
-interface Reader<T> {
+public interface Reader<T> {
     Operand<T> read(long from, long count);
 }

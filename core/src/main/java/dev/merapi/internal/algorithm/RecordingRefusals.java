@@ -11,7 +11,7 @@ import java.lang.reflect.Modifier;
  * Says why an operation cannot be recorded. The stack tells which the user called, so that plain calls carry no name, and
  * one that is composed from others is not refused by theirs.
  */
-final class RecordingRefusals {
+public final class RecordingRefusals {
     private static final String API = DeviceStream.class.getPackageName();
 
     private RecordingRefusals() {}
@@ -24,7 +24,7 @@ final class RecordingRefusals {
     }
 
     /** For a lazy stage whose reader would have to know how many elements it has. */
-    static ComputeException ofStage(String stage) {
+    public static ComputeException ofStage(String stage) {
         return refusal(
                 stage + " before " + calledByUser(),
                 "the host would have to wait for a number of elements; store that stage with toVector() before recording,"
@@ -106,6 +106,7 @@ final class RecordingRefusals {
 
     /** Whether it is of the runtime or the JDK, through which the library calls itself. */
     private static boolean isOnTheWay(Class<?> type) {
-        return UserCode.isJdks(type.getName()) || type.getPackageName().startsWith(RecordingQueue.class.getPackageName());
+        return UserCode.isJdks(type.getName())
+                || type.getPackageName().startsWith(RecordingQueue.class.getPackageName());
     }
 }

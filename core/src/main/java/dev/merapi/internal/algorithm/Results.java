@@ -14,7 +14,7 @@ import java.util.function.ToLongBiFunction;
 import java.util.function.ToLongFunction;
 
 /** Makes the new vectors that calls give. The operation frees them if it fails. */
-final class Results {
+public final class Results {
     /** A result whose size is unknown gets room for its largest size, if that is at most this part of all memory. */
     private static final int SPECULATION_DIVISOR = 8;
 
@@ -26,7 +26,7 @@ final class Results {
     private Results() {}
 
     /** A vector all of which {@code writer} sets. */
-    static <T> DeviceVector<T> filled(Call call, ElementType<T> type, long size, Consumer<Span<T>> writer) {
+    public static <T> DeviceVector<T> filled(Call call, ElementType<T> type, long size, Consumer<Span<T>> writer) {
         return packed(call, type, size, target -> {
             writer.accept(target);
             return size;
@@ -34,14 +34,16 @@ final class Results {
     }
 
     /** How many elements to allocate for a result of at most {@code most}. Counting them costs a pass. */
-    static long room(Call call, int elementBytes, long most, LongSupplier exact) {
+    public static long room(Call call, int elementBytes, long most, LongSupplier exact) {
         long affordable = call.work().device().totalBytes() / SPECULATION_DIVISOR / elementBytes;
         return most <= affordable ? most : exact.getAsLong();
     }
 
     /** A vector of as many elements as {@code writer} says that it has set, at the front of {@code room}. */
-    static <T> DeviceVector<T> packed(Call call, ElementType<T> type, long room, ToLongFunction<Span<T>> writer) {
-        RuntimeAllocation<T> memory = withRoomFor(type, room, () -> call.work().create(type, Sizes.nonNegative(room, "the size")));
+    public static <T> DeviceVector<T> packed(
+            Call call, ElementType<T> type, long room, ToLongFunction<Span<T>> writer) {
+        RuntimeAllocation<T> memory =
+                withRoomFor(type, room, () -> call.work().create(type, Sizes.nonNegative(room, "the size")));
         return fitted(call, memory, writer.applyAsLong(Span.fixed(call.queue(), memory.pointer())));
     }
 
@@ -69,7 +71,7 @@ final class Results {
     }
 
     /** Two vectors, as {@link #packed} makes one. */
-    static <K, V> Keyed.Pairs<K, V> packedPairs(
+    public static <K, V> Keyed.Pairs<K, V> packedPairs(
             Call call,
             ElementType<K> keyType,
             ElementType<V> valueType,

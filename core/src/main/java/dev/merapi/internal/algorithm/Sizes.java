@@ -4,7 +4,7 @@ import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
 
 /** The refusals of sizes. */
-final class Sizes {
+public final class Sizes {
     private Sizes() {}
 
     static long nonNegative(long size, String name) {
@@ -12,22 +12,22 @@ final class Sizes {
         return size;
     }
 
-    static long same(long first, long second) {
+    public static long same(long first, long second) {
         if (first != second) throw invalid("the sizes must be equal, and are " + first + " and " + second);
         return first;
     }
 
-    static long sum(long first, long second) {
+    public static long sum(long first, long second) {
         if (first + second < 0) throw invalid("sizes of " + first + " and " + second + " are together too large");
         return first + second;
     }
 
     /** The bytes that a radix sort must look at, of numbers below a bound. */
-    static int bytesBelow(long bound) {
+    public static int bytesBelow(long bound) {
         return Math.ceilDiv(Long.SIZE - Long.numberOfLeadingZeros(Math.max(1, bound - 1)), Byte.SIZE);
     }
 
-    static ComputeException invalid(String message) {
+    public static ComputeException invalid(String message) {
         return new ComputeException(ErrorCode.INVALID_SIZE, message);
     }
 }

@@ -1,6 +1,7 @@
 package dev.merapi.internal.algorithm;
 
 import dev.merapi.algorithm.DeviceSpan;
+import dev.merapi.internal.algorithm.order.Sorts;
 import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.kernel.Copyable;
 import dev.merapi.internal.kernel.ElementType;
@@ -51,7 +52,7 @@ public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceS
     }
 
     /** All the elements at a pointer that is at the start of its bounds. */
-    static <T> Span<T> fixed(CommandQueue queue, Pointer<T> elements) {
+    public static <T> Span<T> fixed(CommandQueue queue, Pointer<T> elements) {
         return new Fixed<>(queue, elements);
     }
 
@@ -89,7 +90,7 @@ public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceS
     }
 
     @Override
-    final T at(LongUnaryOperator index) {
+    public final T at(LongUnaryOperator index) {
         return Transfers.get(this, index);
     }
 
@@ -100,12 +101,12 @@ public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceS
     }
 
     @Override
-    ElementType<T> type() {
+    public ElementType<T> type() {
         return pointer().type();
     }
 
     @Override
-    final Operand<T> read(long from, long count) {
+    public final Operand<T> read(long from, long count) {
         Pointer<T> all = pointer();
         Pointer<T> elements = Memory.operand(all.plus(Objects.checkFromIndexSize(from, count, all.length())), count);
         return new Operand<>(Stored.of(elements, count), count, new Footprint(elements, queue, true, isMoved()));
@@ -116,7 +117,7 @@ public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceS
         return part(from, to);
     }
 
-    final Span<T> part(long from, long to) {
+    public final Span<T> part(long from, long to) {
         Objects.checkFromToIndex(from, to, size());
         return this instanceof Part<T> part
                 ? new Part<>(queue, part.whole, part.from + from, part.from + to, part.moved)

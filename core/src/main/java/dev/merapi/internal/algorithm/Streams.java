@@ -14,11 +14,11 @@ import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
 /** The streams that may drop elements. */
-final class Streams {
+public final class Streams {
     private Streams() {}
 
     /** A stream that counts as one stage, whatever it reads. */
-    static <T> FusedStream<T> of(
+    public static <T> FusedStream<T> of(
             CommandQueue queue,
             LongSupplier extent,
             Reader<T> reader,
@@ -73,7 +73,7 @@ final class Streams {
     }
 
     /** For each element, what a function of it and all of {@code table} gives. */
-    static <T, E, R> FusedStream<R> lookUp(LazyRange<E> table, FusedStream<T> in, Ranges.Probe<E, T, R> probe) {
+    public static <T, E, R> FusedStream<R> lookUp(LazyRange<E> table, FusedStream<T> in, Ranges.Probe<E, T, R> probe) {
         Supplier<Source<R>> specimen = () -> Ranges.probing(table.read(0, 0), in.specimen(), probe);
         return new Derived<>(
                 in.queue(),
@@ -113,22 +113,22 @@ final class Streams {
         }
 
         @Override
-        long extent() {
+        public long extent() {
             return extent.getAsLong();
         }
 
         @Override
-        Operand<T> read(long from, long count) {
+        public Operand<T> read(long from, long count) {
             return reader.read(from, count);
         }
 
         @Override
-        Source<T> specimen() {
+        public Source<T> specimen() {
             return specimen.get();
         }
 
         @Override
-        ElementType<T> type() {
+        public ElementType<T> type() {
             return type.get();
         }
     }

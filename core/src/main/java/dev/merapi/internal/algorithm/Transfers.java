@@ -3,6 +3,8 @@ package dev.merapi.internal.algorithm;
 import dev.merapi.algorithm.DeviceVector;
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.algorithm.list.ListDownload;
+import dev.merapi.internal.algorithm.list.ListUpload;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Scalar;

@@ -14,13 +14,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param partitions if there are any, the table gets only the rows that do not go there
  */
-record BlockGrouping<K, V>(Grouping<K, V> job, BlockPlan plan, @Nullable TilePartitions<K, V> partitions) implements KernelBody {
+record BlockGrouping<K, V>(
+        Grouping<K, V> job, BlockPlan plan, @Nullable TilePartitions<K, V> partitions) implements KernelBody {
     @Override
     public void run(KernelThread thread) {
         BlockPlan.Code code = plan.code();
         TileSorter<K, V> sorter = partitions == null
                 ? null
-                : new TileSorter<>(job, partitions, Pointer.of(thread.dynamicShared(byte.class)).plus(plan.tableBytes(job)));
+                : new TileSorter<>(
+                        job,
+                        partitions,
+                        Pointer.of(thread.dynamicShared(byte.class)).plus(plan.tableBytes(job)));
         BlockTable<K, V> table = new BlockTable<>(job, plan, 1, thread);
         long wholeTiles = (job.to() - job.from()) / code.tileSize();
         long rest = job.from() + wholeTiles * code.tileSize();
@@ -36,7 +40,9 @@ record BlockGrouping<K, V>(Grouping<K, V> job, BlockPlan plan, @Nullable TilePar
                 Tile tile = new Tile(first, code.rows(), code.width(), (long) code.threads() * code.width(), ahead, 0);
                 Source<Pair<K, V>> entries = job.rows().stage(tile);
                 if (sorter != null) sorter.sort(next, entries, table);
-                else for (int slot = 0; slot < tile.slots(); slot++) table.addTogether(entries.get(slot), tile.indexOf(slot));
+                else
+                    for (int slot = 0; slot < tile.slots(); slot++)
+                        table.addTogether(entries.get(slot), tile.indexOf(slot));
             }
             if (!table.endRound(tiles * code.tileSize(), next >= wholeTiles)) return;
             done = Math.min(done + tiles, code.tilesPerRound());

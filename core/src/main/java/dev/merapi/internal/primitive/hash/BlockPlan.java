@@ -46,7 +46,16 @@ record BlockPlan(Code code, long count, int capacity, int mostSlots, int sharedB
      * @param copies the most slots that one key has, which lie side by side
      * @param regroups whether the lanes of a warp can run apart, and be brought together again
      */
-    record Code(int threads, int rows, int width, int probes, int fewestCopies, int copies, int tilesPerRound, boolean regroups) implements Specialized {
+    record Code(
+            int threads,
+            int rows,
+            int width,
+            int probes,
+            int fewestCopies,
+            int copies,
+            int tilesPerRound,
+            boolean regroups)
+            implements Specialized {
         int tileSize() {
             return threads * rows * width;
         }
@@ -57,7 +66,15 @@ record BlockPlan(Code code, long count, int capacity, int mostSlots, int sharedB
          */
         Code forSorting(int most) {
             int narrower = Math.min(width, Integer.highestOneBit(most));
-            return new Code(threads, most / narrower, narrower, probes, Math.min(copies, Integer.getInteger("FC", CROWD_COPIES)), copies, tilesPerRound, regroups);
+            return new Code(
+                    threads,
+                    most / narrower,
+                    narrower,
+                    probes,
+                    Math.min(copies, Integer.getInteger("FC", CROWD_COPIES)),
+                    copies,
+                    tilesPerRound,
+                    regroups);
         }
 
         /** A probe leaps over the copies of a key. */
@@ -78,9 +95,8 @@ record BlockPlan(Code code, long count, int capacity, int mostSlots, int sharedB
             long keyCount) {
         int threads = Math.min(tuning.threads(), Integer.highestOneBit(tuning.localBytes() / 3 / (boxBytes + 1) | 1));
         int held = Math.max(rows.heldBytes(), slotBytes + boxBytes);
-        int perThread = keys instanceof RowKeys
-                ? 1
-                : Integer.highestOneBit(Math.clamp(THREAD_BYTES / held, 1, MOST_ROWS));
+        int perThread =
+                keys instanceof RowKeys ? 1 : Integer.highestOneBit(Math.clamp(THREAD_BYTES / held, 1, MOST_ROWS));
         int width = Integer.highestOneBit(Math.clamp(VECTOR_BYTES / Math.max(1, rows.stagedBytes()), 1, perThread));
         int most = (tuning.localBytes() - threads * boxBytes) / (slotBytes + boxBytes) - 2;
         most = Math.clamp(most, 2 * SLOTS_PER_SPARE, Long.SIZE * threads - 1);
@@ -88,7 +104,8 @@ record BlockPlan(Code code, long count, int capacity, int mostSlots, int sharedB
         int spare = least / SLOTS_PER_SPARE;
         int probes = Math.min(keys instanceof RowKeys ? ROW_KEY_PROBES : PROBES, spare / 2);
         int copies = Integer.highestOneBit(Math.min(COPIES, spare / probes - 1));
-        boolean regroups = TunedPrimitives.suits(device) && threads >= device.target().warpSize();
+        boolean regroups =
+                TunedPrimitives.suits(device) && threads >= device.target().warpSize();
         Code code = new Code(threads, perThread / width, width, probes, 1, copies, tuning.tilesPerRound(), regroups);
         long blocks = Math.clamp(Math.ceilDiv(count, code.tileSize()), 1, device.units());
         return new BlockPlan(code, blocks, keyCount > most ? least : most, most, tuning.localBytes());
@@ -110,18 +127,22 @@ record BlockPlan(Code code, long count, int capacity, int mostSlots, int sharedB
     }
 
     @Override
-    public <K, V> @Nullable Runnable inPartitions(Workspace work, Grouping<K, V> job, ElementType<Pair<K, V>> type, long keys, long batch) {
+    public <K, V> @Nullable Runnable inPartitions(
+            Workspace work, Grouping<K, V> job, ElementType<Pair<K, V>> type, long keys, long batch) {
         BlockPlan small = new BlockPlan(code, count, leastOf(mostSlots), mostSlots, sharedBytes);
         BlockPlan large = new BlockPlan(code, count, mostSlots, mostSlots, sharedBytes);
         TilePartitions<K, V> partitions = TilePartitions.of(work, small, job, type, keys, batch);
         if (partitions == null) return null;
         BlockPlan sorting = new BlockPlan(partitions.code(), count, small.capacity, mostSlots, sharedBytes);
         return () -> {
-        for (long first = 0; first < job.to(); first += partitions.batch()) {
-            Grouping<K, V> part = job.batch(first, partitions.batch());
-            launch(work, small.tableBytes(job) + partitions.sharedBytes(), new BlockGrouping<>(part, sorting, partitions));
-            launch(work, large.tableBytes(job), new BlockGathering<>(part, large, partitions));
-        }
+            for (long first = 0; first < job.to(); first += partitions.batch()) {
+                Grouping<K, V> part = job.batch(first, partitions.batch());
+                launch(
+                        work,
+                        small.tableBytes(job) + partitions.sharedBytes(),
+                        new BlockGrouping<>(part, sorting, partitions));
+                launch(work, large.tableBytes(job), new BlockGathering<>(part, large, partitions));
+            }
         };
     }
 
@@ -131,7 +152,8 @@ record BlockPlan(Code code, long count, int capacity, int mostSlots, int sharedB
 
     /** With its boxes, up to a whole vector. */
     int tableBytes(Grouping<?, ?> job) {
-        long bytes = job.local().bytesFor(capacity) + (capacity + 1L + code.threads) * job.merge().boxBytes();
+        long bytes = job.local().bytesFor(capacity)
+                + (capacity + 1L + code.threads) * job.merge().boxBytes();
         return (int) (bytes + VECTOR_BYTES - 1) & -VECTOR_BYTES;
     }
 

@@ -69,7 +69,11 @@ final class BlockTable<K, V> {
         Pointer<Byte> memory = Pointer.of(thread.dynamicShared(byte.class));
         this.slots = new Slots(memory, plan.capacity(), job.local());
         this.cells = job.merge()
-                .cells(slots, new Boxes(memory.plus(job.local().bytesFor(plan.capacity())), null), Threads.index(), job.draft());
+                .cells(
+                        slots,
+                        new Boxes(memory.plus(job.local().bytesFor(plan.capacity())), null),
+                        Threads.index(),
+                        job.draft());
         this.target = job.cells(thread.globalIndex());
         this.counters = Threads.shared(ElementType.INT, COUNTERS);
         for (int slot = Threads.index(); slot <= plan.capacity(); slot += threads()) {

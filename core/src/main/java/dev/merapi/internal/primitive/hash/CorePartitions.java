@@ -23,21 +23,30 @@ record CorePartitions<K, V>(CorePlan plan, Stored<Pair<K, V>> entries, Pointer<I
     private static final int SPARE_ROWS = 8;
 
     /** Null if there would be too many. */
-    static <K, V> @Nullable CorePartitions<K, V> of(Workspace work, CorePlan plan, ElementType<Pair<K, V>> type, long keys, long batch) {
+    static <K, V> @Nullable CorePartitions<K, V> of(
+            Workspace work, CorePlan plan, ElementType<Pair<K, V>> type, long keys, long batch) {
         long cores = plan.count();
         long count = Math.ceilDiv(keys * SLOTS_PER_KEY, plan.capacity() * cores) * cores;
         if (count > MOST) return null;
         long mean = batch / cores / count;
         int room = Math.toIntExact(mean + mean / 4 + SPARE_ROWS);
         return new CorePartitions<>(
-                plan, Stored.scratch(work, type, count * cores * room), work.scratch(ElementType.INT, count * cores), (int) count, room);
+                plan,
+                Stored.scratch(work, type, count * cores * room),
+                work.scratch(ElementType.INT, count * cores),
+                (int) count,
+                room);
     }
 
     void group(Workspace work, Grouping<K, V> job) {
         work.zero(sizes, sizes.length());
         long even = Math.ceilDiv(job.to() - job.from(), plan.count());
         long share = even + even / 8;
-        plan.group(work, job, share, (core, entry) -> put(core, Slots.scale(job.hashOf(entry), count), entry) ? null : entry);
+        plan.group(
+                work,
+                job,
+                share,
+                (core, entry) -> put(core, Slots.scale(job.hashOf(entry), count), entry) ? null : entry);
         plan.onEachCore(work, core -> gather(job, core));
     }
 
@@ -56,7 +65,8 @@ record CorePartitions<K, V>(CorePlan plan, Stored<Pair<K, V>> entries, Pointer<I
             long left = table.room();
             for (long writer = 0; writer < plan.count() && left >= 0; writer++) {
                 long start = startOf(writer, partition);
-                left = table.addAll(entries, start, start + sizeOf(writer, partition).getUnchecked(0), left);
+                left = table.addAll(
+                        entries, start, start + sizeOf(writer, partition).getUnchecked(0), left);
             }
             if (left < 0 || !table.empty()) return;
         }

@@ -66,7 +66,11 @@ record CorePlan(long count, Pointer<Byte> tables, long capacity, long pitch) imp
      * @param share a core takes no strip beyond so many rows
      * @param kept from a core's number and a row: that row, or null if it has gone elsewhere
      */
-    <K, V> void group(Workspace work, Grouping<K, V> job, long share, DeviceBiFunction<Integer, Pair<K, V>, @Nullable Pair<K, V>> kept) {
+    <K, V> void group(
+            Workspace work,
+            Grouping<K, V> job,
+            long share,
+            DeviceBiFunction<Integer, Pair<K, V>, @Nullable Pair<K, V>> kept) {
         long strip = Math.ceilDiv(job.to() - job.from(), count * STRIPS_PER_CORE);
         Pointer<Integer> taken = work.scratch(ElementType.INT, 1);
         work.zero(taken, 1);
@@ -78,7 +82,8 @@ record CorePlan(long count, Pointer<Byte> tables, long capacity, long pitch) imp
             };
             long left = table.room();
             for (long done = 0; done < share && left >= 0; done += strip) {
-                long begin = job.from() + strip * Intrinsics.atomic(AtomicKind.ADD, Scalar.INT, Space.GLOBAL, taken.address(), 1);
+                long begin = job.from()
+                        + strip * Intrinsics.atomic(AtomicKind.ADD, Scalar.INT, Space.GLOBAL, taken.address(), 1);
                 if (begin >= job.to()) break;
                 left = table.addAll(own, begin, Math.min(job.to(), begin + strip), left);
             }
@@ -91,12 +96,13 @@ record CorePlan(long count, Pointer<Byte> tables, long capacity, long pitch) imp
     }
 
     @Override
-    public <K, V> @Nullable Runnable inPartitions(Workspace work, Grouping<K, V> job, ElementType<Pair<K, V>> type, long keys, long batch) {
+    public <K, V> @Nullable Runnable inPartitions(
+            Workspace work, Grouping<K, V> job, ElementType<Pair<K, V>> type, long keys, long batch) {
         CorePlan small = new CorePlan(count, tables, Math.max(LEAST_SLOTS, capacity / PARTITION_DIVISOR), pitch);
         CorePartitions<K, V> partitions = CorePartitions.of(work, small, type, keys, batch);
         if (partitions == null) return null;
         return () -> {
-        for (long first = 0; first < job.to(); first += batch) partitions.group(work, job.batch(first, batch));
+            for (long first = 0; first < job.to(); first += batch) partitions.group(work, job.batch(first, batch));
         };
     }
 }

@@ -22,7 +22,8 @@ final class CoreTable<K, V> {
         this.cells = new Cells.Plain<>(slots, job.merge().type(), job.merge().op());
         this.target = job.cells(core * CorePlan.THREAD_PITCH);
         this.spread = spread;
-        for (long slot = 0; slot < Passes.bounded(slots.count()); slot++) job.draft().keys().clear(slots, slot);
+        for (long slot = 0; slot < Passes.bounded(slots.count()); slot++)
+            job.draft().keys().clear(slots, slot);
     }
 
     /** How many keys it takes when it is empty. */

@@ -26,5 +26,6 @@ interface Groupers {
      * @param batch about how many rows to take at a time
      * @return what queues the commands, or null if there would be too many partitions
      */
-    <K, V> @Nullable Runnable inPartitions(Workspace work, Grouping<K, V> job, ElementType<Pair<K, V>> type, long keys, long batch);
+    <K, V> @Nullable Runnable inPartitions(
+            Workspace work, Grouping<K, V> job, ElementType<Pair<K, V>> type, long keys, long batch);
 }

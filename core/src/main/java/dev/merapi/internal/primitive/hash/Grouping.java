@@ -10,13 +10,7 @@ import dev.merapi.internal.primitive.Source;
  * @param local the form of the smaller tables that merge the rows of one block or core first
  */
 record Grouping<K, V>(
-        Source<Pair<K, V>> rows,
-        long from,
-        long to,
-        Draft<K> draft,
-        Merge<V> merge,
-        Boxes boxes,
-        Slots.Form local) {
+        Source<Pair<K, V>> rows, long from, long to, Draft<K> draft, Merge<V> merge, Boxes boxes, Slots.Form local) {
     Grouping<K, V> batch(long first, long length) {
         return new Grouping<>(rows, first, Math.min(to, first + length), draft, merge, boxes, local);
     }

@@ -15,7 +15,13 @@ import dev.merapi.internal.driver.DeviceInfo;
  * @param batchBytes a batch of such rows may have this size, however few the keys are
  */
 record HashTuning(
-        int firstSlots, int firstBytes, int threads, int localBytes, int tilesPerRound, int leastPartitioned, int batchBytes) {
+        int firstSlots,
+        int firstBytes,
+        int threads,
+        int localBytes,
+        int tilesPerRound,
+        int leastPartitioned,
+        int batchBytes) {
     /** Above this part of its slots, a table's probes grow long. */
     static final double MOST_LOAD = 0.7;
 
@@ -51,8 +57,10 @@ record HashTuning(
     static final long NARROW_BOXES = 1L << 29;
 
     static HashTuning of(DeviceInfo device) {
-        if (device.has(DeviceInfo.Trait.SIMULATED)) return new HashTuning(1 << 8, 4 << 10, 32, 4 << 10, 2, 1 << 10, 8 << 10);
-        if (!device.has(DeviceInfo.Trait.GPU)) return new HashTuning(1 << 14, 1 << 20, 0, 2 << 20, 0, 1 << 16, 32 << 20);
+        if (device.has(DeviceInfo.Trait.SIMULATED))
+            return new HashTuning(1 << 8, 4 << 10, 32, 4 << 10, 2, 1 << 10, 8 << 10);
+        if (!device.has(DeviceInfo.Trait.GPU))
+            return new HashTuning(1 << 14, 1 << 20, 0, 2 << 20, 0, 1 << 16, 32 << 20);
         int threads = Math.min(1024, device.maxBlockSize());
         int localBytes = Math.min(200 << 10, device.sharedBytesPerBlock() - (1 << 10));
         return new HashTuning(1 << 14, localBytes / 10 * 9, threads, localBytes, 4, 1 << 22, 64 << 20);

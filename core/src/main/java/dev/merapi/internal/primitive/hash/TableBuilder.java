@@ -86,7 +86,8 @@ public final class TableBuilder<K, V> {
         Slots.Form local = tuning.threads() == 0 ? layout.inCore() : layout.inBlock(merge.stateBytes());
         Groupers groupers = tuning.threads() == 0
                 ? CorePlan.of(work, tuning, local, count, slots.capacity())
-                : BlockPlan.of(work.device(), tuning, rows, count, draft.keys(), merge.boxBytes(), local.slotBytes(), keys);
+                : BlockPlan.of(
+                        work.device(), tuning, rows, count, draft.keys(), merge.boxBytes(), local.slotBytes(), keys);
         Boxes boxes = Boxes.of(work, merge, slots, groupers.threads());
         Passes.of(work).forEach(slots.count(), slot -> {
             draft.clear(slot);
@@ -125,7 +126,8 @@ public final class TableBuilder<K, V> {
         TableLayout<K> layout = new TableLayout<>(rows, count, keyType, valueType, 0, widest);
         long small = HashTuning.SMALL_INDEX_BYTES / layout.whole().slotBytes();
         long capacity = Math.max(
-                slotsFor(count, HashTuning.INDEX_SLOTS_PER_KEY), Math.min(small, slotsFor(count, HashTuning.SMALL_INDEX_SLOTS_PER_KEY)));
+                slotsFor(count, HashTuning.INDEX_SLOTS_PER_KEY),
+                Math.min(small, slotsFor(count, HashTuning.SMALL_INDEX_SLOTS_PER_KEY)));
         Draft<K> draft = draft(layout, capacity, Long.MAX_VALUE);
         Passes.of(work).forEach(draft.slots().count(), slot -> draft.clear(slot));
         Cells<V> cells = new Cells.First<>(draft.slots(), valueType);

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param runs by tile and then by partition: a run's start in its tile, and in the high half its size
  * @param longest the most rows in a run
  */
-record TilePartitions<K, V>(BlockPlan.Code code, Stored<Pair<K, V>> entries, Pointer<Integer> runs, int count, int longest) {
+record TilePartitions<K, V>(
+        BlockPlan.Code code, Stored<Pair<K, V>> entries, Pointer<Integer> runs, int count, int longest) {
     /** A run is read by a team of threads, each of which takes up to so many rows. */
     static final int ROWS_PER_READER = 4;
 
@@ -38,15 +39,23 @@ record TilePartitions<K, V>(BlockPlan.Code code, Stored<Pair<K, V>> entries, Poi
         long count = Math.ceilDiv(keys * SLOTS_PER_KEY, plan.mostSlots() * plan.count()) * plan.count();
         long free = plan.sharedBytes() - plan.tableBytes(job) - 2 * count * Integer.BYTES;
         int held = Math.max(job.rows().heldBytes(), type.bytes() + Integer.BYTES);
-        long each = Math.min(Math.clamp(HELD_BYTES / held, 1, BlockPlan.MOST_ROWS), free / type.bytes() / plan.code().threads());
+        long each = Math.min(
+                Math.clamp(HELD_BYTES / held, 1, BlockPlan.MOST_ROWS),
+                free / type.bytes() / plan.code().threads());
         if (each < 1) return null;
         BlockPlan.Code code = plan.code().forSorting((int) each);
         long mean = code.tileSize() / count;
         if (mean < SHORTEST_MEAN || code.tileSize() % SECTOR_BYTES != 0) return null;
         long tiles = Math.ceilDiv(Math.min(batch, MOST_ROWS), code.tileSize());
-        int longest = (int) Math.min(mean + 4 * Math.sqrt(mean), Math.min(code.tileSize() - ROWS_PER_READER, code.threads() * ROWS_PER_READER));
+        int longest = (int) Math.min(
+                mean + 4 * Math.sqrt(mean),
+                Math.min(code.tileSize() - ROWS_PER_READER, code.threads() * ROWS_PER_READER));
         return new TilePartitions<>(
-                code, Stored.scratch(work, type, (tiles + 1) * code.tileSize()), work.scratch(ElementType.INT, tiles * count), (int) count, longest);
+                code,
+                Stored.scratch(work, type, (tiles + 1) * code.tileSize()),
+                work.scratch(ElementType.INT, tiles * count),
+                (int) count,
+                longest);
     }
 
     /** The most rows at a time. */

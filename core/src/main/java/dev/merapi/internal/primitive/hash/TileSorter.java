@@ -64,10 +64,12 @@ final class TileSorter<K, V> {
             if (entry == null) continue;
             int partition = Slots.scale(job.hashOf(entry), partitions.count());
             held.setUnchecked(slot, entry);
-            places.setUnchecked(slot, TilePartitions.join(partition, Threads.add(sizes, partition, 1) & Short.MAX_VALUE));
+            places.setUnchecked(
+                    slot, TilePartitions.join(partition, Threads.add(sizes, partition, 1) & Short.MAX_VALUE));
         }
         Intrinsics.barrier();
-        for (int partition = Threads.index(); partition < partitions.count(); partition += threads()) layOut(tile, partition);
+        for (int partition = Threads.index(); partition < partitions.count(); partition += threads())
+            layOut(tile, partition);
         Intrinsics.barrier();
         int front = counters.getUnchecked(FRONT) - frontBefore;
         int back = counters.getUnchecked(BACK) - backBefore;
@@ -101,7 +103,8 @@ final class TileSorter<K, V> {
 
     /** It copies whole sectors, with the rows' padding. */
     private void store(long tile, int rows) {
-        int chunks = ((rows * sorted.type().bytes() + TilePartitions.SECTOR_BYTES - 1) & -TilePartitions.SECTOR_BYTES) / CHUNK.bytes();
+        int chunks = ((rows * sorted.type().bytes() + TilePartitions.SECTOR_BYTES - 1) & -TilePartitions.SECTOR_BYTES)
+                / CHUNK.bytes();
         Stored<Chunk> from = sorted.as(CHUNK);
         Stored<Chunk> to = partitions.entries().as(CHUNK);
         long first = tile * (partitions.tileBytes() / CHUNK.bytes());
