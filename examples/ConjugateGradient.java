@@ -95,6 +95,7 @@ class ConjugateGradient {
         }
     }
 
+    @SuppressWarnings("ArrayRecordComponent") // runs are never compared as a whole
     record Run(int steps, double microsPerStep, double[] solution) {}
 
     void main(String[] args) {

@@ -13,7 +13,9 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.SplittableRandom;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
@@ -106,34 +108,39 @@ public final class Collecting {
             try (DeviceMap<K, V> map = sales.groupBy(key, value, merge)) {
                 requireSame(merged.get(), map.toMap());
             }
-            double ours = median(() -> sales.groupBy(key, value, merge).close());
+            double ours = median(() -> closed(sales.groupBy(key, value, merge), DeviceMap::close));
             double shared = median(() ->
                     list.parallelStream().collect(Collectors.toConcurrentMap(key::apply, value::apply, merge::apply)));
-            return new double[] {ours, Math.min(shared, median(merged::get))};
+            return new double[] {ours, Math.min(shared, median(merged))};
         }
 
         private static double[] distinct(List<Sale> list, DeviceVector<Sale> sales) {
             Supplier<List<Integer>> ordered =
                     () -> list.parallelStream().map(Sale::store).distinct().toList();
             requireSame(ordered.get(), sales.map(Sale::store).distinct().toList());
-            double ours =
-                    median(() -> sales.map(Sale::store).distinct().toVector().close());
+            double ours = median(() -> closed(sales.map(Sale::store).distinct().toVector(), DeviceVector::close));
             double unordered =
                     median(() -> list.parallelStream().map(Sale::store).collect(Collectors.toSet()));
-            return new double[] {ours, Math.min(unordered, median(ordered::get))};
+            return new double[] {ours, Math.min(unordered, median(ordered))};
         }
 
         private static void requireSame(Object expected, Object found) {
             if (!expected.equals(found)) throw new IllegalStateException("Merapi and the stream disagree");
         }
 
-        private static double median(Runnable call) {
-            for (long start = System.nanoTime(); System.nanoTime() - start < WARM_UP_NANOS; ) call.run();
+        private static <T> T closed(T result, Consumer<T> close) {
+            close.accept(result);
+            return result;
+        }
+
+        private static double median(Supplier<?> call) {
+            for (long start = System.nanoTime(); System.nanoTime() - start < WARM_UP_NANOS; )
+                Objects.requireNonNull(call.get());
             List<Long> nanos = new ArrayList<>();
             for (long start = System.nanoTime();
                     nanos.size() < LEAST_ROUNDS || System.nanoTime() - start < TIMED_NANOS; ) {
                 long before = System.nanoTime();
-                call.run();
+                Objects.requireNonNull(call.get());
                 nanos.add(System.nanoTime() - before);
             }
             Collections.sort(nanos);

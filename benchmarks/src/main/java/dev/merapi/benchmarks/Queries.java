@@ -204,7 +204,8 @@ public final class Queries {
         }
 
         private void number(String name, LongSupplier call, LongSupplier expected) {
-            cases.measure(name, call::getAsLong, () -> require(name, call.getAsLong(), expected.getAsLong()));
+            long[] last = {0};
+            cases.measure(name, () -> last[0] = call.getAsLong(), () -> require(name, last[0], expected.getAsLong()));
         }
 
         private static void require(String name, long found, long expected) {

@@ -22,6 +22,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Orders that are made with {@code thenComparing}. Which of them get a radix sort is the subject of OrderingTest. */
+@SuppressWarnings("BoxingComparator") // the JDK's chains mirror the device's
 class ChainSortTest {
     /** No order looks at the id, so that stability shows. */
     record Sale(long cents, float weight, short store, boolean paid, int id) {}

@@ -310,7 +310,7 @@ class GroupTest {
 
     @OnEveryDevice
     void aMapWithEqualKeysIsRefused(Context context) {
-        Map<Row, Double> twice = new IdentityHashMap<>();
+        IdentityHashMap<Row, Double> twice = new IdentityHashMap<>();
         for (int i = 0; i < 2; i++) twice.put(new Row(1, 1), 0.5 * i);
         assertRefused(
                 ErrorCode.INVALID_VALUE,

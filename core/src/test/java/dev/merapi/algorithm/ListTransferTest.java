@@ -42,6 +42,7 @@ class ListTransferTest {
     private record Watched(int number) {
         static volatile IntConsumer watcher = _ -> {};
 
+        @SuppressWarnings("UnusedMethod") // toList calls it
         Watched {
             watcher.accept(number);
         }

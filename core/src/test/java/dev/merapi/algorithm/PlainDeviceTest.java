@@ -41,7 +41,7 @@ class PlainDeviceTest {
                 .toList();
         GroupTest.assertBest(context, rows);
         GroupTest.assertGroups(
-                context, GroupTest.Row.class, rows, row -> row, row -> 1L << 31 + row.value(), Long::sum);
+                context, GroupTest.Row.class, rows, row -> row, row -> (1L << 31) + row.value(), Long::sum);
     }
 
     private static void runTheRest(Context context) {

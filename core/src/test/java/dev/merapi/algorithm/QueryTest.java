@@ -138,7 +138,8 @@ class QueryTest {
     @OnEveryDevice
     void sortedSkipAndLimitCompose(Context context) {
         List<Row> rows = rows(Cases.isSimulated(context) ? 700 : 70_001, 500);
-        List<Row> sorted = rows.stream().sorted(Comparator.comparing(Row::key)).toList();
+        List<Row> sorted =
+                rows.stream().sorted(Comparator.comparingInt(Row::key)).toList();
         try (DeviceVector<Row> data = upload(context, Row.class, rows)) {
             DeviceStream<Row> stream = data.sorted(DeviceComparator.comparing(Row::key));
             for (long count : new long[] {0, 7, rows.size(), Long.MAX_VALUE}) {

@@ -323,7 +323,7 @@ class RecordedAlgorithmsTest {
                 .mapToObj(i -> new Wide(i * 7 % 300, i, 0, 0, 0, 0, 0, 0, -i))
                 .toList();
         List<Wide> expected =
-                rows.stream().sorted(Comparator.comparing(Wide::key)).toList();
+                rows.stream().sorted(Comparator.comparingLong(Wide::key)).toList();
         try (DeviceVector<Wide> v = DeviceVector.of(context, Wide.class, rows);
                 DeviceVector<Integer> divisor = ints(context, 1);
                 Graph graph = context.record(recorder -> v.on(recorder).sortBy(row -> row.key() / divisor.get(0)))) {
@@ -331,7 +331,9 @@ class RecordedAlgorithmsTest {
             assertThrows(ArithmeticException.class, context.queue()::finish);
             assertEquals(
                     expected,
-                    v.toList().stream().sorted(Comparator.comparing(Wide::key)).toList());
+                    v.toList().stream()
+                            .sorted(Comparator.comparingLong(Wide::key))
+                            .toList());
             divisor.set(0, 1);
             context.queue().replay(graph);
             assertEquals(expected, v.toList());

@@ -27,7 +27,7 @@ public final class Anatomies {
         return of(type, (first, _) -> first).plainEquals();
     }
 
-    /** @throws ComputeException if the operator cannot run on a device */
+    /** Throws a {@link ComputeException} if the operator cannot run on a device. */
     public static <T> Anatomy of(ElementType<T> type, DeviceBinaryOperator<T> op) {
         return SHAPES.bind(new Trial<>(type, op)).kernel();
     }

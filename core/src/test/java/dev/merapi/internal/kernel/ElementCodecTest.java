@@ -33,6 +33,7 @@ class ElementCodecTest {
     private record Nested(Pair<Pair<Empty, Boolean>, Long> pair, All all, Character letter) {}
 
     private record Sneaky(int number) {
+        @SuppressWarnings("UnusedMethod") // the codec calls it
         Sneaky {
             ElementCodecTest.<RuntimeException>sneak(new IOException("checked"));
         }

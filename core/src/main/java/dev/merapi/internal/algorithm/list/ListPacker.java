@@ -86,7 +86,7 @@ final class ListPacker {
     /** The block's padding stays zero, so no old bytes of a buffer reach the device. */
     private void pack(long offset, MemorySegment target) {
         int stride = type.bytes();
-        byte[] block = new byte[(int) Math.min(target.byteSize(), BLOCK_BYTES / stride * stride)];
+        byte[] block = new byte[(int) Math.min(target.byteSize(), BLOCK_BYTES - BLOCK_BYTES % stride)];
         for (long at = 0; at < target.byteSize(); at += block.length) {
             int bytes = (int) Math.min(block.length, target.byteSize() - at);
             if (!codec.pack(window, (int) ((offset + at) / stride), bytes / stride, block)) throw new Misfit();

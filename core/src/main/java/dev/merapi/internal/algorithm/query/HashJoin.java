@@ -70,7 +70,13 @@ public record HashJoin<L, R, K, T>(
         Source<R> second = right.specimen();
         DeviceBiFunction<? super L, ? super @Nullable R, ? extends T> both = combine;
         if (!keepsUnmatched) return index -> both.apply(first.at(index), second.at(index));
-        return index -> both.apply(first.at(index), index == 0 ? null : second.at(index));
+        return index -> combined(both, first.at(index), index == 0 ? null : second.at(index));
+    }
+
+    @SuppressWarnings("NullAway") // it does not read a wildcard's annotation
+    private static <L, R, T> T combined(
+            DeviceBiFunction<? super L, ? super @Nullable R, ? extends T> both, L own, @Nullable R found) {
+        return both.apply(own, found);
     }
 
     private ElementType<K> keyType() {
@@ -131,7 +137,7 @@ public record HashJoin<L, R, K, T>(
             Operand<L> elements = in.read(from, count);
             Source<Match<L, R>> matches = lookUp.apply(elements.source());
             if (!keepsUnmatched) matches = Stages.filtered(matches, match -> match.found() != null);
-            return elements.with(Stages.mapped(matches, match -> both.apply(match.own(), match.found())));
+            return elements.with(Stages.mapped(matches, match -> combined(both, match.own(), match.found())));
         };
         return Streams.of(in.queue(), in::extent, reader, this::specimen, () -> LazyStream.typeOf(specimen()));
     }
@@ -171,7 +177,7 @@ public record HashJoin<L, R, K, T>(
             L element = source.at(row);
             long slot = table.find(key.apply(element));
             R match = slot < 0 ? null : rows.pointer().get(bounds.at(2 * slot) + index - places.start(row));
-            return Objects.requireNonNull(both.apply(element, match));
+            return Objects.requireNonNull(combined(both, element, match));
         };
         return Ranges.over(
                 call.queue(), elements.rearranged(results, places.total()), () -> LazyStream.typeOf(specimen()));

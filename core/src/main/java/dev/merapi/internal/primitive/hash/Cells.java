@@ -10,7 +10,7 @@ interface Cells<V> {
     /** Makes a slot ready for its first value. */
     void clear(long slot);
 
-    /** @param first whether this thread has just taken the slot */
+    /** Merges a value into a slot, which this thread has just taken if {@code first}. */
     void add(long slot, boolean first, V value);
 
     /** The merged value, once no thread adds any more; the slot is then as after {@link #clear}. Null after a fault. */

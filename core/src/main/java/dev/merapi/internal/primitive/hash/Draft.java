@@ -28,6 +28,7 @@ record Draft<K>(
     /** On the host. Its slots and its count are yet to be cleared. */
     static <K> Draft<K> of(Workspace work, Slots slots, Keying<K> keys, long patience) {
         long spacing = Long.highestOneBit(Math.max(1, slots.capacity() / SAMPLED_SLOTS));
+        long sampled = slots.capacity() / spacing;
         return new Draft<>(
                 slots,
                 keys,
@@ -35,7 +36,7 @@ record Draft<K>(
                 ThreadLocalRandom.current().nextLong(),
                 work.scratch(ElementType.INT, 1),
                 spacing - 1,
-                (int) (slots.capacity() / spacing * HashTuning.MOST_LOAD),
+                (int) (HashTuning.MOST_LOAD * sampled),
                 patience);
     }
 

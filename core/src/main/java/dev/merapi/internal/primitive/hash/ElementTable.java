@@ -22,7 +22,7 @@ public record ElementTable<K, E>(
     /** An element with the one that it has found, if any. */
     public record Match<T, E>(T own, @Nullable E found) {}
 
-    /** @param others the elements but for those with the first one's key, by their keys */
+    /** Makes it from a table of the {@code others}: all elements but for those with the first one's key. */
     public static <K, E> ElementTable<K, E> of(
             Workspace work,
             Primitives primitives,

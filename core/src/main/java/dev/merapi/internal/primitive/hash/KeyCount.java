@@ -32,7 +32,7 @@ final class KeyCount {
         Source<Long> weights = register -> {
             int highest = 0;
             for (int rank = 0; rank < RANKS; rank++) {
-                if (counts.getUnchecked(rank * REGISTERS + register) != 0) highest = rank + 1;
+                if (counts.getUnchecked((long) rank * REGISTERS + register) != 0) highest = rank + 1;
             }
             return 1L << (RANKS - highest);
         };

@@ -10,7 +10,7 @@ import java.util.List;
 
 /** A table's merge, with the fastest way in which several threads can do it at once. */
 sealed interface Merge<V> {
-    /** @param none see {@link WordCells} */
+    /** Picks the way. {@link WordCells} says what {@code none} is. */
     static <V> Merge<V> of(ElementType<V> type, DeviceBinaryOperator<V> op, Scalar widest, long capacity, long none) {
         List<AtomicKind> kinds = Anatomies.of(type, op).atomics();
         Leaves<V> leaves = new Leaves<>(type);
@@ -59,7 +59,7 @@ sealed interface Merge<V> {
         }
     }
 
-    /** @param state the type of a slot's word: twice its box's number, and 1 more if that is full */
+    /** A slot has a word of the type {@code state}: twice its box's number, and 1 more if that is full */
     record Boxed<V>(ElementType<V> type, DeviceBinaryOperator<V> op, Scalar state) implements Merge<V> {
         @Override
         public int stateBytes() {

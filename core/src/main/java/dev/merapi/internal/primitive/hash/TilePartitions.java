@@ -44,7 +44,7 @@ record TilePartitions<K, V>(
                 free / type.bytes() / plan.code().threads());
         if (each < 1) return null;
         BlockPlan.Code code = plan.code().forSorting((int) each);
-        long mean = code.tileSize() / count;
+        int mean = (int) (code.tileSize() / count);
         if (mean < SHORTEST_MEAN || code.tileSize() % SECTOR_BYTES != 0) return null;
         long tiles = Math.ceilDiv(Math.min(batch, MOST_ROWS), code.tileSize());
         int longest = (int) Math.min(
