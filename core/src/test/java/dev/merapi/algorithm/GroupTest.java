@@ -2,6 +2,7 @@ package dev.merapi.algorithm;
 
 import static dev.merapi.testing.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -297,6 +298,9 @@ class GroupTest {
                             .map(entry -> new DeviceMap.Entry<>(entry.getKey(), entry.getValue()))
                             .toList());
             assertThrows(NullPointerException.class, () -> map.get(null));
+            assertThatThrownBy(() -> data.map(row -> map.get(row)).toList())
+                    .isInstanceOf(NullPointerException.class)
+                    .hasMessageContaining("such as map, zip or join, returned null");
             assertRefused(
                     ErrorCode.UNSUPPORTED_CODE,
                     () -> data.map(_ -> map.toMap().size()).toList(),

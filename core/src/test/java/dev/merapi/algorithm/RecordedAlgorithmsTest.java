@@ -192,7 +192,7 @@ class RecordedAlgorithmsTest {
                             Map.entry("Multisets.union", () -> Multisets.union(r, v, ASCENDING, out)),
                             Map.entry("Segments.sort", () -> Segments.sort(r, out, ASCENDING)),
                             Map.entry(
-                                    "limit after a filter before reduceTo",
+                                    "limit after a stage that may drop elements, before reduceTo",
                                     () -> odd.limit(1).reduceTo(out.pointer(), 0, Integer::sum)),
                             Map.entry(
                                     "distinct before forEach",

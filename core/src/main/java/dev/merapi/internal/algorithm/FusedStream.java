@@ -91,7 +91,7 @@ public abstract class FusedStream<T> extends LazyStream<T> {
     }
 
     private static <T> DeviceBinaryOperator<T> checked(DeviceBinaryOperator<T> op) {
-        return (a, b) -> Objects.requireNonNull(op.apply(a, b));
+        return (a, b) -> Objects.requireNonNull(op.apply(a, b), "the operator returned null");
     }
 
     public long count(Call call) {

@@ -167,17 +167,20 @@ public abstract non-sealed class LazyStream<T> implements DeviceStream<T>, Defer
 
     @Override
     public final DeviceStream<T> sorted(DeviceComparator<? super T> order) {
-        return Ranks.sorted(this, Objects.requireNonNull(order, "order")).named("sorted after a filter");
+        return Ranks.sorted(this, Objects.requireNonNull(order, "order"))
+                .named("sorted after a stage that may drop elements,");
     }
 
     @Override
     public final DeviceStream<T> skip(long count) {
-        return Ranks.skip(this, Sizes.nonNegative(count, "the count to skip")).named("skip after a filter");
+        return Ranks.skip(this, Sizes.nonNegative(count, "the count to skip"))
+                .named("skip after a stage that may drop elements,");
     }
 
     @Override
     public final DeviceStream<T> limit(long count) {
-        return Ranks.limit(this, Sizes.nonNegative(count, "the limit")).named("limit after a filter");
+        return Ranks.limit(this, Sizes.nonNegative(count, "the limit"))
+                .named("limit after a stage that may drop elements,");
     }
 
     @Override

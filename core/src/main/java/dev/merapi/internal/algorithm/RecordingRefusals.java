@@ -57,7 +57,9 @@ public final class RecordingRefusals {
                     "Histograms.even",
                     "Histograms.withEdges" ->
                 "it makes a vector; allocate one before recording, and write to it with "
-                        + (operation.equals("toVector") ? "copyTo" : "the form that takes a target");
+                        + (operation.equals("toVector")
+                                ? "copyTo, with a mask in place of a filter"
+                                : "the form that takes a target");
             case "reduce",
                     "count",
                     "sum",
@@ -78,7 +80,7 @@ public final class RecordingRefusals {
             case "set", "copyFrom" -> "it reads the host's data; call it before a replay, or record fill or copyTo";
             case "compactTo", "partition" ->
                 "it gives the host a size; record copyTo or scatter with a mask, or call it between replays";
-            case "topK" -> "it gives the host a size; record sorted(order).limit(k), or a sort of a copy";
+            case "topK" -> "it gives the host a size; record a sort of a copy, and take a slice of that";
             case "Searches.lowerBound", "Searches.upperBound", "Searches.contains" ->
                 "it gives the host a value; record copyTo on the search for many values";
             case "Segments.reduce", "Segments.sort" ->

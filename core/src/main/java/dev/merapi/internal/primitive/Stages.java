@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * that returns null faults: only a filter drops elements.
  */
 public final class Stages {
+    public static final String NULL_RESULT = "the function of a stage, such as map, zip or join, returned null";
+
     private Stages() {}
 
     /** Each element's own index. */
@@ -81,7 +83,7 @@ public final class Stages {
         @Override
         public @Nullable R get(long index) {
             T value = in.get(index);
-            return value == null ? null : Objects.requireNonNull(function.apply(value));
+            return value == null ? null : Objects.requireNonNull(function.apply(value), NULL_RESULT);
         }
 
         @Override
@@ -106,7 +108,7 @@ public final class Stages {
         @Override
         public @Nullable R get(long index) {
             T value = in.get(index);
-            return value == null ? null : Objects.requireNonNull(function.apply(value, indices.at(index)));
+            return value == null ? null : Objects.requireNonNull(function.apply(value, indices.at(index)), NULL_RESULT);
         }
 
         @Override
@@ -175,7 +177,7 @@ public final class Stages {
             implements Source<R> {
         @Override
         public R get(long index) {
-            return Objects.requireNonNull(function.apply(first.at(index), second.at(index)));
+            return Objects.requireNonNull(function.apply(first.at(index), second.at(index)), NULL_RESULT);
         }
 
         @Override

@@ -46,7 +46,8 @@ public final class Distinct {
             DeviceBinaryOperator<I> min) {
         Source<Pair<K, I>> entries = Stages.indexed(
                 rows.source(),
-                (element, index) -> new Pair<>(Objects.requireNonNull(key.apply(element)), narrow.apply(index)));
+                (element, index) -> new Pair<>(
+                        Objects.requireNonNull(key.apply(element), HashTable.NULL_KEY), narrow.apply(index)));
         HashTable<K, I> table =
                 Tables.temporary(call, rows.with(entries), keyType, indexType).grouped(min);
         Stored<I> firsts = call.scratch(indexType, table.size());

@@ -98,8 +98,9 @@ public record HashJoin<L, R, K, T>(
         DeviceFunction<? super R, ? extends K> key = rightKey;
         ElementTable<K, R> inline = inline(call, rows, keyType);
         if (inline != null) return in -> toOne(in, elements -> inline.match(elements, leftKey));
-        Source<Pair<K, Long>> entries =
-                Stages.indexed(rows, (element, index) -> new Pair<>(Objects.requireNonNull(key.apply(element)), index));
+        Source<Pair<K, Long>> entries = Stages.indexed(
+                rows,
+                (element, index) -> new Pair<>(Objects.requireNonNull(key.apply(element), HashTable.NULL_KEY), index));
         HashTable<K, Long> table = Tables.temporary(
                         call, new Operand<>(entries, rows.size()), keyType, ElementType.LONG)
                 .indexed();
@@ -114,7 +115,9 @@ public record HashJoin<L, R, K, T>(
         if (rows.size() == 0 || rows.type().bytes() > INLINE_BYTES) return null;
         if (!ResultTypes.repeats(index -> key.apply(rows.at(index)))) return null;
         Source<Pair<K, R>> others = Stages.filtered(
-                Stages.mapped(rows, element -> new Pair<>(Objects.requireNonNull(key.apply(element)), element)),
+                Stages.mapped(
+                        rows,
+                        element -> new Pair<>(Objects.requireNonNull(key.apply(element), HashTable.NULL_KEY), element)),
                 entry -> !entry.key().equals(key.apply(rows.at(0))));
         HashTable<K, R> table = Tables.temporary(call, new Operand<>(others, rows.size()), keyType, rows.type())
                 .indexed();
@@ -177,7 +180,7 @@ public record HashJoin<L, R, K, T>(
             L element = source.at(row);
             long slot = table.find(key.apply(element));
             R match = slot < 0 ? null : rows.pointer().get(bounds.at(2 * slot) + index - places.start(row));
-            return Objects.requireNonNull(combined(both, element, match));
+            return Objects.requireNonNull(combined(both, element, match), Stages.NULL_RESULT);
         };
         return Ranges.over(
                 call.queue(), elements.rearranged(results, places.total()), () -> LazyStream.typeOf(specimen()));

@@ -40,8 +40,9 @@ public final class Tables {
             DeviceBinaryOperator<V> merge) {
         ElementType<K> keyType = in.resultOf(key);
         ElementType<V> valueType = in.resultOf(value);
-        DeviceFunction<T, Pair<K, V>> entry = element ->
-                new Pair<>(Objects.requireNonNull(key.apply(element)), Objects.requireNonNull(value.apply(element)));
+        DeviceFunction<T, Pair<K, V>> entry = element -> new Pair<>(
+                Objects.requireNonNull(key.apply(element), HashTable.NULL_KEY),
+                Objects.requireNonNull(value.apply(element), "the value function of groupBy returned null"));
         return Call.get(in.queue(), call -> {
             Operand<T> rows = call.reads(in.fused(call).whole());
             return owned(

@@ -94,7 +94,7 @@ public final class Platform {
             return new Refusal(
                     "collections and streams need allocation that escapes, or host state, so " + use
                             + " cannot run on a device",
-                    "use loops over local arrays, captured arrays or a DeviceVector");
+                    "use loops over local arrays, captured arrays or a DeviceVector, or look keys up in a DeviceMap or DeviceSet");
         }
         return new Refusal(use + " cannot run on a device", "call it on the host and capture the result");
     }

@@ -71,7 +71,7 @@ record BlockPlan(Code code, long count, int capacity, int mostSlots, int sharedB
                     most / narrower,
                     narrower,
                     probes,
-                    Math.min(copies, Integer.getInteger("FC", CROWD_COPIES)),
+                    Math.min(copies, CROWD_COPIES),
                     copies,
                     tilesPerRound,
                     regroups);

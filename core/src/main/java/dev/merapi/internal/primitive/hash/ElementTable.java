@@ -98,7 +98,7 @@ public record ElementTable<K, E>(
 
         private @Nullable Begun<T, K, E> begin(@Nullable T own) {
             if (own == null) return null;
-            K key = Objects.requireNonNull(keyOf.apply(own));
+            K key = Objects.requireNonNull(keyOf.apply(own), HashTable.NULL_KEY);
             long slot = table.order.start(key);
             return new Begun<>(own, key, slot, table.elements.at(slot));
         }

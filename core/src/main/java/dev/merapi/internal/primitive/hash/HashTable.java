@@ -7,6 +7,8 @@ import java.util.Objects;
 
 /** A finished table, which kernels read. It always has a free slot, and never changes. */
 public final class HashTable<K, V> implements Copyable {
+    public static final String NULL_KEY = "a key is null";
+
     private final Slots slots;
     private final Keying<K> keys;
     private final ElementType<K> keyType;
@@ -56,7 +58,7 @@ public final class HashTable<K, V> implements Copyable {
 
     /** The slot of a key, or -1. */
     public long find(K key) {
-        Keying.Sought sought = keys.seek(Objects.requireNonNull(key, "key"), 0);
+        Keying.Sought sought = keys.seek(Objects.requireNonNull(key, NULL_KEY), 0);
         long slot = slots.start(sought, sought.hash(seed));
         int verdict;
         while ((verdict = sought.look(slots, slot)) == Keying.OTHER) slot = slots.after(slot);

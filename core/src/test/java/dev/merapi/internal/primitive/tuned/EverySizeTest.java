@@ -14,6 +14,7 @@ import dev.merapi.internal.kernel.Region;
 import dev.merapi.internal.primitive.Merging;
 import dev.merapi.internal.primitive.Offsets;
 import dev.merapi.internal.primitive.Primitives;
+import dev.merapi.internal.primitive.RadixCosts;
 import dev.merapi.internal.primitive.Stages;
 import dev.merapi.internal.primitive.Stored;
 import dev.merapi.internal.runtime.operation.Workspace;
@@ -134,7 +135,8 @@ class EverySizeTest {
                 Primitives.class.getClassLoader(), new Class<?>[] {Primitives.class}, (_, method, arguments) -> {
                     int before = work.launches;
                     Object result = method.invoke(tuned, arguments);
-                    if (work.launches > before || Boolean.TRUE.equals(result)) called.add(method.getName());
+                    if (work.launches > before || Boolean.TRUE.equals(result) || result instanceof RadixCosts)
+                        called.add(method.getName());
                     return result;
                 });
         callEach(primitives, ElementType.of(element));
@@ -153,6 +155,7 @@ class EverySizeTest {
         DeviceFunction<T, Long> key = _ -> 0L;
         primitives.transform(in, COUNT, out);
         var _ = primitives.reduce(in, COUNT, type, null, op);
+        primitives.reduceTo(in, COUNT, zeroOf(type), op, out.pointer());
         primitives.scan(in, COUNT, type, null, op, out);
         primitives.scan(in, COUNT, type, zeroOf(type), op, out);
         var _ = primitives.compact(in, COUNT, type, out);
@@ -162,6 +165,7 @@ class EverySizeTest {
         else reduceRuns(primitives, in, Stored.scratch(work, ElementType.of(LargestValue.class), COUNT));
         primitives.radixSort(in, COUNT, key, Integer.BYTES);
         var _ = primitives.radixSorted(in, COUNT, key, Long.BYTES);
+        var _ = primitives.radixCosts(type, COUNT);
         primitives.mergeSort(in, COUNT, order);
         Merging<T> halves = new Merging<>(in, COUNT / 2, in, COUNT / 2, type, order);
         primitives.merge(halves, out);
