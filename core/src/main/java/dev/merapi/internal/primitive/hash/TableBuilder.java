@@ -104,7 +104,10 @@ public final class TableBuilder<K, V> {
         });
     }
 
-    /** Null unless there is room and it pays: if the rows are many and small, and each key has several. A batch grows with the keys, and not with the rows. */
+    /**
+     * Null unless there is room and it pays: if the rows are many and small, and each key has several. A batch grows with the
+     * keys, and not with the rows.
+     */
     private @Nullable Runnable inPartitions(HashTuning tuning, Groupers groupers, Grouping<K, V> job, long keys) {
         if (groupers.hold(keys)
                 || job.draft().keys() instanceof RowKeys
