@@ -156,8 +156,8 @@ void measureGroups(const std::string& name, int log2n, long long groups, Spread 
   });
 }
 
-void measureJoin(int log2n, long long keys) {
-  std::string name = "join_sum/" + std::to_string(keys);
+void measureJoin(const std::string& kind, int log2n, long long keys) {
+  std::string name = kind + "/" + std::to_string(keys);
   long long n = 1ll << log2n;
   if (!wanted(name) || keys > n) return;
   unsigned slots = slotsFor(keys);
@@ -185,10 +185,12 @@ void measureAll(int log2n) {
   for (long long groups : {1, 1 << 14, 1 << 25})
     measureGroups<unsigned, unsigned>("group_i32_i32/" + std::to_string(groups), log2n, groups);
   measureGroups<unsigned, unsigned>("group_i32_i32/zipf", log2n, 1 << 20, ZIPF);
+  measureGroups<u64, double>("group_i64_f64/zipf", log2n, 1 << 20, ZIPF);
   measureGroups<unsigned, unsigned>("group_i32_i32/sorted", log2n, 1 << 20, SORTED);
   for (long long groups : {1000, 1 << 20})
     measureGroups<unsigned, unsigned>("group_i32_i32/scattered_" + std::to_string(groups), log2n, groups, EVEN, true);
-  for (long long keys : {1000, 1 << 20}) measureJoin(log2n, keys);
+  for (long long keys : {1000, 1 << 20}) measureJoin("join_sum", log2n, keys);
+  measureJoin("join_sum_exact", log2n, 1 << 20);
 }
 
 int main(int count, char** arguments) {

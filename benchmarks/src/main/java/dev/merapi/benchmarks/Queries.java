@@ -2,6 +2,7 @@ package dev.merapi.benchmarks;
 
 import dev.merapi.algorithm.DeviceMap;
 import dev.merapi.algorithm.DeviceRange;
+import dev.merapi.algorithm.DeviceStream;
 import dev.merapi.algorithm.DeviceVector;
 import dev.merapi.kernel.DeviceBiFunction;
 import dev.merapi.kernel.DeviceBinaryOperator;
@@ -95,10 +96,12 @@ public final class Queries {
             for (int groups : List.of(4, 1000, MANY)) runner.types(groups);
             for (int groups : List.of(1, 1 << 14, 1 << 25)) runner.ints("" + groups, groups, Spread.EVEN, false);
             runner.ints("zipf", MANY, Spread.ZIPF, false);
+            runner.doubles("zipf", new Data(1L << log2n, MANY, Spread.ZIPF));
             runner.ints("sorted", MANY, Spread.SORTED, false);
             for (int groups : List.of(1000, MANY)) runner.ints("scattered_" + groups, groups, Spread.EVEN, true);
-            for (int keys : List.of(1000, MANY)) runner.join("join_sum/" + keys, keys, 1);
-            runner.join("join_sum/4_matches", MANY, 4);
+            for (int keys : List.of(1000, MANY)) runner.join("join_sum/" + keys, keys, 1, false);
+            runner.join("join_sum_exact/" + MANY, MANY, 1, true);
+            runner.join("join_sum/4_matches", MANY, 4, false);
         });
     }
 
@@ -108,11 +111,15 @@ public final class Queries {
             sums("group_i32_i32/" + name, data, Long::intValue, k -> (long) k, v -> v, v -> (long) v, Integer::sum);
         }
 
+        void doubles(String name, Data data) {
+            sums("group_i64_f64/" + name, data, k -> k, k -> k, v -> (double) v, Double::longValue, Double::sum);
+        }
+
         void types(int groups) {
             Data data = new Data(size, groups, Spread.EVEN);
             ints("" + groups, groups, Spread.EVEN, false);
             sums("group_i32_i64/" + groups, data, Long::intValue, k -> (long) k, v -> (long) v, v -> v, Long::sum);
-            sums("group_i64_f64/" + groups, data, k -> k, k -> k, v -> (double) v, Double::longValue, Double::sum);
+            doubles("" + groups, data);
             sums(
                     "group_records/" + groups,
                     data,
@@ -180,7 +187,8 @@ public final class Queries {
             }
         }
 
-        void join(String name, int keys, int matches) {
+        /** The baseline's sum wraps round, as one that is not {@code exact} does. */
+        void join(String name, int keys, int matches, boolean exact) {
             Data data = new Data(size, keys, Spread.EVEN);
             if (!wants(name, data)) return;
             try (DeviceVector<Row<Integer, Integer>> left = data.ints(gpu);
@@ -188,8 +196,11 @@ public final class Queries {
                             new Data((long) keys * matches, keys, Spread.SORTED).ints(gpu)) {
                 number(
                         name,
-                        () -> left.join(right, Row::key, Row::key, (a, b) -> (long) a.value() * b.value())
-                                .sumExact(product -> product),
+                        () -> {
+                            DeviceStream<Long> products =
+                                    left.join(right, Row::key, Row::key, (a, b) -> (long) a.value() * b.value());
+                            return exact ? products.sumExact(product -> product) : products.reduce(0L, Long::sum);
+                        },
                         () -> LongStream.range(0, size)
                                 .parallel()
                                 .map(i -> Data.value(i) * matchedSum(data.group(i) * matches, matches))

@@ -34,6 +34,7 @@ public sealed interface DeviceMap<K, V> extends AutoCloseable permits OwnedMap {
      * @param <V> the value's type
      * @param key the key
      * @param value its value
+     * @since 0.2.0
      */
     record Entry<K, V>(K key, V value) {}
 

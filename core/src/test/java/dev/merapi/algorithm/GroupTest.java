@@ -142,16 +142,21 @@ class GroupTest {
         assertBest(context, List.of());
     }
 
-    /** So many rows go through partitions, in several batches. Every fourth has a frequent key, which overflows one. */
+    /** So many rows go through partitions, in several batches. Runs of one key overload those, and so do frequent keys. */
     @OnEveryDevice
     void manyKeysWithManyRowsEachLoseNoValue(Context context) {
         boolean gpu = RuntimeContext.of(context).info().has(DeviceInfo.Trait.GPU);
         int size = Cases.isSimulated(context) ? 4_003 : gpu ? 9_000_003 : 1_100_003;
-        DeviceFunction<Long, Integer> key =
-                i -> i % 4 == 0 ? (int) (APART + i % 3) : (int) (i * 48_271 % 2_147_483_647 % (size / 11));
+        int run = Cases.isSimulated(context) ? 20 : 200;
         DeviceFunction<Long, Best> best = i -> new Best((int) (i * 31 % 1009), (short) 1, i * i);
-        assertManyGroups(context, size, key, best, Best::plus);
-        assertManyGroups(context, size, key, Long::intValue, Integer::sum);
+        for (long frequent : new long[] {0, 3}) {
+            DeviceFunction<Long, Integer> key = i -> {
+                long seed = i / run % 4 == 0 ? i / run : i;
+                return (int) (APART + (i % 12 < frequent ? i % 3 : seed * 48_271 % 2_147_483_647 % (size / 11)));
+            };
+            if (frequent == 0) assertManyGroups(context, size, key, best, Best::plus);
+            assertManyGroups(context, size, key, Long::intValue, Integer::sum);
+        }
     }
 
     @OnEveryDevice

@@ -30,7 +30,6 @@ record BlockPlan(Code code, long count, int capacity, int mostSlots, int sharedB
     private static final int CROWDED_DIVISOR = 4;
 
     private static final int COPIES = 32;
-    private static final int CROWD_COPIES = 8;
     private static final int PROBES = 8;
 
     /** A key with an {@code equals} of its own makes each probe long. */
@@ -46,35 +45,16 @@ record BlockPlan(Code code, long count, int capacity, int mostSlots, int sharedB
      * @param copies the most slots that one key has, which lie side by side
      * @param regroups whether the lanes of a warp can run apart, and be brought together again
      */
-    record Code(
-            int threads,
-            int rows,
-            int width,
-            int probes,
-            int fewestCopies,
-            int copies,
-            int tilesPerRound,
-            boolean regroups)
+    record Code(int threads, int rows, int width, int probes, int copies, int tilesPerRound, boolean regroups)
             implements Specialized {
         int tileSize() {
             return threads * rows * width;
         }
 
-        /**
-         * That of blocks which sort tiles into partitions, with at most so many rows for each thread. Their tables get
-         * frequent keys in crowds, so those have copies from the start.
-         */
-        Code forSorting(int most) {
+        /** The same with at most so many rows for each thread. */
+        Code taking(int most) {
             int narrower = Math.min(width, Integer.highestOneBit(most));
-            return new Code(
-                    threads,
-                    most / narrower,
-                    narrower,
-                    probes,
-                    Math.min(copies, CROWD_COPIES),
-                    copies,
-                    tilesPerRound,
-                    regroups);
+            return new Code(threads, most / narrower, narrower, probes, copies, tilesPerRound, regroups);
         }
 
         /** A probe leaps over the copies of a key. */
@@ -106,7 +86,7 @@ record BlockPlan(Code code, long count, int capacity, int mostSlots, int sharedB
         int copies = Integer.highestOneBit(Math.min(COPIES, spare / probes - 1));
         boolean regroups =
                 TunedPrimitives.suits(device) && threads >= device.target().warpSize();
-        Code code = new Code(threads, perThread / width, width, probes, 1, copies, tuning.tilesPerRound(), regroups);
+        Code code = new Code(threads, perThread / width, width, probes, copies, tuning.tilesPerRound(), regroups);
         long blocks = Math.clamp(Math.ceilDiv(count, code.tileSize()), 1, device.units());
         return new BlockPlan(code, blocks, keyCount > most ? least : most, most, tuning.localBytes());
     }
@@ -128,10 +108,12 @@ record BlockPlan(Code code, long count, int capacity, int mostSlots, int sharedB
 
     @Override
     public <K, V> @Nullable Runnable inPartitions(
-            Workspace work, Grouping<K, V> job, ElementType<Pair<K, V>> type, long keys, long batch) {
+            Workspace work, Grouping<K, V> job, ElementType<Pair<K, V>> type, KeyCount keys, long batch) {
+        // The threads of one block would crowd at a frequent key, which is slow where they merge by a loop.
+        if (keys.skewed()) return null;
         BlockPlan small = new BlockPlan(code, count, leastOf(mostSlots), mostSlots, sharedBytes);
         BlockPlan large = new BlockPlan(code, count, mostSlots, mostSlots, sharedBytes);
-        TilePartitions<K, V> partitions = TilePartitions.of(work, small, job, type, keys, batch);
+        TilePartitions<K, V> partitions = TilePartitions.of(work, small, job, type, keys.keys(), batch);
         if (partitions == null) return null;
         BlockPlan sorting = new BlockPlan(partitions.code(), count, small.capacity, mostSlots, sharedBytes);
         return () -> {

@@ -38,7 +38,7 @@ final class BlockTable<K, V> {
     private final Pointer<Integer> counters;
 
     /** How many slots a key has, and which of them this thread uses. */
-    private int copies;
+    private int copies = 1;
 
     private int copy;
 
@@ -62,8 +62,6 @@ final class BlockTable<K, V> {
      */
     BlockTable(Grouping<K, V> job, BlockPlan plan, int spread, KernelThread thread) {
         this.spread = spread;
-        this.copies = plan.code().fewestCopies();
-        this.copy = Threads.index() & (copies - 1);
         this.job = job;
         this.plan = plan;
         Pointer<Byte> memory = Pointer.of(thread.dynamicShared(byte.class));
@@ -156,11 +154,11 @@ final class BlockTable<K, V> {
         if (last || misses > rows / ROWS_PER_MISS) {
             empty();
             takenBefore += taken;
-            copies = plan.code().fewestCopies();
+            copies = 1;
             fitted = false;
         } else if (!fitted && taken > 0) {
             int room = Math.min(plan.code().copies(), plan.capacity() / SLOTS_PER_COPY / taken);
-            copies = Integer.highestOneBit(room | copies);
+            copies = Integer.highestOneBit(room | 1);
             fitted = true;
         }
         copy = Threads.index() & (copies - 1);

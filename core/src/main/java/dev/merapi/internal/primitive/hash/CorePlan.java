@@ -97,9 +97,9 @@ record CorePlan(long count, Pointer<Byte> tables, long capacity, long pitch) imp
 
     @Override
     public <K, V> @Nullable Runnable inPartitions(
-            Workspace work, Grouping<K, V> job, ElementType<Pair<K, V>> type, long keys, long batch) {
+            Workspace work, Grouping<K, V> job, ElementType<Pair<K, V>> type, KeyCount keys, long batch) {
         CorePlan small = new CorePlan(count, tables, Math.max(LEAST_SLOTS, capacity / PARTITION_DIVISOR), pitch);
-        CorePartitions<K, V> partitions = CorePartitions.of(work, small, type, keys, batch);
+        CorePartitions<K, V> partitions = CorePartitions.of(work, small, type, keys.keys(), batch);
         if (partitions == null) return null;
         return () -> {
             for (long first = 0; first < job.to(); first += batch) partitions.group(work, job.batch(first, batch));

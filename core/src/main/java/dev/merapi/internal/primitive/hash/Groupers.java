@@ -22,10 +22,9 @@ interface Groupers {
      * Takes the memory to do the same for many keys. The rows of a batch are first sorted by their hashes into partitions whose
      * keys fit one table, and then each partition is grouped. Rows that would overload one are grouped at once.
      *
-     * @param keys an estimate of their number
      * @param batch about how many rows to take at a time
-     * @return what queues the commands, or null if there would be too many partitions
+     * @return what queues the commands, or null if partitions do not suit these keys
      */
     <K, V> @Nullable Runnable inPartitions(
-            Workspace work, Grouping<K, V> job, ElementType<Pair<K, V>> type, long keys, long batch);
+            Workspace work, Grouping<K, V> job, ElementType<Pair<K, V>> type, KeyCount keys, long batch);
 }

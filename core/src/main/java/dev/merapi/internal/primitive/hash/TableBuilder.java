@@ -61,7 +61,7 @@ public final class TableBuilder<K, V> {
         long capacity = Math.min(tuning.firstSlots(), slotsFor(count));
         capacity = Math.min(capacity, LEAST_SLOTS + tuning.firstBytes() / (keyType.bytes() + valueType.bytes()));
         long none = PackedKeys.APART;
-        long keys = 0;
+        KeyCount keys = KeyCount.UNKNOWN;
         for (long patience = HashTuning.FIRST_PATIENCE; ; patience = Math.max(HashTuning.PATIENCE, 4 * patience)) {
             Merge<V> merge = Merge.of(valueType, op, widest, capacity, none);
             TableLayout<K> layout = new TableLayout<>(rows, count, keyType, valueType, merge.stateBytes(), widest);
@@ -69,8 +69,8 @@ public final class TableBuilder<K, V> {
             group(tuning, layout, draft, merge, keys);
             HashTable<K, V> table = finish(draft);
             if (table != null) return table;
-            keys = keys == 0 ? KeyCount.of(work, primitives, rows, count, draft) : 2 * keys;
-            capacity = Math.min(Math.max(2 * capacity, slotsFor(keys)), slotsFor(count));
+            keys = keys.equals(KeyCount.UNKNOWN) ? KeyCount.of(work, primitives, rows, count, draft) : keys.doubled();
+            capacity = Math.min(Math.max(2 * capacity, slotsFor(keys.keys())), slotsFor(count));
             none = draft.seed() | Long.MIN_VALUE;
         }
     }
@@ -80,14 +80,20 @@ public final class TableBuilder<K, V> {
         return Draft.of(work, new Slots(memory.apply(form.bytesFor(capacity)), capacity, form), layout.keys, patience);
     }
 
-    /** @param keys an estimate of their number, or 0 */
-    private void group(HashTuning tuning, TableLayout<K> layout, Draft<K> draft, Merge<V> merge, long keys) {
+    private void group(HashTuning tuning, TableLayout<K> layout, Draft<K> draft, Merge<V> merge, KeyCount keys) {
         Slots slots = draft.slots();
         Slots.Form local = tuning.threads() == 0 ? layout.inCore() : layout.inBlock(merge.stateBytes());
         Groupers groupers = tuning.threads() == 0
                 ? CorePlan.of(work, tuning, local, count, slots.capacity())
                 : BlockPlan.of(
-                        work.device(), tuning, rows, count, draft.keys(), merge.boxBytes(), local.slotBytes(), keys);
+                        work.device(),
+                        tuning,
+                        rows,
+                        count,
+                        draft.keys(),
+                        merge.boxBytes(),
+                        local.slotBytes(),
+                        keys.keys());
         Boxes boxes = Boxes.of(work, merge, slots, groupers.threads());
         Passes.of(work).forEach(slots.count(), slot -> {
             draft.clear(slot);
@@ -108,7 +114,9 @@ public final class TableBuilder<K, V> {
      * Null unless there is room and it pays: if the rows are many and small, and each key has several. A batch grows with the
      * keys, and not with the rows.
      */
-    private @Nullable Runnable inPartitions(HashTuning tuning, Groupers groupers, Grouping<K, V> job, long keys) {
+    private @Nullable Runnable inPartitions(
+            HashTuning tuning, Groupers groupers, Grouping<K, V> job, KeyCount estimate) {
+        long keys = estimate.keys();
         if (groupers.hold(keys)
                 || job.draft().keys() instanceof RowKeys
                 || valueType.bytes() > HashTuning.PARTITIONED_VALUE_BYTES
@@ -117,7 +125,7 @@ public final class TableBuilder<K, V> {
         long wanted = Math.max(tuning.batchBytes() / type.bytes(), keys * HashTuning.BATCH_ROWS_PER_KEY);
         long most = Math.min(wanted, work.device().totalBytes() / HashTuning.BATCH_MEMORY_DIVISOR / type.bytes());
         try {
-            return groupers.inPartitions(work, job, type, keys, Math.ceilDiv(count, Math.ceilDiv(count, most)));
+            return groupers.inPartitions(work, job, type, estimate, Math.ceilDiv(count, Math.ceilDiv(count, most)));
         } catch (ComputeException e) {
             if (e.code() != ErrorCode.OUT_OF_MEMORY) throw e;
             return null;
@@ -135,8 +143,12 @@ public final class TableBuilder<K, V> {
         Passes.of(work).forEach(draft.slots().count(), slot -> draft.clear(slot));
         Cells<V> cells = new Cells.First<>(draft.slots(), valueType);
         if (count > 0) {
-            primitives.transform(
-                    rows, count, (row, entry) -> draft.add(draft.keys().seek(entry.key(), row), cells, entry.value()));
+            // A row waits for memory several times, so each gets its own thread.
+            Source<Pair<K, V>> source = rows;
+            Passes.of(work).forEach(count, row -> {
+                Pair<K, V> entry = source.get(row);
+                if (entry != null) draft.add(draft.keys().seek(entry.key(), row), cells, entry.value());
+            });
         }
         HashTable<K, V> table = finish(draft);
         // Only chance can crowd the sample of a table that is less than half full.

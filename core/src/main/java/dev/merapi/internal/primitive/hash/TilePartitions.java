@@ -43,7 +43,7 @@ record TilePartitions<K, V>(
                 Math.clamp(HELD_BYTES / held, 1, BlockPlan.MOST_ROWS),
                 free / type.bytes() / plan.code().threads());
         if (each < 1) return null;
-        BlockPlan.Code code = plan.code().forSorting((int) each);
+        BlockPlan.Code code = plan.code().taking((int) each);
         int mean = (int) (code.tileSize() / count);
         if (mean < SHORTEST_MEAN || code.tileSize() % SECTOR_BYTES != 0) return null;
         long tiles = Math.ceilDiv(Math.min(batch, MOST_ROWS), code.tileSize());
