@@ -20,9 +20,10 @@ public record Stored<T>(Pointer<T> pointer, Alignment alignment) implements Stor
         private static final Alignment NATURAL = new Alignment(1);
     }
 
-    private record Quad(int a, int b, int c, int d) {}
+    /** The bytes of one widest access. */
+    public record Quad(int a, int b, int c, int d) {}
 
-    private static final ElementType<Quad> QUAD = ElementType.of(Quad.class);
+    public static final ElementType<Quad> QUAD = ElementType.of(Quad.class);
 
     /** On the host: the first {@code count} elements at a pointer. */
     public static <T> Stored<T> of(Pointer<T> pointer, long count) {

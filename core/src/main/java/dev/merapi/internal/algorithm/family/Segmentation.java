@@ -171,7 +171,7 @@ public final class Segmentation {
             return;
         }
         call.part(plan::run);
-        int tagBytes = Math.ceilDiv(Long.SIZE - Long.numberOfLeadingZeros(segments - 1), Byte.SIZE);
+        int tagBytes = Sizes.bytesBelow(segments);
         call.part(() ->
                 call.primitives().radixSort(tagged, count, pair -> pair.key().longValue(), tagBytes));
     }

@@ -10,7 +10,8 @@ import dev.merapi.kernel.KernelThread;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Groups on a GPU. Each block takes its rows through a {@link BlockTable}, in rounds of a few tiles. The first rounds are shorter, so that it soon learns how many keys there are.
+ * Groups on a GPU. Each block takes its rows through a {@link BlockTable}, in rounds of a few tiles. The first rounds are
+ * shorter, so that it soon learns how many keys there are.
  *
  * @param partitions if there are any, the table gets only the rows that do not go there
  */

@@ -7,8 +7,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The blocks or cores that group rows. Each merges in a small table of its own, and empties that into the draft. */
 interface Groupers {
-    long count();
-
     /** All their threads have numbers below this. */
     long threads();
 

@@ -19,10 +19,6 @@ final class TileSorter<K, V> {
     private static final int BACK = 1;
     private static final int DROPPED = -1;
 
-    private record Chunk(int a, int b, int c, int d) {}
-
-    private static final ElementType<Chunk> CHUNK = ElementType.of(Chunk.class);
-
     private final Grouping<K, V> job;
     private final TilePartitions<K, V> partitions;
     private final Stored<Pair<K, V>> sorted;
@@ -104,10 +100,10 @@ final class TileSorter<K, V> {
     /** It copies whole sectors, with the rows' padding. */
     private void store(long tile, int rows) {
         int chunks = ((rows * sorted.type().bytes() + TilePartitions.SECTOR_BYTES - 1) & -TilePartitions.SECTOR_BYTES)
-                / CHUNK.bytes();
-        Stored<Chunk> from = sorted.as(CHUNK);
-        Stored<Chunk> to = partitions.entries().as(CHUNK);
-        long first = tile * (partitions.tileBytes() / CHUNK.bytes());
+                / Stored.QUAD.bytes();
+        Stored<Stored.Quad> from = sorted.as(Stored.QUAD);
+        Stored<Stored.Quad> to = partitions.entries().as(Stored.QUAD);
+        long first = tile * (partitions.tileBytes() / Stored.QUAD.bytes());
         for (int i = Threads.index(); i < chunks; i += threads()) to.putUnchecked(first + i, from.get(i));
     }
 }
