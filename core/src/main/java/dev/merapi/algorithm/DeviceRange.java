@@ -1,6 +1,5 @@
 package dev.merapi.algorithm;
 
-import dev.merapi.error.ComputeException;
 import dev.merapi.internal.algorithm.LazyRange;
 import dev.merapi.internal.algorithm.Ranges;
 import dev.merapi.kernel.DeviceBiFunction;
@@ -169,6 +168,16 @@ public sealed interface DeviceRange<T> extends DeviceStream<T> permits DeviceSpa
 
     /** Does what {@link #copyTo(DeviceSpan)} does, but computes and writes only where the mask is true. */
     void copyTo(DeviceSpan<T> target, DeviceRange<Boolean> mask);
+
+    /**
+     * Writes the elements that pass a test to the front of one target, and the others to the front of another. Both
+     * groups keep their order, and the rest of each target stays as it is. It does not work in place; see {@link
+     * DeviceSpan#partition} for that.
+     *
+     * @return how many pass
+     * @throws ComputeException {@code INVALID_SIZE} if a group does not fit, which is found after some are written
+     */
+    long partitionTo(DevicePredicate<? super T> test, DeviceSpan<T> passed, DeviceSpan<T> failed);
 
     /**
      * Copies the elements, laid out as C lays them out, to a segment of exactly their size, and waits for that. {@code

@@ -209,6 +209,11 @@ class EveryAlgorithmTest {
                 concat(low, high),
                 span -> assertEquals(low.size(), span.partition(below), trial.name("partition")));
         DeviceVector<T> vector = trial.sample.upload(trial.context, trial.values);
+        DeviceVector<T> passed = trial.sample.upload(trial.context, trial.values);
+        DeviceVector<T> failed = trial.sample.upload(trial.context, high.reversed());
+        assertEquals(low.size(), vector.partitionTo(below, passed, failed), trial.name("partitionTo"));
+        trial.gives("partitionTo", concat(low, trial.values.subList(low.size(), trial.values.size())), passed);
+        trial.gives("partitionTo", high, failed);
         assertEquals(low.size(), vector.removeIf(below), trial.name("removeIf"));
         trial.gives("removeIf", high, vector);
         List<T> keys = keysInRuns(trial);

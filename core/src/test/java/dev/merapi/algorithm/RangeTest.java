@@ -198,6 +198,34 @@ class RangeTest {
     }
 
     @OnEveryDevice
+    void aPartitionIntoTargetsNeedsRoomAndMemoryOfItsOwn(Context context) {
+        DeviceRange<Integer> numbers = DeviceRange.counting(context, 100).map(Long::intValue);
+        DevicePredicate<Integer> small = x -> x < 30;
+        try (DeviceVector<Integer> room = DeviceVector.allocate(context, int.class, 200)) {
+            assertRefused(
+                    ErrorCode.INVALID_SIZE,
+                    () -> numbers.partitionTo(small, room.slice(0, 29), room.slice(100, 170)),
+                    "the first target has 29 elements, and the result has 30");
+            assertRefused(
+                    ErrorCode.INVALID_SIZE,
+                    () -> numbers.partitionTo(small, room.slice(0, 29), room.slice(100, 169)),
+                    "the second target has 69 elements, and the result has 70");
+            assertEquals(0, room.get(29));
+            assertEquals(0, room.get(170));
+            assertRefused(
+                    ErrorCode.INVALID_VALUE, () -> numbers.partitionTo(small, room, room), "the second target overlaps");
+            assertRefused(
+                    ErrorCode.INVALID_VALUE,
+                    () -> room.slice(0, 100).partitionTo(small, room.slice(99, 150), room.slice(150, 200)),
+                    "the first target overlaps");
+
+            assertEquals(30, numbers.partitionTo(small, room.slice(70, 100), room.slice(0, 70)));
+            assertArrayEquals(
+                    IntStream.range(30, 130).map(x -> x % 100).toArray(), room.slice(0, 100).toIntArray());
+        }
+    }
+
+    @OnEveryDevice
     void partitionKeepsOrderOnBothSides(Context context) {
         DevicePredicate<Integer> small = x -> x < 30;
         for (int size : Cases.fewSizes(context)) {

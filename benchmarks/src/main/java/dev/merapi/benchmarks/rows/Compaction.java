@@ -30,11 +30,7 @@ final class Compaction {
             var in = t.input(I32);
             var passed = t.target(I32);
             var failed = t.target(I32);
-            Runnable call = () -> {
-                in.filter(x -> x < 0).compactTo(passed);
-                in.filter(x -> x >= 0).compactTo(failed);
-            };
-            t.time(call, () -> Digest.of(passed, failed));
+            t.time(() -> in.partitionTo(x -> x < 0, passed, failed), () -> Digest.of(passed, failed));
         });
     }
 

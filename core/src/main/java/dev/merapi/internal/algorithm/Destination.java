@@ -29,7 +29,7 @@ public record Destination<T>(Stored<T> stored, Footprint footprint, String role)
                 ErrorCode.INVALID_VALUE, "the values' target overlaps that of the keys; give each its own memory");
     }
 
-    private static <T> Destination<T> of(DeviceSpan<T> span, String role) {
+    static <T> Destination<T> of(DeviceSpan<T> span, String role) {
         Span<T> own = (Span<T>) Objects.requireNonNull(span, "target");
         Pointer<T> all = own.pointer();
         Pointer<T> pointer = Memory.operand(all, all.length());

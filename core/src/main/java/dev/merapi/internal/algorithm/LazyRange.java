@@ -15,7 +15,10 @@ import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.primitive.Pair;
+import dev.merapi.internal.primitive.Primitives;
+import dev.merapi.internal.primitive.Sink;
 import dev.merapi.internal.primitive.Source;
+import dev.merapi.internal.primitive.Stages;
 import dev.merapi.internal.primitive.Stored;
 import dev.merapi.internal.runtime.RecordingQueue;
 import dev.merapi.internal.runtime.queue.Access;
@@ -245,6 +248,24 @@ public abstract non-sealed class LazyRange<T> extends FusedStream<T> implements 
             Stored<T> stored =
                     call.writes(Destination.of(target).sized(in.size()).inStepWith(in), Access.WRITE);
             call.transform(in.source(), in.size(), (index, value) -> stored.put(index, value));
+        });
+    }
+
+    @Override
+    public final long partitionTo(DevicePredicate<? super T> test, DeviceSpan<T> passed, DeviceSpan<T> failed) {
+        Objects.requireNonNull(test, "test");
+        return Call.get(queue(), call -> {
+            Operand<T> in = call.reads(whole());
+            Destination<T> front = Destination.of(passed, "the first target").apartFrom(in);
+            Destination<T> back = Destination.of(failed, "the second target").apartFrom(in).apartFrom(front);
+            long size = in.size();
+            if (size == 0) return 0L;
+            Sink<T> others = Stages.mirrored(call.writes(back, Access.WRITE).clippedFor(size), size);
+            Stored<T> out = call.writes(front, Access.WRITE);
+            long count = call.primitives()
+                    .partition(in.source(), size, out.type(), new Primitives.Parting<>(test, others), out.clippedFor(size));
+            call.packed(back, size - count);
+            return call.packed(front, count);
         });
     }
 

@@ -78,7 +78,7 @@ public final class RecordingRefusals {
             case "get", "first", "last" ->
                 "it gives the host a value; call it after a replay, or in a lambda that captures the span";
             case "set", "copyFrom" -> "it reads the host's data; call it before a replay, or record fill or copyTo";
-            case "compactTo", "partition" ->
+            case "compactTo", "partition", "partitionTo" ->
                 "it gives the host a size; record copyTo or scatter with a mask, or call it between replays";
             case "topK" -> "it gives the host a size; record a sort of a copy, and take a slice of that";
             case "Searches.lowerBound", "Searches.upperBound", "Searches.contains" ->

@@ -9,6 +9,7 @@ import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.NaturalOrder;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Window;
+import dev.merapi.internal.primitive.Primitives;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.Stages;
 import dev.merapi.internal.primitive.Stored;
@@ -223,7 +224,7 @@ public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceS
             if (size == 0) return 0L;
             // Nothing is written here until every element has been tested, so a fault loses none.
             Stored<T> parted = call.scratch(type(), size);
-            long passed = call.primitives().partition(in.source(), size, test, parted);
+            long passed = call.primitives().partition(in.source(), size, type(), new Primitives.Parting<>(test, parted), parted);
             long mirror = size - 1 + passed;
             call.transform(
                     index -> parted.at(index < passed ? index : mirror - index),

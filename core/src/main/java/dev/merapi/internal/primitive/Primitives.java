@@ -42,10 +42,16 @@ public interface Primitives {
     boolean compactsInPlace(ElementType<?> type);
 
     /**
-     * Puts the elements that pass a test at the front, and the others backwards from the end. It waits, and gives the
-     * number of the former. Not in place.
+     * Puts the elements that pass a test at 0, 1, 2 and so on, waits, and gives their number. Not in place.
      */
-    <T> long partition(Source<T> in, long count, DevicePredicate<? super T> test, Stored<T> out);
+    <T> long partition(Source<T> in, long count, ElementType<T> type, Parting<T> parting, Sink<T> passed);
+
+    /**
+     * The test of a {@link #partition}.
+     *
+     * @param failed gets the others backwards, from the last index of the input
+     */
+    record Parting<T>(DevicePredicate<? super T> test, Sink<T> failed) {}
 
     /**
      * Puts the first key and the combined values of each run of neighbouring equal keys, waits, and gives the number

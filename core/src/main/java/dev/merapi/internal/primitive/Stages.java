@@ -79,6 +79,28 @@ public final class Stages {
         return new Converting<>(out, function);
     }
 
+    /** A sink for {@code count} results that passes them on in reverse order. */
+    public static <T> Sink<T> mirrored(Sink<T> out, long count) {
+        return new Mirrored<>(out, count - 1);
+    }
+
+    private record Mirrored<T>(Sink<T> out, long last) implements Sink<T> {
+        @Override
+        public void put(long index, T value) {
+            out.put(last - index, value);
+        }
+
+        @Override
+        public void putUnchecked(long index, T value) {
+            out.putUnchecked(last - index, value);
+        }
+
+        @Override
+        public void putRun(Staged<T> run) {
+            run.within(last + 1).putEach(this);
+        }
+    }
+
     private record Mapped<T, R>(Source<T> in, DeviceFunction<? super T, ? extends R> function) implements Source<R> {
         @Override
         public @Nullable R get(long index) {

@@ -18,7 +18,6 @@ import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.kernel.DeviceBinaryOperator;
 import dev.merapi.kernel.DeviceComparator;
 import dev.merapi.kernel.DeviceFunction;
-import dev.merapi.kernel.DevicePredicate;
 import org.jspecify.annotations.Nullable;
 
 /** The primitives as passes over chunks. */
@@ -72,11 +71,10 @@ public record PortablePrimitives(Passes passes) implements Primitives {
     }
 
     @Override
-    public <T> long partition(Source<T> in, long count, DevicePredicate<? super T> test, Stored<T> out) {
-        long passed = Packing.compact(passes, Stages.filtered(in, test), count, out);
-        long last = count - 1;
+    public <T> long partition(Source<T> in, long count, ElementType<T> type, Parting<T> parting, Sink<T> out) {
+        long passed = Packing.compact(passes, Stages.filtered(in, parting.test()), count, out);
         long failed = Packing.compact(
-                passes, Stages.filtered(in, test.negate()), count, (index, value) -> out.put(last - index, value));
+                passes, Stages.filtered(in, parting.test().negate()), count, Stages.mirrored(parting.failed(), count));
         if (passed + failed == count) return passed;
         throw new ComputeException(
                 ErrorCode.INVALID_SIZE,

@@ -3,6 +3,7 @@ package dev.merapi.internal.primitive.tuned;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.primitive.Primitives;
 import dev.merapi.internal.primitive.Sink;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.tuned.tile.Combiner;
@@ -12,7 +13,6 @@ import dev.merapi.internal.primitive.tuned.tile.Threads;
 import dev.merapi.internal.primitive.tuned.tile.Tiling;
 import dev.merapi.internal.primitive.tuned.tile.WarpResults;
 import dev.merapi.internal.runtime.operation.Workspace;
-import dev.merapi.kernel.DevicePredicate;
 import dev.merapi.kernel.KernelBody;
 import dev.merapi.kernel.KernelThread;
 import java.util.Objects;
@@ -22,13 +22,13 @@ import org.jspecify.annotations.Nullable;
  * Drops the missing elements in one pass, and keeps the order of the others. A block writes only once all before it
  * have read, so it works in place.
  *
- * @param parting if given, no element is missing, and those that fail it go to the end of the output, backwards
+ * @param parting if given, no element is missing, and those that fail its test are not dropped
  */
 record Compaction<T>(
         Tiling tiling,
         Source<T> in,
         ElementType<T> type,
-        @Nullable DevicePredicate<? super T> parting,
+        Primitives.@Nullable Parting<T> parting,
         Places places,
         Sink<T> out)
         implements KernelBody {
@@ -37,7 +37,7 @@ record Compaction<T>(
             Tiling tiling,
             Source<T> in,
             ElementType<T> type,
-            @Nullable DevicePredicate<? super T> parting,
+            Primitives.@Nullable Parting<T> parting,
             Sink<T> out) {
         Places places = Places.open(work, tiling.blocks());
         work.launch(
@@ -59,7 +59,7 @@ record Compaction<T>(
         staging.drain(0, part.kept, out, before);
         if (parting == null) return;
         int end = staging.capacity();
-        staging.drain(end - (part.size - part.kept), end, out, tiling.count() - (part.start - before) - end);
+        staging.drain(end - (part.size - part.kept), end, parting.failed(), tiling.count() - (part.start - before) - end);
     }
 
     /** Packs the warp's kept elements at the front, and any that are parted from them at the back. */
@@ -76,7 +76,7 @@ record Compaction<T>(
                 T item = items.get(slot + i);
                 if (item == null) continue;
                 held.setUnchecked(i, item);
-                if (parting == null || parting.test(item)) kept |= 1 << i;
+                if (parting == null || parting.test().test(item)) kept |= 1 << i;
             }
             int mine = Integer.bitCount(kept);
             int upTo = Objects.requireNonNull(Combiner.INT_SUM.scanWarp(mine));

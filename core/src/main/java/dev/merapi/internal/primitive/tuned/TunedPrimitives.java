@@ -30,7 +30,6 @@ import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.kernel.DeviceBinaryOperator;
 import dev.merapi.kernel.DeviceComparator;
 import dev.merapi.kernel.DeviceFunction;
-import dev.merapi.kernel.DevicePredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -158,11 +157,10 @@ public final class TunedPrimitives implements Primitives {
     }
 
     @Override
-    public <T> long partition(Source<T> in, long count, DevicePredicate<? super T> test, Stored<T> out) {
-        ElementType<T> type = out.type();
-        if (isLarge(type)) return portable.partition(in, count, test, out);
-        return Compaction.run(
-                work, new Tiling(tuning.compact(Math.max(type.bytes(), in.heldBytes())), count), in, type, test, out);
+    public <T> long partition(Source<T> in, long count, ElementType<T> type, Parting<T> parting, Sink<T> passed) {
+        if (isLarge(type)) return portable.partition(in, count, type, parting, passed);
+        Tiling tiling = new Tiling(tuning.compact(Math.max(type.bytes(), in.heldBytes())), count);
+        return Compaction.run(work, tiling, in, type, parting, passed);
     }
 
     @Override

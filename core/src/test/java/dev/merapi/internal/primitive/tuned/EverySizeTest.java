@@ -160,7 +160,7 @@ class EverySizeTest {
         primitives.scan(in, COUNT, type, zeroOf(type), op, out);
         var _ = primitives.compact(in, COUNT, type, out);
         var _ = primitives.compactsInPlace(type);
-        var _ = primitives.partition(in, COUNT, _ -> true, out);
+        var _ = primitives.partition(in, COUNT, out.type(), new Primitives.Parting<>(_ -> true, out), out);
         if (type.bytes() < ElementType.MAX_BYTES) reduceRuns(primitives, in, in);
         else reduceRuns(primitives, in, Stored.scratch(work, ElementType.of(LargestValue.class), COUNT));
         primitives.radixSort(in, COUNT, key, Integer.BYTES);
