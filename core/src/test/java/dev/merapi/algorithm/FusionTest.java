@@ -10,9 +10,13 @@ import dev.merapi.internal.runtime.RuntimeContext;
 import dev.merapi.internal.runtime.device.Counters;
 import dev.merapi.runtime.Context;
 import dev.merapi.testing.OnEveryDevice;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
+import java.util.stream.Collectors;
 
 /** What operations cost in launches, allocations, compiles and scratch memory. */
 class FusionTest {
@@ -54,6 +58,41 @@ class FusionTest {
                     cost(context, () -> chain.filter(x -> x > 9).toVector().close())
                             .allocations());
         }
+    }
+
+    @OnEveryDevice
+    void stagesAddNoLaunchAndNoAllocationToGroupByOrDistinct(Context context) {
+        int[] values = Cases.random(Cases.large(context), 50);
+        List<Integer> staged = Arrays.stream(values)
+                .map(x -> x * 3)
+                .filter(x -> x % 4 != 0)
+                .map(x -> x % 25)
+                .boxed()
+                .toList();
+        try (DeviceVector<Integer> in = DeviceVector.of(context, values)) {
+            DeviceStream<Integer> chain =
+                    in.map(x -> x * 3).filter(x -> x % 4 != 0).map(x -> x % 25);
+            Map<String, BiConsumer<DeviceStream<Integer>, List<Integer>>> terminals =
+                    Map.of("groupBy", FusionTest::assertCounts, "distinct", FusionTest::assertDistinct);
+            terminals.forEach((name, terminal) -> {
+                Counters plain = cost(context, () -> terminal.accept(in, Cases.boxed(values)));
+                Counters fused = cost(context, () -> terminal.accept(chain, staged));
+                assertEquals(plain.launches(), fused.launches(), name);
+                // The stages leave fewer keys, whose list takes less.
+                assertTrue(fused.scratchBytes() <= plain.scratchBytes(), name + ": " + fused + " beside " + plain);
+                assertEquals(plain.allocations(), fused.allocations(), name);
+            });
+        }
+    }
+
+    private static void assertCounts(DeviceStream<Integer> stream, List<Integer> elements) {
+        try (DeviceMap<Integer, Integer> counts = stream.groupBy(x -> x, _ -> 1, Integer::sum)) {
+            assertEquals(elements.stream().collect(Collectors.toMap(x -> x, _ -> 1, Integer::sum)), counts.toMap());
+        }
+    }
+
+    private static void assertDistinct(DeviceStream<Integer> stream, List<Integer> elements) {
+        assertEquals(elements.stream().distinct().toList(), stream.distinct().toList());
     }
 
     @OnEveryDevice

@@ -19,6 +19,7 @@ import dev.merapi.internal.runtime.device.Counters;
 import dev.merapi.kernel.DeviceBinaryOperator;
 import dev.merapi.kernel.DeviceFunction;
 import dev.merapi.runtime.Context;
+import dev.merapi.runtime.Device;
 import dev.merapi.testing.OnEveryDevice;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -82,6 +83,18 @@ class GroupTest {
     }
 
     record Long5(long a, long b, long c, long d, double e) {}
+
+    /** So wide that tens of thousands overflow the table of a core. */
+    record Totals(long count, long sum, long least, long most) {
+        static Totals of(long value) {
+            return new Totals(1, value, value, value);
+        }
+
+        Totals plus(Totals other) {
+            return new Totals(
+                    count + other.count, sum + other.sum, Math.min(least, other.least), Math.max(most, other.most));
+        }
+    }
 
     /** One key, a few, more than a block's table holds, all different, skewed, and multiples of 2^20. */
     private static List<List<Row>> tables(Context context) {
@@ -340,5 +353,30 @@ class GroupTest {
             bytes[i] = RuntimeContext.of(context).counters().since(before).scratchBytes();
         }
         assertThat(bytes[1] - bytes[0]).isLessThan(few);
+    }
+
+    /** Both sizes take several batches of partitions. The margin is for their lengths, which share the rows evenly. */
+    @OnEveryDevice
+    void peakMemoryForManyKeysDoesNotGrowWithTheRows(Context context) {
+        assumeFalse(Cases.isSimulated(context), "the simulator is too slow for so many keys");
+        long peak = peakOfGrouping(context.device(), 6_000_000);
+        assertThat(peakOfGrouping(context.device(), 24_000_000)).isLessThan(2 * peak);
+    }
+
+    private static long peakOfGrouping(Device device, long rows) {
+        int keys = 50_000;
+        Map<Long, Totals> expected = new HashMap<>();
+        for (long key = 0; key < keys; key++) {
+            Totals totals = Totals.of(key);
+            for (long i = key + keys; i < rows; i += keys) totals = totals.plus(Totals.of(i));
+            expected.put(key, totals);
+        }
+        try (Context context = Context.open(device);
+                DeviceMap<Long, Totals> map =
+                        DeviceRange.counting(context, rows).groupBy(i -> i % keys, Totals::of, Totals::plus)) {
+            long peak = context.pool().statistics().peakUsedBytes();
+            assertTrue(expected.equals(map.toMap()));
+            return peak;
+        }
     }
 }

@@ -40,6 +40,9 @@ class RecordedAlgorithmsTest {
 
     record Wide(int key, long a, long b, long c, long d, long e, long f, long g, long h) {}
 
+    /** No order looks at the id, so that stability shows. */
+    record Sale(byte store, short item, long cents, int id) {}
+
     private static int[] random(int seed, int size) {
         return new SplittableRandom(seed).ints(size, 1, 1000).toArray();
     }
@@ -139,6 +142,44 @@ class RecordedAlgorithmsTest {
                         merged.toIntArray());
                 assertEquals(List.of(low, SIZE - low), counts.toList());
                 assertEquals(List.of(7 + sums[SIZE - 1], 7 + sorted[1] + sorted[2] + sorted[3], 7, 9), few.toList());
+            }
+        }
+    }
+
+    /** The keys of one chain fit a word, and those of the other do not. The second replay's keys have wider ranges. */
+    @OnEveryDevice
+    @SuppressWarnings("BoxingComparator") // the JDK's chains mirror the device's
+    void aSortByAChainOfKeysHoldsForTheKeysOfEachReplay(Context context) {
+        int size = Cases.isSimulated(context) ? 600 : Cases.large(context);
+        try (DeviceVector<Sale> narrow = DeviceVector.allocate(context, Sale.class, size);
+                DeviceVector<Sale> wide = narrow.toVector();
+                Graph graph = context.record(recorder -> {
+                    narrow.on(recorder)
+                            .sort(DeviceComparator.comparing(Sale::store).thenComparing(Sale::item));
+                    wide.on(recorder)
+                            .sort(DeviceComparator.comparing(Sale::store).thenComparing(Sale::cents));
+                })) {
+            for (int bound : new int[] {3, 30_000}) {
+                SplittableRandom random = new SplittableRandom(bound);
+                List<Sale> sales = IntStream.range(0, size)
+                        .mapToObj(id -> new Sale(
+                                (byte) random.nextInt(-bound, bound),
+                                (short) random.nextInt(-bound, bound),
+                                random.nextLong(-bound, bound) * bound * bound,
+                                id))
+                        .toList();
+                narrow.copyFrom(sales);
+                wide.copyFrom(sales);
+                context.queue().replay(graph);
+                Comparator<Sale> byStore = Comparator.comparing(Sale::store);
+                Cases.assertHolds(
+                        sales.stream().sorted(byStore.thenComparing(Sale::item)).toList(), narrow, "narrow");
+                Cases.assertHolds(
+                        sales.stream()
+                                .sorted(byStore.thenComparing(Sale::cents))
+                                .toList(),
+                        wide,
+                        "wide");
             }
         }
     }
