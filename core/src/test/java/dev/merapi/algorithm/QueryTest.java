@@ -107,8 +107,26 @@ class QueryTest {
         assertEquals(
                 List.of(999_999_999_998L, 999_999_999_999L),
                 pairs.skip(999_999_999_998L).toList());
-        assertRefused(ErrorCode.OUT_OF_MEMORY, pairs::toVector, "1000000000000");
-        assertRefused(ErrorCode.OUT_OF_MEMORY, pairs::toList, "1000000000000");
+        assertRefused(ErrorCode.OUT_OF_MEMORY, pairs::toVector, "no room for 1000000000000 elements of long");
+        assertRefused(ErrorCode.OUT_OF_MEMORY, pairs::toList, "no room for 1000000000000 elements of long");
+    }
+
+    @OnEveryDevice
+    void aStageThatCannotStoreItsResultsNamesTheirNumber(Context shared) {
+        assumeFalse(Cases.isSimulated(shared), "the simulator is too slow for millions of rows");
+        try (Context context = Context.open(shared.device())) {
+            context.pool().setLimit(8 << 20);
+            DeviceStream<Long> limited = DeviceRange.counting(context, 4_000_000)
+                    .filter(i -> i % 7 != 0)
+                    .limit(3_000_001);
+            assertRefused(
+                    ErrorCode.OUT_OF_MEMORY, limited::toList, "no room for 3000001 elements of long: cannot allocate");
+            DeviceStream<Integer> expanded = DeviceRange.counting(context, 1000).<Integer>mapMulti((_, results) -> {
+                for (int i = 0; i < 3001; i++) results.accept(i);
+            });
+            assertRefused(
+                    ErrorCode.OUT_OF_MEMORY, expanded::toList, "no room for 3001000 elements of int: cannot allocate");
+        }
     }
 
     @OnEveryDevice

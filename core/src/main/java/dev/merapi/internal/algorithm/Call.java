@@ -143,7 +143,7 @@ public final class Call {
 
     /** Scratch that other steps of the call can take as a range. */
     public <T> Span<T> temporary(ElementType<T> type, long count) {
-        return Span.fixed(queue, Results.withRoomFor(type, count, () -> work.scratch(type, count)));
+        return Span.fixed(queue, work.scratch(type, count));
     }
 
     /** {@link Primitives#transform}, for a count that may be 0. */

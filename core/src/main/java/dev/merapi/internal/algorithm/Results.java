@@ -2,14 +2,11 @@ package dev.merapi.internal.algorithm;
 
 import dev.merapi.algorithm.DeviceVector;
 import dev.merapi.algorithm.Keyed;
-import dev.merapi.error.ComputeException;
-import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.runtime.memory.Memory;
 import dev.merapi.internal.runtime.memory.RuntimeAllocation;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
-import java.util.function.Supplier;
 import java.util.function.ToLongBiFunction;
 import java.util.function.ToLongFunction;
 
@@ -42,20 +39,8 @@ public final class Results {
     /** A vector of as many elements as {@code writer} says that it has set, at the front of {@code room}. */
     public static <T> DeviceVector<T> packed(
             Call call, ElementType<T> type, long room, ToLongFunction<Span<T>> writer) {
-        RuntimeAllocation<T> memory =
-                withRoomFor(type, room, () -> call.work().create(type, Sizes.nonNegative(room, "the size")));
+        RuntimeAllocation<T> memory = call.work().create(type, Sizes.nonNegative(room, "the size"));
         return fitted(call, memory, writer.applyAsLong(Span.fixed(call.queue(), memory.pointer())));
-    }
-
-    /** Runs an allocation. If that fails, it names the number of elements, which the user may not know. */
-    static <R> R withRoomFor(ElementType<?> type, long count, Supplier<R> allocation) {
-        try {
-            return allocation.get();
-        } catch (ComputeException e) {
-            if (e.code() != ErrorCode.OUT_OF_MEMORY) throw e;
-            throw new ComputeException(
-                    e.code(), "no room for " + count + " elements of " + type + ": " + e.getMessage(), e.getCause());
-        }
     }
 
     private static <T> DeviceVector<T> fitted(Call call, RuntimeAllocation<T> memory, long size) {

@@ -1,5 +1,7 @@
 package dev.merapi.internal.runtime.operation;
 
+import dev.merapi.error.ComputeException;
+import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.ElementType;
@@ -85,7 +87,15 @@ public abstract sealed class Operation implements Workspace, Encoder permits Que
     }
 
     /** Memory of unspecified content for a new vector, all of which the call writes. */
-    public abstract <T> RuntimeAllocation<T> create(ElementType<T> type, long count);
+    public <T> RuntimeAllocation<T> create(ElementType<T> type, long count) {
+        try {
+            return takeResult(type, count);
+        } catch (ComputeException e) {
+            throw withCount(e, type, count);
+        }
+    }
+
+    abstract <T> RuntimeAllocation<T> takeResult(ElementType<T> type, long count);
 
     /** Runs a step when the attempt ends, in whichever way. */
     public void atEnd(Runnable step) {
@@ -102,9 +112,22 @@ public abstract sealed class Operation implements Workspace, Encoder permits Que
 
     @Override
     public <T> Pointer<T> scratch(ElementType<T> type, long count) {
-        Pointer<T> memory = takeScratch(type, count);
-        memories.core.tally.scratchBytes.add(count * type.bytes());
-        return memory;
+        try {
+            Pointer<T> memory = takeScratch(type, count);
+            memories.core.tally.scratchBytes.add(count * type.bytes());
+            return memory;
+        } catch (ComputeException e) {
+            throw withCount(e, type, count);
+        }
+    }
+
+    /** A lack of memory names the number of elements, which the call worked out and the user may not know. */
+    private static ComputeException withCount(ComputeException failure, ElementType<?> type, long count) {
+        if (failure.code() != ErrorCode.OUT_OF_MEMORY) return failure;
+        return new ComputeException(
+                failure.code(),
+                "no room for " + count + " elements of " + type + ": " + failure.getMessage(),
+                failure.getCause());
     }
 
     abstract <T> Pointer<T> takeScratch(ElementType<T> type, long count);

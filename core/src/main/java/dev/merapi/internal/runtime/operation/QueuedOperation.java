@@ -69,7 +69,7 @@ final class QueuedOperation extends Operation {
     }
 
     @Override
-    public <T> RuntimeAllocation<T> create(ElementType<T> type, long count) {
+    <T> RuntimeAllocation<T> takeResult(ElementType<T> type, long count) {
         RuntimeAllocation<T> allocation =
                 memories.allocateOn(queue, type, count, Placement.DEVICE, Pool.Purpose.RESULT);
         created.add(memories.behind(allocation.pointer()));

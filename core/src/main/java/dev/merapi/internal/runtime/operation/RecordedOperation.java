@@ -120,7 +120,7 @@ final class RecordedOperation extends Operation {
     }
 
     @Override
-    public <T> RuntimeAllocation<T> create(ElementType<T> type, long count) {
+    <T> RuntimeAllocation<T> takeResult(ElementType<T> type, long count) {
         throw new Unrecordable();
     }
 
