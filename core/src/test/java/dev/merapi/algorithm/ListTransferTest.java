@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.merapi.internal.runtime.memory.Crew;
 import dev.merapi.runtime.Context;
 import dev.merapi.runtime.Device;
 import dev.merapi.testing.OnEveryDevice;
@@ -128,16 +129,36 @@ class ListTransferTest {
         try (DeviceVector<Row> vector = DeviceVector.of(context, Row.class, ROWS)) {
             long used = context.pool().statistics().usedBytes();
             assertEquals(
-                    "place is null in Row[tag=1, place=null, id=2]",
+                    "at index 100000: place is null in Row[tag=1, place=null, id=2]",
                     assertThrows(NullPointerException.class, () -> vector.copyFrom(bad))
                             .getMessage());
             bad.set(100_000, ROWS.getFirst());
             assertEquals(
-                    "a device element cannot be null",
+                    "at index 200002: a device element cannot be null",
                     assertThrows(NullPointerException.class, () -> DeviceVector.of(context, Row.class, bad))
                             .getMessage());
             assertTrue(ROWS.equals(vector.toList()));
             assertTrue(context.pool().statistics().usedBytes() <= used);
+        }
+    }
+
+    /** Lists go by reflection until a longer one has made the codec. The longest takes several windows. */
+    @OnEveryDevice
+    void aNullIsPlacedByItsIndexInAListOfAnyLength(Context context) {
+        record Tagged(Byte tag) {}
+        for (int size : new int[] {5, 50_000, Crew.LARGEST * 65_536 + 5}) {
+            List<Tagged> list = new ArrayList<>(Collections.nCopies(size, new Tagged((byte) 1)));
+            List<Tagged> view = Collections.unmodifiableList(list);
+            list.set(size - 1, null);
+            assertEquals(
+                    "at index " + (size - 1) + ": a device element cannot be null",
+                    assertThrows(NullPointerException.class, () -> DeviceVector.of(context, Tagged.class, view))
+                            .getMessage());
+            list.set(size - 2, new Tagged(null));
+            assertEquals(
+                    "at index " + (size - 2) + ": tag is null in Tagged[tag=null]",
+                    assertThrows(NullPointerException.class, () -> DeviceVector.of(context, Tagged.class, view))
+                            .getMessage());
         }
     }
 

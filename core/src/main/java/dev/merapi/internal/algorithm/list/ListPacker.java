@@ -97,7 +97,8 @@ final class ListPacker {
     /** Throws for the first bad element what a short list would. */
     private RuntimeException explainMisfit() {
         MemorySegment unused = MemorySegment.ofArray(new byte[type.bytes()]);
-        for (Object element : window) type.write(unused, 0, element);
+        int index = first;
+        for (Object element : window) ListChunks.write(type, unused, 0, element, index++);
         return changed();
     }
 

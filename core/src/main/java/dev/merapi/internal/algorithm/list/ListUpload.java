@@ -80,7 +80,7 @@ public final class ListUpload {
                             bytes.maker().make(0, all.asSlice((long) first * type.bytes(), bytes.bytes())));
         } else {
             Iterator<?> each = elements.iterator();
-            for (long i = 0; i < size; i++) type.write(all, i * type.bytes(), each.next());
+            for (int i = 0; i < size; i++) ListChunks.write(type, all, (long) i * type.bytes(), each.next(), i);
         }
         return all;
     }
