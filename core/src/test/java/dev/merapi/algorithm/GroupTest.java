@@ -33,6 +33,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.function.Executable;
 
 /** Groups, maps and sets, beside {@link Collectors#toMap}. */
 class GroupTest {
@@ -328,6 +329,31 @@ class GroupTest {
             assertThrows(IllegalStateException.class, priced::toList);
             assertThrows(IllegalStateException.class, map::toMap);
         }
+    }
+
+    @OnEveryDevice
+    void aClosedMapOrSetSaysWhichItIs(Context context) {
+        DeviceRange<Long> rows = DeviceRange.counting(context, 3);
+        for (DeviceMap<Long, Long> map : List.of(
+                rows.groupBy(i -> i, i -> i, Long::sum),
+                DeviceMap.of(context, long.class, long.class, Map.of(1L, 2L)))) {
+            map.close();
+            assertClosed("map", map::toMap);
+            assertClosed("map", () -> map.get(1L));
+            assertClosed("map", () -> map.entries().count());
+            assertClosed("map", () -> rows.filter(i -> map.containsKey(i)).count());
+        }
+        DeviceSet<Long> set = rows.toSet();
+        set.close();
+        assertClosed("set", () -> set.contains(1L));
+        assertClosed("set", () -> set.elements().toList());
+        assertClosed("set", () -> rows.filter(i -> set.contains(i)).count());
+    }
+
+    private static void assertClosed(String noun, Executable use) {
+        assertEquals(
+                "the " + noun + " is closed",
+                assertThrows(IllegalStateException.class, use).getMessage());
     }
 
     @OnEveryDevice

@@ -38,6 +38,15 @@ public final class Tables {
             DeviceFunction<? super T, ? extends K> key,
             DeviceFunction<? super T, ? extends V> value,
             DeviceBinaryOperator<V> merge) {
+        return grouped("map", in, key, value, merge);
+    }
+
+    private static <T, K, V> OwnedMap<K, V> grouped(
+            String noun,
+            LazyStream<T> in,
+            DeviceFunction<? super T, ? extends K> key,
+            DeviceFunction<? super T, ? extends V> value,
+            DeviceBinaryOperator<V> merge) {
         ElementType<K> keyType = in.resultOf(key);
         ElementType<V> valueType = in.resultOf(value);
         DeviceFunction<T, Pair<K, V>> entry = element -> new Pair<>(
@@ -47,6 +56,7 @@ public final class Tables {
             Operand<T> rows = call.reads(in.fused(call).whole());
             return owned(
                     call,
+                    noun,
                     rows.with(Stages.mapped(rows.source(), entry)),
                     keyType,
                     valueType,
@@ -55,7 +65,7 @@ public final class Tables {
     }
 
     public static <T> DeviceSet<T> toSet(LazyStream<T> in) {
-        return new OwnedSet<>(groupBy(in, element -> element, _ -> new OwnedSet.Present(), (first, _) -> first));
+        return new OwnedSet<>(grouped("set", in, element -> element, _ -> new OwnedSet.Present(), (first, _) -> first));
     }
 
     public static <K, V> DeviceMap<K, V> upload(
@@ -71,8 +81,8 @@ public final class Tables {
             return Call.get(queue, call -> {
                 Operand<Pair<K, V>> rows =
                         call.reads(LazyRange.of(keys).pairedWith(values).whole());
-                OwnedMap<K, V> result =
-                        owned(call, rows, ElementType.of(keyType), ElementType.of(valueType), TableBuilder::indexed);
+                OwnedMap<K, V> result = owned(
+                        call, "map", rows, ElementType.of(keyType), ElementType.of(valueType), TableBuilder::indexed);
                 if (result.size() == rows.size()) return result;
                 throw new ComputeException(
                         ErrorCode.INVALID_VALUE,
@@ -84,6 +94,7 @@ public final class Tables {
 
     private static <K, V> OwnedMap<K, V> owned(
             Call call,
+            String noun,
             Operand<Pair<K, V>> rows,
             ElementType<K> keyType,
             ElementType<V> valueType,
@@ -94,8 +105,9 @@ public final class Tables {
             tries.add(call.work().create(ElementType.BYTE, bytes));
             return Memory.operand(tries.getLast().pointer(), bytes);
         }));
-        return new OwnedMap<>(
-                call.queue(), tries.getLast(), table.at(tries.getLast().pointer()));
+        RuntimeAllocation<Byte> memory = tries.getLast();
+        memory.setNoun(noun);
+        return new OwnedMap<>(call.queue(), memory, table.at(memory.pointer()));
     }
 
     /** The builder of a table in scratch memory. The caller has declared the rows. */

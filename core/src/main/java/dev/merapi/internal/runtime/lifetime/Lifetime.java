@@ -8,10 +8,10 @@ import org.jspecify.annotations.Nullable;
 /** The part of a resource that outlives it, so that an unreachable one can still be released. */
 public final class Lifetime extends WeakReference<Object> {
     private final ContextCore core;
-    private final String noun;
     private final Release release;
     private final ReentrantLock closing = new ReentrantLock();
     private final Positions uses = new Positions();
+    private String noun;
 
     // The last use. It goes into the others only when another queue's follows.
     private @Nullable Progress lastQueue;
@@ -56,6 +56,11 @@ public final class Lifetime extends WeakReference<Object> {
         Lifetime lifetime = new Lifetime(resource, core, noun, release);
         core.lifetimes.add(lifetime);
         return lifetime;
+    }
+
+    /** Sets what messages call the resource, before the user gets it. */
+    public void setNoun(String noun) {
+        this.noun = noun;
     }
 
     public void requireOpen() {

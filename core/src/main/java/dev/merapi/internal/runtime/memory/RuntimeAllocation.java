@@ -38,6 +38,11 @@ public final class RuntimeAllocation<T> implements Allocation<T> {
         return memory.segment(pointer.base(), size() * pointer.type().bytes());
     }
 
+    /** Has messages name the memory after what it holds, such as a map. The user must not have it yet. */
+    public void setNoun(String noun) {
+        memory.lifetime.setNoun(noun);
+    }
+
     @Override
     public void close() {
         memory.close();
