@@ -38,7 +38,7 @@ import org.junit.jupiter.api.function.Executable;
 /** Groups, maps and sets, beside {@link Collectors#toMap}. */
 class GroupTest {
     /** The bits that a table sets apart, as a key and as a value. */
-    private static final long APART = 0xA24BAED4963EE407L;
+    static final long APART = 0xA24BAED4963EE407L;
 
     record Row(int key, int value) {}
 

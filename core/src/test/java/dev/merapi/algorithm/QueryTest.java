@@ -94,8 +94,32 @@ class QueryTest {
                 IntStream.range(0, 200).mapToObj(i -> new Row(250 - i, i)).toList();
         for (List<Row> right : List.of(unique, rows(400, 250), List.<Row>of())) assertJoins(context, left, right);
         assertJoins(context, left, List.of(new Row(7, 0), new Row(8, 1), new Row(7, 2)));
+        List<Row> apart = List.of(new Row((int) GroupTest.APART, 1), new Row(0, 2), new Row(5, 3));
+        for (List<Row> right : List.of(apart, apart.reversed(), apart.subList(0, 1), apart.subList(1, 2)))
+            assertJoins(context, apart, right);
         assertJoins(context, List.of(), rows(400, 250));
         assertJoins(context, rows(3, 1), rows(Cases.large(context) / 2, 1));
+    }
+
+    /** Each table has another seed, so its keys collide in other ways. */
+    @OnEveryDevice
+    void aJoinFindsEveryKeyWhicheverCollide(Context context) {
+        int[] keys = IntStream.range(0, 64).map(i -> 3 * i).toArray();
+        try (DeviceVector<Integer> right = DeviceVector.of(context, keys)) {
+            DeviceRange<Integer> left = DeviceRange.counting(context, 3 * keys.length).map(Long::intValue);
+            for (int round = 0; round < 60; round++)
+                assertArrayEquals(keys, left.join(right, x -> x, x -> x, (_, r) -> r).toIntArray());
+        }
+    }
+
+    @OnEveryDevice
+    void aJoinMayOverwriteItsRightSide(Context context) {
+        int count = Cases.large(context) / 4;
+        DeviceRange<Integer> left = DeviceRange.tabulate(context, count, i -> count - 1 - i.intValue());
+        try (DeviceVector<Wide> right = left.map(x -> new Wide(0, 0, 0, 0, count - 1 - x)).toVector()) {
+            assertEquals(count, left.join(right, x -> x, Wide::key, (_, r) -> r).compactTo(right));
+            assertArrayEquals(left.toIntArray(), right.map(Wide::key).toIntArray());
+        }
     }
 
     @OnEveryDevice

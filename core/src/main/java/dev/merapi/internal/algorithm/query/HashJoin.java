@@ -92,45 +92,53 @@ public record HashJoin<L, R, K, T>(
     }
 
     private Side<L, T> build(Call call) {
-        ElementType<K> keyType = keyType();
-        Span<R> copy = right.fused(call).stored(call);
-        Stored<R> rows = Stored.of(copy.pointer(), copy.size());
+        FusedStream<R> side = right.fused(call);
+        Operand<R> given = call.reads(side.whole());
+        boolean isCopy = !(given.source() instanceof Stored<R>);
+        Stored<R> rows = given.source() instanceof Stored<R> own ? Stored.of(own.pointer(), given.size()) : copy(call, side);
+        HashTable<K, ? extends Number> table = rows.size() <= Integer.MAX_VALUE
+                ? index(call, rows, ElementType.INT, Long::intValue)
+                : index(call, rows, ElementType.LONG, row -> row);
+        boolean unique = table.size() == rows.size();
+        if (unique && inlines(rows)) {
+            ElementTable<K, R> inline = ElementTable.of(call.work(), call.primitives(), rows, table, rightKey);
+            return in -> toOne(in, elements -> inline.match(elements, leftKey));
+        }
+        // The result's reader may write the right side's memory.
+        Stored<R> kept = isCopy ? rows : copy(call, side);
+        if (unique) return in -> toOne(in, elements -> byIndex(elements, table, kept));
+        Stored<Long> bounds = groupBySlot(call, kept, table);
+        return in -> toMany(call, in, table, kept, bounds);
+    }
+
+    private static <R> Stored<R> copy(Call call, FusedStream<R> side) {
+        Span<R> copy = side.stored(call);
+        return Stored.of(copy.pointer(), copy.size());
+    }
+
+    /** Each key with the number of one of its rows. */
+    private <I> HashTable<K, I> index(Call call, Stored<R> rows, ElementType<I> type, DeviceFunction<Long, I> narrow) {
         DeviceFunction<? super R, ? extends K> key = rightKey;
-        ElementTable<K, R> inline = inline(call, rows, keyType);
-        if (inline != null) return in -> toOne(in, elements -> inline.match(elements, leftKey));
-        Source<Pair<K, Long>> entries = Stages.indexed(
+        Source<Pair<K, I>> entries = Stages.indexed(
                 rows,
-                (element, index) -> new Pair<>(Objects.requireNonNull(key.apply(element), HashTable.NULL_KEY), index));
-        HashTable<K, Long> table = Tables.temporary(
-                        call, new Operand<>(entries, rows.size()), keyType, ElementType.LONG)
-                .indexed();
-        if (table.size() == rows.size()) return in -> toOne(in, elements -> byIndex(elements, table, rows));
-        Stored<Long> bounds = groupBySlot(call, rows, table);
-        return in -> toMany(call, in, table, rows, bounds);
+                (element, row) ->
+                        new Pair<>(Objects.requireNonNull(key.apply(element), HashTable.NULL_KEY), narrow.apply(row)));
+        return Tables.temporary(call, new Operand<>(entries, rows.size()), keyType(), type).indexed();
     }
 
-    /** Null unless the elements are small, and their keys all differ and can be computed again and again. */
-    private @Nullable ElementTable<K, R> inline(Call call, Stored<R> rows, ElementType<K> keyType) {
+    /** Whether the elements are small, and their keys can be computed again and again. */
+    private boolean inlines(Stored<R> rows) {
         DeviceFunction<? super R, ? extends K> key = rightKey;
-        if (rows.size() == 0 || rows.type().bytes() > INLINE_BYTES) return null;
-        if (!ResultTypes.repeats(index -> key.apply(rows.at(index)))) return null;
-        Source<Pair<K, R>> others = Stages.filtered(
-                Stages.mapped(
-                        rows,
-                        element -> new Pair<>(Objects.requireNonNull(key.apply(element), HashTable.NULL_KEY), element)),
-                entry -> !entry.key().equals(key.apply(rows.at(0))));
-        HashTable<K, R> table = Tables.temporary(call, new Operand<>(others, rows.size()), keyType, rows.type())
-                .indexed();
-        return table.size() == rows.size() - 1
-                ? ElementTable.of(call.work(), call.primitives(), rows, table, key)
-                : null;
+        return rows.size() > 0
+                && rows.type().bytes() <= INLINE_BYTES
+                && ResultTypes.repeats(index -> key.apply(rows.at(index)));
     }
 
-    private Source<Match<L, R>> byIndex(Source<L> elements, HashTable<K, Long> table, Stored<R> rows) {
+    private Source<Match<L, R>> byIndex(Source<L> elements, HashTable<K, ? extends Number> table, Stored<R> rows) {
         DeviceFunction<? super L, ? extends K> key = leftKey;
         return Stages.mapped(elements, element -> {
             long slot = table.find(key.apply(element));
-            return new Match<>(element, slot < 0 ? null : rows.at(table.value(slot)));
+            return new Match<>(element, slot < 0 ? null : rows.at(table.value(slot).longValue()));
         });
     }
 

@@ -11,10 +11,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Small elements whose keys all differ, in a table whose slots hold nothing else, so that a look-up is mostly one load. A
- * probe computes each element's key again. The first element fills all free slots, and so ends every probe that fails.
+ * probe computes each element's key again. An element that lies just before a free slot fills all free slots: no probe goes
+ * past it anyway, so it ends every one that fails.
  *
- * @param order the table of the other elements, which says where probes go
- * @param elements by slot, and then the first once more
+ * @param order says where probes go
+ * @param elements by slot, and then the filler once more
  */
 @SuppressWarnings("serial") // lambdas are serializable only so that the compiler can find their code
 public record ElementTable<K, E>(
@@ -22,19 +23,28 @@ public record ElementTable<K, E>(
     /** An element with the one that it has found, if any. */
     public record Match<T, E>(T own, @Nullable E found) {}
 
-    /** Makes it from a table of the {@code others}: all elements but for those with the first one's key. */
+    /** Makes it from at least one element, and a table that has each one's index. */
     public static <K, E> ElementTable<K, E> of(
             Workspace work,
             Primitives primitives,
-            Source<E> all,
-            HashTable<K, E> others,
+            Stored<E> all,
+            HashTable<K, ? extends Number> indices,
             DeviceFunction<? super E, ? extends K> key) {
-        Stored<E> elements = Stored.scratch(work, others.valueType(), others.slotCount() + 1);
-        primitives.transform(
-                slot -> slot < others.slotCount() && others.isTaken(slot) ? others.value(slot) : all.at(0),
-                elements.size(),
-                elements);
-        return new ElementTable<>(others, elements, key);
+        Stored<E> elements = Stored.scratch(work, all.type(), indices.slotCount() + 1);
+        Source<E> bySlot = slot -> {
+            long taken = slot;
+            if (!isTaken(indices, slot)) {
+                taken = indices.start(key.apply(all.at(0)));
+                while (isTaken(indices, indices.after(taken))) taken = indices.after(taken);
+            }
+            return all.at(indices.value(taken).longValue());
+        };
+        primitives.transform(bySlot, elements.size(), elements);
+        return new ElementTable<>(indices, elements, key);
+    }
+
+    private static boolean isTaken(HashTable<?, ?> table, long slot) {
+        return slot < table.slotCount() && table.isTaken(slot);
     }
 
     /** Each element of a source with its match. */
