@@ -106,9 +106,11 @@ class QueryTest {
     void aJoinFindsEveryKeyWhicheverCollide(Context context) {
         int[] keys = IntStream.range(0, 64).map(i -> 3 * i).toArray();
         try (DeviceVector<Integer> right = DeviceVector.of(context, keys)) {
-            DeviceRange<Integer> left = DeviceRange.counting(context, 3 * keys.length).map(Long::intValue);
+            DeviceRange<Integer> left =
+                    DeviceRange.counting(context, 3L * keys.length).map(Long::intValue);
             for (int round = 0; round < 60; round++)
-                assertArrayEquals(keys, left.join(right, x -> x, x -> x, (_, r) -> r).toIntArray());
+                assertArrayEquals(
+                        keys, left.join(right, x -> x, x -> x, (_, r) -> r).toIntArray());
         }
     }
 
@@ -116,7 +118,8 @@ class QueryTest {
     void aJoinMayOverwriteItsRightSide(Context context) {
         int count = Cases.large(context) / 4;
         DeviceRange<Integer> left = DeviceRange.tabulate(context, count, i -> count - 1 - i.intValue());
-        try (DeviceVector<Wide> right = left.map(x -> new Wide(0, 0, 0, 0, count - 1 - x)).toVector()) {
+        try (DeviceVector<Wide> right =
+                left.map(x -> new Wide(0, 0, 0, 0, count - 1 - x)).toVector()) {
             assertEquals(count, left.join(right, x -> x, Wide::key, (_, r) -> r).compactTo(right));
             assertArrayEquals(left.toIntArray(), right.map(Wide::key).toIntArray());
         }

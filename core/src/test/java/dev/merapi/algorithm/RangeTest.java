@@ -213,7 +213,9 @@ class RangeTest {
             assertEquals(0, room.get(29));
             assertEquals(0, room.get(170));
             assertRefused(
-                    ErrorCode.INVALID_VALUE, () -> numbers.partitionTo(small, room, room), "the second target overlaps");
+                    ErrorCode.INVALID_VALUE,
+                    () -> numbers.partitionTo(small, room, room),
+                    "the second target overlaps");
             assertRefused(
                     ErrorCode.INVALID_VALUE,
                     () -> room.slice(0, 100).partitionTo(small, room.slice(99, 150), room.slice(150, 200)),
@@ -221,7 +223,8 @@ class RangeTest {
 
             assertEquals(30, numbers.partitionTo(small, room.slice(70, 100), room.slice(0, 70)));
             assertArrayEquals(
-                    IntStream.range(30, 130).map(x -> x % 100).toArray(), room.slice(0, 100).toIntArray());
+                    IntStream.range(30, 130).map(x -> x % 100).toArray(),
+                    room.slice(0, 100).toIntArray());
         }
     }
 

@@ -257,13 +257,19 @@ public abstract non-sealed class LazyRange<T> extends FusedStream<T> implements 
         return Call.get(queue(), call -> {
             Operand<T> in = call.reads(whole());
             Destination<T> front = Destination.of(passed, "the first target").apartFrom(in);
-            Destination<T> back = Destination.of(failed, "the second target").apartFrom(in).apartFrom(front);
+            Destination<T> back =
+                    Destination.of(failed, "the second target").apartFrom(in).apartFrom(front);
             long size = in.size();
             if (size == 0) return 0L;
             Sink<T> others = Stages.mirrored(call.writes(back, Access.WRITE).clippedFor(size), size);
             Stored<T> out = call.writes(front, Access.WRITE);
             long count = call.primitives()
-                    .partition(in.source(), size, out.type(), new Primitives.Parting<>(test, others), out.clippedFor(size));
+                    .partition(
+                            in.source(),
+                            size,
+                            out.type(),
+                            new Primitives.Parting<>(test, others),
+                            out.clippedFor(size));
             call.packed(back, size - count);
             return call.packed(front, count);
         });

@@ -224,7 +224,8 @@ public abstract non-sealed class Span<T> extends LazyRange<T> implements DeviceS
             if (size == 0) return 0L;
             // Nothing is written here until every element has been tested, so a fault loses none.
             Stored<T> parted = call.scratch(type(), size);
-            long passed = call.primitives().partition(in.source(), size, type(), new Primitives.Parting<>(test, parted), parted);
+            long passed = call.primitives()
+                    .partition(in.source(), size, type(), new Primitives.Parting<>(test, parted), parted);
             long mirror = size - 1 + passed;
             call.transform(
                     index -> parted.at(index < passed ? index : mirror - index),

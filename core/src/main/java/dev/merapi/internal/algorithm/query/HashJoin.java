@@ -95,7 +95,8 @@ public record HashJoin<L, R, K, T>(
         FusedStream<R> side = right.fused(call);
         Operand<R> given = call.reads(side.whole());
         boolean isCopy = !(given.source() instanceof Stored<R>);
-        Stored<R> rows = given.source() instanceof Stored<R> own ? Stored.of(own.pointer(), given.size()) : copy(call, side);
+        Stored<R> rows =
+                given.source() instanceof Stored<R> own ? Stored.of(own.pointer(), given.size()) : copy(call, side);
         HashTable<K, ? extends Number> table = rows.size() <= Integer.MAX_VALUE
                 ? index(call, rows, ElementType.INT, Long::intValue)
                 : index(call, rows, ElementType.LONG, row -> row);
@@ -123,7 +124,8 @@ public record HashJoin<L, R, K, T>(
                 rows,
                 (element, row) ->
                         new Pair<>(Objects.requireNonNull(key.apply(element), HashTable.NULL_KEY), narrow.apply(row)));
-        return Tables.temporary(call, new Operand<>(entries, rows.size()), keyType(), type).indexed();
+        return Tables.temporary(call, new Operand<>(entries, rows.size()), keyType(), type)
+                .indexed();
     }
 
     /** Whether the elements are small, and their keys can be computed again and again. */
@@ -138,7 +140,8 @@ public record HashJoin<L, R, K, T>(
         DeviceFunction<? super L, ? extends K> key = leftKey;
         return Stages.mapped(elements, element -> {
             long slot = table.find(key.apply(element));
-            return new Match<>(element, slot < 0 ? null : rows.at(table.value(slot).longValue()));
+            return new Match<>(
+                    element, slot < 0 ? null : rows.at(table.value(slot).longValue()));
         });
     }
 

@@ -59,7 +59,8 @@ record Compaction<T>(
         staging.drain(0, part.kept, out, before);
         if (parting == null) return;
         int end = staging.capacity();
-        staging.drain(end - (part.size - part.kept), end, parting.failed(), tiling.count() - (part.start - before) - end);
+        staging.drain(
+                end - (part.size - part.kept), end, parting.failed(), tiling.count() - (part.start - before) - end);
     }
 
     /** Packs the warp's kept elements at the front, and any that are parted from them at the back. */

@@ -134,9 +134,13 @@ class WholeTilesTest {
                 var offsets = DeviceVector.of(gpu, bounds);
                 var best = data.topK(20, Integer::compare)) {
             assertArrayEquals(Arrays.copyOf(sorted, 20), best.toIntArray());
+            int[] both =
+                    IntStream.concat(Arrays.stream(odd), Arrays.stream(even)).toArray();
+            data.partitionTo(x -> x % 2 != 0, parted.slice(0, odd.length), parted.slice(odd.length, ints.length));
+            assertArrayEquals(both, parted.toIntArray());
+            data.copyTo(parted);
             assertEquals(odd.length, parted.partition(x -> x % 2 != 0));
-            assertArrayEquals(
-                    IntStream.concat(Arrays.stream(odd), Arrays.stream(even)).toArray(), parted.toIntArray());
+            assertArrayEquals(both, parted.toIntArray());
             parted.removeIf(x -> x % 2 != 0);
             assertArrayEquals(even, parted.toIntArray());
 
