@@ -3,6 +3,7 @@ package dev.merapi.algorithm;
 import static dev.merapi.algorithm.Cases.assertGives;
 import static dev.merapi.algorithm.Cases.assertHolds;
 import static dev.merapi.testing.Refusals.assertRefused;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -136,6 +137,20 @@ class LargeElementsTest {
                     "Largest",
                     "a key with its value",
                     "the limit is 1024");
+        }
+    }
+
+    record Full(Largest most, long place) {}
+
+    @OnEveryDevice
+    void theLargestJoinWithEqualKeys(Context context) {
+        List<Full> right = elements(5, i -> new Full(Largest.of(i % 2), i));
+        try (DeviceVector<Full> rows = DeviceVector.of(context, Full.class, right);
+                DeviceVector<Long> keys = DeviceVector.of(context, new long[] {keyOf(1), -1, keyOf(0)})) {
+            assertArrayEquals(
+                    new long[] {1, 3, 0, 2, 4},
+                    keys.join(rows, key -> key, row -> row.most().key(), (_, row) -> row.place())
+                            .toLongArray());
         }
     }
 }

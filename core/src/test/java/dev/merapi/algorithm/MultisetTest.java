@@ -175,7 +175,7 @@ class MultisetTest {
             assertRefused(
                     ErrorCode.INVALID_VALUE,
                     () -> Keyed.intersection(left, leftValues, right, order, keys, keys),
-                    "overlaps that of the keys");
+                    "the values' target overlaps the keys' target");
             assertRefused(
                     ErrorCode.INVALID_VALUE,
                     () -> Keyed.intersection(left, leftValues, right, order, keys, leftValues));

@@ -205,21 +205,21 @@ class RangeTest {
             assertRefused(
                     ErrorCode.INVALID_SIZE,
                     () -> numbers.partitionTo(small, room.slice(0, 29), room.slice(100, 170)),
-                    "the first target has 29 elements, and the result has 30");
+                    "that pass has 29 elements, and the result has 30");
             assertRefused(
                     ErrorCode.INVALID_SIZE,
                     () -> numbers.partitionTo(small, room.slice(0, 29), room.slice(100, 169)),
-                    "the second target has 69 elements, and the result has 70");
+                    "that fail has 69 elements, and the result has 70");
             assertEquals(0, room.get(29));
             assertEquals(0, room.get(170));
             assertRefused(
                     ErrorCode.INVALID_VALUE,
                     () -> numbers.partitionTo(small, room, room),
-                    "the second target overlaps");
+                    "that fail overlaps the target of those that pass");
             assertRefused(
                     ErrorCode.INVALID_VALUE,
                     () -> room.slice(0, 100).partitionTo(small, room.slice(99, 150), room.slice(150, 200)),
-                    "the first target overlaps");
+                    "that pass overlaps");
 
             assertEquals(30, numbers.partitionTo(small, room.slice(70, 100), room.slice(0, 70)));
             assertArrayEquals(

@@ -23,10 +23,7 @@ public record Destination<T>(Stored<T> stored, Footprint footprint, String role)
     }
 
     public static <T> Destination<T> ofValues(DeviceSpan<T> span, Destination<?> keys) {
-        Destination<T> values = of(span, "the values' target");
-        if (!values.footprint.overlaps(keys.footprint)) return values;
-        throw new ComputeException(
-                ErrorCode.INVALID_VALUE, "the values' target overlaps that of the keys; give each its own memory");
+        return of(span, "the values' target").besides(keys);
     }
 
     static <T> Destination<T> of(DeviceSpan<T> span, String role) {
@@ -55,6 +52,13 @@ public record Destination<T>(Stored<T> stored, Footprint footprint, String role)
     public Destination<T> sized(long expected) {
         if (size() != expected) throw misfit(expected);
         return this;
+    }
+
+    /** As the second target of a call. */
+    Destination<T> besides(Destination<?> first) {
+        if (!footprint.overlaps(first.footprint)) return this;
+        throw new ComputeException(
+                ErrorCode.INVALID_VALUE, role + " overlaps " + first.role + "; give each its own memory");
     }
 
     /** Refuses any overlap. */

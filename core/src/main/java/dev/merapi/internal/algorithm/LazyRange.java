@@ -254,11 +254,15 @@ public abstract non-sealed class LazyRange<T> extends FusedStream<T> implements 
     @Override
     public final long partitionTo(DevicePredicate<? super T> test, DeviceSpan<T> passed, DeviceSpan<T> failed) {
         Objects.requireNonNull(test, "test");
+        Objects.requireNonNull(passed, "passed");
+        Objects.requireNonNull(failed, "failed");
         return Call.get(queue(), call -> {
             Operand<T> in = call.reads(whole());
-            Destination<T> front = Destination.of(passed, "the first target").apartFrom(in);
-            Destination<T> back =
-                    Destination.of(failed, "the second target").apartFrom(in).apartFrom(front);
+            Destination<T> front =
+                    Destination.of(passed, "the target of those that pass").apartFrom(in);
+            Destination<T> back = Destination.of(failed, "the target of those that fail")
+                    .besides(front)
+                    .apartFrom(in);
             long size = in.size();
             if (size == 0) return 0L;
             Sink<T> others = Stages.mirrored(call.writes(back, Access.WRITE).clippedFor(size), size);

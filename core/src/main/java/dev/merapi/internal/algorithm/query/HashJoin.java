@@ -94,22 +94,23 @@ public record HashJoin<L, R, K, T>(
     private Side<L, T> build(Call call) {
         FusedStream<R> side = right.fused(call);
         Operand<R> given = call.reads(side.whole());
-        boolean isCopy = !(given.source() instanceof Stored<R>);
         Stored<R> rows =
                 given.source() instanceof Stored<R> own ? Stored.of(own.pointer(), given.size()) : copy(call, side);
         HashTable<K, ? extends Number> table = rows.size() <= Integer.MAX_VALUE
                 ? index(call, rows, ElementType.INT, Long::intValue)
                 : index(call, rows, ElementType.LONG, row -> row);
-        boolean unique = table.size() == rows.size();
-        if (unique && inlines(rows)) {
+        if (table.size() < rows.size()) {
+            Stored<R> sorted = call.scratch(rows.type(), rows.size());
+            Stored<Long> bounds = groupBySlot(call, rows, table, sorted);
+            return in -> toMany(call, in, table, sorted, bounds);
+        }
+        if (inlines(rows)) {
             ElementTable<K, R> inline = ElementTable.of(call.work(), call.primitives(), rows, table, rightKey);
             return in -> toOne(in, elements -> inline.match(elements, leftKey));
         }
         // The result's reader may write the right side's memory.
-        Stored<R> kept = isCopy ? rows : copy(call, side);
-        if (unique) return in -> toOne(in, elements -> byIndex(elements, table, kept));
-        Stored<Long> bounds = groupBySlot(call, kept, table);
-        return in -> toMany(call, in, table, kept, bounds);
+        Stored<R> kept = given.source() instanceof Stored ? copy(call, side) : rows;
+        return in -> toOne(in, elements -> byIndex(elements, table, kept));
     }
 
     private static <R> Stored<R> copy(Call call, FusedStream<R> side) {
@@ -156,16 +157,21 @@ public record HashJoin<L, R, K, T>(
         return Streams.of(in.queue(), in::extent, reader, this::specimen, () -> LazyStream.typeOf(specimen()));
     }
 
-    /** Sorts the rows by their slots, and gives for each slot where its rows start and where they end. */
-    private Stored<Long> groupBySlot(Call call, Stored<R> rows, HashTable<K, ?> table) {
+    /** Copies the rows in the order of their slots, and gives for each slot where its rows start and where they end. */
+    private Stored<Long> groupBySlot(Call call, Stored<R> rows, HashTable<K, ?> table, Stored<R> sorted) {
         DeviceFunction<? super R, ? extends K> key = rightKey;
         Stored<Long> bounds = call.scratch(ElementType.LONG, 2 * table.slotCount());
         call.work().zero(bounds.pointer(), bounds.size());
         long count = rows.size();
         call.part(() -> {
             Stored<Long> slots = call.scratch(ElementType.LONG, count);
-            call.transform(Stages.mapped(rows, element -> table.find(key.apply(element))), count, slots);
-            call.primitives().radixSort(Columns.of(slots, rows), count, Pair::key, Sizes.bytesBelow(table.slotCount()));
+            Columns<Long, Long> places = Columns.of(slots, call.scratch(ElementType.LONG, count));
+            call.transform(
+                    Stages.indexed(rows, (element, row) -> new Pair<>(table.find(key.apply(element)), row)),
+                    count,
+                    places);
+            call.primitives().radixSort(places, count, Pair::key, Sizes.bytesBelow(table.slotCount()));
+            call.transform(Stages.mapped(places.values(), row -> rows.pointer().get(row)), count, sorted);
             call.transform(slots, count, (index, slot) -> {
                 if (index == 0 || !slots.at(index - 1).equals(slot)) bounds.put(2 * slot, index);
                 if (index == count - 1 || !slots.at(index + 1).equals(slot)) bounds.put(2 * slot + 1, index + 1);
