@@ -70,7 +70,7 @@ public record ElementTable<K, E>(
         private static final int NEAR_LOOK_UP_BYTES = 16;
 
         /** Those in a table that is too large for a unit's own cache do better with more threads and fewer each. */
-        private static final int FAR_LOOK_UP_BYTES = 64;
+        private static final int FAR_LOOK_UP_BYTES = 32;
 
         private static final int NEAR_BYTES = 256 << 10;
 

@@ -28,7 +28,7 @@ record HashTuning(
     static final double SLOTS_PER_KEY = 2.2;
 
     /** A warp waits for its longest probe, so a table that is made for look-ups is sparser, and a small one far more so. */
-    static final double INDEX_SLOTS_PER_KEY = 2.8;
+    static final double INDEX_SLOTS_PER_KEY = 2.4;
 
     static final int SMALL_INDEX_SLOTS_PER_KEY = 16;
     static final int SMALL_INDEX_BYTES = 1 << 20;
