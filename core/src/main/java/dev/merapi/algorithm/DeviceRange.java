@@ -176,6 +176,7 @@ public sealed interface DeviceRange<T> extends DeviceStream<T> permits DeviceSpa
      *
      * @return how many pass
      * @throws ComputeException {@code INVALID_SIZE} if a group does not fit, which is found after some are written
+     * @since 0.2.0
      */
     long partitionTo(DevicePredicate<? super T> test, DeviceSpan<T> passed, DeviceSpan<T> failed);
 
