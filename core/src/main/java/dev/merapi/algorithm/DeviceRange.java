@@ -1,5 +1,6 @@
 package dev.merapi.algorithm;
 
+import dev.merapi.error.ComputeException;
 import dev.merapi.internal.algorithm.LazyRange;
 import dev.merapi.internal.algorithm.Ranges;
 import dev.merapi.kernel.DeviceBiFunction;

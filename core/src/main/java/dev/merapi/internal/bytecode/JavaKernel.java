@@ -1,5 +1,6 @@
 package dev.merapi.internal.bytecode;
 
+import dev.merapi.error.ComputeException;
 import dev.merapi.internal.artifact.Target;
 import dev.merapi.internal.bytecode.capture.Transcript;
 import dev.merapi.internal.bytecode.classfile.Callee;

@@ -1,5 +1,6 @@
 package dev.merapi.internal.compile;
 
+import dev.merapi.error.ComputeException;
 import dev.merapi.internal.artifact.Artifact;
 import dev.merapi.internal.artifact.Target;
 import dev.merapi.internal.bytecode.capture.Bound;
