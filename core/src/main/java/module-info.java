@@ -5,6 +5,7 @@ module dev.merapi {
     requires static org.jspecify;
 
     exports dev.merapi.algorithm;
+    exports dev.merapi.array;
     exports dev.merapi.error;
     exports dev.merapi.kernel;
     exports dev.merapi.runtime;

@@ -48,7 +48,7 @@ class LayersTest {
     /** From the top down. The packages of one layer may use each other. */
     private static final List<List<String>> LAYERS = List.of(
             List.of("internal.startup"),
-            List.of("algorithm", "internal.algorithm", "internal.primitive"),
+            List.of("array", "algorithm", "internal.algorithm", "internal.primitive"),
             List.of("runtime", "internal.runtime"),
             List.of("internal.profile"),
             List.of("internal.driver"),

@@ -11,9 +11,14 @@ public record BFloat16(short bits) implements Comparable<BFloat16> {
 
     /** {@return the nearest bfloat16, with ties to even} */
     public static BFloat16 of(float value) {
+        return new BFloat16(round(value));
+    }
+
+    /** The compiler has an instruction for this on some devices. */
+    private static short round(float value) {
         int wide = Float.floatToRawIntBits(value);
         int rounded = wide + 0x7fff + ((wide >>> 16) & 1);
-        return new BFloat16(Float.isNaN(value) ? NAN : (short) (rounded >>> 16));
+        return Float.isNaN(value) ? NAN : (short) (rounded >>> 16);
     }
 
     /** {@return the same number as a {@code float}, which is exact} */

@@ -18,6 +18,7 @@ import dev.merapi.internal.runtime.queue.Access;
 import dev.merapi.runtime.CommandQueue;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,8 @@ import org.jspecify.annotations.Nullable;
  * one of its vectors too early, so it reads its ranges' sizes and pointers only inside {@link #get} or {@link #run}.
  */
 public final class Call {
+    private static final ThreadLocal<@Nullable Call> CURRENT = new ThreadLocal<>();
+
     private final CommandQueue queue;
     private final Operation work;
     private @Nullable Map<Once<?>, Object> computed;
@@ -39,7 +42,7 @@ public final class Call {
     /** A call that gives the host something, and so cannot be recorded. */
     public static <R extends @Nullable Object> R get(CommandQueue queue, Function<Call, R> body) {
         refuseOnRecorder(queue);
-        return RuntimeQueue.of(queue).operate(work -> body.apply(new Call(queue, work)));
+        return RuntimeQueue.of(queue).operate(work -> new Call(queue, work).perform(body));
     }
 
     public static void run(CommandQueue queue, Consumer<Call> body) {
@@ -47,18 +50,37 @@ public final class Call {
             record(recording, body);
             return;
         }
-        RuntimeQueue.of(queue).operate(work -> {
-            body.accept(new Call(queue, work));
-            return work;
-        });
+        RuntimeQueue.of(queue).operate(work -> new Call(queue, work).performAll(body));
     }
 
     private static void record(RecordingQueue queue, Consumer<Call> body) {
         try {
-            queue.record(work -> body.accept(new Call(queue, work)));
+            queue.record(work -> new Call(queue, work).performAll(body));
         } catch (Unrecordable _) {
             throw RecordingRefusals.ofCall(queue);
         }
+    }
+
+    private <R extends @Nullable Object> R perform(Function<Call, R> body) {
+        Call outer = CURRENT.get();
+        CURRENT.set(this);
+        try {
+            return body.apply(this);
+        } finally {
+            CURRENT.set(outer);
+        }
+    }
+
+    private Call performAll(Consumer<Call> body) {
+        return perform(call -> {
+            body.accept(call);
+            return call;
+        });
+    }
+
+    /** The call that is reading a range on this thread, for a range that must compute its elements first. */
+    public static Call current() {
+        return Objects.requireNonNull(CURRENT.get(), "no call is under way");
     }
 
     static void refuseOnRecorder(CommandQueue queue) {

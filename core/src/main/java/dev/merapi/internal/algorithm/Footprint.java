@@ -25,12 +25,12 @@ public record Footprint(Pointer<?> memory, CommandQueue queue, boolean inStep, b
         return new Footprint(memory, other, inStep, true);
     }
 
-    boolean overlaps(Footprint other) {
+    public boolean overlaps(Footprint other) {
         return Math.max(memory.address(), other.memory.address()) < Math.min(end(), other.end());
     }
 
     /** Whether each index of an operation touches the same bytes of both. */
-    boolean movesWith(Footprint other) {
+    public boolean movesWith(Footprint other) {
         return inStep
                 && other.inStep
                 && memory.address() == other.memory.address()

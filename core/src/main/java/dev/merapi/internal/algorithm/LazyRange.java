@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The operations of every range. */
 public abstract non-sealed class LazyRange<T> extends FusedStream<T> implements DeviceRange<T> {
-    LazyRange(LazyStream<?>... inputs) {
+    protected LazyRange(LazyStream<?>... inputs) {
         super(inputs);
     }
 
@@ -80,7 +80,7 @@ public abstract non-sealed class LazyRange<T> extends FusedStream<T> implements 
 
     @Override
     public final long count(Call call) {
-        return whole().size();
+        return hasComputedStage() ? size() : whole().size();
     }
 
     @Override
@@ -99,7 +99,7 @@ public abstract non-sealed class LazyRange<T> extends FusedStream<T> implements 
     }
 
     @Override
-    public final <R> LazyRange<R> mapped(DeviceFunction<? super T, ? extends R> function) {
+    public <R> LazyRange<R> mapped(DeviceFunction<? super T, ? extends R> function) {
         return Ranges.mapped(this, function);
     }
 
@@ -218,7 +218,7 @@ public abstract non-sealed class LazyRange<T> extends FusedStream<T> implements 
 
     @Override
     final DeviceVector<T> toVector(Call call) {
-        return Results.filled(call, type(), size(), target -> copyTo(call, target));
+        return Results.filled(call, type(), size(), target -> copyAlone(call, target));
     }
 
     @Override
@@ -230,7 +230,12 @@ public abstract non-sealed class LazyRange<T> extends FusedStream<T> implements 
 
     @Override
     public final void copyTo(DeviceSpan<T> target) {
-        Call.run(queue(), call -> copyTo(call, target));
+        Call.run(queue(), call -> copyAlone(call, target));
+    }
+
+    /** A copy in a call that reads this range's stages nowhere else. */
+    protected void copyAlone(Call call, DeviceSpan<T> target) {
+        copyTo(call, target);
     }
 
     final void copyTo(Call call, DeviceSpan<T> target) {

@@ -45,10 +45,16 @@ public abstract non-sealed class LazyStream<T> implements DeviceStream<T>, Defer
     private static final int MAX_STAGES = 256;
 
     private final int stages;
+    private final boolean computed;
 
     protected LazyStream(LazyStream<?>... inputs) {
         int sum = 1;
-        for (LazyStream<?> input : inputs) sum += input.stages;
+        boolean any = false;
+        for (LazyStream<?> input : inputs) {
+            sum += input.stages;
+            any |= input.hasComputedStage();
+        }
+        computed = any;
         if (sum > MAX_STAGES) {
             throw new ComputeException(
                     ErrorCode.UNSUPPORTED_CODE,
@@ -69,6 +75,11 @@ public abstract non-sealed class LazyStream<T> implements DeviceStream<T>, Defer
      * @param horizon about how many elements to look at; {@link Prefix#ALL} for the whole stream
      */
     public abstract Prefix<T> prefix(Call call, long horizon);
+
+    /** Whether it has a stage of an array, such as a product, that is computed into scratch memory when it is read. */
+    public boolean hasComputedStage() {
+        return computed;
+    }
 
     /** The stream with a further stage, which fuses with the one before it and with its reader. */
     public abstract <R> LazyStream<R> then(Function<FusedStream<T>, FusedStream<R>> stage);

@@ -89,7 +89,11 @@ public final class Transfers {
 
     /** The elements in memory: their own if they have some, else a copy that is under way. */
     private static <T> Pointer<T> inMemory(Call call, LazyStream<T> stream) {
-        return (stream instanceof Span<T> span ? span : stream.fused(call).stored(call)).pointer();
+        if (stream instanceof Span<T> span) return span.pointer();
+        if (!(stream instanceof LazyRange<T> range)) return stream.fused(call).stored(call).pointer();
+        Span<T> copy = call.temporary(range.type(), range.size());
+        range.copyAlone(call, copy);
+        return copy.pointer();
     }
 
     /** One element of a span, as the host reads it. */

@@ -12,8 +12,9 @@ import java.util.List;
  *     it to the size that the user asked for
  * @param flatBlocks whether it takes each block as one row, and the block's shape as the grid's offset
  * @param options what the vendor's compiler must be told, apart from the architecture and the language's version
+ * @param maps what it takes as a second parameter, if anything
  */
-public record SourceCode(String text, String entry, int reservedSharedBytes, boolean flatBlocks, List<String> options)
+public record SourceCode(String text, String entry, int reservedSharedBytes, boolean flatBlocks, List<String> options, List<TensorMap> maps)
         implements Emitted {
     @Override
     public byte[] bytes() {

@@ -1,5 +1,7 @@
 package dev.merapi.internal.artifact;
 
+import dev.merapi.internal.kernel.matrix.Factor;
+import dev.merapi.internal.kernel.matrix.WarpGroups;
 import java.util.HashSet;
 import java.util.Set;
 
@@ -72,6 +74,16 @@ public record Target(
 
     public boolean has(Hazard hazard) {
         return hazards.contains(hazard);
+    }
+
+    /** Whether its warps have tensor cores for such factors. */
+    public boolean multiplies(Factor factor) {
+        return level >= (factor == Factor.HALF || factor == Factor.BYTE ? 75 : 80);
+    }
+
+    /** Whether it has the intrinsics of {@link WarpGroups}. No later card has them. */
+    public boolean hasWarpGroups() {
+        return level == 90;
     }
 
     /** The same with the limits that a device states. */

@@ -34,7 +34,7 @@ public final class JavaKernel {
     public static KernelCode translate(Transcript host, Target target, boolean boundsChecks) {
         Invocation invocation = (Invocation) Objects.requireNonNull(host.slot(0));
         Block entry = new Block();
-        Compilation.Settings settings = new Compilation.Settings(target.warpSize(), boundsChecks, null);
+        Compilation.Settings settings = new Compilation.Settings(target, boundsChecks, null);
         Compilation compilation = new Compilation(entry, settings, host, new KnownMethods());
         Datum root = compilation.captures.root();
         if (compilation.run(() -> compilation.calls.invokeVirtual(RUN, root)) != null) compilation.out.returns();

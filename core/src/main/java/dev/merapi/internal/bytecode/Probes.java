@@ -3,6 +3,7 @@ package dev.merapi.internal.bytecode;
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.artifact.ResultType;
+import dev.merapi.internal.artifact.Targets;
 import dev.merapi.internal.bytecode.capture.Transcript;
 import dev.merapi.internal.bytecode.classfile.Callee;
 import dev.merapi.internal.bytecode.classfile.ClassCode;
@@ -67,7 +68,7 @@ public final class Probes {
     }
 
     private static Compilation compilationOf(Block entry, Transcript host) {
-        return new Compilation(entry, new Compilation.Settings(32, true, null), host, new KnownMethods());
+        return new Compilation(entry, new Compilation.Settings(Targets.cpu(), true, null), host, new KnownMethods());
     }
 
     private static Supplier<Datum> resultOf(Compilation compilation) {

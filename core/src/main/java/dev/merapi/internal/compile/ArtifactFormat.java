@@ -7,10 +7,12 @@ import dev.merapi.internal.artifact.KernelLabel;
 import dev.merapi.internal.artifact.Premises;
 import dev.merapi.internal.artifact.SourceCode;
 import dev.merapi.internal.artifact.Target;
+import dev.merapi.internal.artifact.TensorMap;
 import dev.merapi.internal.artifact.Usage;
 import dev.merapi.internal.bytecode.capture.HostNames;
 import dev.merapi.internal.cache.EntryReader;
 import dev.merapi.internal.cache.EntryWriter;
+import dev.merapi.internal.kernel.matrix.WarpGroups;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -60,6 +62,11 @@ final class ArtifactFormat implements Lookup.Format<Artifact> {
     private static void write(SourceCode code, EntryWriter out) {
         out.number(code.options().size());
         for (String option : code.options()) out.text(option);
+        out.number(code.maps().size());
+        for (TensorMap map : code.maps()) {
+            out.number(map.box().elementBytes()).number(map.box().lines());
+            for (int word : map.words()) out.number(word);
+        }
         out.text(code.text())
                 .text(code.entry())
                 .number(code.reservedSharedBytes())
@@ -69,7 +76,14 @@ final class ArtifactFormat implements Lookup.Format<Artifact> {
     private static Emitted readSource(EntryReader in) {
         List<String> options = new ArrayList<>();
         for (int left = in.integer(); left > 0; left--) options.add(in.text());
-        return new SourceCode(in.text(), in.text(), in.integer(), in.flag(), List.copyOf(options));
+        List<TensorMap> maps = new ArrayList<>();
+        for (int left = in.integer(); left > 0; left--) {
+            WarpGroups.Box box = new WarpGroups.Box(in.integer(), in.integer());
+            List<Integer> words = new ArrayList<>();
+            while (words.size() < TensorMap.WORDS) words.add(in.integer());
+            maps.add(new TensorMap(box, List.copyOf(words)));
+        }
+        return new SourceCode(in.text(), in.text(), in.integer(), in.flag(), List.copyOf(options), List.copyOf(maps));
     }
 
     private static void write(JvmCode code, EntryWriter out) {

@@ -73,7 +73,7 @@ final class Outline {
         all.set(0, words);
         return new Artifact(
                 new KernelLabel("outline", ""),
-                new SourceCode("", "", 0, false, List.of()),
+                new SourceCode("", "", 0, false, List.of(), List.of()),
                 words,
                 new Usage(all, writes ? all : new BitSet(), new BitSet(), 0, false, List.of(), 0),
                 new Reports(mayFault ? List.of(fault) : List.of(), List.of(), false, false));

@@ -63,7 +63,13 @@ public final class Effects {
             case Op.Barrier _ -> NONE.with(CONVERGES_BLOCK).with(ORDERS);
             case Op.WarpBarrier _ -> NONE.with(CONVERGES_WARP).with(ORDERS);
             case Op.Shuffle _, Op.Ballot _ -> NONE.with(CONVERGES_WARP);
-            case Op.Faulted _, Op.Print _ -> NONE.with(REPORTS);
+            // It needs the whole warp, but no pass moves a load, and one that nothing uses must be free to go.
+            case Op.TileLoad _ -> at(Space.SHARED, true, false).with(DIFFERS);
+            case Op.WarpProduct _ -> NONE.with(CONVERGES_WARP);
+            case Op.GroupProduct _ -> NONE.with(CONVERGES_WARP).with(ORDERS);
+            case Op.BoxCopy _ -> at(Space.GLOBAL, true, false).with(ORDERS);
+            case Op.Handshake _ -> NONE.with(ORDERS);
+            case Op.Faulted _, Op.Recovered _, Op.Print _ -> NONE.with(REPORTS);
             case Op.Call call -> call.callee().effects().with(CALLS);
         };
     }

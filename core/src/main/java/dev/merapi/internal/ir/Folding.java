@@ -1,5 +1,6 @@
 package dev.merapi.internal.ir;
 
+import dev.merapi.kernel.BFloat16;
 import org.jspecify.annotations.Nullable;
 
 /** Computes operations on constants, as raw bits. This is the reference for what each operation means. */
@@ -113,6 +114,7 @@ public final class Folding {
             case SHORT -> (short) a;
             case FROM_HALF -> Float.floatToRawIntBits(Float.float16ToFloat((short) a));
             case TO_HALF -> Float.floatToFloat16(Float.intBitsToFloat((int) a));
+            case TO_BFLOAT -> BFloat16.of(Float.intBitsToFloat((int) a)).bits();
         };
     }
 

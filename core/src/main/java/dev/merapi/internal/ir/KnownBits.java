@@ -126,7 +126,7 @@ public final class KnownBits {
             case ZERO_EXTEND -> a.min >= 0 ? a : new Known(0, 0xFFFF_FFFFL, a.zeros);
             case BYTE -> stored(Scalar.BYTE);
             case SHORT -> stored(Scalar.SHORT);
-            case BITS, FROM_HALF, TO_HALF -> any(to);
+            case BITS, FROM_HALF, TO_HALF, TO_BFLOAT -> any(to);
         };
     }
 

@@ -1,11 +1,16 @@
 package dev.merapi.internal.ir;
 
+import dev.merapi.internal.artifact.TensorMap;
 import dev.merapi.internal.kernel.AtomicKind;
 import dev.merapi.internal.kernel.Coordinate;
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.kernel.Scope;
 import dev.merapi.internal.kernel.Space;
+import dev.merapi.internal.kernel.matrix.Factor;
+import dev.merapi.internal.kernel.matrix.TensorCores;
+import dev.merapi.internal.kernel.matrix.WarpGroups;
 import dev.merapi.internal.report.Message;
+import java.util.Collections;
 import java.util.List;
 
 /**
@@ -141,7 +146,9 @@ public sealed interface Op {
         /** From the low two bytes of an I32 to F32, as {@code Float.float16ToFloat}. */
         FROM_HALF,
         /** From F32 to a sign-extended I32, as {@code Float.floatToFloat16}. */
-        TO_HALF
+        TO_HALF,
+        /** From F32 to a sign-extended I32, as {@code BFloat16.of}. Only for a target whose tensor cores take those. */
+        TO_BFLOAT
     }
 
     /** Gives its operand, an I32 that is known to lie from 0 to {@code most}. The optimizer leaves none for the emitters. */
@@ -197,6 +204,60 @@ public sealed interface Op {
 
     /** Operand: a BOOL. Gives an I64 with a bit for each live lane where it is true. */
     record Ballot() implements Op {}
+
+    /** An intrinsic of {@link TensorCores} or {@link WarpGroups}, which say what each does. Only PTX has them. */
+    sealed interface Tensor extends Op {}
+
+    /** Operands: a shared address, and the bytes from one row to the next. */
+    record TileLoad(boolean transposed) implements Tensor {
+        @Override
+        public List<Type> results() {
+            return Collections.nCopies(4, Type.I32);
+        }
+    }
+
+    /** Operands: four words of the left factor, two of the right, and four sums. */
+    record WarpProduct(Factor factor) implements Tensor {
+        @Override
+        public List<Type> results() {
+            return Collections.nCopies(4, Type.of(factor.sum()));
+        }
+    }
+
+    /** Operands: the factors' shared addresses, and the sums. */
+    record GroupProduct(WarpGroups.Step step) implements Tensor {
+        @Override
+        public List<Type> results() {
+            return Collections.nCopies(step.columns() / 2, Type.of(step.factor().sum()));
+        }
+    }
+
+    /** Operands: the kernel's parameters that make a {@link TensorMap}, two shared addresses, and three coordinates. */
+    record BoxCopy(WarpGroups.Box box) implements Tensor {}
+
+    /** What orders a group's products and copies. All operands are I32s. */
+    enum Handshake implements Tensor {
+        PREPARE(2),
+        ARRIVE(1),
+        EXPECT(2),
+        AWAIT(2),
+        PUBLISH(0),
+        AWAIT_PRODUCTS(1),
+        GIVE_REGISTERS(1),
+        TAKE_REGISTERS(1);
+
+        final int operands;
+
+        Handshake(int operands) {
+            this.operands = operands;
+        }
+    }
+
+    /**
+     * A BOOL that is false, though no pass knows it. After a branch on it, a fault in the blocks that only its false edge leads to
+     * takes its true edge in place of ending the thread. Lowered before any emitter runs.
+     */
+    record Recovered() implements Op {}
 
     /** Calls a function, and has its effects. Operands: the arguments. */
     record Call(Procedure callee) implements Op {

@@ -1,6 +1,8 @@
 package dev.merapi.internal.ir;
 
+import dev.merapi.internal.artifact.TensorMap;
 import dev.merapi.internal.kernel.AtomicKind;
+import dev.merapi.internal.kernel.matrix.Factor;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -125,9 +127,26 @@ public final class Verifier {
             case Op.Ballot _ -> type == Type.I64 && in.equals(List.of(Type.BOOL));
             case Op.Call(Procedure callee) ->
                 !callee.isKernel() && type == Type.of(callee.results()) && in.equals(types(callee.parameters()));
-            case Op.Faulted _ -> type == Type.BOOL;
+            case Op.Tensor op -> type == Type.of(op.results()) && in.equals(operandsOf(op));
+            case Op.Faulted _, Op.Recovered _ -> type == Type.BOOL;
             case Op.Print _ -> type == Type.VOID && areScalars(in);
         };
+    }
+
+    private static List<Type> operandsOf(Op.Tensor op) {
+        return switch (op) {
+            case Op.TileLoad _ -> List.of(Type.I32, Type.I32);
+            case Op.WarpProduct(Factor factor) -> followed(6, Type.of(factor.word()), op.results());
+            case Op.GroupProduct _ -> followed(2, Type.I32, op.results());
+            case Op.BoxCopy _ -> followed(TensorMap.WORDS, Type.I64, Collections.nCopies(5, Type.I32));
+            case Op.Handshake handshake -> Collections.nCopies(handshake.operands, Type.I32);
+        };
+    }
+
+    private static List<Type> followed(int count, Type first, List<Type> rest) {
+        List<Type> all = new ArrayList<>(Collections.nCopies(count, first));
+        all.addAll(rest);
+        return all;
     }
 
     private static boolean hasLane(Type type, int lane) {
@@ -187,7 +206,7 @@ public final class Verifier {
                     case BITS -> from.isWide() == to.isWide() && from.isFloat() != to.isFloat();
                     case BYTE, SHORT -> from == Type.I32 && to == Type.I32;
                     case FROM_HALF -> from == Type.I32 && to == Type.F32;
-                    case TO_HALF -> from == Type.F32 && to == Type.I32;
+                    case TO_HALF, TO_BFLOAT -> from == Type.F32 && to == Type.I32;
                 };
     }
 

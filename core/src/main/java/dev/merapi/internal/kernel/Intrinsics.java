@@ -29,6 +29,22 @@ public final class Intrinsics {
         return current().hasFaulted();
     }
 
+    /**
+     * Runs code whose fault is reported as usual, but after which the thread goes on. That is for kernels whose threads
+     * must all reach their end. The code has no barrier and no warp operation. The simulator stops the launch instead.
+     */
+    public static void survive(Runnable code) {
+        code.run();
+    }
+
+    /**
+     * Whether the compiler sees that an operator has made {@code result} of two unknown numbers by one commutative
+     * instruction. A constant in compiled code, and false on the simulator.
+     */
+    public static <T> boolean isSymmetric(T result, T first, T second) {
+        return false;
+    }
+
     public static int coordinate(Coordinate coordinate, int axis) {
         return current().coordinate(coordinate, axis);
     }
@@ -167,7 +183,7 @@ public final class Intrinsics {
         current().print(String.format(Locale.ROOT, format, arguments));
     }
 
-    private static Lane current() {
+    public static Lane current() {
         return Lane.CURRENT.orElseThrow(() -> new IllegalStateException("this works only inside a kernel"));
     }
 }

@@ -2,6 +2,7 @@ package dev.merapi.internal.bytecode.interpret;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.artifact.Target;
 import dev.merapi.internal.bytecode.capture.Transcript;
 import dev.merapi.internal.bytecode.classfile.MethodCode;
 import dev.merapi.internal.bytecode.classfile.Refusal;
@@ -41,11 +42,11 @@ public final class Compilation {
     /**
      * How code is compiled.
      *
-     * @param warpSize what {@link Intrinsics#warpSize} gives
+     * @param target what intrinsics such as {@link Intrinsics#warpSize} tell of
      * @param giveUp null in a kernel. In library code nothing is checked, and a throw jumps to this block with zero.
      */
     public record Settings(
-            int warpSize, boolean boundsChecks, @Nullable Block giveUp) {}
+            Target target, boolean boundsChecks, @Nullable Block giveUp) {}
 
     public final Output out;
     public final Settings settings;

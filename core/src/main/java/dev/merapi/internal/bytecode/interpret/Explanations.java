@@ -36,7 +36,7 @@ final class Explanations {
         Class<?> owner = UserCode.merapis(call.getClassName());
         if (owner == null) return null;
         for (Class<?> deviceCode : List.of(KernelThread.class, Pointer.class, replacements.getClass())) {
-            if (owner.getPackageName().equals(deviceCode.getPackageName())) return null;
+            if (owner.getPackageName().startsWith(deviceCode.getPackageName())) return null;
         }
         if (!DEVICE_METHODS.contains(call.getMethodName()))
             return "Merapi's " + call.getMethodName()

@@ -6,6 +6,7 @@ import dev.merapi.internal.bytecode.interpret.Compilation;
 import dev.merapi.internal.bytecode.interpret.JvmFaults;
 import dev.merapi.internal.bytecode.value.Datum;
 import dev.merapi.internal.bytecode.value.Datum.*;
+import dev.merapi.internal.bytecode.value.ObjectLayout;
 import dev.merapi.internal.bytecode.value.Output;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Type;
@@ -20,8 +21,11 @@ import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.kernel.Scope;
 import dev.merapi.internal.kernel.Space;
 import dev.merapi.internal.kernel.Specialized;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.IntToLongFunction;
 
 /** One call of a method of {@link Intrinsics}, as IR. */
@@ -29,6 +33,10 @@ final class KernelIntrinsics {
     private static final Callee LEAF_BITS = new Callee(IntToLongFunction.class, "applyAsLong", "(I)J");
     private static final Callee LEAVES_TYPE =
             new Callee(Leaves.class, "type", "()" + ElementType.class.descriptorString());
+
+    private static final Callee RUN = new Callee(Runnable.class, "run", "()V");
+    private static final Set<Op> COMMUTATIVE = Set.of(
+            Op.Binary.ADD, Op.Binary.MULTIPLY, Op.Binary.MIN, Op.Binary.MAX, Op.Binary.AND, Op.Binary.OR, Op.Binary.XOR);
 
     private final Compilation compilation;
     private final Output out;
@@ -59,8 +67,9 @@ final class KernelIntrinsics {
             case "compiled" -> new Primitive(out.i32(1));
             case "hasFaulted" ->
                 new Primitive(out.select(out.emit(new Op.Faulted(), Type.BOOL), out.i32(1), out.i32(0)));
+            case "isSymmetric" -> new Primitive(out.i32(isSymmetric() ? 1 : 0));
             case "onHost" -> new Primitive(out.i32(0));
-            case "warpSize" -> new Primitive(out.i32(compilation.settings.warpSize()));
+            case "warpSize" -> new Primitive(out.i32(compilation.settings.target().warpSize()));
             case "lane" -> new Primitive(out.emit(new Op.LaneIndex(), Type.I32));
             case "coordinate" ->
                 new Primitive(out.emit(
@@ -131,6 +140,7 @@ final class KernelIntrinsics {
                 out.emit(new Op.AtomicStore(known(1, Space.class)), Type.VOID, address(1, 2), number(0, 3));
             case "fence" -> out.emit(new Op.Fence(known(0, Scope.class)), Type.VOID);
             case "prefetch" -> out.emit(new Op.Prefetch(), Type.VOID, arguments[0].value());
+            case "survive" -> survive(arguments[0]);
             case "barrier" -> out.emit(new Op.Barrier(), Type.VOID);
             case "warpBarrier" -> out.emit(new Op.WarpBarrier(), Type.VOID);
             case "printf" ->
@@ -140,6 +150,25 @@ final class KernelIntrinsics {
                 throw new Refusal(
                         "Intrinsics." + name + " runs only on the simulator", "guard it with Intrinsics.compiled()");
         }
+    }
+
+    private void survive(Datum code) {
+        compilation.either(out.emit(new Op.Recovered(), Type.BOOL), () -> Null.NULL, () -> {
+            // This keeps the passes from merging the branch with the code's own first one.
+            out.emit(new Op.Recovered(), Type.BOOL);
+            return compilation.calls.invokeVirtual(RUN, code);
+        });
+    }
+
+    private boolean isSymmetric() {
+        List<Value> numbers = new ArrayList<>();
+        for (Datum argument : arguments) {
+            if (!(argument instanceof Composite box && box.form instanceof ObjectLayout layout && layout.boxed != null)) return false;
+            if (!(box.parts[0] instanceof Primitive(Value number)) || number.isConstant() || numbers.contains(number)) return false;
+            numbers.add(number);
+        }
+        Value result = numbers.removeFirst();
+        return COMMUTATIVE.contains(result.op()) && result.operands().containsAll(numbers);
     }
 
     /** The length is not negative, so one unsigned comparison tests both ends. */

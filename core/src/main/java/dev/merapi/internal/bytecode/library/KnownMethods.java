@@ -7,7 +7,10 @@ import dev.merapi.internal.bytecode.interpret.Replacements;
 import dev.merapi.internal.bytecode.value.Datum;
 import dev.merapi.internal.bytecode.value.Output;
 import dev.merapi.internal.ir.Value;
+import dev.merapi.internal.kernel.Bank;
 import dev.merapi.internal.kernel.Intrinsics;
+import dev.merapi.internal.kernel.matrix.TensorCores;
+import dev.merapi.internal.kernel.matrix.WarpGroups;
 import org.jspecify.annotations.Nullable;
 
 /** The methods that the compiler knows by name. One object serves one kernel. */
@@ -19,6 +22,9 @@ public final class KnownMethods implements Replacements {
     @Override
     public @Nullable Datum invokeStatic(Compilation compilation, Callee callee, Datum[] arguments) {
         if (callee.owner == Intrinsics.class) return new KernelIntrinsics(compilation, arguments).invoke(callee.name);
+        if (callee.owner == Bank.class) return Banks.invoke(compilation, callee.name, arguments);
+        if (callee.owner == TensorCores.class || callee.owner == WarpGroups.class)
+            return new TensorIntrinsics(compilation, arguments).invoke(callee);
         if (callee.name.equals("$jacocoInit")) return ArrayAccess.COVERAGE_PROBES;
         Value number = MathIntrinsics.invoke(compilation, procedures, callee, arguments);
         return number != null
@@ -28,6 +34,7 @@ public final class KnownMethods implements Replacements {
 
     @Override
     public @Nullable Datum invokeVirtual(Compilation compilation, Callee callee, Datum[] arguments) {
+        if (callee.owner == Bank.class) return Banks.invoke(compilation, callee.name, arguments);
         return new PlatformCalls(compilation, callee, arguments).invokeVirtual();
     }
 

@@ -1,5 +1,6 @@
 package dev.merapi.internal.bytecode.library;
 
+import dev.merapi.internal.artifact.Targets;
 import dev.merapi.internal.bytecode.capture.Transcript;
 import dev.merapi.internal.bytecode.classfile.Callee;
 import dev.merapi.internal.bytecode.classfile.ClassCode;
@@ -70,7 +71,7 @@ public final class Procedures {
         // The code is the JDK's or Merapi's own, so their versions tell all that it asks.
         Transcript unkept = new Transcript(null, function, function);
         Compilation compilation =
-                new Compilation(start, new Compilation.Settings(0, false, exit), unkept, replacements);
+                new Compilation(start, new Compilation.Settings(Targets.cpu(), false, exit), unkept, replacements);
         compilation.out.at(location);
         Datum[] arguments = new Datum[values.length];
         for (int i = 0; i < values.length; i++) arguments[i] = new Primitive(values[i]);

@@ -1,5 +1,6 @@
 package dev.merapi.internal.bytecode.value;
 
+import dev.merapi.internal.kernel.Bank;
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.kernel.Space;
 import dev.merapi.internal.report.Maker;
@@ -9,7 +10,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What the parts of a {@link Datum.Composite} mean. Composites merge part by part if their forms are equal. */
-public sealed interface Form permits ObjectLayout, Closure, Form.Numbers, Form.Recipe {
+public sealed interface Form permits ObjectLayout, Closure, Form.Numbers, Form.Items, Form.Recipe {
     /** The object's class, or for a lambda its interface. */
     Class<?> type();
 
@@ -41,6 +42,14 @@ public sealed interface Form permits ObjectLayout, Closure, Form.Numbers, Form.R
         @Override
         public Class<?> type() {
             return scalar.primitive().arrayType();
+        }
+    }
+
+    /** A {@link Bank}, whose parts are its items. */
+    record Items(int size) implements Form {
+        @Override
+        public Class<?> type() {
+            return Bank.class;
         }
     }
 

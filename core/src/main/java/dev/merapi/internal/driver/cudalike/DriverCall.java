@@ -77,6 +77,7 @@ public enum DriverCall {
     SET_FUNCTION_ATTRIBUTE(3, "cuFuncSetAttribute", ""),
     ACTIVE_BLOCKS(
             4, "cuOccupancyMaxActiveBlocksPerMultiprocessor", "hipModuleOccupancyMaxActiveBlocksPerMultiprocessor"),
+    ENCODE_TENSOR_MAP(12, "cuTensorMapEncodeTiled", ""),
     LAUNCH(11, "cuLaunchKernel", "hipModuleLaunchKernel");
 
     private final int arity;

@@ -1,5 +1,7 @@
 package dev.merapi.internal.driver.cudalike;
 
+import dev.merapi.internal.artifact.TensorMap;
+
 /**
  * The constants, sizes and offsets of the two drivers. Each value stands beside the C expression that it equals, and a
  * test compiles those against the vendors' headers. An empty expression means that the flavor has no use for it.
@@ -101,6 +103,13 @@ public enum DriverConstant {
     KERNEL_STATIC_SHARED(1, "CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES", "HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES"),
     KERNEL_REGISTERS(4, "CU_FUNC_ATTRIBUTE_NUM_REGS", "HIP_FUNC_ATTRIBUTE_NUM_REGS"),
     KERNEL_DYNAMIC_SHARED(8, "CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES", ""),
+    MAP_BYTES(TensorMap.BYTES, "sizeof(CUtensorMap)", ""),
+    MAP_OF_BYTES(0, "CU_TENSOR_MAP_DATA_TYPE_UINT8", ""),
+    MAP_OF_SHORTS(1, "CU_TENSOR_MAP_DATA_TYPE_UINT16", ""),
+    MAP_NOT_INTERLEAVED(0, "CU_TENSOR_MAP_INTERLEAVE_NONE", ""),
+    MAP_SWIZZLED(3, "CU_TENSOR_MAP_SWIZZLE_128B", ""),
+    MAP_FETCHES_256(3, "CU_TENSOR_MAP_L2_PROMOTION_L2_256B", ""),
+    MAP_FILLS_ZEROS(0, "CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE", ""),
     ARGUMENTS(1, "CU_LAUNCH_PARAM_BUFFER_POINTER", "HIP_LAUNCH_PARAM_BUFFER_POINTER"),
     ARGUMENTS_BYTES(2, "CU_LAUNCH_PARAM_BUFFER_SIZE", "HIP_LAUNCH_PARAM_BUFFER_SIZE"),
     ARGUMENTS_END(0, "CU_LAUNCH_PARAM_END", 3, "HIP_LAUNCH_PARAM_END");

@@ -53,13 +53,21 @@ record GpuContext(Api api, int device, Vendor vendor, DeviceInfo info) implement
             long module = api.get(DriverCall.LOAD_MODULE, scratch.bytes(binary));
             try {
                 long function = api.get(DriverCall.FUNCTION, module, scratch.text(code.entry()));
-                int bytes = artifact.words() * Long.BYTES;
-                return new GpuKernel(this, function, List.of(), bytes, code.reservedSharedBytes(), module);
+                int bytes = code.maps().isEmpty() ? artifact.words() * Long.BYTES : endOfMaps(function, scratch);
+                return new GpuKernel(this, function, List.of(), bytes, code.maps(), code.reservedSharedBytes(), module);
             } catch (ComputeException failure) {
                 api.release(DriverCall.UNLOAD_MODULE, module);
                 throw failure;
             }
         }
+    }
+
+    /** Only the driver knows how much padding their alignment takes. */
+    private int endOfMaps(long function, Scratch scratch) {
+        long offset = scratch.word();
+        long bytes = scratch.word();
+        api.call(DriverCall.FUNCTION_PARAMETER, function, 1, offset, bytes);
+        return (int) (Scratch.wordAt(offset) + Scratch.wordAt(bytes));
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.merapi.internal.driver.cudalike;
 
+import dev.merapi.internal.artifact.TensorMap;
 import dev.merapi.internal.driver.DriverKernel;
 import java.util.List;
 
@@ -9,6 +10,7 @@ final class GpuKernel implements DriverKernel {
     private final long handle;
     private final List<Parameter> parameters;
     private final int argumentBytes;
+    private final List<TensorMap> maps;
     private final int reservedBytes;
     private final long ownModule;
     private final int maxBlockSize;
@@ -27,12 +29,14 @@ final class GpuKernel implements DriverKernel {
             long handle,
             List<Parameter> parameters,
             int argumentBytes,
+            List<TensorMap> maps,
             int reservedBytes,
             long ownModule) {
         api = context.api();
         this.handle = handle;
         this.parameters = parameters;
         this.argumentBytes = argumentBytes;
+        this.maps = maps;
         this.reservedBytes = reservedBytes;
         this.ownModule = ownModule;
         maxBlockSize = attribute(DriverConstant.KERNEL_BLOCK_SIZE);
@@ -49,6 +53,11 @@ final class GpuKernel implements DriverKernel {
 
     long handle() {
         return handle;
+    }
+
+    /** What its arguments end with. */
+    List<TensorMap> maps() {
+        return maps;
     }
 
     int argumentBytes() {

@@ -32,7 +32,7 @@ final class GpuProgram implements DriverProgram {
             int bytes = parameters.isEmpty()
                     ? 0
                     : parameters.getLast().offset() + parameters.getLast().bytes();
-            return new GpuKernel(context, function, parameters, bytes, 0, 0);
+            return new GpuKernel(context, function, parameters, bytes, List.of(), 0, 0);
         }
     }
 

@@ -33,6 +33,7 @@ final class GpuQueue implements DriverQueue {
     public void launch(DriverKernel kernel, Launch launch) {
         GpuKernel function = (GpuKernel) kernel;
         int sharedBytes = function.sharedBytes(launch.dynamicSharedBytes());
+        if (!function.maps().isEmpty()) launcher.describe(function.maps(), function.argumentBytes(), launch.words());
         launcher.launch(function.handle(), function.argumentBytes(), sharedBytes, launch);
     }
 

@@ -2,10 +2,13 @@ package dev.merapi.internal.driver.cudalike;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import dev.merapi.internal.artifact.TensorMap;
 import dev.merapi.internal.driver.Launch;
 import dev.merapi.internal.driver.ffi.NativeLibrary;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The two calls on a stream that nearly every operation makes. One thread at a time launches. */
 public final class Launcher {
@@ -18,6 +21,8 @@ public final class Launcher {
 
     /** The driver has copied what it needs when a launch returns. */
     private MemorySegment buffer;
+
+    private @Nullable MapEncoder encoder;
 
     Launcher(Api api, long stream) {
         this.api = api;
@@ -41,6 +46,14 @@ public final class Launcher {
         };
         MemorySegment.copy(options, 0, buffer, JAVA_LONG, 0, options.length);
         return buffer;
+    }
+
+    /** Puts the maps of the next launch at the end of its arguments. */
+    void describe(List<TensorMap> maps, int argumentBytes, long[] words) {
+        if (WORDS + argumentBytes > buffer.byteSize()) buffer = newBuffer(api, 2 * argumentBytes / Long.BYTES);
+        if (encoder == null) encoder = new MapEncoder(api);
+        for (int i = 0; i < maps.size(); i++)
+            encoder.encode(maps.get(i), words, buffer, WORDS + argumentBytes - (long) (maps.size() - i) * TensorMap.BYTES);
     }
 
     public void launch(long function, int argumentBytes, int sharedBytes, Launch launch) {

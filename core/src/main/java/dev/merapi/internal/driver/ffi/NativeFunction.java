@@ -17,7 +17,7 @@ import java.util.Collections;
  * one constant method handle serves every function. Linking a handle for each would cost milliseconds apiece.
  */
 public record NativeFunction(String name, MemorySegment address, int arity) {
-    private static final int MAX_ARITY = 11;
+    private static final int MAX_ARITY = 12;
 
     @SuppressWarnings("restricted") // NativeLibrary has been granted native access before any function exists.
     private static final MethodHandle CALL = Linker.nativeLinker()
@@ -40,7 +40,8 @@ public record NativeFunction(String name, MemorySegment address, int arity) {
                     at(arguments, 7),
                     at(arguments, 8),
                     at(arguments, 9),
-                    at(arguments, 10));
+                    at(arguments, 10),
+ at(arguments, 11));
         } catch (RuntimeException | Error unchecked) {
             throw unchecked;
         } catch (Throwable impossible) {

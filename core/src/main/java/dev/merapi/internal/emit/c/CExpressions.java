@@ -167,6 +167,7 @@ final class CExpressions {
             case SHORT -> "(i32) (i16) " + a;
             case FROM_HALF -> call("from_half", a);
             case TO_HALF -> call("to_half", a);
+            case TO_BFLOAT -> throw new IllegalArgumentException("cannot emit " + op);
         };
     }
 }

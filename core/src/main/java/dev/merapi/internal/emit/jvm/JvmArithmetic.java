@@ -168,6 +168,7 @@ final class JvmArithmetic {
             case FROM_HALF ->
                 code.i2s().invokestatic(CD_Float, "float16ToFloat", MethodTypeDesc.of(CD_float, CD_short));
             case TO_HALF -> code.invokestatic(CD_Float, "floatToFloat16", MethodTypeDesc.of(CD_short, CD_float));
+            case TO_BFLOAT -> throw new IllegalArgumentException("cannot emit " + op);
         }
     }
 

@@ -12,7 +12,10 @@ final class PtxAccesses {
     private final Assembler out;
     private final AddressPlan plan;
 
-    PtxAccesses(Assembler out, AddressPlan plan) {
+    private final PtxWords words;
+
+    PtxAccesses(Assembler out, AddressPlan plan, PtxWords words) {
+        this.words = words;
         this.out = out;
         this.plan = plan;
     }
@@ -90,7 +93,7 @@ final class PtxAccesses {
         }
         int packed = lanesPerRegister(scalar);
         String[] registers = new String[type.lanes() / packed];
-        Arrays.setAll(registers, i -> packed == 1 ? lane(value, i) : out.temporary(Type.I32));
+        Arrays.setAll(registers, i -> packed == 1 ? lane(value, i) : words.loaded(value, i));
         out.op(opcode + suffix(type.lane(), registers), list(registers), address(space, value));
         if (scalar == Scalar.SHORT && space == Space.GLOBAL) {
             // Of these, and not of bit fields, ptxas sees that a conversion from a half can read the word itself.
@@ -117,11 +120,17 @@ final class PtxAccesses {
         }
         int packed = lanesPerRegister(scalar);
         String[] registers = new String[type.lanes() / packed];
-        for (int i = 0; i < type.lanes(); i++) {
-            registers[i / packed] = i % packed == 0
-                    ? lane(stored, i)
-                    : out.compute(Type.I32, "bfi.b32", lane(stored, i), registers[i / packed], bitField(scalar, i));
-        }
+        Arrays.setAll(registers, i -> word(stored, scalar, i * packed));
         out.op(opcode + suffix(type.lane(), registers), address(store.space(), value), list(registers));
+    }
+
+    /** The register that holds the lanes from {@code first} on. */
+    private String word(Value vector, Scalar scalar, int first) {
+        int end = first + lanesPerRegister(scalar);
+        String word = end > first + 1 && vector.op() instanceof Op.Pack ? words.of(vector.operands().subList(first, end)) : null;
+        if (word != null) return word;
+        word = lane(vector, first);
+        for (int i = first + 1; i < end; i++) word = out.compute(Type.I32, "bfi.b32", lane(vector, i), word, bitField(scalar, i));
+        return word;
     }
 }

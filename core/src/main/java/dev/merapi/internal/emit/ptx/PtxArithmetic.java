@@ -11,15 +11,18 @@ import dev.merapi.internal.ir.KnownBits;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
+import java.util.List;
 
 /** Prints operations on numbers with Java's meaning. A float operation that names its rounding is never fused. */
 final class PtxArithmetic {
     private final Assembler out;
     private final KnownBits known;
     private final int target;
+    private final PtxWords words;
     private int hidden;
 
-    PtxArithmetic(Assembler out, KnownBits known, int target) {
+    PtxArithmetic(Assembler out, KnownBits known, int target, PtxWords words) {
+        this.words = words;
         this.out = out;
         this.known = known;
         this.target = target;
@@ -132,6 +135,9 @@ final class PtxArithmetic {
         if (value.op() != Op.Binary.OR) return out.register(value.operand(0));
         Value masked = value.operand(1).operand(0);
         int start = end - maskedBits(masked);
+        boolean isPair = start == Short.SIZE && end == Integer.SIZE && value.operand(0).op() != Op.Binary.OR;
+        String pair = isPair ? words.of(List.of(value.operand(0).operand(0), masked.operand(0))) : null;
+        if (pair != null) return pair;
         String low = join(value.operand(0), start);
         return out.compute(Type.I32, "bfi.b32", out.register(masked.operand(0)), low, start + ", " + (end - start));
     }
@@ -288,6 +294,7 @@ final class PtxArithmetic {
             case BYTE -> plain("cvt.s32.s8", value);
             case SHORT -> plain("cvt.s32.s16", value);
             case FROM_HALF -> plain("cvt.f32.f16", value);
+            case TO_BFLOAT -> out.op("cvt.s32.s16", out.register(value), words.bfloats(value.operand(0), value.operand(0)));
             case TO_HALF ->
                 out.op(
                         "cvt.s32.s16",

@@ -19,7 +19,8 @@ record PtxSymbols(
         boolean staticShared,
         Frame tables,
         DoublePool doubles,
-        SourceFiles files) {
+        SourceFiles files,
+        PtxGroups groups) {
     static final String STATIC_SHARED = "static_shared";
     static final String DYNAMIC_SHARED = "dynamic_shared";
     static final String TABLES = "tables";

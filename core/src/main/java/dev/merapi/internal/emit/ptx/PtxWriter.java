@@ -2,6 +2,7 @@ package dev.merapi.internal.emit.ptx;
 
 import static dev.merapi.internal.emit.ptx.Assembler.signed;
 
+import dev.merapi.internal.artifact.TensorMap;
 import dev.merapi.internal.emit.Frame;
 import dev.merapi.internal.emit.Hazards;
 import dev.merapi.internal.ir.Block;
@@ -20,6 +21,8 @@ import dev.merapi.internal.kernel.Coordinate;
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.kernel.Scope;
 import dev.merapi.internal.kernel.Space;
+import dev.merapi.internal.kernel.matrix.Factor;
+import dev.merapi.internal.kernel.matrix.WarpGroups;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -45,6 +48,7 @@ final class PtxWriter {
     private final PtxArithmetic arithmetic;
     private final PtxAccesses accesses;
     private final AtomicAccesses atomics;
+    private final PtxTiles tiles;
     private final PtxCalls calls;
     private final Set<Value> hidden;
 
@@ -53,8 +57,11 @@ final class PtxWriter {
         this.symbols = symbols;
         out = new Assembler(symbols.doubles());
         locals = new Frame(Space.PRIVATE, List.of(procedure));
-        arithmetic = new PtxArithmetic(out, known, symbols.target());
-        accesses = new PtxAccesses(out, new AddressPlan(procedure, known));
+        PtxWords words = new PtxWords(out, symbols.target());
+        AddressPlan addresses = new AddressPlan(procedure, known);
+        arithmetic = new PtxArithmetic(out, known, symbols.target(), words);
+        accesses = new PtxAccesses(out, addresses, words);
+        tiles = new PtxTiles(out, addresses, symbols.target());
         atomics = new AtomicAccesses(out, accesses);
         calls = new PtxCalls(out, symbols);
         hidden = symbols.avoidsHazards() ? Hazards.of(procedure, known) : Set.of();
@@ -91,7 +98,9 @@ final class PtxWriter {
             if (out.isUsed(parameter)) calls.receive(parameter, "ld.param", "[words+" + i * Long.BYTES + "]");
         }
         String signature = ".visible .entry " + symbols.name(procedure) + "(.param .align 8 .b8 words["
-                + Math.max(1, parameters.size()) * Long.BYTES + "])";
+                + Math.max(1, parameters.size()) * Long.BYTES + "]";
+        int maps = symbols.groups().maps().size();
+        signature += maps == 0 ? ")" : ", .param .align 64 .b8 " + PtxGroups.MAPS + "[" + maps * TensorMap.BYTES + "])";
         if (shape.threads() > 0) signature += "\n.maxntid " + shape.threads() + ", 1, 1";
         if (shape.threads() > 0 && shape.blocksPerUnit() > 0) signature += "\n.minnctapersm " + shape.blocksPerUnit();
         return signature;
@@ -221,9 +230,14 @@ final class PtxWriter {
                         out.compute(Type.I32, "vote.sync.ballot.b32", out.register(value.operand(0)), WHOLE_WARP);
                 out.op("cvt.u64.u32", out.register(value), lanes);
             }
+            case Op.TileLoad(boolean transposed) -> tiles.load(transposed, value);
+            case Op.WarpProduct(Factor factor) -> tiles.multiply(factor, value);
+            case Op.GroupProduct(WarpGroups.Step step) -> symbols.groups().multiply(out, step, value);
+            case Op.BoxCopy(WarpGroups.Box box) -> symbols.groups().copy(out, procedure, box, value);
+            case Op.Handshake op -> symbols.groups().handshake(out, op, value);
             case Op.Call(Procedure callee) -> calls.call(callee, value);
             case Op.Result(int index) -> calls.result(index, value);
-            case Op.Insert _, Op.Parameter _, Op.Print _, Op.Faulted _, Op.Bounded _ ->
+            case Op.Insert _, Op.Parameter _, Op.Print _, Op.Faulted _, Op.Recovered _, Op.Bounded _ ->
                 throw new IllegalArgumentException("cannot emit " + value.op());
         }
     }

@@ -132,6 +132,17 @@ public abstract sealed class Operation implements Workspace, Encoder permits Que
 
     abstract <T> Pointer<T> takeScratch(ElementType<T> type, long count);
 
+    /** Scratch that lasts until the call ends, even if a part of the call asks for it. */
+    public <T> Pointer<T> lasting(ElementType<T> type, long count) {
+        try {
+            Use block = takeUntouched(Memory.bytesOf(type, count));
+            memories.core.tally.scratchBytes.add(count * type.bytes());
+            return Pointer.global(type, (Memory) block.resource(), block.address(), count);
+        } catch (ComputeException e) {
+            throw withCount(e, type, count);
+        }
+    }
+
     /** Scratch that no part of the call has had, and that lasts until its end. */
     abstract Use takeUntouched(long bytes);
 

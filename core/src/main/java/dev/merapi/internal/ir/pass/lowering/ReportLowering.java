@@ -73,6 +73,7 @@ public final class ReportLowering {
         List<Reports.Site> sites = lowering.faultsOf(kernel).sites;
         loops = loops.or(
                 WaitingLoops.guard(kernel, !sites.isEmpty(), statusOf(kernel)::isClaimed, new Terminator.Abort()));
+        Shelters.lower(kernel);
         if (calls) graph.deriveEffects();
         return new Reports(List.copyOf(sites), List.copyOf(lowering.prints), loops.polls(), loops.open());
     }
@@ -130,7 +131,8 @@ public final class ReportLowering {
         private final Faults own;
         private final Substitution replaced = new Substitution();
         private final Map<Value, List<Value>> resultsOfCalls = new HashMap<>();
-        private @Nullable Block exit;
+        private final Map<@Nullable Block, Block> exits = new HashMap<>();
+        private @Nullable Block shelter;
 
         Body(Procedure procedure) {
             this.procedure = procedure;
@@ -138,7 +140,9 @@ public final class ReportLowering {
         }
 
         void lower() {
+            Shelters shelters = new Shelters(procedure);
             for (Block block : procedure.blocks()) {
+                shelter = shelters.of(block);
                 Terminator end = block.terminator();
                 List<Value> body = List.copyOf(block.body());
                 block.body().clear();
@@ -223,9 +227,9 @@ public final class ReportLowering {
             });
         }
 
-        /** All sites jump to one block, so each costs only a few moves. */
+        /** All sites jump to one block, or to that of their shelter, so each costs only a few moves. */
         private void fail(Builder out, Value site, List<Value> words) {
-            if (exit == null) exit = procedure.isKernel() ? statusOf(procedure).reporter(own.values) : failingReturn();
+            Block exit = exits.computeIfAbsent(shelter, _ -> procedure.isKernel() ? statusOf(procedure).reporter(own.values) : failingReturn());
             Value[] arguments = new Value[1 + own.values];
             arguments[0] = site;
             for (int i = 0; i < own.values; i++) arguments[1 + i] = i < words.size() ? words.get(i) : out.i64(0);

@@ -128,6 +128,7 @@ final class Algebra {
         if (a.equals(b) && (op == AND || op == OR)) return a;
         if (op == AND && a.op() == Op.Convert.ZERO_EXTEND) return narrowAnd(a, b);
         if (op == AND && b.op() == Op.Convert.ZERO_EXTEND) return narrowAnd(b, a);
+        if (op == OR && a.type() == Type.I32) return rejoined(a, b);
         if (op != ADD && op != SUBTRACT) return null;
         if (is(a, ADD))
             return apply(ADD, out.binary(op, a.operand(0), b), a.operand(1).bits());
@@ -135,6 +136,27 @@ final class Algebra {
             return apply(op, out.binary(op, a, b.operand(0)), b.operand(1).bits());
         if (op == SUBTRACT) return gap(a, b, GAP_DEPTH);
         return a.op() instanceof Op.Parameter ? splitAddress(a, b) : null;
+    }
+
+    /** The int that was taken apart into two shorts, if these are put together again. */
+    private static @Nullable Value rejoined(Value low, Value high) {
+        if (!isLowHalf(low) || !shiftsByHalf(high, SHIFT_LEFT)) return null;
+        Value whole = withSameLowHalf(low);
+        Value upper = withSameLowHalf(high.operand(0));
+        return shiftsByHalf(upper, Op.Binary.SHIFT_RIGHT) && upper.operand(0).equals(whole) ? whole : null;
+    }
+
+    private static boolean isLowHalf(Value value) {
+        return is(value, AND) && value.operand(1).bits() == 0xFFFF;
+    }
+
+    private static boolean shiftsByHalf(Value value, Op.Binary shift) {
+        return is(value, shift) && value.operand(1).bits() == Short.SIZE;
+    }
+
+    private static Value withSameLowHalf(Value value) {
+        Value bare = isLowHalf(value) ? value.operand(0) : value;
+        return bare.op() == Op.Convert.SHORT ? bare.operand(0) : bare;
     }
 
     /** The difference of two products such as {@code (row + 1) * width} and {@code row * width}, which is a row's length. */

@@ -1,0 +1,6 @@
+package dev.merapi.internal.primitive.array.product;
+
+import dev.merapi.internal.kernel.Specialized;
+
+/** A block's tile of the result, and how far along the sum it gets in one step. All are powers of two. */
+public record Blocking(int rows, int columns, int depth) implements Specialized {}
