@@ -44,6 +44,16 @@ final class Assembler {
         return parts.computeIfAbsent(whole, _ -> new HashMap<>()).computeIfAbsent(index, _ -> temporary(type));
     }
 
+    /** Puts two values in one register, before either is named. Their lives must not overlap. */
+    void share(Value value, Value other) {
+        registers.put(value, register(other));
+    }
+
+    /** The same for a part and the value that takes it. */
+    void share(Value whole, int index, Value other) {
+        parts.computeIfAbsent(whole, _ -> new HashMap<>()).put(index, register(other));
+    }
+
     String temporary(Type type) {
         return type == Type.BOOL ? "%p" + predicates++ : type.isWide() ? "%d" + doubleWords++ : "%r" + words++;
     }
@@ -78,6 +88,7 @@ final class Assembler {
     }
 
     void op(String opcode, String... operands) {
+        if (opcode.startsWith("mov.") && operands[0].equals(operands[1])) return;
         pending.append('\t').append(opcode);
         for (int i = 0; i < operands.length; i++)
             pending.append(i == 0 ? " " : ", ").append(operands[i]);

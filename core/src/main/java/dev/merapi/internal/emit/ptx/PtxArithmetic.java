@@ -93,7 +93,8 @@ final class PtxArithmetic {
             case RECIPROCAL_SQRT -> "rsqrt";
             case TANH -> "tanh";
         };
-        plain(name + ".approx.f32", value);
+        // With subnormal results, ex2 takes four instructions.
+        plain(name + (op == Op.Approximate.EXP2 ? ".approx.ftz.f32" : ".approx.f32"), value);
     }
 
     /** {@code 1 - 2 / (exp(2x) + 1)}. */

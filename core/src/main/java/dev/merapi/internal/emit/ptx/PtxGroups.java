@@ -1,6 +1,7 @@
 package dev.merapi.internal.emit.ptx;
 
 import dev.merapi.internal.artifact.TensorMap;
+import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Type;
@@ -38,6 +39,24 @@ final class PtxGroups {
     /** Whether the module needs the target that only sm_90 itself runs. */
     boolean isUsed() {
         return used;
+    }
+
+    /**
+     * Keeps each sum of a loop's product in one register. While a product is under way, ptxas takes even a move of its sums
+     * for a use, and then makes every product wait for the one before.
+     */
+    static void holdSums(Assembler out, Procedure procedure) {
+        for (Block block : procedure.blocks()) {
+            for (Value result : block.body()) {
+                if (!(result.op() instanceof Op.Result(int index) && result.operand(0).op() instanceof Op.GroupProduct)) continue;
+                Value product = result.operand(0);
+                Value sum = product.operand(2 + index);
+                // As WarpGroups asks, nothing but the product takes the sums while they are under way.
+                if (!block.parameters().contains(sum)) continue;
+                out.share(product, index, sum);
+                out.share(result, sum);
+            }
+        }
     }
 
     void multiply(Assembler out, WarpGroups.Step step, Value value) {

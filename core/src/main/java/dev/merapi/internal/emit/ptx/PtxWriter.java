@@ -69,6 +69,7 @@ final class PtxWriter {
 
     String write(BlockShape shape) {
         List<Block> blocks = procedure.blocks();
+        PtxGroups.holdSums(out, procedure);
         List<Block> layout = faultsLast(blocks);
         Map<Block, Block> next = new HashMap<>();
         for (int i = 1; i < layout.size(); i++) next.put(layout.get(i - 1), layout.get(i));

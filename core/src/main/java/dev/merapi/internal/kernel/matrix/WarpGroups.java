@@ -81,7 +81,7 @@ public final class WarpGroups {
     }
 
     /**
-     * Starts to add a product. Until {@link #awaitProducts} has seen it end, only the next product may take the result.
+     * Starts to add a product in place, so the old sums are gone. Until {@link #awaitProducts} has seen it end, only the next product may take the result.
      *
      * @param sums for each 8 columns, this warp's 16 rows as {@link TensorCores#multiply} has them
      */

@@ -93,11 +93,9 @@ record ScalarEngine<A>(ElementType<A> shelved, Blocking blocking, int rowsEach, 
     public void finish(Bank<A> sums, Pointer<Byte> memory, ProductGrid grid, ProductGrid.Job job, Outlet<?> out) {
         Pointer<A> own = Threads.registers(shelved, sums.size());
         Bank.each(sums.size(), i -> own.setUnchecked(i, sums.get(i)));
-        for (int run = 0; run < sums.size() / width(); run++) {
-            int first = run * width();
-            long row = job.row() + row(first / columnsEach);
-            if (row >= grid.rows()) return;
-            Run place = new Run(job.sheet(), row, job.column() + column(first % columnsEach), width());
+        int end = job.row() + row(0) < grid.rows() ? sums.size() : 0;
+        for (int first = 0; first < end; first += width()) {
+            Run place = new Run(job.sheet(), job.row() + row(first / columnsEach), job.column() + column(first % columnsEach), width());
             out.putWithin(grid.rows(), grid.columns(), place, own.plus(first));
         }
     }
