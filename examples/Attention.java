@@ -26,12 +26,12 @@ class Attention {
     /** In shared memory the rows lie further apart, so that the loads of tiles do not meet in a bank. */
     static final int STRIDE = DEPTH + 8;
 
-    static final int WARPS = Integer.getInteger("WARPS", 4);
-    static final int WARP_QUERIES = Integer.getInteger("WQ", 32);
+    static final int WARPS = 4;
+    static final int WARP_QUERIES = 32;
     static final int BLOCK_QUERIES = WARPS * WARP_QUERIES;
 
     /** The keys of one step. */
-    static final int KEYS = Integer.getInteger("KEYS", 64);
+    static final int KEYS = 64;
 
     static final float SCALE = (float) (1 / Math.sqrt(DEPTH) / Math.log(2));
 

@@ -7,6 +7,7 @@ import dev.merapi.array.Matrices;
 import dev.merapi.kernel.BFloat16;
 import dev.merapi.kernel.DeviceFunction;
 import dev.merapi.kernel.Half;
+import dev.merapi.kernel.KernelMath;
 import dev.merapi.runtime.Context;
 import java.util.ArrayList;
 import java.util.List;

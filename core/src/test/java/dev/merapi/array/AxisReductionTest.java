@@ -43,7 +43,7 @@ class AxisReductionTest {
     void theOperatorSeesTheInitialValueAndThenEachElementInOrder(Context context) {
         int far = context.device().isGpu() ? 300_004 : 3004;
         try (Trash trash = new Trash()) {
-            for (int[] shape : new int[][] {{far, 4}, {3, far + 1}, {132, 260}, {1, 1}}) {
+            for (int[] shape : new int[][] {{far, 4}, {3, far + 1}, {132, 260}, {101, 132}, {1, 1}}) {
                 Twin twin = Twin.random(context, trash, random, shape);
                 checkOrder(twin, 0);
                 checkOrder(twin, 1);

@@ -69,7 +69,7 @@ class ProductAccuracyTest {
         for (int way = 0; way < 4; way++) {
             Lie left = new Lie(way % 2 == 1, 0, false);
             ProductTrial.HALVES.check(context, way == 0 ? many : 1, 136, 72, 200, left, new Lie(way / 2 == 1, 0, false));
-            ProductTrial.HALVES.check(context, 1, 40, 72, 200, new Lie(way % 2 == 1, 0, way < 2), new Lie(way % 2 == 0, 0, way > 0));
+            ProductTrial.HALVES.check(context, 1, 40, 80, 200, new Lie(way % 2 == 1, 0, way < 2), new Lie(way % 2 == 0, 0, way > 0));
         }
     }
 
@@ -83,6 +83,7 @@ class ProductAccuracyTest {
         ProductTrial.BYTES.check(context, 1, 33, 5, k + 1, Lie.TURNED, Lie.TURNED);
         ProductTrial.BYTES.check(context, 1, 20, 20, k, Lie.PLAIN, Lie.TURNED);
         ProductTrial.FLOATS.check(context, 1, 12, 8, k, Lie.TURNED, Lie.PLAIN);
+        ProductTrial.BFLOATS.check(context, 7, 30, 32, 40, Lie.PLAIN, Lie.PLAIN);
         ProductTrial.FLOATS.check(context, 50, 3, 3, 3, Lie.PLAIN, Lie.PLAIN);
     }
 

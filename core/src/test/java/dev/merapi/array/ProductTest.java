@@ -103,13 +103,13 @@ class ProductTest {
     @OnEveryDevice
     void batchesBroadcastAndVectorsLoseTheirAxis(Context context) {
         try (Trash trash = new Trash()) {
-            DeviceArray<Half> left = halves(context, trash, 2, 1, 24, 40);
+            DeviceArray<Half> left = halves(context, trash, 2, 1, 72, 40);
             DeviceArray<Half> right = halves(context, trash, 40, 3, 32).permuted(1, 0, 2);
             DeviceArray<Float> all = Matrices.multiply(left, right, float.class);
-            assertArrayEquals(new long[] {2, 3, 24, 32}, all.shape());
+            assertArrayEquals(new long[] {2, 3, 72, 32}, all.shape());
             assertEquals(
-                    list(2 * 3 * 24 * 32, i -> (float) IntStream.range(0, 40)
-                            .map(k -> entry((i / (3 * 24 * 32) * 24 + i / 32 % 24) * 40 + k) * entry((k * 3 + i / (24 * 32) % 3) * 32 + i % 32))
+                    list(2 * 3 * 72 * 32, i -> (float) IntStream.range(0, 40)
+                            .map(k -> entry((i / (3 * 72 * 32) * 72 + i / 32 % 72) * 40 + k) * entry((k * 3 + i / (72 * 32) % 3) * 32 + i % 32))
                             .sum()),
                     all.flat().toList());
             assertEquals(all.slice(1, 1, 2).flat().toList(), Matrices.multiply(left, right.slice(0, 1, 2), float.class).flat().toList());
@@ -148,12 +148,12 @@ class ProductTest {
     @OnEveryDevice
     void infinityAndNanReachOnlyTheirOwnRowsAndBytesWrap(Context context) {
         try (Trash trash = new Trash()) {
-            DeviceArray<Half> x = trash.tabulate(context, _ -> Half.of(1), 19, 21);
-            x.set(18, 20, Half.of(Float.POSITIVE_INFINITY));
+            DeviceArray<Half> x = trash.tabulate(context, _ -> Half.of(1), 79, 21);
+            x.set(78, 20, Half.of(Float.POSITIVE_INFINITY));
             x.set(0, 0, Half.of(Float.NaN));
             DeviceArray<Half> ones = DeviceArray.of(DeviceRange.constant(context, Half.of(1), 21 * 23), 21, 23);
             assertEquals(
-                    list(19 * 23, i -> i < 23 ? Float.NaN : i >= 18 * 23 ? Float.POSITIVE_INFINITY : 21),
+                    list(79 * 23, i -> i < 23 ? Float.NaN : i >= 78 * 23 ? Float.POSITIVE_INFINITY : 21),
                     Matrices.multiply(x.map(h -> h), ones, float.class).flat().toList());
             if (context.device().id().startsWith("sim")) return;
             int k = 140_000;

@@ -7,6 +7,7 @@ import dev.merapi.internal.artifact.Artifact;
 import dev.merapi.internal.artifact.SourceCode;
 import dev.merapi.internal.driver.Tools;
 import dev.merapi.kernel.BFloat16;
+import dev.merapi.kernel.DeviceFunction;
 import dev.merapi.kernel.Half;
 import dev.merapi.runtime.Context;
 import dev.merapi.testing.PaperCard;
@@ -15,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -65,6 +67,27 @@ class TensorKernelsTest {
             all.append(assembled(kernel, level));
         }
         assertThat(all).contains(instructions.split(" ", -1)).doesNotContain("tf32");
+    }
+
+    /** No thread of such a kernel may end early, or the others would wait for ever. */
+    @Test
+    void lambdasThatFaultLoopAndCallLeaveTheWarpGroupsWhole() throws IOException {
+        List<Artifact> kernels = new ArrayList<>();
+        try (Context card = PaperCard.open(90, 227 << 10, kernels::add);
+                Trash trash = new Trash()) {
+            DeviceArray<Half> x = trash.zeros(card, Half.class, 2048, 2048);
+            DeviceArray<Integer> next = trash.zeros(card, int.class, 9);
+            DeviceFunction<Float, Half> hard = value -> {
+                int node = value.intValue();
+                while (node != 0) node = next.get(node);
+                return Half.of((float) Math.sin(value));
+            };
+            DeviceArray<Half> y = trash.zeros(card, Half.class, 2048, 2048);
+            Matrices.multiply(x, x, float.class).map(hard).copyTo(y);
+            Matrices.multiply(x.map(Half::toFloat).map(hard), x, float.class).map(Half::of).copyTo(y);
+        }
+        assertThat(kernels).hasSize(2);
+        for (Artifact kernel : kernels) assertThat(assembled(kernel, 90)).contains("wgmma", "call").doesNotContain("exit;");
     }
 
     @ParameterizedTest

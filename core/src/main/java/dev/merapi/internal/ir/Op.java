@@ -242,9 +242,7 @@ public sealed interface Op {
         EXPECT(2),
         AWAIT(2),
         PUBLISH(0),
-        AWAIT_PRODUCTS(1),
-        GIVE_REGISTERS(1),
-        TAKE_REGISTERS(1);
+        AWAIT_PRODUCTS(1);
 
         final int operands;
 

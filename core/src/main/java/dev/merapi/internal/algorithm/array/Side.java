@@ -77,7 +77,8 @@ record Side<T>(Formula<T> formula, ElementType<T> type) {
         // Where no wide load is possible, neighbouring threads had better read neighbouring elements.
         long starts = framing.columns().strideIn(lead.layout()) == 1 ? framing.starts(lead.layout()) | lead.layout().offset() : 1;
         int width = Gait.fitting(wanted, starts | framing.columns().size());
-        return new Feed<>(framing.open(call, formula, width), extent(), new Feed.Share(threads, indices, depth, alongSum, width));
+        Feed.Share share = new Feed.Share(threads, indices, depth, alongSum, width, Integer.highestOneBit(lead.bytesOr(shelvedBytes)));
+        return new Feed<>(framing.open(call, formula, width), extent(), share);
     }
 
     /** For warp groups. Memory that the copy engine cannot read as it lies is packed first, which takes far less than the product. */

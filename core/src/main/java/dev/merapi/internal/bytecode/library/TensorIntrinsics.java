@@ -50,8 +50,6 @@ final class TensorIntrinsics {
             case "await" -> handshake(Op.Handshake.AWAIT);
             case "publish" -> handshake(Op.Handshake.PUBLISH);
             case "awaitProducts" -> handshake(Op.Handshake.AWAIT_PRODUCTS);
-            case "giveRegisters" -> handshake(Op.Handshake.GIVE_REGISTERS);
-            case "takeRegisters" -> handshake(Op.Handshake.TAKE_REGISTERS);
             default -> throw new IllegalArgumentException(callee + " is no intrinsic");
         };
     }

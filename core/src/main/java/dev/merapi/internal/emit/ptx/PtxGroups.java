@@ -118,8 +118,6 @@ final class PtxGroups {
             }
             case PUBLISH -> out.op("fence.proxy.async.shared::cta");
             case AWAIT_PRODUCTS -> out.op("wgmma.wait_group.sync.aligned", number.get());
-            case GIVE_REGISTERS -> out.op("setmaxnreg.dec.sync.aligned.u32", number.get());
-            case TAKE_REGISTERS -> out.op("setmaxnreg.inc.sync.aligned.u32", number.get());
         }
     }
 }

@@ -111,10 +111,4 @@ public final class WarpGroups {
     public static void awaitProducts(int pending) {
         Intrinsics.warpBarrier();
     }
-
-    /** Lowers the registers of each of the group's threads to a constant. */
-    public static void giveRegisters(int count) {}
-
-    /** Raises them, with those that another group has given. */
-    public static void takeRegisters(int count) {}
 }

@@ -20,8 +20,13 @@ public final class ArrayTuning {
 
     private static final int MOST_RUNS = 8;
 
-    /** A warp takes a row of at least so many elements. */
-    private static final int LEAST_FOR_WARPS = 64;
+    /** A row of at least so many elements gets some lanes of a warp. */
+    private static final int LEAST_FOR_LANES = 32;
+
+    private static final int FEW_LANES = 8;
+
+    /** A row of at least so many gets a whole warp. */
+    private static final int LEAST_FOR_WARPS = 256;
 
     /** A thread takes at least so many steps, if a further pass is the price of more threads. */
     private static final int LEAST_STEPS = 4;
@@ -48,9 +53,9 @@ public final class ArrayTuning {
 
     /** The patch for inputs whose elements together have so many bytes, or null if none fits. */
     public Transposition.@Nullable Square square(int bytes) {
-        for (int side = gpu ? 64 : 16; side >= LEAST_TURNED_SIDE; side /= 2) {
+        for (int side = gpu ? 64 : LEAST_TURNED_SIDE; side >= LEAST_TURNED_SIDE; side /= 2) {
             if (side * (side + 1) * bytes <= Math.min(device.sharedBytesPerBlock(), 24 << 10))
-                return new Transposition.Square(side, threads(gpu ? Math.max(128, side * side / 8) : 64));
+                return new Transposition.Square(side, threads(gpu ? Math.max(128, side * side / 8) : side));
         }
         return null;
     }
@@ -61,7 +66,7 @@ public final class ArrayTuning {
 
     /** The threads that keep the device busy. */
     private long ample() {
-        return (long) device.units() * (gpu ? Integer.getInteger("AM", 1024) : simulated ? 256 : 64);
+        return (long) device.units() * (gpu ? 1024 : simulated ? 256 : 64);
     }
 
     /**
@@ -70,14 +75,15 @@ public final class ArrayTuning {
      * @param loaded the bytes of an element in memory
      */
     public RowReduction.Plan rows(AxisFold fold, int loaded, int bytes, boolean inOrder) {
-        boolean warps = (gpu || simulated) && device.target().has(Target.Feature.WARPS) && fold.length() >= LEAST_FOR_WARPS;
-        int team = warps ? device.target().warpSize() : 1;
+        boolean warps = (gpu || simulated) && device.target().has(Target.Feature.WARPS) && fold.length() >= LEAST_FOR_LANES;
+        int team = !warps ? 1 : Math.min(fold.length() < LEAST_FOR_WARPS ? FEW_LANES : Integer.MAX_VALUE, device.target().warpSize());
         int width = Gait.fitting(widthOf(bytes > VECTOR_BYTES ? bytes : loaded), fold.length());
         int runs = fold.length() <= 2L * team * width ? 1 : runs(width * Math.max(loaded, bytes / 4));
-        int threads = threads(gpu ? Integer.getInteger("RT", 128) : simulated ? 64 : 16);
+        int threads = threads(gpu ? 128 : simulated ? 64 : 16);
         RowReduction.Stride stride = new RowReduction.Stride(threads, team, runs, width, inOrder);
         long steps = Math.ceilDiv(fold.length(), stride.elements());
-        long each = stepsEach(steps, fold.count() * team);
+        // The teams of a warp must take equally many steps.
+        long each = team > 1 && team < device.target().warpSize() ? steps : stepsEach(steps, fold.count() * team);
         return new RowReduction.Plan(stride, each * stride.elements(), Math.ceilDiv(steps, each));
     }
 
@@ -86,11 +92,11 @@ public final class ArrayTuning {
         int width = Gait.fitting(Math.min(widthOf(loaded), 2 * widthOf(bytes)), fold.outputs());
         int rows = runs(width * Math.max(loaded, bytes / 4));
         int room = Math.min(device.sharedBytesPerBlock(), 32 << 10) / (width * bytes);
-        int threads = threads(Math.min(room, gpu ? Integer.getInteger("CT", 256) : simulated ? 32 : 16));
+        int threads = threads(Math.min(room, gpu ? 512 : simulated ? 32 : 16));
         long runs = fold.outputs() / width;
         long steps = Math.ceilDiv(fold.length(), rows);
         // A line is a warp long, or longer if the lines would have too little to do.
-        long line = gpu ? Math.max(Integer.getInteger("CL", 32), threads / steps) : simulated ? 8 : threads;
+        long line = gpu ? Math.max(32, threads / steps) : simulated ? 8 : threads;
         int lineShift = Long.SIZE - Long.numberOfLeadingZeros(Math.min(Math.min(line, runs), threads) - 1);
         int lines = threads >> lineShift;
         long each = stepsEach(Math.ceilDiv(steps, lines), fold.count() / width * lines);
@@ -104,7 +110,7 @@ public final class ArrayTuning {
     }
 
     private int runs(int runBytes) {
-        return Math.clamp(Integer.getInteger("SB", STEP_BYTES) / runBytes, simulated ? 2 : 1, simulated ? 2 : MOST_RUNS);
+        return Math.clamp(STEP_BYTES / runBytes, simulated ? 2 : 1, simulated ? 2 : MOST_RUNS);
     }
 
     /** The steps of each piece, if one piece for each result would take so many threads. */

@@ -2,6 +2,7 @@ package dev.merapi.internal.primitive.array;
 
 import dev.merapi.internal.kernel.Bank;
 import dev.merapi.internal.kernel.BlockShape;
+import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.Specialized;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.tuned.tile.Combiner;
@@ -12,7 +13,7 @@ import dev.merapi.kernel.KernelThread;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reduces along the axis whose elements are neighbours. A team, which is a warp or a single thread, takes a piece of a row. The
+ * Reduces along the axis whose elements are neighbours. A team, which is a warp, some of its lanes or a single thread, takes a piece of a row. The
  * outlet has the pieces as its rows, and the input's rows as its columns.
  *
  * @param jobs the pieces of a row, the rows, and then the sheets
@@ -60,8 +61,9 @@ public record RowReduction<T>(
     @Override
     public void run(KernelThread thread) {
         long job = (long) Threads.block() * (stride.threads / stride.team) + Threads.index() / stride.team;
-        if (job >= count) return;
-        Link piece = jobs.placeOf(job);
+        if (job >= count && stride.team == 1) return;
+        // A team that is left over repeats the last job, since its warp's shuffles need it.
+        Link piece = jobs.placeOf(Math.min(job, count - 1));
         Link row = piece.rest();
         long start = piece.value() * pieceLength;
         long end = Math.min(length, start + pieceLength);
@@ -71,7 +73,7 @@ public record RowReduction<T>(
             total = combiner.join(total, stride.inOrder ? ofTeam(step) : step);
         }
         if (!stride.inOrder) total = ofTeam(total);
-        if (lane() != 0 || total == null) return;
+        if (lane() != 0 || total == null || job >= count) return;
         T result = combiner.onto(initial, total);
         out.put(new Run(row.next(), piece.value(), row.value(), 1, _ -> result));
     }
@@ -81,7 +83,9 @@ public record RowReduction<T>(
     }
 
     private @Nullable T ofTeam(@Nullable T own) {
-        return stride.team == 1 ? own : combiner.reduceWarp(own);
+        if (stride.team == 1) return own;
+        int first = Intrinsics.lane() & -stride.team;
+        return Intrinsics.shuffle(combiner.scanFrom(own, first, stride.team), first + stride.team - 1);
     }
 
     /** This lane's total of a step. It reads the last run in place of those past the end, so that no load needs a branch. */

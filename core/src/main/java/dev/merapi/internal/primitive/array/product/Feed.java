@@ -20,13 +20,22 @@ import org.jspecify.annotations.Nullable;
  * @param extent the size of that other axis
  */
 public record Feed<T>(Sheets<T> in, long extent, Share share) {
+    private static final int HELD_BYTES = 128;
+    private static final int MOST_HELD = 8;
+
     /**
      * How threads share one step's part. All numbers are powers of two.
      *
      * @param indices the tile's rows or columns
      * @param width of a run. It divides the size of the factor's axis along it
+     * @param loadedBytes about what is loaded for each element
      */
-    public record Share(int threads, int indices, int depth, boolean alongSum, int width) implements Specialized {
+    public record Share(int threads, int indices, int depth, boolean alongSum, int width, int loadedBytes) implements Specialized {
+        /** The runs that a thread with few registers loads before it computes. */
+        int atOnce() {
+            return Math.clamp(HELD_BYTES / (width * loadedBytes), 1, MOST_HELD);
+        }
+
         int runs() {
             return indices * depth / width;
         }

@@ -25,17 +25,15 @@ import dev.merapi.kernel.KernelThread;
  *
  * <p>No wait here would notice that a thread has ended, and a product needs its whole group. So a thread outlives the faults of
  * its lambdas.
+ *
+ * <p>All groups keep equally many registers. They could trade them with {@code setmaxnreg}, but ptxas 13.0 crashes if one that has
+ * given some calls a function.
  */
 public record GroupedProduct<A>(Crew<A> crew, WarpGroups.Step step, ProductGrid grid, Supply left, Supply right, Outlet<?> out)
         implements KernelBody {
     private static final int MULTIPLIERS = 2;
     static final int ROWS = MULTIPLIERS * WarpGroups.ROWS;
     private static final int WARPS = MULTIPLIERS * WarpGroups.THREADS / TensorCores.LANES;
-
-    /** With these, the groups of a block have all registers of a unit. */
-    private static final int MULTIPLIER_REGISTERS = 232;
-
-    private static final int FILLER_REGISTERS = 40;
 
     /**
      * A block's makeup.
@@ -48,7 +46,7 @@ public record GroupedProduct<A>(Crew<A> crew, WarpGroups.Step step, ProductGrid 
         }
 
         int stageBytes() {
-            return (ROWS + blocking.columns()) * Panels.LINE_BYTES;
+            return (blocking.rows() + blocking.columns()) * Panels.LINE_BYTES;
         }
 
         int signalsStart() {
@@ -79,7 +77,7 @@ public record GroupedProduct<A>(Crew<A> crew, WarpGroups.Step step, ProductGrid 
         }
 
         Pointer<Byte> right(int turn) {
-            return left(turn).plus(ROWS * Panels.LINE_BYTES);
+            return left(turn).plus(crew.blocking.rows() * Panels.LINE_BYTES);
         }
 
         long full(int turn) {
@@ -121,14 +119,9 @@ public record GroupedProduct<A>(Crew<A> crew, WarpGroups.Step step, ProductGrid 
         // From a shuffle, ptxas knows that a warp agrees on it.
         int warp = Intrinsics.shuffle(Threads.warp(), 0);
         boolean copiesOnly = left.arrivals() == 1 && right.arrivals() == 1;
-        if (warp < WARPS) {
-            if (copiesOnly) WarpGroups.takeRegisters(MULTIPLIER_REGISTERS);
-            multiply(ring, warp);
-        } else {
-            if (copiesOnly) WarpGroups.giveRegisters(FILLER_REGISTERS);
-            if (!copiesOnly) fill(ring, (warp - WARPS) >> 2, Threads.index() & (WarpGroups.THREADS - 1));
-            else if (Threads.index() == WARPS * TensorCores.LANES) fill(ring, 0, 0);
-        }
+        if (warp < WARPS) multiply(ring, warp);
+        else if (!copiesOnly) fill(ring, (warp - WARPS) >> 2, Threads.index() & (WarpGroups.THREADS - 1));
+        else if (Threads.index() == WARPS * TensorCores.LANES) fill(ring, 0, 0);
     }
 
     private void fill(Ring ring, int filler, int thread) {
@@ -186,7 +179,7 @@ public record GroupedProduct<A>(Crew<A> crew, WarpGroups.Step step, ProductGrid 
         Pointer<A> result = Threads.registers(crew.drain.type(), 1);
         for (int number = Threads.block(); number < grid.jobs(); number += Threads.blocks()) {
             ProductGrid.Job job = grid.job(number);
-            for (int i = Threads.index(); i < ROWS * columns; i += thread.blockSize()) {
+            for (int i = Threads.index(); i < crew.blocking.rows() * columns; i += thread.blockSize()) {
                 Run place = new Run(job.sheet(), job.row() + i / columns, job.column() + i % columns, 1);
                 if (place.row() >= grid.rows() || place.column() >= grid.columns()) continue;
                 A sum = Accumulators.zero(crew.drain.type());

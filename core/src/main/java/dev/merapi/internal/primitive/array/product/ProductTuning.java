@@ -2,6 +2,7 @@ package dev.merapi.internal.primitive.array.product;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.artifact.Language;
 import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.matrix.Factor;
@@ -21,11 +22,14 @@ public record ProductTuning(DeviceInfo device, long rows, long columns, long dep
     /** A product with no more rows only streams its right factor. */
     public static final int FEW_ROWS = 16;
 
-    /** A slice of a sum has at least so many steps. */
-    private static final int LEAST_STEPS = 4;
+    /** A shorter slice of a sum would not pay for the second kernel. */
+    private static final int LEAST_SLICE = 512;
 
     /** The copy engine counts in ints. */
     private static final long MOST_FOR_GROUPS = 1 << 30;
+
+    /** A short product with no longer side would leave most of a group's tile empty. */
+    private static final int MOST_FOR_SMALL_TILES = 64;
 
     private static final int MOST_STAGES = 8;
 
@@ -41,22 +45,27 @@ public record ProductTuning(DeviceInfo device, long rows, long columns, long dep
         return Math.ceilDiv(rows, height) * Math.ceilDiv(columns, width) * batch;
     }
 
+    /** Whether tiles give most units a job. A sum that is much longer than the result is wide can be sliced at little cost. */
+    private boolean keepsBusy(int height, int width) {
+        long slices = Math.max(1, depth / 4 / Math.max(rows, columns));
+        return 4.0 * tiles(height, width) * slices >= 3 * device.units();
+    }
+
     public boolean suitsGroups(Factor factor) {
         return factor != Factor.DOUBLE
                 && (device.target().hasWarpGroups() || simulatesTensorCores())
-                && rows > Integer.getInteger("FR", FEW_ROWS)
+                && rows > FEW_ROWS
+                && (Math.max(rows, columns) > MOST_FOR_SMALL_TILES || depth >= LEAST_SLICE)
                 && Math.max(depth, Math.max(rows, columns)) <= MOST_FOR_GROUPS;
     }
 
-    /** {@code computed} tells whether a factor has lambdas. */
+    /** {@code computed} tells whether a factor has lambdas. Those take several groups, which leave no registers for the widest tile. */
     public <A> GroupedProduct.Crew<A> crew(Factor factor, ElementType<A> sum, boolean computed, int resultBytes) {
         int width = isSimulated() ? 64 : computed ? 128 : 256;
-        // The widest tile is the most efficient, unless it is half empty or leaves units idle.
-        while (width > 64 && (columns <= width / 2 || 4 * tiles(GroupedProduct.ROWS, width) < 3L * device.units())) width /= 2;
-        width = Integer.getInteger("BN", width);
+        while (width > 64 && (columns <= width / 2 || !keepsBusy(GroupedProduct.ROWS, width))) width /= 2;
         Blocking blocking = new Blocking(GroupedProduct.ROWS, width, Panels.LINE_BYTES / factor.bytes());
-        int fillers = computed ? Integer.getInteger("FI", 2) : 1;
-        Drain<A> drain = Drain.of(sum, width, resultBytes);
+        int fillers = !computed ? 1 : isSimulated() ? 2 : 3;
+        Drain<A> drain = Drain.of(sum, isSimulated() ? 32 : width, resultBytes);
         for (int stages = MOST_STAGES / fillers * fillers; ; stages -= fillers) {
             GroupedProduct.Crew<A> crew = new GroupedProduct.Crew<>(factor, blocking, stages, fillers, drain);
             if (crew.bytes() <= device.sharedBytesPerBlock()) return crew;
@@ -75,8 +84,7 @@ public record ProductTuning(DeviceInfo device, long rows, long columns, long dep
                     : new ScalarEngine<>(sum, blocking, size.rowsEach, size.columnsEach, unrolled, size.resident);
             if (TiledProduct.mostBytes(engine) > device.sharedBytesPerBlock() || engine.shape().threads() > device.maxBlockSize()) continue;
             last = engine;
-            boolean full = rows > size.rows / 2 && columns > size.columns / 2;
-            if (rows <= FEW_ROWS || (full && 4 * tiles(size.rows, size.columns) >= 3L * device.units())) break;
+            if (columns > size.columns / 2 && (rows <= FEW_ROWS || (rows > size.rows / 2 && keepsBusy(size.rows, size.columns)))) break;
         }
         if (last == null) throw new ComputeException(ErrorCode.UNSUPPORTED_FEATURE, device.name() + " has blocks too small for a product");
         return last;
@@ -85,35 +93,30 @@ public record ProductTuning(DeviceInfo device, long rows, long columns, long dep
     /** A tile, the part of each warp or thread, and the blocks that a unit should hold. */
     private record Size(int rows, int columns, int depth, int rowsEach, int columnsEach, int resident) {}
 
-    private static List<Size> wish() {
-        String p = System.getProperty("SZ");
-        int[] v = java.util.Arrays.stream(p.split("\\.")).mapToInt(Integer::parseInt).toArray();
-        return List.of(new Size(v[0], v[1], v[2], v[3], v[4], v[5]));
-    }
-
     private List<Size> warpSizes(int bytes) {
-        if (System.getProperty("SZ") != null) return wish();
         if (isSimulated()) return List.of(new Size(rows <= FEW_ROWS ? 16 : 32, 32, 128 / bytes, 16, 16, 0));
-        if (rows <= FEW_ROWS) return List.of(new Size(16, 64, 256 / bytes, 16, 16, 4), new Size(16, 64, 128 / bytes, 16, 16, 4));
-        if (bytes == Double.BYTES) return List.of(new Size(128, 128, 16, 64, 32, 1), new Size(64, 64, 8, 32, 32, 3));
-        return List.of(new Size(128, 128, 64 / bytes, 64, 64, 2), new Size(64, 64, 64 / bytes, 32, 32, 4));
+        if (rows <= FEW_ROWS) return List.of(new Size(16, 64, 256 / bytes, 16, 16, 4), new Size(16, 32, 64 / bytes, 16, 16, 16));
+        Size smallest = new Size(32, 32, 64 / bytes, 16, 32, 16);
+        if (bytes == Double.BYTES) return List.of(new Size(128, 128, 16, 64, 32, 1), new Size(64, 64, 8, 32, 32, 3), new Size(32, 32, 8, 16, 16, 8));
+        return List.of(new Size(128, 128, 64 / bytes, 64, 64, 2), new Size(64, 64, 64 / bytes, 32, 32, 4), smallest);
     }
 
     private List<Size> scalarSizes(int bytes) {
-        if (System.getProperty("SZ") != null) return wish();
-        if (isSimulated()) return List.of(new Size(16, 32, 8, 4, 4, 0));
+        if (isSimulated()) return List.of(new Size(16, 32, 16, 4, 4, 0));
         if (!device.has(DeviceInfo.Trait.GPU)) return List.of(new Size(rows <= FEW_ROWS ? 16 : 64, 64, 64 * Integer.BYTES / bytes, 4, 4, 0), new Size(32, 32, 16, 4, 4, 0));
-        Size smallest = new Size(32, 32, 8, 4, 4, 0);
-        if (rows <= FEW_ROWS) return List.of(new Size(16, 128, 64 / bytes, 4, 4, 4), smallest);
+        Size smallest = new Size(32, 32, 8, 4, 4, 8);
+        if (rows <= FEW_ROWS) return List.of(new Size(16, 128, 128 / bytes, 4, 4, 4), new Size(16, 32, 64 / bytes, 4, 4, 16));
         if (bytes == Long.BYTES) return List.of(new Size(64, 64, 8, 4, 4, 2), smallest);
-        return List.of(new Size(128, 128, 8, 8, 8, 2), new Size(64, 64, 16, 4, 4, 3), smallest);
+        // Only NVIDIA's threads are known to have registers for 128 sums.
+        Size largest = new Size(128, 128, 8, device.target().language() == Language.PTX ? 16 : 8, 8, 2);
+        return List.of(largest, new Size(64, 64, 16, 8, 4, 3), smallest);
     }
 
     /** How far along the sum one job goes. Few tiles with a long sum are cut into slices, whose totals a second kernel adds. */
     public long sliceDepth(Blocking blocking, int resident) {
         long steps = Math.ceilDiv(depth, blocking.depth());
         long wanted = (long) device.units() * Math.max(1, resident) / tiles(blocking.rows(), blocking.columns());
-        long slices = Integer.getInteger("SL", (int) Math.max(1, Math.min(wanted, steps / LEAST_STEPS)));
+        long slices = Math.max(1, Math.min(wanted, depth / LEAST_SLICE));
         return Math.ceilDiv(steps, slices) * blocking.depth();
     }
 }

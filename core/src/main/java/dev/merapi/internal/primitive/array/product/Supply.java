@@ -6,6 +6,7 @@ import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Specialized;
 import dev.merapi.internal.kernel.matrix.Panels;
+import dev.merapi.internal.kernel.matrix.TensorCores;
 import dev.merapi.internal.kernel.matrix.WarpGroups;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.Stored;
@@ -104,8 +105,6 @@ public sealed interface Supply extends Serializable {
 
     /** Elements that a group's threads compute. */
     record Computed<T>(Feed<T> feed, ElementType<T> type) implements Supply {
-        /** The runs that a thread loads before it computes. */
-        private static final int MOST_TURNS = 8;
 
         @Override
         public boolean liesAcross() {
@@ -114,14 +113,14 @@ public sealed interface Supply extends Serializable {
 
         @Override
         public int arrivals() {
-            return WarpGroups.THREADS;
+            return WarpGroups.THREADS / TensorCores.LANES;
         }
 
         @Override
         public void fill(Pointer<Byte> panels, Feed.Part part, int thread, long signal) {
             Shelf<T> shelf = new Shelf.Swizzled<>(panels, type, liesAcross());
             int turns = feed.share().turns();
-            int atOnce = Math.min(turns, MOST_TURNS);
+            int atOnce = Math.min(turns, feed.share().atOnce());
             Intrinsics.survive(() -> {
                 for (int round = 0; round < turns / atOnce; round++) {
                     int first = round * atOnce;
@@ -130,7 +129,8 @@ public sealed interface Supply extends Serializable {
                 }
             });
             WarpGroups.publish();
-            WarpGroups.arrive(signal);
+            Intrinsics.warpBarrier();
+            if (Intrinsics.lane() == 0) WarpGroups.arrive(signal);
         }
 
         @Override
