@@ -168,7 +168,7 @@ class GroupTest {
                 long seed = i / run % 4 == 0 ? i / run : i;
                 return (int) (APART + (i % 12 < frequent ? i % 3 : seed * 48_271 % 2_147_483_647 % (size / 11)));
             };
-            if (frequent == 0) assertManyGroups(context, size, key, best, Best::plus);
+            assertManyGroups(context, size, key, best, Best::plus);
             assertManyGroups(context, size, key, Long::intValue, Integer::sum);
         }
     }

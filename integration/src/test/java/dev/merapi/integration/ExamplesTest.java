@@ -76,6 +76,13 @@ class ExamplesTest {
         example("ConjugateGradient", "1").assertOneLineError("side");
     }
 
+    @ParameterizedTest
+    @MethodSource(Gpus.WITH_CPU)
+    void attentionAgreesWithTheSameInDoubles(String device) {
+        assertThat(Shell.in(folder).on(device).java("Attention", 2, 256).output()).contains("2 heads of length 256", "The answer is right");
+        example("Attention", 1, 100).assertOneLineError("multiple of 128");
+    }
+
     @Test
     void blurSpreadsAPointAsAGaussianAndClearPixelsLendNoColour() throws IOException {
         BufferedImage image = new BufferedImage(31, 17, BufferedImage.TYPE_INT_ARGB);

@@ -66,6 +66,7 @@ class ManualTest {
         return """
             import module java.base;
             import dev.merapi.algorithm.*;
+            import dev.merapi.array.*;
             import dev.merapi.arrow.*;
             import dev.merapi.error.*;
             import dev.merapi.kernel.*;

@@ -4,6 +4,8 @@ import dev.merapi.algorithm.DeviceVector;
 import dev.merapi.algorithm.Histograms;
 import dev.merapi.algorithm.Keyed;
 import dev.merapi.algorithm.Multisets;
+import dev.merapi.array.DeviceArray;
+import dev.merapi.array.Matrices;
 import dev.merapi.kernel.DevicePtr;
 import dev.merapi.runtime.CommandQueue;
 import dev.merapi.runtime.Context;
@@ -31,6 +33,8 @@ final class Drill {
 
     /** Enough for a merge sort to have a pass. */
     private static final int COUNT = 1 << 14;
+
+    private static final int SIDE = 1 << 7;
 
     private record Sums(int count, float total) {}
 
@@ -67,6 +71,7 @@ final class Drill {
             case DRILL_STREAMS -> streams();
             case DRILL_RADIX_SORTS -> keys.sort();
             case DRILL_MERGE_SORTS -> merges();
+            case DRILL_ARRAYS -> arrays();
             default -> keys();
         }
         queue.finish();
@@ -85,6 +90,13 @@ final class Drill {
     private void merges() {
         keys.sort(Integer::compare);
         long _ = Multisets.intersection(keys, keys, Integer::compare, results);
+    }
+
+    private void arrays() {
+        DeviceArray<Float> in = DeviceArray.of(values, SIDE, SIDE);
+        DeviceArray<Float> out = DeviceArray.of(totals, SIDE, SIDE);
+        Matrices.multiply(in, in.transposed(), float.class).zip(in.slice(0, 0, 1), Float::sum).copyTo(out);
+        in.reduce(0, 0f, Float::sum).copyTo(out.slice(0, 0, 1));
     }
 
     private void keys() {

@@ -27,6 +27,9 @@ final class Preloader {
     static final List<String> ALGORITHMS =
             List.of("algorithm", "internal/algorithm", "kernel", "internal/kernel", "internal/primitive");
 
+    /** The parts of those that only arrays need, which most programs do not use. */
+    private static final List<String> LEFT_OUT = List.of("/array/", "/matrix/");
+
     private static final String ROOT = "dev/merapi/";
     private static final String SUFFIX = ".class";
 
@@ -61,12 +64,19 @@ final class Preloader {
         for (String folder : folders) {
             String prefix = ROOT + folder + "/";
             for (String file : files) {
-                if (file.startsWith(prefix) && file.endsWith(SUFFIX))
+                if (file.startsWith(prefix) && file.endsWith(SUFFIX) && !isLeftOut(file))
                     classes.add(
                             file.substring(0, file.length() - SUFFIX.length()).replace('/', '.'));
             }
         }
         return classes;
+    }
+
+    private static boolean isLeftOut(String file) {
+        for (String part : LEFT_OUT) {
+            if (file.contains(part)) return true;
+        }
+        return false;
     }
 
     private static void listFolder(File library, String folder, List<String> files) {

@@ -34,7 +34,8 @@ public final class Startup implements Runnable {
         DRILL_STREAMS,
         DRILL_RADIX_SORTS,
         DRILL_MERGE_SORTS,
-        DRILL_KEYS;
+        DRILL_KEYS,
+        DRILL_ARRAYS;
 
         void perform() {
             switch (this) {
@@ -43,7 +44,7 @@ public final class Startup implements Runnable {
                 case REHEARSE -> Rehearsal.perform();
                 case LOAD_RUNTIME -> Preloader.load(Preloader.RUNTIME);
                 case LOAD_ALGORITHMS -> Preloader.load(Preloader.ALGORITHMS);
-                case DRILL_STREAMS, DRILL_RADIX_SORTS, DRILL_MERGE_SORTS, DRILL_KEYS -> Drill.perform(this);
+                case DRILL_STREAMS, DRILL_RADIX_SORTS, DRILL_MERGE_SORTS, DRILL_KEYS, DRILL_ARRAYS -> Drill.perform(this);
             }
         }
     }
@@ -63,7 +64,7 @@ public final class Startup implements Runnable {
         if (cores == 1) return;
         Chore last = cores < CORES_TO_PRELOAD
                 ? Chore.REHEARSE
-                : cores < CORES_TO_DRILL ? Chore.LOAD_ALGORITHMS : Chore.DRILL_KEYS;
+                : cores < CORES_TO_DRILL ? Chore.LOAD_ALGORITHMS : Chore.DRILL_ARRAYS;
         List<Chore> chores = List.copyOf(EnumSet.range(Chore.LINK, last));
         Startup startup = new Startup(chores);
         // The caller mostly waits for the first chore, so even two cores have room for a second.

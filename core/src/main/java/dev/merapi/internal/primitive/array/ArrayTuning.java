@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The tuning numbers of copies and reductions, as measured on an H100. The simulator gets small ones, so that small arrays take many blocks. */
 public final class ArrayTuning {
-    public static final int VECTOR_BYTES = 16;
+    public static final int VECTOR_BYTES = Target.WIDE_ACCESS_BYTES;
 
     /** Elements of more bytes fill the memory's sectors, in whatever order they are read. */
     private static final int MOST_TURNED_BYTES = 31;

@@ -1,5 +1,6 @@
 package dev.merapi.internal.primitive.hash;
 
+import dev.merapi.internal.artifact.Target;
 import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.ElementType;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param sharedBytes that memory
  */
 record BlockPlan(Code code, long count, int capacity, int mostSlots, int sharedBytes) implements Groupers {
-    static final int VECTOR_BYTES = 16;
+    static final int VECTOR_BYTES = Target.WIDE_ACCESS_BYTES;
     static final int MOST_ROWS = 8;
 
     /** A thread holds so many bytes of rows at a time. */

@@ -1,5 +1,6 @@
 package dev.merapi.internal.primitive.hash;
 
+import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.primitive.Primitives;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.Stored;
@@ -37,7 +38,10 @@ public record ElementTable<K, E>(
                 taken = indices.start(key.apply(all.at(0)));
                 while (isTaken(indices, indices.after(taken))) taken = indices.after(taken);
             }
-            return all.at(indices.value(taken).longValue());
+            long row = indices.value(taken).longValue();
+            // After a fault, the table may hold anything.
+            Intrinsics.checkIndex(row, all.size());
+            return all.at(row);
         };
         primitives.transform(bySlot, elements.size(), elements);
         return new ElementTable<>(indices, elements, key);

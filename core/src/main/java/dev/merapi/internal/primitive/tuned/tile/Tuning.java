@@ -1,5 +1,6 @@
 package dev.merapi.internal.primitive.tuned.tile;
 
+import dev.merapi.internal.artifact.Target;
 import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.primitive.IndirectSort;
@@ -38,7 +39,7 @@ public final class Tuning {
     /** The values of a radix sort's digit. */
     public static final int RADIX = 1 << Byte.SIZE;
 
-    private static final int VECTOR_BYTES = 16;
+    private static final int VECTOR_BYTES = Target.WIDE_ACCESS_BYTES;
     private static final int SIMULATED_THREADS = 128;
     private static final int SIMULATED_SLOTS = 8;
 
