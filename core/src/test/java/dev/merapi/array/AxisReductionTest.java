@@ -6,11 +6,14 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.merapi.algorithm.DeviceRange;
 import dev.merapi.algorithm.DeviceSpan;
+import dev.merapi.algorithm.DeviceVector;
+import dev.merapi.algorithm.Segments;
 import dev.merapi.internal.runtime.device.Counters;
 import dev.merapi.runtime.Context;
 import dev.merapi.testing.OnEveryDevice;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 class AxisReductionTest {
@@ -91,6 +94,28 @@ class AxisReductionTest {
             new Twin(out, result.shape(), result.elements()).check();
             DeviceRange<Integer> flat = sums.array().flat();
             assertEquals(2, Trash.cost(context, () -> flat.zip(flat.reversed(), Integer::sum).copyTo((DeviceSpan<Integer>) out.flat())).launches());
+        }
+    }
+
+    /** Each takes its range in its own way: twice, in windows, or within a part of its call. */
+    @OnEveryDevice
+    void algorithmsTakeItsElementsAsTheyTakeAVectors(Context context) {
+        try (Trash trash = new Trash()) {
+            Twin sums = Twin.random(context, trash, random, 3, 700).sum(0);
+            DeviceRange<Integer> stored = trash.add(DeviceVector.of(context, sums.elements()));
+            DeviceRange<Integer> offsets = trash.add(DeviceVector.of(context, new int[] {0, 9, 700}));
+            List<Function<DeviceRange<Integer>, Object>> uses = List.of(
+                    DeviceRange::count,
+                    DeviceRange::last,
+                    range -> range.sorted().limit(9).toList(),
+                    range -> range.filter(x -> x > 0).skip(5).toList(),
+                    range -> range.join(range, x -> x, x -> -x, Math::max).toList(),
+                    range -> range.distinct().toList(),
+                    range -> range.quantiles(x -> x, 0.3)[0],
+                    range -> range.max(Integer::compare),
+                    range -> range.gather(range.map(x -> x & 511)).toList(),
+                    range -> trash.add(Segments.reduce(range, offsets, 0, Integer::sum)).toList());
+            for (Function<DeviceRange<Integer>, Object> use : uses) assertEquals(use.apply(stored), use.apply(sums.array().flat()));
         }
     }
 

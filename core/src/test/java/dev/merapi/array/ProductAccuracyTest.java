@@ -3,6 +3,7 @@ package dev.merapi.array;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.merapi.array.ProductTrial.Lie;
+import dev.merapi.internal.artifact.Targets;
 import dev.merapi.internal.driver.DriverDevice;
 import dev.merapi.internal.runtime.device.RuntimeDevice;
 import dev.merapi.runtime.Context;
@@ -104,7 +105,7 @@ class ProductAccuracyTest {
         DriverDevice real = ((RuntimeDevice) device).driver();
         for (int level : new int[] {70, 75, 80}) {
             if (level >= real.info().target().level()) continue;
-            try (Context context = PaperCard.asEarlier(real, level, 64 << 10)) {
+            try (Context context = PaperCard.with(real, Targets.nvidia(level).withLimits(32, 1024, 64 << 10))) {
                 for (ProductTrial<?, ?> trial : TRIALS) {
                     trial.check(context, 1, 1552, 1424, 208, level == 80 ? Lie.TURNED : Lie.PLAIN, Lie.PLAIN);
                     trial.check(context, 1, 77, 90, 131, Lie.PLAIN, new Lie(true, 0, true));

@@ -187,6 +187,29 @@ class ProductTest {
     }
 
     @OnEveryDevice
+    void aFaultFollowsTheMemoryThroughAProduct(Context context) {
+        try (Trash trash = new Trash()) {
+            DeviceArray<Half> sound = halves(context, trash, N, K);
+            DeviceArray<Half> spoilt = trash.tabulate(context, i -> Half.of(1 / (i.intValue() - 9)), N, K);
+            assertThrows(ArithmeticException.class, () -> Matrices.multiply(sound, spoilt.transposed(), float.class).get(0, 0));
+            DeviceArray<Half> added = spoilt.slice(1, 0, N);
+            DeviceRange<Float> after = Matrices.multiply(sound, sound.transposed(), float.class).zip(added, (sum, x) -> sum + x.toFloat()).flat();
+            assertThrows(ArithmeticException.class, after::toList);
+        }
+    }
+
+    @OnEveryDevice
+    void aLambdaThatCapturesTheTargetSeesItAsItWas(Context context) {
+        try (Trash trash = new Trash()) {
+            DeviceArray<Float> y = trash.tabulate(context, i -> i + 5f, M, N);
+            Matrices.multiply(halves(context, trash, M, K), halves(context, trash, N, K).transposed(), float.class)
+                    .map(sum -> sum + y.get(0, 0))
+                    .copyTo(y);
+            assertEquals(list(M * N, i -> dot(i) + 5), y.flat().toList());
+        }
+    }
+
+    @OnEveryDevice
     void aRecordedProductReadsItsFactorsAtEachReplay(Context context) {
         try (Trash trash = new Trash()) {
             DeviceVector<Half> x = trash.add(DeviceVector.allocate(context, Half.class, M * K));

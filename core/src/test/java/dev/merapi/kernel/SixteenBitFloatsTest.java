@@ -2,6 +2,7 @@ package dev.merapi.kernel;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.merapi.algorithm.DeviceRange;
 import dev.merapi.algorithm.DeviceVector;
 import dev.merapi.runtime.Context;
 import dev.merapi.runtime.Grid;
@@ -9,6 +10,7 @@ import dev.merapi.testing.OnEveryDevice;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class SixteenBitFloatsTest {
@@ -72,5 +74,23 @@ class SixteenBitFloatsTest {
                         Conversions.class,
                         t -> Conversions.of(input.get(t.globalIndex()))))
                 .isEqualTo(values.stream().map(Conversions::of).toList());
+    }
+
+    /** A card converts neighbours in pairs, once the range has whole tiles. */
+    @OnEveryDevice
+    void manyNeighboursConvertAsTheHostDoes(Context context) {
+        int[] bits = new SplittableRandom(5).ints(context.device().isGpu() ? 1 << 22 : 1 << 12).toArray();
+        // Ties are too rare among random bits.
+        for (int i = 0; i < bits.length; i += 3) bits[i] &= i % 2 == 0 ? 0xFFFF8000 : 0xFFFFF000;
+        try (DeviceVector<Integer> vector = DeviceVector.of(context, bits)) {
+            DeviceRange<Float> floats = vector.map(Float::intBitsToFloat);
+            short[] bfloats = floats.map(x -> BFloat16.of(x).bits()).toShortArray();
+            short[] halves = floats.map(x -> Half.of(x).bits()).toShortArray();
+            assertThat(IntStream.range(0, bits.length).filter(i -> {
+                        float x = Float.intBitsToFloat(bits[i]);
+                        return bfloats[i] != BFloat16.of(x).bits() || new Half(halves[i]).compareTo(Half.of(x)) != 0;
+                    }))
+                    .isEmpty();
+        }
     }
 }

@@ -8,15 +8,21 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import dev.merapi.algorithm.DeviceRange;
 import dev.merapi.algorithm.DeviceVector;
 import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.driver.DriverDevice;
+import dev.merapi.internal.runtime.device.RuntimeDevice;
 import dev.merapi.runtime.Context;
+import dev.merapi.runtime.Device;
 import dev.merapi.runtime.Feature;
 import dev.merapi.runtime.Grid;
 import dev.merapi.testing.Features;
 import dev.merapi.testing.OnEveryDevice;
+import dev.merapi.testing.PaperCard;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class WarpTileTest {
     private static int entry(long index) {
@@ -93,6 +99,18 @@ class WarpTileTest {
                             WarpTile.tabulate(48, 16, (k, j) -> (byte) entry(1 + k * 16 + j)))
                     .store(sums, 16));
             assertEquals(list(32 * 16, i -> i / 16 * (i % 16) + dot(i)), out.toList());
+        }
+    }
+
+    /** Intel's subgroups may be so small. */
+    @ParameterizedTest
+    @ValueSource(ints = {8, 16})
+    void narrowWarpsHoldTilesToo(int lanes) {
+        DriverDevice cpu = ((RuntimeDevice) Device.named("cpu")).driver();
+        try (Context context = PaperCard.with(cpu, cpu.info().target().withLimits(lanes, 1024, 32 << 10))) {
+            multiply(context, x -> Half.of(x), Integer::floatValue);
+            aComputedTileCanBeEitherFactorAndBeTransposed(context);
+            rowsReduceInOrderAndTheirTotalsBroadcast(context);
         }
     }
 

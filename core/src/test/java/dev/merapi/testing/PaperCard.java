@@ -1,6 +1,7 @@
 package dev.merapi.testing;
 
 import dev.merapi.internal.artifact.Artifact;
+import dev.merapi.internal.artifact.Target;
 import dev.merapi.internal.artifact.Targets;
 import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.driver.DriverContext;
@@ -16,11 +17,11 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** An NVIDIA card of any architecture. It shows which kernels the library would give a real one. */
+/** A card of any architecture. It shows which kernels the library would give a real one. */
 public final class PaperCard {
     private PaperCard() {}
 
-    /** One that runs nothing. Each new kernel's code goes to {@code kernels}. */
+    /** One of NVIDIA's that runs nothing. Each new kernel's code goes to {@code kernels}. */
     public static Context open(int level, int sharedBytes, Consumer<Artifact> kernels) {
         DriverDevice host = ((RuntimeDevice) Device.named("cpu")).driver();
         DriverKernel idle = proxy(DriverKernel.class, (method, _) -> switch (method.getName()) {
@@ -29,7 +30,7 @@ public final class PaperCard {
             case "activeBlocksPerUnit" -> 1;
             default -> null;
         });
-        return open(host.info(), level, sharedBytes, () -> {
+        return open(host.info(), Targets.nvidia(level).withLimits(32, 1024, sharedBytes), () -> {
             DriverContext context = host.open();
             return proxy(DriverContext.class, (method, arguments) -> switch (method.getName()) {
                 case "load" -> {
@@ -42,18 +43,18 @@ public final class PaperCard {
         });
     }
 
-    /** A real card, which gets and runs the kernels of an earlier one. */
-    public static Context asEarlier(DriverDevice card, int level, int sharedBytes) {
-        return open(card.info(), level, sharedBytes, card::open);
+    /** A real device that compiles for another target, such as that of an earlier card. */
+    public static Context with(DriverDevice device, Target target) {
+        return open(device.info(), target, device::open);
     }
 
-    private static Context open(DeviceInfo real, int level, int sharedBytes, Supplier<DriverContext> driver) {
+    private static Context open(DeviceInfo real, Target target, Supplier<DriverContext> driver) {
         DeviceInfo info = new DeviceInfo(
                 "paper",
-                Targets.nvidia(level).withLimits(32, 1024, sharedBytes),
+                target,
                 real.compiler(),
                 132,
-                32,
+                target.warpSize(),
                 real.maxBlock(),
                 real.maxGrid(),
                 real.totalBytes(),

@@ -11,6 +11,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /**
@@ -56,7 +57,12 @@ public final class VendorCompilers implements AutoCloseable {
     @Override
     public void close() throws IOException {
         Collection<SourceCode> ptx = texts.remove("sm_90");
-        if (ptx != null) Batches.assemble(ptx, "sm_90");
+        if (ptx != null) {
+            Map<Boolean, List<SourceCode>> byTarget =
+                    ptx.stream().collect(Collectors.partitioningBy(code -> code.text().contains(".target sm_90a")));
+            Batches.assemble(byTarget.get(false), "sm_90");
+            Batches.assemble(byTarget.get(true), "sm_90a");
+        }
         Batches.compileHip(texts, mode().equals("all"));
     }
 }

@@ -6,6 +6,7 @@ import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.primitive.Sink;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.tuned.tile.Threads;
+import java.util.function.IntFunction;
 
 /**
  * Where a kernel's results go, and what becomes of them on the way.
@@ -21,19 +22,26 @@ public record Outlet<T>(Sheets<T> values, Sink<T> sink, Lattice lattice) {
         sink.putAll(lattice.tileOf(run), results);
     }
 
+    /** Puts several runs of results from memory. All loads come before the first store. */
+    public <A> void putAll(Bank<Run> places, IntFunction<Pointer<A>> results) {
+        Bank<Source<T>> runs = Bank.of(places.size(), i -> values.read(with(places.get(i), results.apply(i))));
+        Bank.each(places.size(), i -> store(places.get(i), runs.get(i)));
+    }
+
     /** Puts results from memory, as far as they lie within so many rows and columns. */
     public <A> void putWithin(long rows, long columns, Run place, Pointer<A> results) {
         if (place.row() >= rows) return;
         if (place.column() + place.width() <= columns) {
-            put(new Run(place.sheet(), place.row(), place.column(), place.width(), loaded(results, place.width())));
+            put(with(place, results));
         } else if (place.width() > 1) {
             for (int i = 0; place.column() + i < columns; i++)
-                put(new Run(place.sheet(), place.row(), place.column() + i, 1, loaded(results.plus(i), 1)));
+                put(with(new Run(place.sheet(), place.row(), place.column() + i, 1), results.plus(i)));
         }
     }
 
-    private static <A> Source<A> loaded(Pointer<A> results, int count) {
-        return held(results.type(), Bank.of(count, results::getUnchecked));
+    private static <A> Run with(Run place, Pointer<A> results) {
+        Source<A> loaded = held(results.type(), Bank.of(place.width(), results::getUnchecked));
+        return new Run(place.sheet(), place.row(), place.column(), place.width(), loaded);
     }
 
     /** A bank as a source, whose slots need be constants only once the loops over them are unrolled. */

@@ -15,7 +15,7 @@ import java.util.function.Consumer;
 
 /**
  * Puts a warp's sums out. They pass through shared memory in chunks of 16 rows, so that each lane gets runs of neighbours, and a
- * loop holds the only copy of the lambdas.
+ * loop keeps the copies of the lambdas few.
  *
  * @param columns those of a chunk
  * @param width that of a run, up to 8
@@ -23,6 +23,9 @@ import java.util.function.Consumer;
 public record Drain<A>(ElementType<A> type, int columns, int width) implements Specialized {
     private static final int ROWS = 16;
     private static final int MOST_ROW_BYTES = 256;
+
+    /** The results that a lane works on together. The few warps of a block would otherwise wait for each load in turn. */
+    private static final int AT_ONCE = 16;
 
     /** The elements that stay together when the rows are swizzled. */
     private static final int PIECE = 8;
@@ -60,17 +63,40 @@ public record Drain<A>(ElementType<A> type, int columns, int width) implements S
             });
             Intrinsics.warpBarrier();
             long top = corner.row() + Integer.divideUnsigned(chunk, across) * ROWS;
-            long first = corner.column() + (chunk & (across - 1)) * columns;
-            guard.accept(() -> {
-                for (int run = Intrinsics.lane(); run < runs; run += TensorCores.LANES) {
-                    int row = Integer.divideUnsigned(run, columns / width);
-                    int column = (run & (columns / width - 1)) * width;
-                    Run place = new Run(corner.sheet(), top + row, first + column, width);
-                    out.putWithin(grid.rows(), grid.columns(), place, buffer.plus(offset(row, column)));
-                }
-            });
+            Run first = new Run(corner.sheet(), top, corner.column() + (chunk & (across - 1)) * columns, width);
+            guard.accept(() -> put(buffer, runs, grid, first, out));
             Intrinsics.warpBarrier();
         }
+    }
+
+    private void put(Pointer<A> buffer, int runs, ProductGrid grid, Run first, Outlet<?> out) {
+        if (first.row() + ROWS > grid.rows() || first.column() + columns > grid.columns()) {
+            for (int run = Intrinsics.lane(); run < runs; run += TensorCores.LANES)
+                out.putWithin(grid.rows(), grid.columns(), placeOf(run, first), resultsOf(run, buffer));
+            return;
+        }
+        int atOnce = Math.min(AT_ONCE, ROWS * columns / TensorCores.LANES) / width;
+        for (int done = 0; done < runs; done += atOnce * TensorCores.LANES) {
+            int own = done + Intrinsics.lane();
+            out.putAll(
+                    Bank.of(atOnce, i -> placeOf(own + i * TensorCores.LANES, first)), i -> resultsOf(own + i * TensorCores.LANES, buffer));
+        }
+    }
+
+    private int rowOf(int run) {
+        return Integer.divideUnsigned(run, columns / width);
+    }
+
+    private int columnOf(int run) {
+        return (run & (columns / width - 1)) * width;
+    }
+
+    private Run placeOf(int run, Run first) {
+        return new Run(first.sheet(), first.row() + rowOf(run), first.column() + columnOf(run), width);
+    }
+
+    private Pointer<A> resultsOf(int run, Pointer<A> buffer) {
+        return buffer.plus(offset(rowOf(run), columnOf(run)));
     }
 
     private void store(Fragment<A> sums, int firstRow, int firstSlot, Pointer<A> buffer) {

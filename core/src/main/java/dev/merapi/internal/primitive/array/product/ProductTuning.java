@@ -31,6 +31,11 @@ public record ProductTuning(DeviceInfo device, long rows, long columns, long dep
     /** A short product with no longer side would leave most of a group's tile empty. */
     private static final int MOST_FOR_SMALL_TILES = 64;
 
+    /** A unit is busy with this share of the blocks that it could hold. */
+    private static final double BUSY_SHARE = 0.7;
+
+    private static final List<Double> EFFICIENCIES = List.of(1.0, 0.85, 0.6);
+
     private static final int MOST_STAGES = 8;
 
     private boolean isSimulated() {
@@ -45,10 +50,17 @@ public record ProductTuning(DeviceInfo device, long rows, long columns, long dep
         return Math.ceilDiv(rows, height) * Math.ceilDiv(columns, width) * batch;
     }
 
-    /** Whether tiles give most units a job. A sum that is much longer than the result is wide can be sliced at little cost. */
-    private boolean keepsBusy(int height, int width) {
-        long slices = Math.max(1, depth / 4 / Math.max(rows, columns));
-        return 4.0 * tiles(height, width) * slices >= 3 * device.units();
+    /**
+     * How long the busiest unit works, in no particular measure. A sum that is much longer than the result is wide can be sliced at
+     * little cost.
+     *
+     * @param rank the tile's place among the choices, from the largest, which is the most efficient
+     */
+    private double cost(int height, int width, int resident, int rank) {
+        long tiles = tiles(height, width);
+        long slices = Math.clamp((long) device.units() * Math.max(1, resident) / tiles, 1, Math.max(1, depth / 4 / Math.max(rows, columns)));
+        double rounds = Math.max(Math.ceilDiv(tiles * slices, device.units()), BUSY_SHARE * resident);
+        return rounds * height * width / slices / EFFICIENCIES.get(rank);
     }
 
     public boolean suitsGroups(Factor factor) {
@@ -61,8 +73,12 @@ public record ProductTuning(DeviceInfo device, long rows, long columns, long dep
 
     /** {@code computed} tells whether a factor has lambdas. Those take several groups, which leave no registers for the widest tile. */
     public <A> GroupedProduct.Crew<A> crew(Factor factor, ElementType<A> sum, boolean computed, int resultBytes) {
-        int width = isSimulated() ? 64 : computed ? 128 : 256;
-        while (width > 64 && (columns <= width / 2 || !keepsBusy(GroupedProduct.ROWS, width))) width /= 2;
+        int widest = isSimulated() ? 64 : computed ? 128 : 256;
+        int best = 0;
+        for (int rank = 1; widest >> rank >= 64; rank++) {
+            if (cost(GroupedProduct.ROWS, widest >> rank, 1, rank) < cost(GroupedProduct.ROWS, widest >> best, 1, best)) best = rank;
+        }
+        int width = widest >> best;
         Blocking blocking = new Blocking(GroupedProduct.ROWS, width, Panels.LINE_BYTES / factor.bytes());
         int fillers = !computed ? 1 : isSimulated() ? 2 : 3;
         Drain<A> drain = Drain.of(sum, isSimulated() ? 32 : width, resultBytes);
@@ -72,22 +88,26 @@ public record ProductTuning(DeviceInfo device, long rows, long columns, long dep
         }
     }
 
-    /** The first of the choices that fits the device, and gives it work enough. */
+    /** The fastest of the choices that fit the device. */
     public <A> Engine<?, ?> engine(@Nullable Factor factor, ElementType<?> type, ElementType<A> sum, int resultBytes) {
         boolean cores = factor != null && (device.target().multiplies(factor) || simulatesTensorCores());
-        Engine<?, ?> last = null;
-        for (Size size : cores ? warpSizes(type.bytes()) : scalarSizes(sum.bytes())) {
+        List<Size> sizes = cores ? warpSizes(type.bytes()) : scalarSizes(sum.bytes());
+        Engine<?, ?> best = null;
+        double least = Double.POSITIVE_INFINITY;
+        for (Size size : sizes) {
+            double cost = cost(size.rows, size.columns, size.resident, sizes.indexOf(size));
+            if (cost >= least) continue;
             Blocking blocking = new Blocking(size.rows, size.columns, size.depth);
             int unrolled = device.has(DeviceInfo.Trait.GPU) ? size.depth : 1;
             Engine<?, ?> engine = cores
                     ? new WarpEngine<>(type, Drain.of(sum, size.columnsEach, resultBytes), blocking, size.rowsEach, size.columnsEach, size.resident)
                     : new ScalarEngine<>(sum, blocking, size.rowsEach, size.columnsEach, unrolled, size.resident);
             if (TiledProduct.mostBytes(engine) > device.sharedBytesPerBlock() || engine.shape().threads() > device.maxBlockSize()) continue;
-            last = engine;
-            if (columns > size.columns / 2 && (rows <= FEW_ROWS || (rows > size.rows / 2 && keepsBusy(size.rows, size.columns)))) break;
+            best = engine;
+            least = cost;
         }
-        if (last == null) throw new ComputeException(ErrorCode.UNSUPPORTED_FEATURE, device.name() + " has blocks too small for a product");
-        return last;
+        if (best == null) throw new ComputeException(ErrorCode.UNSUPPORTED_FEATURE, device.name() + " has blocks too small for a product");
+        return best;
     }
 
     /** A tile, the part of each warp or thread, and the blocks that a unit should hold. */
