@@ -55,6 +55,7 @@ public sealed interface DeviceArray<T> permits LazyArray {
      * {@return a view whose axis {@code i} is this one's {@code axes[i]}}
      *
      * @throws ComputeException {@code INVALID_VALUE} unless each axis is named once
+     * @throws IndexOutOfBoundsException if a number is no axis
      */
     DeviceArray<T> permuted(int... axes);
 
@@ -99,8 +100,8 @@ public sealed interface DeviceArray<T> permits LazyArray {
     void copyTo(DeviceArray<T> target);
 
     /**
-     * {@return one element} On the host it waits. A kernel can call it on a captured array whose stages are only views, {@link #map}
-     * and {@link #zip} over spans.
+     * {@return one element} On the host it waits. A kernel can call it on a captured array that was made of spans by views, {@link #map}
+     * and {@link #zip}.
      *
      * @param index one for each axis
      * @throws IndexOutOfBoundsException if any is outside its own axis

@@ -37,6 +37,7 @@ import org.jspecify.annotations.Nullable;
 public final class WarpTile<T> {
     private static final int SQUARE = 16;
     private static final int LARGEST = 256;
+    private static final String NULL_RESULT = "the function of a tile returned null";
 
     // One of these may be missing. A load gives both, and the compiler drops the one that nothing uses.
     private final @Nullable Fragment<T> straight;
@@ -68,7 +69,7 @@ public final class WarpTile<T> {
     /** {@return the tile that has a function of each row and column} It makes zeros, masks, and loads that test each index. */
     public static <T> WarpTile<T> tabulate(int rows, int columns, DeviceBiFunction<Integer, Integer, ? extends T> element) {
         requireShape(rows, columns);
-        return of(Fragment.<T>tabulate(rows, columns, (row, column) -> Objects.requireNonNull(element.apply(row, column))));
+        return of(Fragment.<T>tabulate(rows, columns, (row, column) -> Objects.requireNonNull(element.apply(row, column), NULL_RESULT)));
     }
 
     /** {@return the tile with rows and columns swapped} It costs nothing after a load. A single column has no transpose. */
@@ -90,7 +91,7 @@ public final class WarpTile<T> {
     public WarpTile<T> multiplyAdd(WarpTile<?> left, WarpTile<?> right) {
         if (left.rows() != rows() || left.columns() != right.rows() || right.columns() != columns() || columns() == 1) {
             throw misfit("the product of " + left.shape() + " and " + right.shape() + " cannot be added to " + shape()
-                    + "; all three need at least 16 columns");
+                    + ": they must be [m, k], [k, n] and [m, n], with n at least 16");
         }
         Fragment<T> sums = straight();
         Fragment<?> rows = left.straight();
@@ -106,7 +107,7 @@ public final class WarpTile<T> {
     public <R> WarpTile<R> map(DeviceFunction<? super T, ? extends R> function) {
         Fragment<T> any = straight != null ? straight : Objects.requireNonNull(turned);
         Fragment<R> mapped = Fragment.<R>bySlots(
-                any.rows(), any.columns(), (row, slot) -> Objects.requireNonNull(function.apply(any.at(row, slot))));
+                any.rows(), any.columns(), (row, slot) -> Objects.requireNonNull(function.apply(any.at(row, slot)), NULL_RESULT));
         return straight != null ? of(mapped) : new WarpTile<>(null, mapped);
     }
 
@@ -119,12 +120,12 @@ public final class WarpTile<T> {
         return of(Fragment.<R>bySlots(
                 rows(),
                 Math.max(columns(), other.columns()),
-                (row, slot) -> Objects.requireNonNull(function.apply(first.at(row, slot), second.at(row, slot)))));
+                (row, slot) -> Objects.requireNonNull(function.apply(first.at(row, slot), second.at(row, slot)), NULL_RESULT)));
     }
 
     /** {@return a single column with each row's elements combined in order} The operator need only be associative. */
     public WarpTile<T> reduceRows(DeviceBinaryOperator<T> operator) {
-        return of(straight().reduceRows((a, b) -> Objects.requireNonNull(operator.apply(a, b))));
+        return of(straight().reduceRows((a, b) -> Objects.requireNonNull(operator.apply(a, b), NULL_RESULT)));
     }
 
     /**
@@ -133,9 +134,20 @@ public final class WarpTile<T> {
      * @param start the place of the first element
      * @param stride how many elements lie from the start of one row to that of the next
      * @throws IndexOutOfBoundsException if an element lies outside the pointer's bounds, or the stride is negative
+     * @throws ComputeException with {@link ErrorCode#INVALID_VALUE} if the rows would overlap, or {@link
+     *     ErrorCode#DIVERGENT_BARRIER} if lanes of the warp are missing
      */
     public void store(DevicePtr<T> start, int stride) {
+        // Every result leaves through here, so the other methods need no such test.
+        if (Long.bitCount(Intrinsics.ballot(true)) != Intrinsics.warpSize()) {
+            throw new ComputeException(
+                    ErrorCode.DIVERGENT_BARRIER,
+                    "tiles need all lanes of a warp: launch blocks of a multiple of the device's warpSize(), and use tiles"
+                            + " only where all of a warp's threads come");
+        }
         Pointer<T> pointer = checked(start, stride, rows(), columns());
+        if (stride < columns())
+            throw new ComputeException(ErrorCode.INVALID_VALUE, "rows of " + columns() + " would overlap at a stride of " + stride);
         Intrinsics.warpBarrier();
         FragmentAccess.store(straight != null ? straight : Objects.requireNonNull(turned), pointer, stride, straight == null);
         Intrinsics.warpBarrier();
@@ -163,12 +175,16 @@ public final class WarpTile<T> {
 
     private static <T> Pointer<T> checked(DevicePtr<T> start, int stride, int rows, int columns) {
         Pointer<T> pointer = Pointer.of(start);
+        if (stride < 0) throw new IndexOutOfBoundsException("a tile's stride must not be negative, and is " + stride);
         long _ = pointer.checkedAddress(0);
-        long _ = pointer.checkedAddress((rows - 1) * Integer.toUnsignedLong(stride) + columns - 1);
+        long last = pointer.checkedAddress((rows - 1L) * stride + columns - 1);
+        if (!Intrinsics.compiled() && Intrinsics.shuffle(last, 0) != last)
+            throw new ComputeException(ErrorCode.INVALID_VALUE, "all lanes of a warp must give a tile the same pointer and stride");
         return pointer;
     }
 
     private static void requireShape(int rows, int columns) {
+        if (Intrinsics.onHost()) throw new IllegalStateException("a WarpTile exists only inside a kernel");
         if (isSide(rows) && (columns == 1 || isSide(columns))) return;
         throw misfit("a tile cannot have the shape [" + rows + ", " + columns + "]: each side is a multiple of " + SQUARE
                 + " up to " + LARGEST + ", or it has one column");

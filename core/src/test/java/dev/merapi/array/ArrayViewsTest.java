@@ -238,7 +238,8 @@ class ArrayViewsTest {
                 context.queue().finish();
             });
             x.transposed().set(2, 0, 9);
-            assertThat(x.flat().toList()).containsExactly(0, 0, 9, 0, 0, 0);
+            x.slice(0, 0, 1).copyTo(x.slice(0, 1, 2).reshaped(3));
+            assertThat(x.flat().toList()).containsExactly(0, 0, 9, 0, 0, 9);
         }
     }
 
@@ -246,7 +247,7 @@ class ArrayViewsTest {
     void aKernelReadsAndWritesViewsAndChecksEachIndex(Context context) {
         try (Trash trash = new Trash()) {
             Twin twin = Twin.random(context, trash, random, 4, 6, 5).permuted(2, 0, 1).slice(2, 1, 4);
-            Twin lazy = twin.minus(Twin.random(context, trash, random, 3), 5, 4, 3);
+            Twin lazy = twin.reshaped(10, 6).minus(Twin.random(context, trash, random, 6), 10, 6).reshaped(5, 4, 3);
             DeviceArray<Integer> in = lazy.array();
             DeviceArray<Integer> out = trash.zeros(context, int.class, 3, 4, 5).permuted(2, 1, 0);
             KernelBody copy = t -> out.set(

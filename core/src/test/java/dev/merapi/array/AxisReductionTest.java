@@ -1,5 +1,6 @@
 package dev.merapi.array;
 
+import static dev.merapi.testing.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -8,13 +9,16 @@ import dev.merapi.algorithm.DeviceRange;
 import dev.merapi.algorithm.DeviceSpan;
 import dev.merapi.algorithm.DeviceVector;
 import dev.merapi.algorithm.Segments;
+import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.runtime.device.Counters;
 import dev.merapi.runtime.Context;
 import dev.merapi.testing.OnEveryDevice;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 class AxisReductionTest {
     private final SplittableRandom random = new SplittableRandom(18);
@@ -116,6 +120,20 @@ class AxisReductionTest {
                     range -> range.gather(range.map(x -> x & 511)).toList(),
                     range -> trash.add(Segments.reduce(range, offsets, 0, Integer::sum)).toList());
             for (Function<DeviceRange<Integer>, Object> use : uses) assertEquals(use.apply(stored), use.apply(sums.array().flat()));
+        }
+    }
+
+    @OnEveryDevice
+    void layersThatEachReadTheirInputTwiceStayLazyUpToALimit(Context context) {
+        try (Trash trash = new Trash()) {
+            Twin twin = Twin.random(context, trash, random, 2, 3);
+            for (int layer = 0; layer < 12; layer++) twin = twin.minus(twin.sum(0), 2, 3);
+            twin.check();
+            UnaryOperator<DeviceArray<Integer>> step = x -> x.reduce(0, 1, Integer::sum).reshaped(1, 3);
+            DeviceArray<Integer> deepest =
+                    Stream.iterate(trash.zeros(context, int.class, 1, 3), step).skip(64).findFirst().orElseThrow();
+            assertEquals(List.of(64, 64, 64), deepest.flat().toList());
+            assertRefused(ErrorCode.UNSUPPORTED_CODE, () -> step.apply(deepest), "at most 64");
         }
     }
 

@@ -85,6 +85,9 @@ class ProductAccuracyTest {
         ProductTrial.BYTES.check(context, 1, 20, 20, k, Lie.PLAIN, Lie.TURNED);
         ProductTrial.FLOATS.check(context, 1, 12, 8, k, Lie.TURNED, Lie.PLAIN);
         ProductTrial.BFLOATS.check(context, 7, 30, 32, 40, Lie.PLAIN, Lie.PLAIN);
+        ProductTrial.HALVES.check(context, 1, 24, 136, 72, Lie.TURNED, Lie.PLAIN);
+        ProductTrial.HALVES.check(context, 1, 24, 136, 72, new Lie(true, 0, true), Lie.PLAIN);
+        ProductTrial.FLOATS.check(context, 1, 500, 4, 4, Lie.PLAIN, Lie.PLAIN);
         ProductTrial.FLOATS.check(context, 50, 3, 3, 3, Lie.PLAIN, Lie.PLAIN);
     }
 

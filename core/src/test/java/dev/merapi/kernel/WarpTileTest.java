@@ -144,6 +144,25 @@ class WarpTileTest {
     }
 
     @OnEveryDevice
+    void aStoreNeedsTheWholeWarpAndRowsThatDoNotOverlap(Context context) {
+        Features.assume(context, Feature.WARP_OPERATIONS);
+        try (DeviceVector<Float> vector = DeviceVector.allocate(context, float.class, 32 * 16)) {
+            DevicePtr<Float> data = vector.pointer();
+            assertRefused(
+                    ErrorCode.DIVERGENT_BARRIER,
+                    () -> {
+                        context.queue().launch(Grid.blocks(1, context.device().warpSize() / 2), _ -> WarpTile.load(data, 16, 16, 16).store(data, 16));
+                        context.queue().finish();
+                    },
+                    "warpSize()");
+            assertRefused(ErrorCode.INVALID_VALUE, () -> launch(context, _ -> WarpTile.load(data, 16, 16, 16).store(data, 15)), "overlap");
+            if (context.device().id().startsWith("sim"))
+                assertRefused(ErrorCode.INVALID_VALUE, () -> launch(context, t -> WarpTile.load(data.plus(t.lane()), 16, 16, 16).store(data, 16)), "same pointer");
+            assertThat(assertThrows(IllegalStateException.class, () -> WarpTile.load(data, 16, 16, 16))).hasMessageContaining("WarpTile");
+        }
+    }
+
+    @OnEveryDevice
     void boundsShapesAndTypesAreChecked(Context context) {
         Features.assume(context, Feature.WARP_OPERATIONS);
         try (DeviceVector<Float> vector = DeviceVector.allocate(context, float.class, 16 * 16)) {

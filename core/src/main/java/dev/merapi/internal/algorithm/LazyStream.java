@@ -45,21 +45,21 @@ public abstract non-sealed class LazyStream<T> implements DeviceStream<T>, Defer
     private static final int MAX_STAGES = 256;
 
     private final int stages;
-    private final boolean computed;
+    private final int computedDepth;
 
     protected LazyStream(LazyStream<?>... inputs) {
         int sum = 1;
-        boolean any = false;
+        int deepest = 0;
         for (LazyStream<?> input : inputs) {
             sum += input.stages;
-            any |= input.hasComputedStage();
+            deepest = Math.max(deepest, input.computedDepth());
         }
-        computed = any;
+        computedDepth = deepest;
         if (sum > MAX_STAGES) {
             throw new ComputeException(
                     ErrorCode.UNSUPPORTED_CODE,
                     "a lazy chain has at most " + MAX_STAGES
-                            + " stages, counting each use of one; store a part of it with toVector()");
+                            + " stages, counting each use of one; store a part of it with toVector(), or of an array with flat().toVector()");
         }
         stages = sum;
     }
@@ -76,9 +76,14 @@ public abstract non-sealed class LazyStream<T> implements DeviceStream<T>, Defer
      */
     public abstract Prefix<T> prefix(Call call, long horizon);
 
-    /** Whether it has a stage of an array, such as a product, that is computed into scratch memory when it is read. */
-    public boolean hasComputedStage() {
-        return computed;
+    /** How many of an array's reductions and products lie one behind the other in it. */
+    public int computedDepth() {
+        return computedDepth;
+    }
+
+    /** Whether it has a stage of an array that is computed into scratch memory when it is read. */
+    public final boolean hasComputedStage() {
+        return computedDepth() > 0;
     }
 
     /** The stream with a further stage, which fuses with the one before it and with its reader. */

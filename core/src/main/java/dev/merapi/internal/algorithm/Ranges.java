@@ -98,11 +98,6 @@ public final class Ranges {
         return new Derived<>(in.queue(), () -> end - start, reader, in::type, in);
     }
 
-    /** So many elements of another range, which a reader picks. */
-    public static <T> LazyRange<T> rearranged(LazyRange<T> in, long size, Reader<T> reader) {
-        return new Derived<>(in.queue(), () -> size, reader, in::type, in);
-    }
-
     /** The same range, for a terminal operation, whose own stages do not count towards the limit. */
     public static <T> LazyRange<T> ended(DeviceRange<T> range) {
         LazyRange<T> in = LazyRange.of(range);

@@ -11,6 +11,7 @@ import dev.merapi.internal.primitive.tuned.tile.Combiner;
 import dev.merapi.kernel.DeviceBinaryOperator;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A reduction along an axis. */
@@ -68,7 +69,8 @@ final class AxisReduction<T> extends ComputedRange<T> {
         long[] shape = Arrays.copyOf(in.shape(), rank - 1);
         if (in.shape()[rank - 1] == 0) return LazyArray.filled(array.flat().queue(), initial, shape);
         ElementType<T> type = initial instanceof Record ? array.flat().type() : ElementType.ofValue(initial);
-        return new AxisReduction<>(shape, array.flat(), in, new Fold<>(new Combiner<>(type, op), initial, true)).view();
+        DeviceBinaryOperator<T> checked = (a, b) -> Objects.requireNonNull(op.apply(a, b), "the operator of reduce returned null");
+        return new AxisReduction<>(shape, array.flat(), in, new Fold<>(new Combiner<>(type, checked), initial, true)).view();
     }
 
     @Override

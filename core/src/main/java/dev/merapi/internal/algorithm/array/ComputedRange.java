@@ -1,5 +1,7 @@
 package dev.merapi.internal.algorithm.array;
 
+import dev.merapi.error.ComputeException;
+import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.algorithm.Call;
 import dev.merapi.internal.algorithm.LazyRange;
 import dev.merapi.internal.algorithm.Once;
@@ -17,13 +19,25 @@ import java.util.List;
  * has them computed into scratch memory first, once in each call.
  */
 abstract class ComputedRange<T> extends LazyRange<T> {
+    /** Each computes those before it by recursion. */
+    private static final int MAX_DEPTH = 64;
+
     final long[] shape;
+    private final int depth;
     private final CommandQueue queue;
     private final ElementType<T> type;
     private final Once<Span<T>> stored = new Once<>();
 
     ComputedRange(long[] shape, ElementType<T> type, LazyRange<?>... inputs) {
-        super(inputs);
+        // Its inputs are no stages of its readers' chains, since it is computed once however often they read it.
+        int deepest = 0;
+        for (LazyRange<?> input : inputs) deepest = Math.max(deepest, input.computedDepth());
+        if (deepest == MAX_DEPTH) {
+            throw new ComputeException(
+                    ErrorCode.UNSUPPORTED_CODE,
+                    "at most " + MAX_DEPTH + " reductions and products can follow each other lazily; store one with flat().toVector()");
+        }
+        this.depth = deepest + 1;
         this.shape = shape;
         this.queue = inputs[0].queue();
         this.type = type;
@@ -43,8 +57,8 @@ abstract class ComputedRange<T> extends LazyRange<T> {
     }
 
     @Override
-    public final boolean hasComputedStage() {
-        return true;
+    public final int computedDepth() {
+        return depth;
     }
 
     @Override

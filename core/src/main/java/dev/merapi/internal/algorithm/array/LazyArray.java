@@ -37,13 +37,14 @@ public final class LazyArray<T> implements DeviceArray<T>, Deferred {
         this.flat = elements instanceof Span ? elements : new ArrayRange<>(formula, elements);
     }
 
-    public static <T> LazyArray<T> of(DeviceArray<T> array) {
-        return (LazyArray<T>) Objects.requireNonNull(array, "array");
+    /** {@code name} is what a null is called. */
+    public static <T> LazyArray<T> of(DeviceArray<T> array, String name) {
+        return (LazyArray<T>) Objects.requireNonNull(array, name);
     }
 
     public static <T> LazyArray<T> of(DeviceRange<T> range, long[] sizes) {
         LazyRange<T> elements = LazyRange.of(range);
-        long[] shape = sizes.clone();
+        long[] shape = Objects.requireNonNull(sizes, "shape").clone();
         long count = elements.size();
         if (Shapes.checkedSize(shape) != count)
             throw Sizes.invalid("the shape " + Shapes.text(shape) + " has " + Shapes.sizeOf(shape) + " elements, and the range has " + count);
@@ -78,7 +79,7 @@ public final class LazyArray<T> implements DeviceArray<T>, Deferred {
 
     @Override
     public DeviceArray<T> permuted(int... axes) {
-        int[] order = axes.clone();
+        int[] order = Objects.requireNonNull(axes, "axes").clone();
         int named = 0;
         for (int axis : order) named |= 1 << checked(axis);
         if (order.length != shape.length || Integer.bitCount(named) != shape.length) {
@@ -95,13 +96,16 @@ public final class LazyArray<T> implements DeviceArray<T>, Deferred {
 
     @Override
     public DeviceArray<T> slice(int axis, long from, long to) {
-        Objects.checkFromToIndex(from, to, shape[checked(axis)]);
+        if (to > shape[checked(axis)] || from < 0 || from > to) {
+            throw new IndexOutOfBoundsException(
+                    "Range [" + from + ", " + to + ") out of bounds for axis " + axis + " of the shape " + Shapes.text(shape));
+        }
         return new LazyArray<>(formula.relaid(layout -> layout.sliced(axis, from, to)));
     }
 
     @Override
     public DeviceArray<T> reshaped(long... sizes) {
-        long[] other = sizes.clone();
+        long[] other = Objects.requireNonNull(sizes, "shape").clone();
         if (Shapes.checkedSize(other) != Shapes.sizeOf(shape))
             throw Sizes.invalid("the shapes " + Shapes.text(shape) + " and " + Shapes.text(other) + " differ in their number of elements");
         return new LazyArray<>(formula.reshaped(other));
@@ -114,7 +118,7 @@ public final class LazyArray<T> implements DeviceArray<T>, Deferred {
 
     @Override
     public <U, R> DeviceArray<R> zip(DeviceArray<U> other, DeviceBiFunction<? super T, ? super U, ? extends R> function) {
-        LazyArray<U> second = of(other);
+        LazyArray<U> second = of(other, "other");
         Objects.requireNonNull(function, "function");
         long[] both = Shapes.common(shape, second.shape);
         if (both == null) {
@@ -133,18 +137,20 @@ public final class LazyArray<T> implements DeviceArray<T>, Deferred {
 
     @Override
     public void copyTo(DeviceArray<T> target) {
-        LazyArray<T> to = of(target);
+        LazyArray<T> to = of(target, "target");
         View<T> memory = to.writable();
-        if (!Arrays.equals(Shapes.common(shape, to.shape), to.shape))
+        long[] wide = Shapes.withRank(to.shape, Math.max(shape.length, to.shape.length));
+        if (!Arrays.equals(Shapes.common(shape, wide), wide))
             throw Sizes.invalid("the shape " + Shapes.text(shape) + " does not broadcast to the target's " + Shapes.text(to.shape));
-        Formula<T> values = formula.broadcast(to.shape);
+        Formula<T> values = wide.length == to.shape.length ? formula.broadcast(wide) : formula.broadcast(wide).reshaped(to.shape);
         Call.run(flat.queue(), call -> Assignment.ofCall(call, values, (Span<T>) memory.range(), memory.layout()));
     }
 
     private View<T> writable() {
         if (formula instanceof View<T> view && view.range() instanceof Span) return view;
         throw new ComputeException(
-                ErrorCode.INVALID_ACCESS, "a lazy array cannot be written; only a view of a vector or a span has memory of its own");
+                ErrorCode.INVALID_ACCESS, "a lazy array cannot be written: it must view a vector or a span, through no lambda, and through no reshaped that joins"
+ + " axes which do not lie one after the other");
     }
 
     @Override

@@ -14,9 +14,6 @@ import java.util.List;
 
 /** A product of matrices, or a batch of them. */
 public final class Product<A> extends ComputedRange<A> {
-    /** A result with no more elements in each sheet would leave a tile almost empty. */
-    private static final int FEW_RESULTS = 64;
-
     private final Side<?> left;
     private final Side<?> right;
 
@@ -39,7 +36,7 @@ public final class Product<A> extends ComputedRange<A> {
         if (!Accumulators.holds(type, first) || !Accumulators.holds(type, second)) {
             throw new ComputeException(
                     ErrorCode.UNSUPPORTED_TYPE,
-                    "products of " + first + " and " + second + " cannot be summed in " + type + ": " + Accumulators.RULE);
+                    "products of " + nameOf(first) + " and " + nameOf(second) + " cannot be summed in " + nameOf(type) + ": " + Accumulators.RULE);
         }
         long k = a[a.length - 1];
         long m = a.length == 1 ? 1 : a[a.length - 2];
@@ -55,6 +52,10 @@ public final class Product<A> extends ComputedRange<A> {
         Side<?> rowSide = side(left, stacks ? tall : Shapes.withRank(a, shape.length), false);
         Side<?> columnSide = side(right, Shapes.withRank(stacks || b.length == 1 ? new long[] {k, n} : b, shape.length), true);
         return new LazyArray<>(new Product<>(shape, type, rowSide, columnSide, left.flat(), right.flat()).view().reshaped(result));
+    }
+
+    private static String nameOf(ElementType<?> type) {
+        return type.scalar() == null ? type.javaClass().getSimpleName() : type.toString();
     }
 
     private static long[] batchOf(long[] shape) {
@@ -75,7 +76,7 @@ public final class Product<A> extends ComputedRange<A> {
     void produce(Call call, Epilogue<?> out) {
         long m = left.extent();
         long n = right.extent();
-        if (m == 1 || n == 1 || m * n <= FEW_RESULTS) {
+        if (!ProductTuning.fillsTiles(call.work().device(), m, n, left.depth())) {
             sum(type()).run(call, terms(), out);
             return;
         }

@@ -37,9 +37,9 @@ record ProductLaunch<A>(Call call, long[] shape, int[] order, ElementType<A> typ
         if (factor != null && tuning.suitsGroups(factor)) {
             GroupedProduct.Crew<A> crew = tuning.crew(factor, type, !left.isPlain() || !right.isPlain(), out.bytes());
             Blocking blocking = crew.blocking();
-            Supply rows = left.supply(call, batch, blocking.rows(), blocking.depth());
+            Supply rows = left.supply(call, batch, tuning.filledRows(), blocking.depth());
             Supply columns = right.supply(call, batch, blocking.columns(), blocking.depth());
-            inSlices(blocking, tuning.sliceDepth(blocking, 1), batch, out, (grid, framing, to) ->
+            inSlices(blocking, tuning.sliceDepth(crew), batch, out, (grid, framing, to) ->
                     GroupedProduct.launch(call.work(), crew, grid, rows, columns, to.open(call, framing, crew.width())));
             return;
         }
@@ -48,7 +48,7 @@ record ProductLaunch<A>(Call call, long[] shape, int[] order, ElementType<A> typ
         int threads = engine.shape().threads();
         Feed<?> rows = left.feed(call, batch, threads, blocking.rows(), blocking.depth(), engine.shelved().bytes());
         Feed<?> columns = right.feed(call, batch, threads, blocking.columns(), blocking.depth(), engine.shelved().bytes());
-        inSlices(blocking, tuning.sliceDepth(blocking, engine.shape().blocksPerUnit()), batch, out, (grid, framing, to) ->
+        inSlices(blocking, tuning.sliceDepth(engine), batch, out, (grid, framing, to) ->
                 new TiledProduct<>(engine, grid, rows, columns, to.open(call, framing, engine.width())).launch(call.work()));
     }
 

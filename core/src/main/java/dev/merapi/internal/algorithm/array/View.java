@@ -2,8 +2,6 @@ package dev.merapi.internal.algorithm.array;
 
 import dev.merapi.internal.algorithm.LazyRange;
 import dev.merapi.internal.algorithm.Operand;
-import dev.merapi.internal.algorithm.Ranges;
-import dev.merapi.internal.algorithm.Reader;
 import dev.merapi.internal.primitive.array.Link;
 import dev.merapi.internal.primitive.array.Sheets;
 import java.util.List;
@@ -50,13 +48,7 @@ record View<T>(LazyRange<T> range, Layout layout, @Nullable Link strides) implem
 
     @Override
     public LazyRange<T> flat() {
-        long size = layout.size();
-        if (layout.isDense()) return LazyRange.of(range.slice(layout.offset(), layout.offset() + size));
-        Reader<T> reader = (from, count) -> {
-            Operand<T> all = count == 0 ? range.read(0, 0) : read();
-            return all.rearranged(layout.unravelled(from).of(all.source()), count);
-        };
-        return Ranges.rearranged(range, size, reader);
+        return layout.isDense() ? LazyRange.of(range.slice(layout.offset(), layout.offset() + layout.size())) : new ViewRange<>(this);
     }
 
     @Override

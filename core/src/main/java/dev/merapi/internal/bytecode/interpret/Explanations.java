@@ -43,8 +43,8 @@ final class Explanations {
                     + " works only on the host. Instead, call it before or after the launch.";
         // Of the ranges, kernels can capture only those that lie in memory.
         if (!Deferred.class.isAssignableFrom(owner) || Copyable.class.isAssignableFrom(owner)) return null;
-        return "a captured lazy range cannot be read on a device."
-                + " Instead, capture its toVector(), or make it an input with zip or gather.";
+        return "a captured lazy range cannot be read on a device, nor an array with one, a reduction or a product in it."
+                + " Instead, capture its toVector(), or an array over its flat().toVector(), or make it an input with zip or gather.";
     }
 
     /** The message leads with the innermost line that the user wrote, and ends with the chain of calls. */

@@ -15,28 +15,25 @@ final class Banks {
     private static final Callee ITEM = new Callee(IntFunction.class, "apply", "(I)Ljava/lang/Object;");
     private static final Callee TURN = new Callee(Bank.Turn.class, "apply", "(ILjava/lang/Object;)Ljava/lang/Object;");
 
-    /** What users see of a bank. */
-    private static final String SIZE = "the shape of a tile";
-
     private Banks() {}
 
     /** Null for a method that is plain Java. */
     static @Nullable Datum invoke(Compilation compilation, String name, Datum[] arguments) {
         return switch (name) {
             case "of" -> {
-                Datum[] items = new Datum[(int) Compilation.constant(arguments[0], SIZE)];
+                Datum[] items = new Datum[constant(arguments[0])];
                 for (int i = 0; i < items.length; i++)
                     items[i] = compilation.calls.invokeVirtual(ITEM, arguments[1], number(compilation, i));
                 yield of(items);
             }
             case "fold" -> {
                 Datum state = arguments[1];
-                for (int i = 0; i < Compilation.constant(arguments[0], SIZE); i++)
+                for (int i = 0; i < constant(arguments[0]); i++)
                     state = compilation.calls.invokeVirtual(TURN, arguments[2], number(compilation, i), state);
                 yield state;
             }
             case "size" -> number(compilation, itemsOf(arguments[0]).length);
-            case "get" -> itemsOf(arguments[0])[(int) Compilation.constant(arguments[1], SIZE)];
+            case "get" -> itemsOf(arguments[0])[constant(arguments[1])];
             default -> null;
         };
     }
@@ -46,8 +43,15 @@ final class Banks {
     }
 
     static Datum[] itemsOf(Datum bank) {
-        if (bank instanceof Composite own) return own.parts;
-        throw new Refusal("a tile cannot be captured, or have one of several shapes", "make it in the kernel, with one shape on every path");
+        return ((Composite) bank).parts;
+    }
+
+    /** Users see banks only as tiles. */
+    private static int constant(Datum number) {
+        if (number.value().isConstant()) return (int) number.value().bits();
+        throw new Refusal(
+                "the shape of a tile is not known when the kernel compiles",
+                "give it by literals, static final fields or captured Constants, and the same on every path to one variable");
     }
 
     private static Datum number(Compilation compilation, int number) {

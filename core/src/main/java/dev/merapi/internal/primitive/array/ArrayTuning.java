@@ -31,6 +31,11 @@ public final class ArrayTuning {
     /** A thread takes at least so many steps, if a further pass is the price of more threads. */
     private static final int LEAST_STEPS = 4;
 
+    private static final int LEAST_FOR_STRIPS = 16;
+
+    /** A processor adds so many rows one after another. More would round worse, and leave fewer jobs. */
+    private static final int STRIP_ROWS = 128;
+
     private final DeviceInfo device;
     private final boolean gpu;
     private final boolean simulated;
@@ -88,7 +93,8 @@ public final class ArrayTuning {
     }
 
     /** For columns whose elements are neighbours. */
-    public ColumnReduction.Plan columns(AxisFold fold, int loaded, int bytes) {
+    public AxisFold.Plan columns(AxisFold fold, int loaded, int bytes) {
+        if (!gpu && !simulated && fold.outputs() >= LEAST_FOR_STRIPS) return new StripReduction.Plan(STRIP_ROWS, Math.ceilDiv(fold.length(), STRIP_ROWS));
         int width = Gait.fitting(Math.min(widthOf(loaded), 2 * widthOf(bytes)), fold.outputs());
         int rows = runs(width * Math.max(loaded, bytes / 4));
         int room = Math.min(device.sharedBytesPerBlock(), 32 << 10) / (width * bytes);

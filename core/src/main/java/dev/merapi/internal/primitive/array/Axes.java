@@ -21,7 +21,9 @@ public record Axes(long size, long reciprocal, int shift, @Nullable Axes next) {
 
     private static long reciprocalOf(long size, int shift) {
         if (Long.bitCount(size) == 1) return Long.MIN_VALUE;
-        return BigInteger.ONE.shiftLeft(63 + shift).divide(BigInteger.valueOf(size)).longValue() + 1;
+        if (shift >= Integer.SIZE) return BigInteger.ONE.shiftLeft(63 + shift).divide(BigInteger.valueOf(size)).longValue() + 1;
+        long high = 1L << (31 + shift);
+        return (high / size << Integer.SIZE) + (high % size << Integer.SIZE) / size + 1;
     }
 
     /** The coordinates of an index below the product of the sizes. */

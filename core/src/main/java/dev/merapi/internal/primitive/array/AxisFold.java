@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("ArrayRecordComponent") // never changed and never compared
 public record AxisFold(long[] sheets, long outputs, long length) {
     /** How its threads share the work. */
-    public sealed interface Plan permits RowReduction.Plan, ColumnReduction.Plan {
+    public sealed interface Plan permits RowReduction.Plan, ColumnReduction.Plan, StripReduction.Plan {
         /** How many totals each result has after this pass. */
         long pieces();
 

@@ -39,7 +39,7 @@ public record Unravelling(Axes axes, Link strides, long first, Gait gait, Grain 
         return new Scattered<>(range, this);
     }
 
-    private long offsetOf(long index) {
+    public long offsetOf(long index) {
         return Link.offset(strides, axes.placeOf(first + index));
     }
 

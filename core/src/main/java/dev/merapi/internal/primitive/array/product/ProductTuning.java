@@ -25,6 +25,8 @@ public record ProductTuning(DeviceInfo device, long rows, long columns, long dep
     /** A shorter slice of a sum would not pay for the second kernel. */
     private static final int LEAST_SLICE = 512;
 
+    private static final int LEAST_SLICE_FOR_GROUPS = 4096;
+
     /** The copy engine counts in ints. */
     private static final long MOST_FOR_GROUPS = 1 << 30;
 
@@ -36,7 +38,17 @@ public record ProductTuning(DeviceInfo device, long rows, long columns, long dep
 
     private static final List<Double> EFFICIENCIES = List.of(1.0, 0.85, 0.6);
 
+    private static final int FEW_RESULTS = 64;
+    private static final int FEW_TERMS = 128;
     private static final int MOST_STAGES = 8;
+
+    /** Whether a product is worth tiles. Else each result is a sum of its own. */
+    public static boolean fillsTiles(DeviceInfo device, long m, long n, long k) {
+        long side = Math.min(m, n);
+        if (side == 1 || m * n <= FEW_RESULTS) return false;
+        // A GPU multiplies the empty part of a tile faster than it reads a factor again.
+        return device.has(DeviceInfo.Trait.GPU) || device.has(DeviceInfo.Trait.SIMULATED) || side > FEW_TERMS / Math.min(k, 32);
+    }
 
     private boolean isSimulated() {
         return device.has(DeviceInfo.Trait.SIMULATED);
@@ -51,22 +63,34 @@ public record ProductTuning(DeviceInfo device, long rows, long columns, long dep
     }
 
     /**
-     * How long the busiest unit works, in no particular measure. A sum that is much longer than the result is wide can be sliced at
-     * little cost.
+     * How long the busiest unit works, in no particular measure.
      *
      * @param rank the tile's place among the choices, from the largest, which is the most efficient
      */
-    private double cost(int height, int width, int resident, int rank) {
-        long tiles = tiles(height, width);
-        long slices = Math.clamp((long) device.units() * Math.max(1, resident) / tiles, 1, Math.max(1, depth / 4 / Math.max(rows, columns)));
-        double rounds = Math.max(Math.ceilDiv(tiles * slices, device.units()), BUSY_SHARE * resident);
+    private double cost(int height, int width, int resident, int rank, int leastSlice) {
+        long slices = slices(height, width, resident, leastSlice);
+        double rounds = Math.max(Math.ceilDiv(tiles(height, width) * slices, device.units()), BUSY_SHARE * resident);
         return rounds * height * width / slices / EFFICIENCIES.get(rank);
+    }
+
+    /** Few tiles with a long sum are cut into slices, as long as their totals are small beside the factors. */
+    private long slices(int height, int width, int resident, int leastSlice) {
+        long wanted = (long) device.units() * Math.max(1, resident) / tiles(height, width);
+        return Math.max(1, Math.min(wanted, depth / Math.max(leastSlice, 8 * Math.min(rows, columns))));
+    }
+
+    private double groupCost(int width, int rank) {
+        return cost(GroupedProduct.ROWS, width, 1, rank, leastSliceForGroups());
+    }
+
+    private int leastSliceForGroups() {
+        return isSimulated() ? LEAST_SLICE : Integer.getInteger("LS", LEAST_SLICE_FOR_GROUPS);
     }
 
     public boolean suitsGroups(Factor factor) {
         return factor != Factor.DOUBLE
                 && (device.target().hasWarpGroups() || simulatesTensorCores())
-                && rows > FEW_ROWS
+                && rows > Integer.getInteger("FR", FEW_ROWS)
                 && (Math.max(rows, columns) > MOST_FOR_SMALL_TILES || depth >= LEAST_SLICE)
                 && Math.max(depth, Math.max(rows, columns)) <= MOST_FOR_GROUPS;
     }
@@ -76,7 +100,7 @@ public record ProductTuning(DeviceInfo device, long rows, long columns, long dep
         int widest = isSimulated() ? 64 : computed ? 128 : 256;
         int best = 0;
         for (int rank = 1; widest >> rank >= 64; rank++) {
-            if (cost(GroupedProduct.ROWS, widest >> rank, 1, rank) < cost(GroupedProduct.ROWS, widest >> best, 1, best)) best = rank;
+            if (groupCost(widest >> rank, rank) < groupCost(widest >> best, best)) best = rank;
         }
         int width = widest >> best;
         Blocking blocking = new Blocking(GroupedProduct.ROWS, width, Panels.LINE_BYTES / factor.bytes());
@@ -95,7 +119,7 @@ public record ProductTuning(DeviceInfo device, long rows, long columns, long dep
         Engine<?, ?> best = null;
         double least = Double.POSITIVE_INFINITY;
         for (Size size : sizes) {
-            double cost = cost(size.rows, size.columns, size.resident, sizes.indexOf(size));
+            double cost = cost(size.rows, size.columns, size.resident, sizes.indexOf(size), LEAST_SLICE);
             if (cost >= least) continue;
             Blocking blocking = new Blocking(size.rows, size.columns, size.depth);
             int unrolled = device.has(DeviceInfo.Trait.GPU) ? size.depth : 1;
@@ -132,11 +156,22 @@ public record ProductTuning(DeviceInfo device, long rows, long columns, long dep
         return List.of(largest, new Size(64, 64, 16, 8, 4, 3), smallest);
     }
 
-    /** How far along the sum one job goes. Few tiles with a long sum are cut into slices, whose totals a second kernel adds. */
-    public long sliceDepth(Blocking blocking, int resident) {
+    /** How far along the sum one job goes. */
+    public long sliceDepth(GroupedProduct.Crew<?> crew) {
+        return sliceDepth(crew.blocking(), 1, leastSliceForGroups());
+    }
+
+    public long sliceDepth(Engine<?, ?> engine) {
+        return sliceDepth(engine.blocking(), engine.shape().blocksPerUnit(), LEAST_SLICE);
+    }
+
+    private long sliceDepth(Blocking blocking, int resident, int leastSlice) {
         long steps = Math.ceilDiv(depth, blocking.depth());
-        long wanted = (long) device.units() * Math.max(1, resident) / tiles(blocking.rows(), blocking.columns());
-        long slices = Math.max(1, Math.min(wanted, depth / LEAST_SLICE));
-        return Math.ceilDiv(steps, slices) * blocking.depth();
+        return Math.ceilDiv(steps, slices(blocking.rows(), blocking.columns(), resident, leastSlice)) * blocking.depth();
+    }
+
+    /** How many rows of a group's tile are filled. The others hold anything, which only reaches sums that are not stored. */
+    public int filledRows() {
+        return rows <= Panels.LINES / 2 ? Panels.LINES / 2 : rows <= Panels.LINES ? Panels.LINES : GroupedProduct.ROWS;
     }
 }

@@ -68,7 +68,7 @@ public sealed interface Supply extends Serializable {
                     memory.pointer(),
                     new WarpGroups.Stack(extents.length, extents.lines, line * bytes, last / sheet + 1, sheet * bytes),
                     new Lattice(Link.of(strides), 0, 0, Gait.DENSE),
-                    new Boxing(new WarpGroups.Box(bytes, across ? Panels.LINES : indices), indices, across));
+                    new Boxing(new WarpGroups.Box(bytes, across ? Panels.LINES : indices), across ? Math.max(indices, Panels.LINES) : indices, across));
         }
 
         @Override
