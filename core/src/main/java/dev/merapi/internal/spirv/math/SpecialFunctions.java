@@ -1,8 +1,9 @@
 package dev.merapi.internal.spirv.math;
 
+import dev.merapi.kernel.KernelMath;
+
 /** Device code: the error and gamma functions of OpenCL.std, within its bound of 16 ulp. */
 final class SpecialFunctions {
-    private static final double TWO_OVER_ROOT_PI = 1.1283791670955126;
     private static final double ROOT_TWO_PI = 2.5066282746310007;
     private static final double LN_ROOT_TWO_PI = 0.9189385332046728;
     /** From here on, eight terms of Stirling's series reach full precision. */
@@ -11,34 +12,11 @@ final class SpecialFunctions {
     private SpecialFunctions() {}
 
     static double erf(double x) {
-        return Math.abs(x) < 0.5 ? erfSeries(x) : Math.copySign(1 - erfcTail(Math.abs(x)), x);
+        return KernelMath.erf(x);
     }
 
     static double erfc(double x) {
-        if (Math.abs(x) < 0.5) return 1 - erfSeries(x);
-        double tail = erfcTail(Math.abs(x));
-        return x < 0 ? 2 - tail : tail;
-    }
-
-    /** The Maclaurin series, from its smallest term up. */
-    private static double erfSeries(double x) {
-        double sum = 0;
-        for (int n = 13; n > 0; n--) sum = -x * x / n * (1.0 / (2 * n + 1) + sum);
-        return x * Math.fma(sum, TWO_OVER_ROOT_PI, TWO_OVER_ROOT_PI);
-    }
-
-    /**
-     * The trapezoid rule on the integral of exp(-t²) / (t² + x²), with a term for its pole. With a step of 1/2 the rule's
-     * error is exp(-4π²), which is below the last bit.
-     */
-    private static double erfcTail(double x) {
-        if (x > 28) return 0;
-        double square = x * x;
-        double sum = 0;
-        for (int k = 13; k > 0; k--) sum += Math.exp(-0.25 * k * k) / (0.25 * k * k + square);
-        double factor = (sum + 0.5 / square) * x / Math.PI;
-        double tail = Math.fma(factor, -Math.fma(x, x, -square), factor) * Math.exp(-square);
-        return x < 2 * Math.PI ? tail - 2 / Math.expm1(4 * Math.PI * x) : tail;
+        return KernelMath.erfc(x);
     }
 
     private static boolean isPole(double x) {
