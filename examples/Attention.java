@@ -46,7 +46,8 @@ class Attention {
             int heads = args.length > 0 ? number(args[0], "number of heads") : large ? 4 * 32 : 1;
             int length = args.length > 1 ? number(args[1], "length") : large ? 4096 : BLOCK_QUERIES;
             if (length % BLOCK_QUERIES != 0) throw fail("the length must be a multiple of " + BLOCK_QUERIES);
-            if (!gpu.device().supports(Feature.WARP_OPERATIONS)) throw fail(gpu.device().name() + " has no warp operations");
+            if (!gpu.device().supports(Feature.WARP_OPERATIONS))
+                throw fail(gpu.device().name() + " has no warp operations");
             long size = (long) heads * length * DEPTH;
             DeviceVector<Half> q = random(gpu, 0, size);
             DeviceVector<Half> k = random(gpu, 1, size);
@@ -61,7 +62,8 @@ class Attention {
             }
             Arrays.sort(nanos);
             double error = 0;
-            for (long row : new long[] {0, size / DEPTH / 3, size / DEPTH - 1}) error = Math.max(error, errorOf(row, length, q, k, v, out));
+            for (long row : new long[] {0, size / DEPTH / 3, size / DEPTH - 1})
+                error = Math.max(error, errorOf(row, length, q, k, v, out));
             if (!(error < 2e-3)) throw fail("a result is off by " + error);
             double micros = nanos[nanos.length / 2] / 1e3;
             IO.println(String.format(
@@ -76,16 +78,25 @@ class Attention {
         }
     }
 
-    static void launch(Context gpu, int heads, int length, DevicePtr<Half> q, DevicePtr<Half> k, DevicePtr<Half> v, DevicePtr<Half> out) {
+    static void launch(
+            Context gpu,
+            int heads,
+            int length,
+            DevicePtr<Half> q,
+            DevicePtr<Half> k,
+            DevicePtr<Half> v,
+            DevicePtr<Half> out) {
         int blocks = length / BLOCK_QUERIES;
-        gpu.queue().launch(Grid.blocks((long) heads * blocks, WARPS * gpu.device().warpSize()), t -> {
-            long head = t.blockIndex() / blocks * length * DEPTH;
-            long own = t.blockIndex() * BLOCK_QUERIES * DEPTH;
-            attend(t, length, q.plus(own), k.plus(head), v.plus(head), out.plus(own));
-        });
+        gpu.queue()
+                .launch(Grid.blocks((long) heads * blocks, WARPS * gpu.device().warpSize()), t -> {
+                    long head = t.blockIndex() / blocks * length * DEPTH;
+                    long own = t.blockIndex() * BLOCK_QUERIES * DEPTH;
+                    attend(t, length, q.plus(own), k.plus(head), v.plus(head), out.plus(own));
+                });
     }
 
-    static void attend(KernelThread t, int length, DevicePtr<Half> q, DevicePtr<Half> k, DevicePtr<Half> v, DevicePtr<Half> out) {
+    static void attend(
+            KernelThread t, int length, DevicePtr<Half> q, DevicePtr<Half> k, DevicePtr<Half> v, DevicePtr<Half> out) {
         DevicePtr<Half> queries = t.shared(Half.class, BLOCK_QUERIES * STRIDE);
         DevicePtr<Half> keys = t.shared(Half.class, KEYS * STRIDE);
         DevicePtr<Half> values = t.shared(Half.class, KEYS * STRIDE);
@@ -102,12 +113,14 @@ class Attention {
                     .multiplyAdd(
                             WarpTile.load(queries.plus(first * STRIDE), STRIDE, WARP_QUERIES, DEPTH),
                             WarpTile.load(keys, STRIDE, KEYS, DEPTH).transposed());
-            WarpTile<Float> newTop = scores.reduceRows(Math::max).zip(top, (score, old) -> Math.max(score * SCALE, old));
+            WarpTile<Float> newTop =
+                    scores.reduceRows(Math::max).zip(top, (score, old) -> Math.max(score * SCALE, old));
             WarpTile<Float> fade = top.zip(newTop, (old, now) -> FastMath.exp2(old - now));
             WarpTile<Float> weights = scores.zip(newTop, (score, now) -> FastMath.exp2(Math.fma(score, SCALE, -now)));
             top = newTop;
             total = total.zip(fade, (x, f) -> x * f).zip(weights.reduceRows(Float::sum), Float::sum);
-            sums = sums.zip(fade, (x, f) -> x * f).multiplyAdd(weights.map(Half::of), WarpTile.load(values, STRIDE, KEYS, DEPTH));
+            sums = sums.zip(fade, (x, f) -> x * f)
+                    .multiplyAdd(weights.map(Half::of), WarpTile.load(values, STRIDE, KEYS, DEPTH));
             t.barrier();
         }
         sums.zip(total.map(x -> 1 / x), (x, share) -> Half.of(x * share)).store(out.plus(first * DEPTH), DEPTH);
@@ -125,16 +138,27 @@ class Attention {
 
     static DeviceVector<Half> random(Context gpu, int stream, long size) {
         Philox random = new Philox(7, stream);
-        return DeviceRange.tabulate(gpu, size, i -> Half.of(2 * random.uniformFloat(i) - 1)).toVector();
+        return DeviceRange.tabulate(gpu, size, i -> Half.of(2 * random.uniformFloat(i) - 1))
+                .toVector();
     }
 
     /** How far one query's result is from the same in doubles, on the host. */
-    static double errorOf(long row, int length, DeviceVector<Half> q, DeviceVector<Half> k, DeviceVector<Half> v, DeviceVector<Half> out) {
+    static double errorOf(
+            long row,
+            int length,
+            DeviceVector<Half> q,
+            DeviceVector<Half> k,
+            DeviceVector<Half> v,
+            DeviceVector<Half> out) {
         long head = row / length * length;
         List<Half> query = q.slice(row * DEPTH, (row + 1) * DEPTH).toList();
         List<Half> result = out.slice(row * DEPTH, (row + 1) * DEPTH).toList();
-        float[] keys = k.slice(head * DEPTH, (head + length) * DEPTH).map(Half::toFloat).toFloatArray();
-        float[] values = v.slice(head * DEPTH, (head + length) * DEPTH).map(Half::toFloat).toFloatArray();
+        float[] keys = k.slice(head * DEPTH, (head + length) * DEPTH)
+                .map(Half::toFloat)
+                .toFloatArray();
+        float[] values = v.slice(head * DEPTH, (head + length) * DEPTH)
+                .map(Half::toFloat)
+                .toFloatArray();
         double[] sums = new double[DEPTH];
         double total = 0;
         for (int key = 0; key < length; key++) {
@@ -145,7 +169,8 @@ class Attention {
             for (int i = 0; i < DEPTH; i++) sums[i] += weight * values[key * DEPTH + i];
         }
         double error = 0;
-        for (int i = 0; i < DEPTH; i++) error = Math.max(error, Math.abs(result.get(i).toFloat() - sums[i] / total));
+        for (int i = 0; i < DEPTH; i++)
+            error = Math.max(error, Math.abs(result.get(i).toFloat() - sums[i] / total));
         return error;
     }
 

@@ -108,13 +108,17 @@ public final class Products {
 
     private <T> DeviceArray<T> array(int input, DeviceFunction<Float, T> element, long... shape) {
         long size = LongStream.of(shape).reduce(1, Math::multiplyExact);
-        DeviceVector<T> vector = DeviceRange.tabulate(gpu, size, i -> element.apply(random(input, i))).toVector();
+        DeviceVector<T> vector = DeviceRange.tabulate(gpu, size, i -> element.apply(random(input, i)))
+                .toVector();
         vectors.add(vector);
         return DeviceArray.of(vector, shape);
     }
 
-    private <T> DeviceArray<T> factor(int input, DeviceFunction<Float, T> element, boolean turned, long rows, long columns) {
-        return turned ? array(input, element, batch, columns, rows).transposed() : array(input, element, batch, rows, columns);
+    private <T> DeviceArray<T> factor(
+            int input, DeviceFunction<Float, T> element, boolean turned, long rows, long columns) {
+        return turned
+                ? array(input, element, batch, columns, rows).transposed()
+                : array(input, element, batch, rows, columns);
     }
 
     private <T, A, R> Prepared plain(
@@ -126,7 +130,8 @@ public final class Products {
             double tolerance) {
         DeviceArray<T> a = factor(0, element, leftTurned, m, k);
         DeviceArray<T> b = factor(1, element, rightTurned, k, n);
-        DeviceVector<R> out = Matrices.multiply(a, b, accumulator).map(narrow).flat().toVector();
+        DeviceVector<R> out =
+                Matrices.multiply(a, b, accumulator).map(narrow).flat().toVector();
         vectors.add(out);
         DeviceArray<R> c = DeviceArray.of(out, batch, m, n);
         LongToDoubleFunction left = i -> value.applyAsDouble(element.apply(random(0, i)));
@@ -160,12 +165,16 @@ public final class Products {
         DeviceArray<Byte> weights = array(1, Products::toByte, n, k / GROUP, GROUP);
         DeviceArray<Half> scales = array(2, s -> Half.of(s / 127), n, k / GROUP, 1);
         DeviceArray<Half> y = array(3, Half::of, m, n);
-        LongToDoubleFunction weight =
-                j -> Half.of(toByte(random(1, j)) * Half.of(random(2, j / GROUP) / 127).toFloat()).toFloat();
+        LongToDoubleFunction weight = j -> Half.of(toByte(random(1, j))
+                        * Half.of(random(2, j / GROUP) / 127).toFloat())
+                .toFloat();
         return new Prepared(
                 () -> {
-                    DeviceArray<Half> w = weights.zip(scales, (q, s) -> Half.of(q * s.toFloat())).reshaped(n, k);
-                    Matrices.multiply(x, w.transposed(), float.class).map(Half::of).copyTo(y);
+                    DeviceArray<Half> w = weights.zip(scales, (q, s) -> Half.of(q * s.toFloat()))
+                            .reshaped(n, k);
+                    Matrices.multiply(x, w.transposed(), float.class)
+                            .map(Half::of)
+                            .copyTo(y);
                 },
                 () -> check(i -> y.flat().get(i).toFloat(), i -> dot(i, j -> half(0, j), weight), 0x1p-10));
     }

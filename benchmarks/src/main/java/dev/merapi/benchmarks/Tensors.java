@@ -19,7 +19,8 @@ public final class Tensors {
         Harness.run(arguments, (gpu, log2n, cases) -> {
             long size = 1L << log2n;
             long side = 1L << (log2n / 2);
-            try (DeviceVector<Float> in = DeviceRange.tabulate(gpu, size, i -> Products.random(0, i)).toVector();
+            try (DeviceVector<Float> in = DeviceRange.tabulate(gpu, size, i -> Products.random(0, i))
+                            .toVector();
                     DeviceVector<Half> halves = in.map(Half::of).toVector();
                     DeviceVector<Float> out = DeviceVector.allocate(gpu, float.class, size);
                     DeviceVector<Half> narrow = DeviceVector.allocate(gpu, Half.class, size)) {
@@ -42,17 +43,21 @@ public final class Tensors {
         });
     }
 
-    private static void sum(Cases cases, String name, DeviceSpan<Float> in, DeviceSpan<Float> out, long rows, long columns, int axis) {
+    private static void sum(
+            Cases cases, String name, DeviceSpan<Float> in, DeviceSpan<Float> out, long rows, long columns, int axis) {
         DeviceArray<Float> x = DeviceArray.of(in.slice(0, rows * columns), rows, columns);
         long count = axis == 0 ? columns : rows;
         long length = rows * columns / count;
         DeviceArray<Float> sums = DeviceArray.of(out.slice(0, count), count);
-        cases.measure("sum_" + name + "/axis" + axis, () -> x.reduce(axis, 0f, Float::sum).copyTo(sums), () -> check(count, i -> {
-            double exact = LongStream.range(0, length)
-                    .mapToDouble(j -> Products.random(0, axis == 0 ? j * columns + i : i * columns + j))
-                    .sum();
-            return Math.abs(sums.get(i) - exact) <= 1e-5 * Math.sqrt((double) length);
-        }));
+        cases.measure(
+                "sum_" + name + "/axis" + axis,
+                () -> x.reduce(axis, 0f, Float::sum).copyTo(sums),
+                () -> check(count, i -> {
+                    double exact = LongStream.range(0, length)
+                            .mapToDouble(j -> Products.random(0, axis == 0 ? j * columns + i : i * columns + j))
+                            .sum();
+                    return Math.abs(sums.get(i) - exact) <= 1e-5 * Math.sqrt((double) length);
+                }));
     }
 
     private static <T> void transpose(Cases cases, String name, DeviceSpan<T> in, DeviceSpan<T> out, long columns) {
@@ -60,7 +65,9 @@ public final class Tensors {
         DeviceArray<T> x = DeviceArray.of(in, rows, columns);
         DeviceArray<T> y = DeviceArray.of(out, columns, rows);
         cases.measure(
-                name, () -> x.transposed().copyTo(y), () -> check(in.size(), i -> out.get(i).equals(in.get(i % rows * columns + i / rows))));
+                name,
+                () -> x.transposed().copyTo(y),
+                () -> check(in.size(), i -> out.get(i).equals(in.get(i % rows * columns + i / rows))));
     }
 
     private static void check(long size, LongPredicate isRight) {

@@ -42,6 +42,9 @@ public final class Matrices {
      * @throws ComputeException {@code INVALID_SIZE} if the shapes do not fit; {@code UNSUPPORTED_TYPE} if the types do not
      */
     public static <A> DeviceArray<A> multiply(DeviceArray<?> left, DeviceArray<?> right, Class<A> accumulator) {
-        return Product.of(LazyArray.of(left, "left"), LazyArray.of(right, "right"), ElementType.of(Objects.requireNonNull(accumulator, "accumulator")));
+        return Product.of(
+                LazyArray.of(left, "left"),
+                LazyArray.of(right, "right"),
+                ElementType.of(Objects.requireNonNull(accumulator, "accumulator")));
     }
 }

@@ -67,9 +67,11 @@ public final class WarpTile<T> {
     }
 
     /** {@return the tile that has a function of each row and column} It makes zeros, masks, and loads that test each index. */
-    public static <T> WarpTile<T> tabulate(int rows, int columns, DeviceBiFunction<Integer, Integer, ? extends T> element) {
+    public static <T> WarpTile<T> tabulate(
+            int rows, int columns, DeviceBiFunction<Integer, Integer, ? extends T> element) {
         requireShape(rows, columns);
-        return of(Fragment.<T>tabulate(rows, columns, (row, column) -> Objects.requireNonNull(element.apply(row, column), NULL_RESULT)));
+        return of(Fragment.<T>tabulate(
+                rows, columns, (row, column) -> Objects.requireNonNull(element.apply(row, column), NULL_RESULT)));
     }
 
     /** {@return the tile with rows and columns swapped} It costs nothing after a load. A single column has no transpose. */
@@ -107,7 +109,9 @@ public final class WarpTile<T> {
     public <R> WarpTile<R> map(DeviceFunction<? super T, ? extends R> function) {
         Fragment<T> any = straight != null ? straight : Objects.requireNonNull(turned);
         Fragment<R> mapped = Fragment.<R>bySlots(
-                any.rows(), any.columns(), (row, slot) -> Objects.requireNonNull(function.apply(any.at(row, slot)), NULL_RESULT));
+                any.rows(),
+                any.columns(),
+                (row, slot) -> Objects.requireNonNull(function.apply(any.at(row, slot)), NULL_RESULT));
         return straight != null ? of(mapped) : new WarpTile<>(null, mapped);
     }
 
@@ -120,7 +124,8 @@ public final class WarpTile<T> {
         return of(Fragment.<R>bySlots(
                 rows(),
                 Math.max(columns(), other.columns()),
-                (row, slot) -> Objects.requireNonNull(function.apply(first.at(row, slot), second.at(row, slot)), NULL_RESULT)));
+                (row, slot) -> Objects.requireNonNull(
+                        function.apply(first.at(row, slot), second.at(row, slot)), NULL_RESULT)));
     }
 
     /** {@return a single column with each row's elements combined in order} The operator need only be associative. */
@@ -147,9 +152,11 @@ public final class WarpTile<T> {
         }
         Pointer<T> pointer = checked(start, stride, rows(), columns());
         if (stride < columns())
-            throw new ComputeException(ErrorCode.INVALID_VALUE, "rows of " + columns() + " would overlap at a stride of " + stride);
+            throw new ComputeException(
+                    ErrorCode.INVALID_VALUE, "rows of " + columns() + " would overlap at a stride of " + stride);
         Intrinsics.warpBarrier();
-        FragmentAccess.store(straight != null ? straight : Objects.requireNonNull(turned), pointer, stride, straight == null);
+        FragmentAccess.store(
+                straight != null ? straight : Objects.requireNonNull(turned), pointer, stride, straight == null);
         Intrinsics.warpBarrier();
     }
 
@@ -162,11 +169,15 @@ public final class WarpTile<T> {
     }
 
     private int rows() {
-        return straight != null ? straight.rows() : Objects.requireNonNull(turned).columns();
+        return straight != null
+                ? straight.rows()
+                : Objects.requireNonNull(turned).columns();
     }
 
     private int columns() {
-        return straight != null ? straight.columns() : Objects.requireNonNull(turned).rows();
+        return straight != null
+                ? straight.columns()
+                : Objects.requireNonNull(turned).rows();
     }
 
     private String shape() {
@@ -179,15 +190,16 @@ public final class WarpTile<T> {
         long _ = pointer.checkedAddress(0);
         long last = pointer.checkedAddress((rows - 1L) * stride + columns - 1);
         if (!Intrinsics.compiled() && Intrinsics.shuffle(last, 0) != last)
-            throw new ComputeException(ErrorCode.INVALID_VALUE, "all lanes of a warp must give a tile the same pointer and stride");
+            throw new ComputeException(
+                    ErrorCode.INVALID_VALUE, "all lanes of a warp must give a tile the same pointer and stride");
         return pointer;
     }
 
     private static void requireShape(int rows, int columns) {
         if (Intrinsics.onHost()) throw new IllegalStateException("a WarpTile exists only inside a kernel");
         if (isSide(rows) && (columns == 1 || isSide(columns))) return;
-        throw misfit("a tile cannot have the shape [" + rows + ", " + columns + "]: each side is a multiple of " + SQUARE
-                + " up to " + LARGEST + ", or it has one column");
+        throw misfit("a tile cannot have the shape [" + rows + ", " + columns + "]: each side is a multiple of "
+                + SQUARE + " up to " + LARGEST + ", or it has one column");
     }
 
     private static boolean isSide(int size) {

@@ -39,10 +39,14 @@ class ArrayViewsTest {
         int axis = random.nextInt(shape.length);
         int from = random.nextInt(shape[axis] / 2 + 1);
         int size = twin.elements().length;
-        int factor = IntStream.iterate(random.nextInt(1, 9), f -> f - 1).filter(f -> size % f == 0).findFirst().orElseThrow();
+        int factor = IntStream.iterate(random.nextInt(1, 9), f -> f - 1)
+                .filter(f -> size % f == 0)
+                .findFirst()
+                .orElseThrow();
         return switch (random.nextInt(4)) {
             case 0 -> twin.slice(axis, from, random.nextInt(from, shape[axis]) + 1);
-            case 1 -> random.nextBoolean() ? twin.reshaped(size / factor, factor) : twin.reshaped(factor, 1, size / factor);
+            case 1 ->
+                random.nextBoolean() ? twin.reshaped(size / factor, factor) : twin.reshaped(factor, 1, size / factor);
             default -> twin.permuted(shuffledAxes(shape.length));
         };
     }
@@ -51,7 +55,11 @@ class ArrayViewsTest {
     void chainsOfViewsHaveTheElementsThatIndexingGives(Context context) {
         try (Trash trash = new Trash()) {
             for (int round = 0; round < (context.device().id().equals("cpu") ? 40 : 8); round++) {
-                Twin twin = Twin.random(context, trash, random, random.ints(round % 3 + 2, 1, round % 3 == 0 ? 70 : 12).toArray());
+                Twin twin = Twin.random(
+                        context,
+                        trash,
+                        random,
+                        random.ints(round % 3 + 2, 1, round % 3 == 0 ? 70 : 12).toArray());
                 for (int step = 0; step < 3; step++) twin = anyView(twin);
                 twin.check();
                 int index = random.nextInt(twin.elements().length);
@@ -70,9 +78,17 @@ class ArrayViewsTest {
                 int[] sums = twin.elements().clone();
                 Arrays.parallelPrefix(sums, Integer::sum);
                 assertEquals(sums[sums.length - 1], flat.reduce(0, Integer::sum));
-                assertArrayEquals(sums, trash.add(flat.inclusiveScan(Integer::sum)).toIntArray());
-                assertArrayEquals(Arrays.copyOfRange(twin.elements(), 3, 77), flat.slice(3, 77).toIntArray());
-                assertEquals(IntStream.of(twin.elements()).filter(x -> x > 900).boxed().findFirst(), flat.filter(x -> x > 900).findFirst());
+                assertArrayEquals(
+                        sums, trash.add(flat.inclusiveScan(Integer::sum)).toIntArray());
+                assertArrayEquals(
+                        Arrays.copyOfRange(twin.elements(), 3, 77),
+                        flat.slice(3, 77).toIntArray());
+                assertEquals(
+                        IntStream.of(twin.elements())
+                                .filter(x -> x > 900)
+                                .boxed()
+                                .findFirst(),
+                        flat.filter(x -> x > 900).findFirst());
             }
         }
     }
@@ -83,7 +99,8 @@ class ArrayViewsTest {
             Twin twin = Twin.random(context, trash, random, 2, 3, 2, 2, 3, 2, 2, 3);
             twin.permuted(7, 6, 5, 4, 3, 2, 1, 0).check();
             twin.permuted(1, 0, 3, 2, 5, 4, 7, 6).sum(3).check();
-            assertRefused(ErrorCode.INVALID_SIZE, () -> twin.array().reshaped(1, 2, 3, 2, 2, 3, 2, 2, 3), "at most 8 axes");
+            assertRefused(
+                    ErrorCode.INVALID_SIZE, () -> twin.array().reshaped(1, 2, 3, 2, 2, 3, 2, 2, 3), "at most 8 axes");
         }
     }
 
@@ -93,7 +110,10 @@ class ArrayViewsTest {
             Twin cube = Twin.random(context, trash, random, 5, 1, 48);
             cube.minus(Twin.random(context, trash, random, 7, 1), 5, 7, 48).check();
             Twin.random(context, trash, random).minus(cube, 5, 1, 48).check();
-            cube.minus(Twin.random(context, trash, random, 3, 1), 5, 3, 48).reshaped(15, 48).permuted(1, 0).check();
+            cube.minus(Twin.random(context, trash, random, 3, 1), 5, 3, 48)
+                    .reshaped(15, 48)
+                    .permuted(1, 0)
+                    .check();
         }
     }
 
@@ -116,7 +136,8 @@ class ArrayViewsTest {
             assertEquals(List.of(1L, 0L), List.of(cost.launches(), cost.scratchBytes()));
             assertEquals(
                     LongStream.range(0, 2 * rows * columns)
-                            .mapToObj(i -> element.apply(i / (rows * columns) * rows * columns + i % rows * columns + i / rows % columns))
+                            .mapToObj(i -> element.apply(
+                                    i / (rows * columns) * rows * columns + i % rows * columns + i / rows % columns))
                             .toList(),
                     out.flat().toList());
         }
@@ -127,7 +148,10 @@ class ArrayViewsTest {
         try (Trash trash = new Trash()) {
             Twin across = Twin.random(context, trash, random, 70, 33).permuted(1, 0);
             Twin along = Twin.random(context, trash, random, 33, 70);
-            along.minus(across, 33, 70).minus(across, 33, 70).minus(along.slice(0, 2, 3), 33, 70).check();
+            along.minus(across, 33, 70)
+                    .minus(across, 33, 70)
+                    .minus(along.slice(0, 2, 3), 33, 70)
+                    .check();
         }
     }
 
@@ -139,7 +163,8 @@ class ArrayViewsTest {
                 Twin row = Twin.random(context, trash, random, 32);
                 Twin block = Twin.random(context, trash, random, 20, 21);
                 row.array().copyTo(target.array().slice(1, from, from + 32));
-                block.array().copyTo(target.array().slice(1, 40, 60).slice(0, 1, 22).transposed());
+                block.array()
+                        .copyTo(target.array().slice(1, 40, 60).slice(0, 1, 22).transposed());
                 Twin.of(target.array(), target.shape(), place -> {
                             if (place[1] >= from && place[1] < from + 32) return row.at(place[1] - from);
                             boolean inBlock = place[1] >= 40 && place[0] >= 1 && place[0] < 22;
@@ -155,10 +180,16 @@ class ArrayViewsTest {
         try (Trash trash = new Trash()) {
             Twin twin = Twin.random(context, trash, random, 50, 50);
             DeviceArray<Integer> x = twin.array();
-            assertEquals(0, Trash.cost(context, () -> x.transposed().map(v -> -v).copyTo(x.transposed())).scratchBytes());
+            assertEquals(
+                    0,
+                    Trash.cost(context, () -> x.transposed().map(v -> -v).copyTo(x.transposed()))
+                            .scratchBytes());
             x.map(v -> -v).copyTo(x);
             List<UnaryOperator<Twin>> updates = List.of(
-                    t -> t.permuted(1, 0), t -> t.minus(t.slice(0, 7, 8), 50, 50), t -> t.minus(t.sum(0), 50, 50), t -> t.times(t));
+                    t -> t.permuted(1, 0),
+                    t -> t.minus(t.slice(0, 7, 8), 50, 50),
+                    t -> t.minus(t.sum(0), 50, 50),
+                    t -> t.times(t));
             for (UnaryOperator<Twin> update : updates) {
                 Twin next = update.apply(twin);
                 next.array().copyTo(x);
@@ -191,11 +222,14 @@ class ArrayViewsTest {
     void sizesAndIndicesAreLongs(Context context) {
         long rows = 3_000_000_011L;
         long columns = 1_000_000_007;
-        DeviceArray<Long> turned = DeviceArray.of(DeviceRange.counting(context, rows * columns), rows, columns).transposed();
+        DeviceArray<Long> turned = DeviceArray.of(DeviceRange.counting(context, rows * columns), rows, columns)
+                .transposed();
         assertEquals((rows - 2) * columns + columns - 3, turned.get(columns - 3, rows - 2));
         assertEquals(
                 List.of((rows - 1) * columns + columns - 2, columns - 1),
-                turned.flat().slice((columns - 1) * rows - 1, (columns - 1) * rows + 1).toList());
+                turned.flat()
+                        .slice((columns - 1) * rows - 1, (columns - 1) * rows + 1)
+                        .toList());
     }
 
     @OnEveryDevice
@@ -205,7 +239,11 @@ class ArrayViewsTest {
             assertRefused(ErrorCode.INVALID_SIZE, () -> x.zip(x.transposed(), Integer::sum), "[2, 3]", "[3, 2]");
             assertRefused(ErrorCode.INVALID_SIZE, () -> x.copyTo(x.slice(0, 0, 1)), "[2, 3]", "[1, 3]");
             assertRefused(ErrorCode.INVALID_SIZE, () -> x.reshaped(4, 2), "[2, 3]", "[4, 2]");
-            assertRefused(ErrorCode.INVALID_SIZE, () -> Matrices.multiply(x, x.slice(1, 0, 1), int.class), "[2, 3]", "[2, 1]");
+            assertRefused(
+                    ErrorCode.INVALID_SIZE,
+                    () -> Matrices.multiply(x, x.slice(1, 0, 1), int.class),
+                    "[2, 3]",
+                    "[2, 1]");
             assertRefused(ErrorCode.INVALID_SIZE, () -> DeviceArray.of(x.flat(), 7), "[7]", "6");
             assertRefused(ErrorCode.INVALID_SIZE, () -> x.reshaped(-2, -3), "negative");
             assertRefused(ErrorCode.INVALID_SIZE, () -> x.reshaped(1L << 32, 1L << 32, 6), "too large");
@@ -246,12 +284,19 @@ class ArrayViewsTest {
     @OnEveryDevice
     void aKernelReadsAndWritesViewsAndChecksEachIndex(Context context) {
         try (Trash trash = new Trash()) {
-            Twin twin = Twin.random(context, trash, random, 4, 6, 5).permuted(2, 0, 1).slice(2, 1, 4);
-            Twin lazy = twin.reshaped(10, 6).minus(Twin.random(context, trash, random, 6), 10, 6).reshaped(5, 4, 3);
+            Twin twin = Twin.random(context, trash, random, 4, 6, 5)
+                    .permuted(2, 0, 1)
+                    .slice(2, 1, 4);
+            Twin lazy = twin.reshaped(10, 6)
+                    .minus(Twin.random(context, trash, random, 6), 10, 6)
+                    .reshaped(5, 4, 3);
             DeviceArray<Integer> in = lazy.array();
             DeviceArray<Integer> out = trash.zeros(context, int.class, 3, 4, 5).permuted(2, 1, 0);
             KernelBody copy = t -> out.set(
-                    t.globalIndex(), t.globalIndexY(), t.globalIndexZ(), in.get(t.globalIndex(), t.globalIndexY(), t.globalIndexZ()));
+                    t.globalIndex(),
+                    t.globalIndexY(),
+                    t.globalIndexZ(),
+                    in.get(t.globalIndex(), t.globalIndexY(), t.globalIndexZ()));
             context.queue().launch(Grid.of(5, 4, 3), copy);
             new Twin(out, lazy.shape(), lazy.elements()).check();
             assertThat(assertThrows(IndexOutOfBoundsException.class, () -> {
@@ -283,7 +328,9 @@ class ArrayViewsTest {
         DeviceArray<Long> start = DeviceArray.of(DeviceRange.counting(context, 4), 2, 2);
         assertRefused(
                 ErrorCode.UNSUPPORTED_CODE,
-                () -> Stream.iterate(start, x -> x.zip(x.transposed(), Long::sum)).skip(60).findFirst(),
+                () -> Stream.iterate(start, x -> x.zip(x.transposed(), Long::sum))
+                        .skip(60)
+                        .findFirst(),
                 "256 stages");
     }
 }

@@ -35,14 +35,23 @@ class AxisReductionTest {
     }
 
     private static void checkOrder(Twin twin, int axis) {
-        int[] kept = IntStream.range(0, twin.shape().length).filter(i -> i != axis).map(i -> twin.shape()[i]).toArray();
+        int[] kept = IntStream.range(0, twin.shape().length)
+                .filter(i -> i != axis)
+                .map(i -> twin.shape()[i])
+                .toArray();
         Affine initial = new Affine(3, 4);
         List<Affine> expected = IntStream.range(0, Twin.sizeOf(kept))
-                .mapToObj(i -> IntStream.of(twin.line(axis, Twin.placeOf(kept, i))).mapToObj(Affine::of).reduce(initial, Affine::then))
+                .mapToObj(i -> IntStream.of(twin.line(axis, Twin.placeOf(kept, i)))
+                        .mapToObj(Affine::of)
+                        .reduce(initial, Affine::then))
                 .toList();
         assertEquals(
                 expected,
-                twin.array().map(Affine::of).reduce(axis, initial, Affine::then).flat().toList(),
+                twin.array()
+                        .map(Affine::of)
+                        .reduce(axis, initial, Affine::then)
+                        .flat()
+                        .toList(),
                 () -> twin.array() + " along " + axis);
     }
 
@@ -55,7 +64,9 @@ class AxisReductionTest {
                 checkOrder(twin, 0);
                 checkOrder(twin, 1);
             }
-            Twin view = Twin.random(context, trash, random, 9, 71, 13).permuted(2, 0, 1).slice(2, 1, 70);
+            Twin view = Twin.random(context, trash, random, 9, 71, 13)
+                    .permuted(2, 0, 1)
+                    .slice(2, 1, 70);
             for (int axis = 0; axis < 3; axis++) checkOrder(view, axis);
             checkOrder(Twin.random(context, trash, random, far), 0);
         }
@@ -66,9 +77,11 @@ class AxisReductionTest {
         long length = context.device().id().startsWith("sim") ? 1 << 16 : 1 << 24;
         DeviceRange<Float> tenths = DeviceRange.constant(context, 0.1f, 2 * length);
         for (DeviceArray<Float> sums : List.of(
-                DeviceArray.of(tenths, 2, length).reduce(1, 0f, Float::sum), DeviceArray.of(tenths, length, 2).reduce(0, 0f, Float::sum))) {
+                DeviceArray.of(tenths, 2, length).reduce(1, 0f, Float::sum),
+                DeviceArray.of(tenths, length, 2).reduce(0, 0f, Float::sum))) {
             List<Float> first = sums.flat().toList();
-            assertThat(Math.abs(first.getFirst() / (length * (double) 0.1f) - 1)).isLessThan(1e-4);
+            assertThat(Math.abs(first.getFirst() / (length * (double) 0.1f) - 1))
+                    .isLessThan(1e-4);
             assertEquals(first, sums.flat().toList());
         }
     }
@@ -79,7 +92,10 @@ class AxisReductionTest {
             Twin twin = Twin.random(context, trash, random, 20, 6, 8);
             Twin offsets = Twin.random(context, trash, random, 8, 20);
             DeviceArray<Integer> out = trash.zeros(context, int.class, 8, 20);
-            Twin result = twin.minus(twin.slice(0, 1, 2), 20, 6, 8).sum(1).permuted(1, 0).minus(offsets, 8, 20);
+            Twin result = twin.minus(twin.slice(0, 1, 2), 20, 6, 8)
+                    .sum(1)
+                    .permuted(1, 0)
+                    .minus(offsets, 8, 20);
             Counters cost = Trash.cost(context, () -> result.array().copyTo(out));
             assertEquals(List.of(1L, 0L), List.of(cost.launches(), cost.scratchBytes()));
             new Twin(out, result.shape(), result.elements()).check();
@@ -97,7 +113,13 @@ class AxisReductionTest {
             assertEquals(List.of(3L, 0L), List.of(cost.launches(), cost.allocations()));
             new Twin(out, result.shape(), result.elements()).check();
             DeviceRange<Integer> flat = sums.array().flat();
-            assertEquals(2, Trash.cost(context, () -> flat.zip(flat.reversed(), Integer::sum).copyTo((DeviceSpan<Integer>) out.flat())).launches());
+            assertEquals(
+                    2,
+                    Trash.cost(
+                                    context,
+                                    () -> flat.zip(flat.reversed(), Integer::sum)
+                                            .copyTo((DeviceSpan<Integer>) out.flat()))
+                            .launches());
         }
     }
 
@@ -118,8 +140,10 @@ class AxisReductionTest {
                     range -> range.quantiles(x -> x, 0.3)[0],
                     range -> range.max(Integer::compare),
                     range -> range.gather(range.map(x -> x & 511)).toList(),
-                    range -> trash.add(Segments.reduce(range, offsets, 0, Integer::sum)).toList());
-            for (Function<DeviceRange<Integer>, Object> use : uses) assertEquals(use.apply(stored), use.apply(sums.array().flat()));
+                    range -> trash.add(Segments.reduce(range, offsets, 0, Integer::sum))
+                            .toList());
+            for (Function<DeviceRange<Integer>, Object> use : uses)
+                assertEquals(use.apply(stored), use.apply(sums.array().flat()));
         }
     }
 
@@ -129,9 +153,12 @@ class AxisReductionTest {
             Twin twin = Twin.random(context, trash, random, 2, 3);
             for (int layer = 0; layer < 12; layer++) twin = twin.minus(twin.sum(0), 2, 3);
             twin.check();
-            UnaryOperator<DeviceArray<Integer>> step = x -> x.reduce(0, 1, Integer::sum).reshaped(1, 3);
-            DeviceArray<Integer> deepest =
-                    Stream.iterate(trash.zeros(context, int.class, 1, 3), step).skip(64).findFirst().orElseThrow();
+            UnaryOperator<DeviceArray<Integer>> step =
+                    x -> x.reduce(0, 1, Integer::sum).reshaped(1, 3);
+            DeviceArray<Integer> deepest = Stream.iterate(trash.zeros(context, int.class, 1, 3), step)
+                    .skip(64)
+                    .findFirst()
+                    .orElseThrow();
             assertEquals(List.of(64, 64, 64), deepest.flat().toList());
             assertRefused(ErrorCode.UNSUPPORTED_CODE, () -> step.apply(deepest), "at most 64");
         }
@@ -153,8 +180,14 @@ class AxisReductionTest {
             Twin twin = Twin.random(context, trash, random, 70, 70);
             for (int axis = 0; axis < 2; axis++) {
                 assertEquals(
-                        IntStream.of(twin.sum(axis).elements()).mapToObj(sum -> new Wide(sum, 0, 0, 0, 0, 0, 0, -sum, 71)).toList(),
-                        twin.array().map(Wide::of).reduce(axis, Wide.of(5), Wide::plus).flat().toList());
+                        IntStream.of(twin.sum(axis).elements())
+                                .mapToObj(sum -> new Wide(sum, 0, 0, 0, 0, 0, 0, -sum, 71))
+                                .toList(),
+                        twin.array()
+                                .map(Wide::of)
+                                .reduce(axis, Wide.of(5), Wide::plus)
+                                .flat()
+                                .toList());
             }
         }
     }

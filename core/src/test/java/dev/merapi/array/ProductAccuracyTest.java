@@ -17,8 +17,8 @@ import java.util.SplittableRandom;
 
 /** Products of random shapes, strides and alignments. {@code -Dmerapi.test.products} sets how many each type gets. */
 class ProductAccuracyTest {
-    private static final List<ProductTrial<?, ?>> TRIALS =
-            List.of(ProductTrial.HALVES, ProductTrial.BFLOATS, ProductTrial.BYTES, ProductTrial.FLOATS, ProductTrial.DOUBLES);
+    private static final List<ProductTrial<?, ?>> TRIALS = List.of(
+            ProductTrial.HALVES, ProductTrial.BFLOATS, ProductTrial.BYTES, ProductTrial.FLOATS, ProductTrial.DOUBLES);
 
     private static int size(SplittableRandom random, int most) {
         return switch (random.nextInt(6)) {
@@ -30,12 +30,19 @@ class ProductAccuracyTest {
 
     private static void sweep(Context context, ProductTrial<?, ?> trial) {
         if (trial.equals(ProductTrial.DOUBLES)) Features.assume(context, Feature.DOUBLES);
-        SplittableRandom random = new SplittableRandom(Long.getLong("merapi.test.products.seed", 19) * 8 + TRIALS.indexOf(trial));
+        SplittableRandom random =
+                new SplittableRandom(Long.getLong("merapi.test.products.seed", 19) * 8 + TRIALS.indexOf(trial));
         boolean gpu = context.device().isGpu();
         int most = gpu ? 700 : 150;
         for (int round = Integer.getInteger("merapi.test.products", gpu ? 10 : 3); round > 0; round--) {
             trial.check(
-                    context, random.nextInt(1, 3), size(random, most), size(random, most), size(random, most), Lie.any(random), Lie.any(random));
+                    context,
+                    random.nextInt(1, 3),
+                    size(random, most),
+                    size(random, most),
+                    size(random, most),
+                    Lie.any(random),
+                    Lie.any(random));
         }
     }
 
@@ -69,8 +76,10 @@ class ProductAccuracyTest {
         int many = context.device().isGpu() ? 300 : 3;
         for (int way = 0; way < 4; way++) {
             Lie left = new Lie(way % 2 == 1, 0, false);
-            ProductTrial.HALVES.check(context, way == 0 ? many : 1, 136, 72, 200, left, new Lie(way / 2 == 1, 0, false));
-            ProductTrial.HALVES.check(context, 1, 40, 80, 200, new Lie(way % 2 == 1, 0, way < 2), new Lie(way % 2 == 0, 0, way > 0));
+            ProductTrial.HALVES.check(
+                    context, way == 0 ? many : 1, 136, 72, 200, left, new Lie(way / 2 == 1, 0, false));
+            ProductTrial.HALVES.check(
+                    context, 1, 40, 80, 200, new Lie(way % 2 == 1, 0, way < 2), new Lie(way % 2 == 0, 0, way > 0));
         }
     }
 

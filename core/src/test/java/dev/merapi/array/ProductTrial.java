@@ -16,10 +16,13 @@ import java.util.random.RandomGenerator;
  * @param element makes a factor of a float from -1 to 1
  * @param unit the Javadoc's bound, for each term and relative to the sum of their sizes
  */
-record ProductTrial<T, A extends Number>(DeviceFunction<Float, T> element, ToDoubleFunction<T> value, Class<A> accumulator, double unit) {
+record ProductTrial<T, A extends Number>(
+        DeviceFunction<Float, T> element, ToDoubleFunction<T> value, Class<A> accumulator, double unit) {
     static final ProductTrial<Half, Float> HALVES = new ProductTrial<>(Half::of, Half::toFloat, float.class, 0x1p-22);
-    static final ProductTrial<BFloat16, Float> BFLOATS = new ProductTrial<>(BFloat16::of, BFloat16::toFloat, float.class, 0x1p-22);
-    static final ProductTrial<Byte, Integer> BYTES = new ProductTrial<>(x -> (byte) Math.round(x * 127.9f - 0.5f), x -> x, int.class, 0);
+    static final ProductTrial<BFloat16, Float> BFLOATS =
+            new ProductTrial<>(BFloat16::of, BFloat16::toFloat, float.class, 0x1p-22);
+    static final ProductTrial<Byte, Integer> BYTES =
+            new ProductTrial<>(x -> (byte) Math.round(x * 127.9f - 0.5f), x -> x, int.class, 0);
     static final ProductTrial<Float, Float> FLOATS = new ProductTrial<>(x -> x, x -> x, float.class, 0x1p-22);
     static final ProductTrial<Double, Double> DOUBLES = new ProductTrial<>(x -> x / 3d, x -> x, double.class, 0x1p-51);
 
@@ -46,7 +49,8 @@ record ProductTrial<T, A extends Number>(DeviceFunction<Float, T> element, ToDou
         return ((mixed ^ mixed >>> 31) * 0xBF58476D1CE4E5B9L >>> 40) * 0x1p-23f - 1;
     }
 
-    private DeviceArray<T> factor(Context context, Trash trash, int seed, Lie lie, long sheets, long rows, long columns) {
+    private DeviceArray<T> factor(
+            Context context, Trash trash, int seed, Lie lie, long sheets, long rows, long columns) {
         boolean turned = lie.turned;
         long lines = turned ? columns : rows;
         long length = turned ? rows : columns;
@@ -58,7 +62,9 @@ record ProductTrial<T, A extends Number>(DeviceFunction<Float, T> element, ToDou
                     long along = i % stride - margin;
                     long line = i / stride % lines;
                     long place = turned ? along * columns + line : line * columns + along;
-                    return along < 0 || along >= length ? Float.NaN : random(seed, i / stride / lines * rows * columns + place);
+                    return along < 0 || along >= length
+                            ? Float.NaN
+                            : random(seed, i / stride / lines * rows * columns + place);
                 },
                 sheets,
                 lines,
@@ -72,12 +78,17 @@ record ProductTrial<T, A extends Number>(DeviceFunction<Float, T> element, ToDou
     void check(Context context, long sheets, int m, int n, int k, Lie left, Lie right) {
         try (Trash trash = new Trash()) {
             DeviceArray<A> product = Matrices.multiply(
-                    factor(context, trash, 0, left, sheets, m, k), factor(context, trash, 1, right, sheets, k, n), accumulator);
+                    factor(context, trash, 0, left, sheets, m, k),
+                    factor(context, trash, 1, right, sheets, k, n),
+                    accumulator);
             List<A> found = product.flat().toList();
-            String name = "%s, %d x [%d, %d, %d], %s, %s".formatted(element.apply(0f).getClass(), sheets, m, n, k, left, right);
+            String name = "%s, %d x [%d, %d, %d], %s, %s"
+                    .formatted(element.apply(0f).getClass(), sheets, m, n, k, left, right);
             long step = Math.max(1, sheets * m * n * k / MOST_TERMS) | 1;
-            for (long i = found.size() - 1; i >= 0; i -= step) compare(found.get((int) i).doubleValue(), i, m, n, k, name);
-            if (!context.device().id().startsWith("sim") && !found.equals(product.flat().toList())) fail(name + " does not repeat");
+            for (long i = found.size() - 1; i >= 0; i -= step)
+                compare(found.get((int) i).doubleValue(), i, m, n, k, name);
+            if (!context.device().id().startsWith("sim")
+                    && !found.equals(product.flat().toList())) fail(name + " does not repeat");
         }
     }
 

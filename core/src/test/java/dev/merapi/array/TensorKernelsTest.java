@@ -30,7 +30,8 @@ class TensorKernelsTest {
         try (Trash trash = new Trash()) {
             DeviceArray<T> left = trash.zeros(card, type, rows, 64);
             DeviceArray<T> right = trash.zeros(card, type, 64, 2048);
-            Matrices.multiply(lazy ? left.map(x -> x) : left, right, accumulator).copyTo(trash.zeros(card, accumulator, rows, 2048));
+            Matrices.multiply(lazy ? left.map(x -> x) : left, right, accumulator)
+                    .copyTo(trash.zeros(card, accumulator, rows, 2048));
         }
     }
 
@@ -51,7 +52,8 @@ class TensorKernelsTest {
         "90, 227, m64n256k16.f32.f16 m64n128k16.f32.bf16 m64n256k32.s32.s8 m16n8k8.row.col.f64 cp.async.bulk.tensor",
         "120, 99, m16n8k16.row.col.f32.f16 m16n8k16.row.col.f32.bf16 m16n8k32.row.col.s32.s8 m16n8k8.row.col.f64"
     })
-    void eachCardGetsItsTensorCoresAndPtxasTakesTheKernels(int level, int kibibytes, String instructions) throws IOException {
+    void eachCardGetsItsTensorCoresAndPtxasTakesTheKernels(int level, int kibibytes, String instructions)
+            throws IOException {
         List<Artifact> kernels = new ArrayList<>();
         try (Context card = PaperCard.open(level, kibibytes << 10, kernels::add)) {
             multiply(card, Half.class, float.class, false, 2048);
@@ -84,10 +86,13 @@ class TensorKernelsTest {
             };
             DeviceArray<Half> y = trash.zeros(card, Half.class, 2048, 2048);
             Matrices.multiply(x, x, float.class).map(hard).copyTo(y);
-            Matrices.multiply(x.map(Half::toFloat).map(hard), x, float.class).map(Half::of).copyTo(y);
+            Matrices.multiply(x.map(Half::toFloat).map(hard), x, float.class)
+                    .map(Half::of)
+                    .copyTo(y);
         }
         assertThat(kernels).hasSize(2);
-        for (Artifact kernel : kernels) assertThat(assembled(kernel, 90)).contains("wgmma", "call").doesNotContain("exit;");
+        for (Artifact kernel : kernels)
+            assertThat(assembled(kernel, 90)).contains("wgmma", "call").doesNotContain("exit;");
     }
 
     @ParameterizedTest

@@ -27,7 +27,8 @@ final class Trash implements AutoCloseable {
     }
 
     <T> DeviceArray<T> zeros(Context context, Class<T> type, long... shape) {
-        return DeviceArray.of(add(DeviceVector.allocate(context, type, LongStream.of(shape).reduce(1, Math::multiplyExact))), shape);
+        return DeviceArray.of(
+                add(DeviceVector.allocate(context, type, LongStream.of(shape).reduce(1, Math::multiplyExact))), shape);
     }
 
     <T> DeviceArray<T> tabulate(Context context, DeviceFunction<Long, T> element, long... shape) {

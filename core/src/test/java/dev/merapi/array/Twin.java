@@ -42,15 +42,23 @@ record Twin(DeviceArray<Integer> array, int[] shape, int[] elements) {
     }
 
     static Twin of(DeviceArray<Integer> array, int[] shape, ToIntFunction<int[]> element) {
-        return new Twin(array, shape, IntStream.range(0, sizeOf(shape)).map(i -> element.applyAsInt(placeOf(shape, i))).toArray());
+        return new Twin(
+                array,
+                shape,
+                IntStream.range(0, sizeOf(shape))
+                        .map(i -> element.applyAsInt(placeOf(shape, i)))
+                        .toArray());
     }
 
     Twin permuted(int... axes) {
-        return of(array.permuted(axes), IntStream.of(axes).map(axis -> shape[axis]).toArray(), place -> {
-            int[] old = new int[place.length];
-            for (int i = 0; i < axes.length; i++) old[axes[i]] = place[i];
-            return at(old);
-        });
+        return of(
+                array.permuted(axes),
+                IntStream.of(axes).map(axis -> shape[axis]).toArray(),
+                place -> {
+                    int[] old = new int[place.length];
+                    for (int i = 0; i < axes.length; i++) old[axes[i]] = place[i];
+                    return at(old);
+                });
     }
 
     Twin slice(int axis, int from, int to) {
@@ -71,8 +79,14 @@ record Twin(DeviceArray<Integer> array, int[] shape, int[] elements) {
     }
 
     Twin sum(int axis) {
-        int[] kept = IntStream.range(0, shape.length).filter(i -> i != axis).map(i -> shape[i]).toArray();
-        return of(array.reduce(axis, 5, Integer::sum), kept, place -> 5 + IntStream.of(line(axis, place)).sum());
+        int[] kept = IntStream.range(0, shape.length)
+                .filter(i -> i != axis)
+                .map(i -> shape[i])
+                .toArray();
+        return of(
+                array.reduce(axis, 5, Integer::sum),
+                kept,
+                place -> 5 + IntStream.of(line(axis, place)).sum());
     }
 
     /** The elements along an axis, at a place of the others. */
@@ -93,7 +107,9 @@ record Twin(DeviceArray<Integer> array, int[] shape, int[] elements) {
         return of(
                 Matrices.multiply(array, other.array, int.class),
                 new int[] {shape[0], other.shape[1]},
-                place -> IntStream.range(0, shape[1]).map(k -> at(place[0], k) * other.at(k, place[1])).sum());
+                place -> IntStream.range(0, shape[1])
+                        .map(k -> at(place[0], k) * other.at(k, place[1]))
+                        .sum());
     }
 
     void check() {

@@ -79,7 +79,9 @@ class SixteenBitFloatsTest {
     /** A card converts neighbours in pairs, once the range has whole tiles. */
     @OnEveryDevice
     void manyNeighboursConvertAsTheHostDoes(Context context) {
-        int[] bits = new SplittableRandom(5).ints(context.device().isGpu() ? 1 << 22 : 1 << 12).toArray();
+        int[] bits = new SplittableRandom(5)
+                .ints(context.device().isGpu() ? 1 << 22 : 1 << 12)
+                .toArray();
         // Ties are too rare among random bits.
         for (int i = 0; i < bits.length; i += 3) bits[i] &= i % 2 == 0 ? 0xFFFF8000 : 0xFFFFF000;
         try (DeviceVector<Integer> vector = DeviceVector.of(context, bits)) {

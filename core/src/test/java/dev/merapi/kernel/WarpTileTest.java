@@ -41,17 +41,24 @@ class WarpTileTest {
 
     /** Of rows of 48 that start at 0, and rows of 16 that start at 1. */
     private static int dot(int index) {
-        return IntStream.range(0, 48).map(k -> entry(index / 16 * 48 + k) * entry(1 + k * 16 + index % 16)).sum();
+        return IntStream.range(0, 48)
+                .map(k -> entry(index / 16 * 48 + k) * entry(1 + k * 16 + index % 16))
+                .sum();
     }
 
-    private static <T, A> void multiply(Context context, DeviceFunction<Integer, T> factor, DeviceFunction<Integer, A> sum) {
-        try (DeviceVector<T> in = DeviceRange.tabulate(context, 32 * 48, i -> factor.apply(entry(i))).toVector();
-                DeviceVector<A> out = DeviceRange.tabulate(context, 32 * 16, i -> sum.apply(i.intValue())).toVector()) {
+    private static <T, A> void multiply(
+            Context context, DeviceFunction<Integer, T> factor, DeviceFunction<Integer, A> sum) {
+        try (DeviceVector<T> in = DeviceRange.tabulate(context, 32 * 48, i -> factor.apply(entry(i)))
+                        .toVector();
+                DeviceVector<A> out = DeviceRange.tabulate(context, 32 * 16, i -> sum.apply(i.intValue()))
+                        .toVector()) {
             DevicePtr<T> factors = in.pointer();
             DevicePtr<A> sums = out.pointer();
-            launch(context, _ -> WarpTile.load(sums, 16, 32, 16)
-                    .multiplyAdd(WarpTile.load(factors, 48, 32, 48), WarpTile.load(factors.plus(1), 16, 48, 16))
-                    .store(sums, 16));
+            launch(
+                    context,
+                    _ -> WarpTile.load(sums, 16, 32, 16)
+                            .multiplyAdd(WarpTile.load(factors, 48, 32, 48), WarpTile.load(factors.plus(1), 16, 48, 16))
+                            .store(sums, 16));
             assertEquals(list(32 * 16, i -> sum.apply(i + dot(i))), out.toList());
         }
     }
@@ -73,14 +80,19 @@ class WarpTileTest {
                 launch(context, t -> {
                     DevicePtr<Half> left = t.shared(Half.class, 33 * 56).plus(start);
                     DevicePtr<Half> right = t.shared(Half.class, 48 * 24);
-                    WarpTile.tabulate(32, 48, (i, k) -> Half.of(entry(i * 48 + k))).store(left, 56);
-                    WarpTile.tabulate(48, 16, (k, j) -> Half.of(entry(1 + k * 16 + j))).store(right, 24);
+                    WarpTile.tabulate(32, 48, (i, k) -> Half.of(entry(i * 48 + k)))
+                            .store(left, 56);
+                    WarpTile.tabulate(48, 16, (k, j) -> Half.of(entry(1 + k * 16 + j)))
+                            .store(right, 24);
                     WarpTile<Float> product = WarpTile.tabulate(32, 16, (_, _) -> 0f);
                     for (int k = 0; k < 48; k += 16)
-                        product = product.multiplyAdd(WarpTile.load(left.plus(k), 56, 32, 16), WarpTile.load(right.plus(k * 24), 24, 16, 16));
+                        product = product.multiplyAdd(
+                                WarpTile.load(left.plus(k), 56, 32, 16), WarpTile.load(right.plus(k * 24), 24, 16, 16));
                     product.store(sums, 16);
                     WarpTile.tabulate(16, 32, (_, _) -> 0f)
-                            .multiplyAdd(WarpTile.load(right, 24, 48, 16).transposed(), WarpTile.load(left, 56, 32, 48).transposed())
+                            .multiplyAdd(
+                                    WarpTile.load(right, 24, 48, 16).transposed(),
+                                    WarpTile.load(left, 56, 32, 48).transposed())
                             .transposed()
                             .store(sums.plus(32 * 16), 16);
                 });
@@ -93,11 +105,15 @@ class WarpTileTest {
     void aComputedTileCanBeEitherFactorAndBeTransposed(Context context) {
         try (DeviceVector<Integer> out = DeviceVector.allocate(context, int.class, 32 * 16)) {
             DevicePtr<Integer> sums = out.pointer();
-            launch(context, _ -> WarpTile.tabulate(32, 16, (i, j) -> i * j)
-                    .multiplyAdd(
-                            WarpTile.tabulate(48, 32, (k, i) -> entry(i * 48 + k)).transposed().map(Integer::byteValue),
-                            WarpTile.tabulate(48, 16, (k, j) -> (byte) entry(1 + k * 16 + j)))
-                    .store(sums, 16));
+            launch(
+                    context,
+                    _ -> WarpTile.tabulate(32, 16, (i, j) -> i * j)
+                            .multiplyAdd(
+                                    WarpTile.tabulate(48, 32, (k, i) -> entry(i * 48 + k))
+                                            .transposed()
+                                            .map(Integer::byteValue),
+                                    WarpTile.tabulate(48, 16, (k, j) -> (byte) entry(1 + k * 16 + j)))
+                            .store(sums, 16));
             assertEquals(list(32 * 16, i -> i / 16 * (i % 16) + dot(i)), out.toList());
         }
     }
@@ -123,12 +139,16 @@ class WarpTileTest {
 
     @OnEveryDevice
     void rowsReduceInOrderAndTheirTotalsBroadcast(Context context) {
-        try (DeviceVector<Integer> in = DeviceRange.tabulate(context, 16 * 32, i -> entry(i)).toVector();
+        try (DeviceVector<Integer> in =
+                        DeviceRange.tabulate(context, 16 * 32, i -> entry(i)).toVector();
                 DeviceVector<Long> hashes = DeviceVector.allocate(context, long.class, 16);
                 DeviceVector<Integer> out = DeviceVector.allocate(context, int.class, 16 * 32)) {
             launch(context, _ -> {
                 WarpTile<Integer> tile = WarpTile.load(in.pointer(), 32, 16, 32);
-                tile.map(x -> new Digits(x, 31)).reduceRows(Digits::then).map(Digits::hash).store(hashes.pointer(), 1);
+                tile.map(x -> new Digits(x, 31))
+                        .reduceRows(Digits::then)
+                        .map(Digits::hash)
+                        .store(hashes.pointer(), 1);
                 tile.reduceRows(Integer::sum)
                         .zip(WarpTile.load(in.pointer(), 1, 16, 1), Integer::sum)
                         .zip(tile, (total, x) -> total - x)
@@ -136,9 +156,17 @@ class WarpTileTest {
                         .store(out.pointer(), 32);
             });
             assertEquals(
-                    list(16, row -> LongStream.range(0, 32).reduce(0, (hash, j) -> hash * 31 + entry(row * 32L + j))), hashes.toList());
+                    list(16, row -> LongStream.range(0, 32).reduce(0, (hash, j) -> hash * 31 + entry(row * 32L + j))),
+                    hashes.toList());
             assertEquals(
-                    list(16 * 32, i -> (IntStream.range(0, 32).map(j -> entry(i / 32 * 32 + j)).sum() + entry(i / 32) - entry(i)) * entry(i % 32)),
+                    list(
+                            16 * 32,
+                            i -> (IntStream.range(0, 32)
+                                                    .map(j -> entry(i / 32 * 32 + j))
+                                                    .sum()
+                                            + entry(i / 32)
+                                            - entry(i))
+                                    * entry(i % 32)),
                     out.toList());
         }
     }
@@ -151,14 +179,27 @@ class WarpTileTest {
             assertRefused(
                     ErrorCode.DIVERGENT_BARRIER,
                     () -> {
-                        context.queue().launch(Grid.blocks(1, context.device().warpSize() / 2), _ -> WarpTile.load(data, 16, 16, 16).store(data, 16));
+                        context.queue()
+                                .launch(
+                                        Grid.blocks(1, context.device().warpSize() / 2),
+                                        _ -> WarpTile.load(data, 16, 16, 16).store(data, 16));
                         context.queue().finish();
                     },
                     "warpSize()");
-            assertRefused(ErrorCode.INVALID_VALUE, () -> launch(context, _ -> WarpTile.load(data, 16, 16, 16).store(data, 15)), "overlap");
+            assertRefused(
+                    ErrorCode.INVALID_VALUE,
+                    () -> launch(context, _ -> WarpTile.load(data, 16, 16, 16).store(data, 15)),
+                    "overlap");
             if (context.device().id().startsWith("sim"))
-                assertRefused(ErrorCode.INVALID_VALUE, () -> launch(context, t -> WarpTile.load(data.plus(t.lane()), 16, 16, 16).store(data, 16)), "same pointer");
-            assertThat(assertThrows(IllegalStateException.class, () -> WarpTile.load(data, 16, 16, 16))).hasMessageContaining("WarpTile");
+                assertRefused(
+                        ErrorCode.INVALID_VALUE,
+                        () -> launch(
+                                context,
+                                t -> WarpTile.load(data.plus(t.lane()), 16, 16, 16)
+                                        .store(data, 16)),
+                        "same pointer");
+            assertThat(assertThrows(IllegalStateException.class, () -> WarpTile.load(data, 16, 16, 16)))
+                    .hasMessageContaining("WarpTile");
         }
     }
 
@@ -170,8 +211,14 @@ class WarpTileTest {
             for (int[] bad : new int[][] {{1, 16}, {-1, 16}, {0, 17}, {255, -16}})
                 assertThrows(
                         IndexOutOfBoundsException.class,
-                        () -> launch(context, _ -> WarpTile.load(data.plus(bad[0]), bad[1], 16, 16).store(data, 16)));
-            assertRefused(ErrorCode.INVALID_SIZE, () -> launch(context, _ -> WarpTile.load(data, 8, 16, 8).store(data, 8)), "[16, 8]");
+                        () -> launch(
+                                context,
+                                _ -> WarpTile.load(data.plus(bad[0]), bad[1], 16, 16)
+                                        .store(data, 16)));
+            assertRefused(
+                    ErrorCode.INVALID_SIZE,
+                    () -> launch(context, _ -> WarpTile.load(data, 8, 16, 8).store(data, 8)),
+                    "[16, 8]");
             assertRefused(
                     ErrorCode.INVALID_SIZE,
                     () -> launch(context, _ -> {
@@ -179,10 +226,15 @@ class WarpTileTest {
                         tile.multiplyAdd(tile, tile).store(data, 0);
                     }),
                     "[16, 32]");
-            assertRefused(ErrorCode.UNSUPPORTED_TYPE, () -> launch(context, _ -> {
-                WarpTile<Float> tile = WarpTile.load(data, 16, 16, 16);
-                tile.map(Float::intValue).multiplyAdd(tile, tile).map(Integer::floatValue).store(data, 16);
-            }));
+            assertRefused(
+                    ErrorCode.UNSUPPORTED_TYPE,
+                    () -> launch(context, _ -> {
+                        WarpTile<Float> tile = WarpTile.load(data, 16, 16, 16);
+                        tile.map(Float::intValue)
+                                .multiplyAdd(tile, tile)
+                                .map(Integer::floatValue)
+                                .store(data, 16);
+                    }));
             int rows = (int) vector.size() / 16;
             assertRefused(
                     ErrorCode.UNSUPPORTED_CODE,

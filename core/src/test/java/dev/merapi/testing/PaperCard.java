@@ -74,7 +74,9 @@ public final class PaperCard {
     }
 
     private static DriverQueue withoutLaunches(DriverQueue queue) {
-        return proxy(DriverQueue.class, (method, arguments) -> method.getName().equals("launch") ? null : method.invoke(queue, arguments));
+        return proxy(
+                DriverQueue.class,
+                (method, arguments) -> method.getName().equals("launch") ? null : method.invoke(queue, arguments));
     }
 
     private interface Answer {

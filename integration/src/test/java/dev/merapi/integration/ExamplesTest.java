@@ -79,7 +79,8 @@ class ExamplesTest {
     @ParameterizedTest
     @MethodSource(Gpus.WITH_CPU)
     void attentionAgreesWithTheSameInDoubles(String device) {
-        assertThat(Shell.in(folder).on(device).java("Attention", 2, 256).output()).contains("2 heads of length 256", "The answer is right");
+        assertThat(Shell.in(folder).on(device).java("Attention", 2, 256).output())
+                .contains("2 heads of length 256", "The answer is right");
         example("Attention", 1, 100).assertOneLineError("multiple of 128");
     }
 

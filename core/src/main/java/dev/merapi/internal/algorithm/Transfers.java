@@ -90,7 +90,8 @@ public final class Transfers {
     /** The elements in memory: their own if they have some, else a copy that is under way. */
     private static <T> Pointer<T> inMemory(Call call, LazyStream<T> stream) {
         if (stream instanceof Span<T> span) return span.pointer();
-        if (!(stream instanceof LazyRange<T> range)) return stream.fused(call).stored(call).pointer();
+        if (!(stream instanceof LazyRange<T> range))
+            return stream.fused(call).stored(call).pointer();
         Span<T> copy = call.temporary(range.type(), range.size());
         range.copyAlone(call, copy);
         return copy.pointer();

@@ -14,7 +14,13 @@ import java.util.List;
  * @param options what the vendor's compiler must be told, apart from the architecture and the language's version
  * @param maps what it takes as a second parameter, if anything
  */
-public record SourceCode(String text, String entry, int reservedSharedBytes, boolean flatBlocks, List<String> options, List<TensorMap> maps)
+public record SourceCode(
+        String text,
+        String entry,
+        int reservedSharedBytes,
+        boolean flatBlocks,
+        List<String> options,
+        List<TensorMap> maps)
         implements Emitted {
     @Override
     public byte[] bytes() {

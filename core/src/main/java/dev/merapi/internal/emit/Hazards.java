@@ -69,7 +69,8 @@ public final class Hazards {
         Op op = value.op();
         boolean wide = value.type().isWide();
         // It may inline a function, so what crosses a call in either direction could complete any of the patterns.
-        if (op instanceof Op.Call || (op instanceof Op.Result && value.operand(0).op() instanceof Op.Call)) hidden.add(value);
+        if (op instanceof Op.Call
+                || (op instanceof Op.Result && value.operand(0).op() instanceof Op.Call)) hidden.add(value);
         // It takes an absolute value never to be negative, which that of MIN_VALUE is.
         if (op == Op.Unary.ABS) hidden.add(value);
         for (Value operand : value.operands()) {

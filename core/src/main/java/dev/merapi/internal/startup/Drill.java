@@ -95,7 +95,9 @@ final class Drill {
     private void arrays() {
         DeviceArray<Float> in = DeviceArray.of(values, SIDE, SIDE);
         DeviceArray<Float> out = DeviceArray.of(totals, SIDE, SIDE);
-        Matrices.multiply(in, in.transposed(), float.class).zip(in.slice(0, 0, 1), Float::sum).copyTo(out);
+        Matrices.multiply(in, in.transposed(), float.class)
+                .zip(in.slice(0, 0, 1), Float::sum)
+                .copyTo(out);
         in.reduce(0, 0f, Float::sum).copyTo(out.slice(0, 0, 1));
     }
 

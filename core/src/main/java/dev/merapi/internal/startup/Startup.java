@@ -44,7 +44,8 @@ public final class Startup implements Runnable {
                 case REHEARSE -> Rehearsal.perform();
                 case LOAD_RUNTIME -> Preloader.load(Preloader.RUNTIME);
                 case LOAD_ALGORITHMS -> Preloader.load(Preloader.ALGORITHMS);
-                case DRILL_STREAMS, DRILL_RADIX_SORTS, DRILL_MERGE_SORTS, DRILL_KEYS, DRILL_ARRAYS -> Drill.perform(this);
+                case DRILL_STREAMS, DRILL_RADIX_SORTS, DRILL_MERGE_SORTS, DRILL_KEYS, DRILL_ARRAYS ->
+                    Drill.perform(this);
             }
         }
     }

@@ -58,8 +58,8 @@ public final class VendorCompilers implements AutoCloseable {
     public void close() throws IOException {
         Collection<SourceCode> ptx = texts.remove("sm_90");
         if (ptx != null) {
-            Map<Boolean, List<SourceCode>> byTarget =
-                    ptx.stream().collect(Collectors.partitioningBy(code -> code.text().contains(".target sm_90a")));
+            Map<Boolean, List<SourceCode>> byTarget = ptx.stream()
+                    .collect(Collectors.partitioningBy(code -> code.text().contains(".target sm_90a")));
             Batches.assemble(byTarget.get(false), "sm_90");
             Batches.assemble(byTarget.get(true), "sm_90a");
         }

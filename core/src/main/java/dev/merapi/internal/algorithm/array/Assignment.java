@@ -34,7 +34,8 @@ record Assignment<T>(Call call, Formula<T> values, Destination<T> target, Layout
             direct.run(producer);
             return;
         }
-        View<T> copy = stored(call, values, span.type(), Layout.packed(layout.shape(), layout.order(layout.shape().length), 1));
+        View<T> copy = stored(
+                call, values, span.type(), Layout.packed(layout.shape(), layout.order(layout.shape().length), 1));
         new Assignment<>(call, copy, target, layout).run(null);
     }
 
@@ -50,9 +51,12 @@ record Assignment<T>(Call call, Formula<T> values, Destination<T> target, Layout
     private @Nullable ComputedRange<?> producer() {
         List<View<?>> views = values.views();
         for (View<?> view : views) {
-            if (!(view.range() instanceof ComputedRange<?> range) || range.isStored(call) || !Readers.hasOne(call, range)) continue;
+            if (!(view.range() instanceof ComputedRange<?> range)
+                    || range.isStored(call)
+                    || !Readers.hasOne(call, range)) continue;
             Layout own = view.layout();
-            boolean fits = own.size() == range.size() && own.permuted(own.order(own.shape().length)).isDense();
+            boolean fits = own.size() == range.size()
+                    && own.permuted(own.order(own.shape().length)).isDense();
             for (View<?> other : views) fits &= !other.range().equals(range) || isInStep(other.layout(), own);
             if (fits && own.size() > 0) return range;
         }
@@ -81,7 +85,8 @@ record Assignment<T>(Call call, Formula<T> values, Destination<T> target, Layout
         // What a computed range reads has been read before the last kernel starts.
         if (view.range() instanceof ComputedRange) return false;
         for (Footprint read : view.read().footprints()) {
-            if (target.footprint().overlaps(read) && !(sameStrides && target.footprint().movesWith(read))) return true;
+            if (target.footprint().overlaps(read)
+                    && !(sameStrides && target.footprint().movesWith(read))) return true;
         }
         return false;
     }
@@ -99,7 +104,10 @@ record Assignment<T>(Call call, Formula<T> values, Destination<T> target, Layout
         if (layout.size() > 0 && transpose(order)) return;
         Operand<T> in = call.reads(values.permuted(order).flat().whole());
         Layout places = layout.permuted(order);
-        call.transform(in.source(), in.size(), places.isDense() ? writes() : places.unravelled(0).into(writes()));
+        call.transform(
+                in.source(),
+                in.size(),
+                places.isDense() ? writes() : places.unravelled(0).into(writes()));
     }
 
     /** Brings the formula and the target into the producer's own shape. */
@@ -152,7 +160,9 @@ record Assignment<T>(Call call, Formula<T> values, Destination<T> target, Layout
             @Override
             public <U> Sheets<U> open(View<U> view) {
                 Sheets<U> plain = framing.open(call, view, 1);
-                return turned.remove(view) ? new Transposition.Across<>(plain, view.range().type()) : plain;
+                return turned.remove(view)
+                        ? new Transposition.Across<>(plain, view.range().type())
+                        : plain;
             }
         });
         Outlet<T> out = new Outlet<>(sheets, writes(), framing.lattice(layout, 1));
@@ -161,7 +171,8 @@ record Assignment<T>(Call call, Formula<T> values, Destination<T> target, Layout
     }
 
     /** The dimension along which a layout's elements are closer than along the columns, and closest; or null. */
-    private static Framing.@Nullable Dimension innermost(Layout layout, List<Framing.Dimension> others, Framing.Dimension columns) {
+    private static Framing.@Nullable Dimension innermost(
+            Layout layout, List<Framing.Dimension> others, Framing.Dimension columns) {
         Framing.Dimension best = null;
         long least = columns.strideIn(layout);
         for (Framing.Dimension dimension : others) {

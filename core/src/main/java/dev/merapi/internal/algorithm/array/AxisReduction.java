@@ -37,8 +37,9 @@ final class AxisReduction<T> extends ComputedRange<T> {
             ArrayTuning tuning = new ArrayTuning(call.work().device());
             int bytes = combiner.type().bytes();
             boolean alongRows = kept.size() == 1 || lead.layout().isWider(kept.axis(), last);
-            AxisFold.Plan plan =
-                    alongRows ? tuning.rows(fold, lead.bytesOr(bytes), bytes, inOrder) : tuning.columns(fold, lead.bytesOr(bytes), bytes);
+            AxisFold.Plan plan = alongRows
+                    ? tuning.rows(fold, lead.bytesOr(bytes), bytes, inOrder)
+                    : tuning.columns(fold, lead.bytesOr(bytes), bytes);
             Framing reading = alongRows ? new Framing(outer, kept, reduced) : new Framing(outer, reduced, kept);
             Sheets<T> sheets = reading.open(call, in, plan.width());
             int width = alongRows ? 1 : plan.width();
@@ -69,8 +70,10 @@ final class AxisReduction<T> extends ComputedRange<T> {
         long[] shape = Arrays.copyOf(in.shape(), rank - 1);
         if (in.shape()[rank - 1] == 0) return LazyArray.filled(array.flat().queue(), initial, shape);
         ElementType<T> type = initial instanceof Record ? array.flat().type() : ElementType.ofValue(initial);
-        DeviceBinaryOperator<T> checked = (a, b) -> Objects.requireNonNull(op.apply(a, b), "the operator of reduce returned null");
-        return new AxisReduction<>(shape, array.flat(), in, new Fold<>(new Combiner<>(type, checked), initial, true)).view();
+        DeviceBinaryOperator<T> checked =
+                (a, b) -> Objects.requireNonNull(op.apply(a, b), "the operator of reduce returned null");
+        return new AxisReduction<>(shape, array.flat(), in, new Fold<>(new Combiner<>(type, checked), initial, true))
+                .view();
     }
 
     @Override

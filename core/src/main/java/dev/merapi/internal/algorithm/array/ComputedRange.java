@@ -35,7 +35,8 @@ abstract class ComputedRange<T> extends LazyRange<T> {
         if (deepest == MAX_DEPTH) {
             throw new ComputeException(
                     ErrorCode.UNSUPPORTED_CODE,
-                    "at most " + MAX_DEPTH + " reductions and products can follow each other lazily; store one with flat().toVector()");
+                    "at most " + MAX_DEPTH
+                            + " reductions and products can follow each other lazily; store one with flat().toVector()");
         }
         this.depth = deepest + 1;
         this.shape = shape;
@@ -78,7 +79,8 @@ abstract class ComputedRange<T> extends LazyRange<T> {
 
     @Override
     public final Operand<T> read(long from, long count) {
-        if (count == 0) return Span.fixed(queue, Pointer.global(type, Region.NONE, 0, 0)).read(0, 0);
+        if (count == 0)
+            return Span.fixed(queue, Pointer.global(type, Region.NONE, 0, 0)).read(0, 0);
         Call call = Call.current();
         return stored.get(call, () -> store(call)).read(from, count);
     }

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param values a formula in which the views of {@code producer} stand for the results; null for the results themselves
  * @param layout where they go in the sink, which starts at the layout's offset
  */
-record Epilogue<T>(@Nullable Formula<T> values, @Nullable ComputedRange<?> producer, Sink<T> sink, int bytes, Layout layout) {
+record Epilogue<T>(
+        @Nullable Formula<T> values, @Nullable ComputedRange<?> producer, Sink<T> sink, int bytes, Layout layout) {
     static <T> Epilogue<T> into(Stored<T> memory, Layout layout) {
         return new Epilogue<>(null, null, memory, memory.type().bytes(), layout);
     }
@@ -36,7 +37,9 @@ record Epilogue<T>(@Nullable Formula<T> values, @Nullable ComputedRange<?> produ
                 : values.open(new Formula.Opener() {
                     @Override
                     public <U> Sheets<U> open(View<U> view) {
-                        return view.range().equals(producer) ? new Sheets.Produced<>() : framing.open(call, view, width);
+                        return view.range().equals(producer)
+                                ? new Sheets.Produced<>()
+                                : framing.open(call, view, width);
                     }
                 });
         return new Outlet<>(sheets, sink, framing.lattice(layout, width));

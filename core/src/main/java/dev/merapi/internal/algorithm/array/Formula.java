@@ -110,7 +110,8 @@ sealed interface Formula<T> permits View, Formula.Mapped, Formula.Zipped {
     }
 
     /** A function of the elements at each place. */
-    record Zipped<A, B, R>(Formula<A> first, Formula<B> second, DeviceBiFunction<? super A, ? super B, ? extends R> function)
+    record Zipped<A, B, R>(
+            Formula<A> first, Formula<B> second, DeviceBiFunction<? super A, ? super B, ? extends R> function)
             implements Formula<R> {
         @Override
         public Formula<R> changed(Change change) {

@@ -39,7 +39,9 @@ record Framing(List<Dimension> outer, Dimension rows, Dimension columns) {
             int axis = order[i];
             if (shape[axis] == 1) continue;
             if (merged.isEmpty() || !continues(merged.getLast(), axis, layouts)) merged.add(Dimension.of(shape, axis));
-            else merged.set(merged.size() - 1, new Dimension(merged.getLast().size * shape[axis], merged.getLast().axis));
+            else
+                merged.set(
+                        merged.size() - 1, new Dimension(merged.getLast().size * shape[axis], merged.getLast().axis));
         }
         return merged;
     }
@@ -73,7 +75,8 @@ record Framing(List<Dimension> outer, Dimension rows, Dimension columns) {
     /** For runs of a width, relative to the layout's offset. */
     Lattice lattice(Layout layout, int width) {
         long stride = columns.strideIn(layout);
-        return new Lattice(Link.of(strides(outer, layout)), rows.strideIn(layout), stride, Gait.of(stride, starts(layout), width));
+        return new Lattice(
+                Link.of(strides(outer, layout)), rows.strideIn(layout), stride, Gait.of(stride, starts(layout), width));
     }
 
     /** A view for a kernel of the call, which reads it. */

@@ -94,7 +94,8 @@ record Layout(long offset, long[] shape, long[] strides) {
     @Nullable
     Layout reshaped(long[] other) {
         if (size() == 0) return dense(other);
-        Iterator<Framing.Dimension> groups = Framing.merged(Shapes.axes(shape.length), List.of(this)).iterator();
+        Iterator<Framing.Dimension> groups =
+                Framing.merged(Shapes.axes(shape.length), List.of(this)).iterator();
         long[] newStrides = new long[other.length];
         long left = 1;
         long stride = 0;

@@ -47,9 +47,12 @@ public final class LazyArray<T> implements DeviceArray<T>, Deferred {
         long[] shape = Objects.requireNonNull(sizes, "shape").clone();
         long count = elements.size();
         if (Shapes.checkedSize(shape) != count)
-            throw Sizes.invalid("the shape " + Shapes.text(shape) + " has " + Shapes.sizeOf(shape) + " elements, and the range has " + count);
+            throw Sizes.invalid("the shape " + Shapes.text(shape) + " has " + Shapes.sizeOf(shape)
+                    + " elements, and the range has " + count);
         return new LazyArray<>(
-                elements instanceof ArrayRange<T> own ? own.formula().reshaped(shape) : View.of(elements, Layout.dense(shape)));
+                elements instanceof ArrayRange<T> own
+                        ? own.formula().reshaped(shape)
+                        : View.of(elements, Layout.dense(shape)));
     }
 
     /** One value at every place. */
@@ -84,7 +87,8 @@ public final class LazyArray<T> implements DeviceArray<T>, Deferred {
         for (int axis : order) named |= 1 << checked(axis);
         if (order.length != shape.length || Integer.bitCount(named) != shape.length) {
             throw new ComputeException(
-                    ErrorCode.INVALID_VALUE, Arrays.toString(order) + " does not name each axis of the shape " + Shapes.text(shape) + " once");
+                    ErrorCode.INVALID_VALUE,
+                    Arrays.toString(order) + " does not name each axis of the shape " + Shapes.text(shape) + " once");
         }
         return new LazyArray<>(formula.permuted(order));
     }
@@ -97,8 +101,8 @@ public final class LazyArray<T> implements DeviceArray<T>, Deferred {
     @Override
     public DeviceArray<T> slice(int axis, long from, long to) {
         if (to > shape[checked(axis)] || from < 0 || from > to) {
-            throw new IndexOutOfBoundsException(
-                    "Range [" + from + ", " + to + ") out of bounds for axis " + axis + " of the shape " + Shapes.text(shape));
+            throw new IndexOutOfBoundsException("Range [" + from + ", " + to + ") out of bounds for axis " + axis
+                    + " of the shape " + Shapes.text(shape));
         }
         return new LazyArray<>(formula.relaid(layout -> layout.sliced(axis, from, to)));
     }
@@ -107,7 +111,8 @@ public final class LazyArray<T> implements DeviceArray<T>, Deferred {
     public DeviceArray<T> reshaped(long... sizes) {
         long[] other = Objects.requireNonNull(sizes, "shape").clone();
         if (Shapes.checkedSize(other) != Shapes.sizeOf(shape))
-            throw Sizes.invalid("the shapes " + Shapes.text(shape) + " and " + Shapes.text(other) + " differ in their number of elements");
+            throw Sizes.invalid("the shapes " + Shapes.text(shape) + " and " + Shapes.text(other)
+                    + " differ in their number of elements");
         return new LazyArray<>(formula.reshaped(other));
     }
 
@@ -117,7 +122,8 @@ public final class LazyArray<T> implements DeviceArray<T>, Deferred {
     }
 
     @Override
-    public <U, R> DeviceArray<R> zip(DeviceArray<U> other, DeviceBiFunction<? super T, ? super U, ? extends R> function) {
+    public <U, R> DeviceArray<R> zip(
+            DeviceArray<U> other, DeviceBiFunction<? super T, ? super U, ? extends R> function) {
         LazyArray<U> second = of(other, "other");
         Objects.requireNonNull(function, "function");
         long[] both = Shapes.common(shape, second.shape);
@@ -131,8 +137,8 @@ public final class LazyArray<T> implements DeviceArray<T>, Deferred {
 
     @Override
     public DeviceArray<T> reduce(int axis, T initial, DeviceBinaryOperator<T> op) {
-        return new LazyArray<>(
-                AxisReduction.of(this, checked(axis), Objects.requireNonNull(initial, "initial"), Objects.requireNonNull(op, "op")));
+        return new LazyArray<>(AxisReduction.of(
+                this, checked(axis), Objects.requireNonNull(initial, "initial"), Objects.requireNonNull(op, "op")));
     }
 
     @Override
@@ -141,16 +147,20 @@ public final class LazyArray<T> implements DeviceArray<T>, Deferred {
         View<T> memory = to.writable();
         long[] wide = Shapes.withRank(to.shape, Math.max(shape.length, to.shape.length));
         if (!Arrays.equals(Shapes.common(shape, wide), wide))
-            throw Sizes.invalid("the shape " + Shapes.text(shape) + " does not broadcast to the target's " + Shapes.text(to.shape));
-        Formula<T> values = wide.length == to.shape.length ? formula.broadcast(wide) : formula.broadcast(wide).reshaped(to.shape);
+            throw Sizes.invalid(
+                    "the shape " + Shapes.text(shape) + " does not broadcast to the target's " + Shapes.text(to.shape));
+        Formula<T> values = wide.length == to.shape.length
+                ? formula.broadcast(wide)
+                : formula.broadcast(wide).reshaped(to.shape);
         Call.run(flat.queue(), call -> Assignment.ofCall(call, values, (Span<T>) memory.range(), memory.layout()));
     }
 
     private View<T> writable() {
         if (formula instanceof View<T> view && view.range() instanceof Span) return view;
         throw new ComputeException(
-                ErrorCode.INVALID_ACCESS, "a lazy array cannot be written: it must view a vector or a span, through no lambda, and through no reshaped that joins"
- + " axes which do not lie one after the other");
+                ErrorCode.INVALID_ACCESS,
+                "a lazy array cannot be written: it must view a vector or a span, through no lambda, and through no reshaped that joins"
+                        + " axes which do not lie one after the other");
     }
 
     @Override
@@ -168,7 +178,8 @@ public final class LazyArray<T> implements DeviceArray<T>, Deferred {
 
     private @Nullable Link placeOf(long[] index) {
         int rank = rankOf(sizes);
-        if (index.length != rank) throw Sizes.invalid("the array has " + rank + " axes, and the index has " + index.length);
+        if (index.length != rank)
+            throw Sizes.invalid("the array has " + rank + " axes, and the index has " + index.length);
         return placeOf(sizes, index, 0);
     }
 

@@ -13,7 +13,8 @@ record Lead(Layout layout, int bytes) {
         for (View<?> view : formula.views()) {
             Lead next = new Lead(view.layout(), view.loadedBytes());
             if (lead == null || next.weight() > lead.weight()) lead = next;
-            else if (next.weight() == lead.weight() && next.bytes < lead.bytes) lead = new Lead(lead.layout, next.bytes);
+            else if (next.weight() == lead.weight() && next.bytes < lead.bytes)
+                lead = new Lead(lead.layout, next.bytes);
         }
         return Objects.requireNonNull(lead);
     }
@@ -21,7 +22,8 @@ record Lead(Layout layout, int bytes) {
     /** How many different elements it loads. */
     private long weight() {
         long count = bytes == 0 ? 0 : 1;
-        for (int axis = 0; axis < layout.shape().length; axis++) count *= layout.strides()[axis] == 0 ? 1 : layout.shape()[axis];
+        for (int axis = 0; axis < layout.shape().length; axis++)
+            count *= layout.strides()[axis] == 0 ? 1 : layout.shape()[axis];
         return count;
     }
 

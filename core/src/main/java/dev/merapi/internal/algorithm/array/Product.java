@@ -28,15 +28,17 @@ public final class Product<A> extends ComputedRange<A> {
         long[] b = right.shape();
         long[] batch = Shapes.common(batchOf(a), batchOf(b));
         if (a.length == 0 || b.length == 0 || batch == null || a[a.length - 1] != b[Math.max(0, b.length - 2)]) {
-            throw Sizes.invalid("the shapes " + Shapes.text(a) + " and " + Shapes.text(b)
-                    + " cannot be multiplied: they must be [..., m, k] and [..., k, n], where the other axes broadcast");
+            throw Sizes.invalid(
+                    "the shapes " + Shapes.text(a) + " and " + Shapes.text(b)
+                            + " cannot be multiplied: they must be [..., m, k] and [..., k, n], where the other axes broadcast");
         }
         ElementType<?> first = left.flat().type();
         ElementType<?> second = right.flat().type();
         if (!Accumulators.holds(type, first) || !Accumulators.holds(type, second)) {
             throw new ComputeException(
                     ErrorCode.UNSUPPORTED_TYPE,
-                    "products of " + nameOf(first) + " and " + nameOf(second) + " cannot be summed in " + nameOf(type) + ": " + Accumulators.RULE);
+                    "products of " + nameOf(first) + " and " + nameOf(second) + " cannot be summed in " + nameOf(type)
+                            + ": " + Accumulators.RULE);
         }
         long k = a[a.length - 1];
         long m = a.length == 1 ? 1 : a[a.length - 2];
@@ -47,11 +49,15 @@ public final class Product<A> extends ComputedRange<A> {
             return new LazyArray<>(LazyArray.filled(left.flat().queue(), Accumulators.zero(type), result));
         // Sheets that share their right factor are one taller sheet, if the left one's rows lie so.
         long[] tall = {Shapes.sizeOf(a) / k, k};
-        boolean stacks = Shapes.sizeOf(batchOf(b)) == 1 && left.formula().layouts().stream().allMatch(layout -> layout.reshaped(tall) != null);
+        boolean stacks = Shapes.sizeOf(batchOf(b)) == 1
+                && left.formula().layouts().stream().allMatch(layout -> layout.reshaped(tall) != null);
         long[] shape = stacks ? new long[] {tall[0], n} : Shapes.with(batch, m, n);
         Side<?> rowSide = side(left, stacks ? tall : Shapes.withRank(a, shape.length), false);
-        Side<?> columnSide = side(right, Shapes.withRank(stacks || b.length == 1 ? new long[] {k, n} : b, shape.length), true);
-        return new LazyArray<>(new Product<>(shape, type, rowSide, columnSide, left.flat(), right.flat()).view().reshaped(result));
+        Side<?> columnSide =
+                side(right, Shapes.withRank(stacks || b.length == 1 ? new long[] {k, n} : b, shape.length), true);
+        return new LazyArray<>(new Product<>(shape, type, rowSide, columnSide, left.flat(), right.flat())
+                .view()
+                .reshaped(result));
     }
 
     private static String nameOf(ElementType<?> type) {
@@ -64,7 +70,9 @@ public final class Product<A> extends ComputedRange<A> {
 
     private static <T> Side<T> side(LazyArray<T> array, long[] shape, boolean transposed) {
         Formula<T> formula = array.formula().reshaped(shape);
-        return new Side<>(transposed ? formula.permuted(Shapes.axesEndingWith(shape.length, shape.length - 2)) : formula, array.flat().type());
+        return new Side<>(
+                transposed ? formula.permuted(Shapes.axesEndingWith(shape.length, shape.length - 2)) : formula,
+                array.flat().type());
     }
 
     @Override
@@ -82,7 +90,8 @@ public final class Product<A> extends ComputedRange<A> {
         }
         // The kernels want a short side as their rows, and else the target's neighbours along those.
         int last = shape.length - 1;
-        boolean swapped = Math.min(m, n) <= ProductTuning.FEW_ROWS ? n < m : out.layout().isWider(last, last - 1);
+        boolean swapped =
+                Math.min(m, n) <= ProductTuning.FEW_ROWS ? n < m : out.layout().isWider(last, last - 1);
         Side<?> first = left.settled(call);
         Side<?> second = right.settled(call);
         int[] order = Shapes.axesEndingWith(shape.length, swapped ? last - 1 : last);
@@ -97,8 +106,10 @@ public final class Product<A> extends ComputedRange<A> {
     private Formula<A> terms() {
         long k = left.depth();
         long[] all = Shapes.with(shape, k);
-        Formula<?> rows = left.formula().reshaped(Shapes.with(batchOf(left.formula().shape()), left.extent(), 1, k));
-        Formula<?> columns = right.formula().reshaped(Shapes.with(batchOf(right.formula().shape()), 1, right.extent(), k));
+        Formula<?> rows =
+                left.formula().reshaped(Shapes.with(batchOf(left.formula().shape()), left.extent(), 1, k));
+        Formula<?> columns =
+                right.formula().reshaped(Shapes.with(batchOf(right.formula().shape()), 1, right.extent(), k));
         return multiplied(rows.broadcast(all), columns.broadcast(all), type());
     }
 

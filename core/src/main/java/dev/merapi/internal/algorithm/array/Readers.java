@@ -35,8 +35,10 @@ final class Readers {
     private void add(Formula<?> reader) {
         Set<ComputedRange<?>> read = new HashSet<>();
         for (View<?> view : reader.views()) {
-            if (!(view.range() instanceof ComputedRange<?> range)) hidden |= view.range().hasComputedStage();
-            else if (read.add(range) && counts.merge(range, 1, Integer::sum) == 1) range.inputs().forEach(this::add);
+            if (!(view.range() instanceof ComputedRange<?> range))
+                hidden |= view.range().hasComputedStage();
+            else if (read.add(range) && counts.merge(range, 1, Integer::sum) == 1)
+                range.inputs().forEach(this::add);
         }
     }
 }

@@ -16,11 +16,13 @@ final class Shapes {
 
     /** The number of elements of a shape that is allowed. */
     static long checkedSize(long[] shape) {
-        if (shape.length > MAX_AXES) throw Sizes.invalid("an array has at most " + MAX_AXES + " axes, and not " + shape.length);
+        if (shape.length > MAX_AXES)
+            throw Sizes.invalid("an array has at most " + MAX_AXES + " axes, and not " + shape.length);
         long product = 1;
         for (long size : shape) {
             if (size < 0) throw Sizes.invalid("the shape " + text(shape) + " has a negative size");
-            if (size > Long.MAX_VALUE / product) throw Sizes.invalid("the shape " + text(shape) + " is too large for a long to count");
+            if (size > Long.MAX_VALUE / product)
+                throw Sizes.invalid("the shape " + text(shape) + " is too large for a long to count");
             product *= Math.max(1, size);
         }
         return sizeOf(shape);

@@ -50,7 +50,8 @@ record Side<T>(Formula<T> formula, ElementType<T> type) {
      */
     Side<T> settled(Call call) {
         for (View<?> view : formula.views()) {
-            if (view.range().hasComputedStage() && !isPlain()) return packed(call, runsAlongSum(Lead.of(formula).layout()));
+            if (view.range().hasComputedStage() && !isPlain())
+                return packed(call, runsAlongSum(Lead.of(formula).layout()));
         }
         return this;
     }
@@ -58,7 +59,8 @@ record Side<T>(Formula<T> formula, ElementType<T> type) {
     /** A copy in scratch memory, which the copy engine can read. */
     private Side<T> packed(Call call, boolean alongSum) {
         long[] shape = formula.shape();
-        int[] order = Shapes.axesEndingWith(shape.length, alongSum || type.bytes() == Byte.BYTES ? sumAxis() : sumAxis() - 1);
+        int[] order =
+                Shapes.axesEndingWith(shape.length, alongSum || type.bytes() == Byte.BYTES ? sumAxis() : sumAxis() - 1);
         Layout layout = Layout.packed(shape, order, ArrayTuning.widthOf(type.bytes()));
         return new Side<>(Assignment.stored(call, formula, type, layout), type);
     }
@@ -73,21 +75,28 @@ record Side<T>(Formula<T> formula, ElementType<T> type) {
         Lead lead = Lead.of(formula);
         boolean alongSum = runsAlongSum(lead.layout());
         Framing framing = framing(batch, alongSum);
-        int wanted = Math.min(ArrayTuning.widthOf(Math.min(lead.bytesOr(shelvedBytes), shelvedBytes)), alongSum ? depth : indices);
+        int wanted = Math.min(
+                ArrayTuning.widthOf(Math.min(lead.bytesOr(shelvedBytes), shelvedBytes)), alongSum ? depth : indices);
         // Where no wide load is possible, neighbouring threads had better read neighbouring elements.
-        long starts = framing.columns().strideIn(lead.layout()) == 1 ? framing.starts(lead.layout()) | lead.layout().offset() : 1;
+        long starts = framing.columns().strideIn(lead.layout()) == 1
+                ? framing.starts(lead.layout()) | lead.layout().offset()
+                : 1;
         int width = Gait.fitting(wanted, starts | framing.columns().size());
-        Feed.Share share = new Feed.Share(threads, indices, depth, alongSum, width, Integer.highestOneBit(lead.bytesOr(shelvedBytes)));
+        Feed.Share share = new Feed.Share(
+                threads, indices, depth, alongSum, width, Integer.highestOneBit(lead.bytesOr(shelvedBytes)));
         return new Feed<>(framing.open(call, formula, width), extent(), share);
     }
 
     /** For warp groups. Memory that the copy engine cannot read as it lies is packed first, which takes far less than the product. */
     Supply supply(Call call, List<Framing.Dimension> batch, int indices, int depth) {
-        if (!isPlain()) return new Supply.Computed<>(feed(call, batch, WarpGroups.THREADS, indices, depth, type.bytes()), type);
+        if (!isPlain())
+            return new Supply.Computed<>(feed(call, batch, WarpGroups.THREADS, indices, depth, type.bytes()), type);
         Layout layout = ((View<T>) formula).layout();
         boolean alongSum = runsAlongSum(layout) || type.bytes() == Byte.BYTES;
         Supply direct = copied(call, batch, indices, alongSum);
-        return direct != null ? direct : Objects.requireNonNull(packed(call, alongSum).copied(call, batch, indices, alongSum));
+        return direct != null
+                ? direct
+                : Objects.requireNonNull(packed(call, alongSum).copied(call, batch, indices, alongSum));
     }
 
     private @Nullable Supply copied(Call call, List<Framing.Dimension> batch, int indices, boolean alongSum) {
@@ -95,11 +104,16 @@ record Side<T>(Formula<T> formula, ElementType<T> type) {
         Layout layout = view.layout();
         Framing framing = framing(batch, alongSum);
         long length = framing.columns().size();
-        if (!(call.reads(view.read()).source() instanceof Stored<T> memory) || (length > 1 && framing.columns().strideIn(layout) != 1))
-            return null;
+        if (!(call.reads(view.read()).source() instanceof Stored<T> memory)
+                || (length > 1 && framing.columns().strideIn(layout) != 1)) return null;
         return Supply.Copied.of(
                 memory,
-                new Supply.Extents(length, framing.rows().size(), framing.rows().strideIn(layout), Framing.sizes(batch), Framing.strides(batch, layout)),
+                new Supply.Extents(
+                        length,
+                        framing.rows().size(),
+                        framing.rows().strideIn(layout),
+                        Framing.sizes(batch),
+                        Framing.strides(batch, layout)),
                 indices,
                 !alongSum);
     }

@@ -48,7 +48,9 @@ record View<T>(LazyRange<T> range, Layout layout, @Nullable Link strides) implem
 
     @Override
     public LazyRange<T> flat() {
-        return layout.isDense() ? LazyRange.of(range.slice(layout.offset(), layout.offset() + layout.size())) : new ViewRange<>(this);
+        return layout.isDense()
+                ? LazyRange.of(range.slice(layout.offset(), layout.offset() + layout.size()))
+                : new ViewRange<>(this);
     }
 
     @Override

@@ -144,7 +144,8 @@ final class Join {
     private Datum varying(Datum datum) {
         if (datum instanceof Primitive number)
             return new Primitive(parameter(number.value().type()));
-        if (!(datum instanceof Composite object && (object.form instanceof ObjectLayout || object.form instanceof Form.Items))) return datum;
+        if (!(datum instanceof Composite object
+                && (object.form instanceof ObjectLayout || object.form instanceof Form.Items))) return datum;
         Datum[] parts = new Datum[object.parts.length];
         for (int i = 0; i < parts.length; i++) parts[i] = varying(object.parts[i]);
         return new Composite(object.form, 0, identities.numberOf(object) == null ? null : parameter(Type.I64), parts);

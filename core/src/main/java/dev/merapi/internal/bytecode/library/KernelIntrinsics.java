@@ -36,7 +36,13 @@ final class KernelIntrinsics {
 
     private static final Callee RUN = new Callee(Runnable.class, "run", "()V");
     private static final Set<Op> COMMUTATIVE = Set.of(
-            Op.Binary.ADD, Op.Binary.MULTIPLY, Op.Binary.MIN, Op.Binary.MAX, Op.Binary.AND, Op.Binary.OR, Op.Binary.XOR);
+            Op.Binary.ADD,
+            Op.Binary.MULTIPLY,
+            Op.Binary.MIN,
+            Op.Binary.MAX,
+            Op.Binary.AND,
+            Op.Binary.OR,
+            Op.Binary.XOR);
 
     private final Compilation compilation;
     private final Output out;
@@ -69,7 +75,8 @@ final class KernelIntrinsics {
                 new Primitive(out.select(out.emit(new Op.Faulted(), Type.BOOL), out.i32(1), out.i32(0)));
             case "isSymmetric" -> new Primitive(out.i32(isSymmetric() ? 1 : 0));
             case "onHost" -> new Primitive(out.i32(0));
-            case "warpSize" -> new Primitive(out.i32(compilation.settings.target().warpSize()));
+            case "warpSize" ->
+                new Primitive(out.i32(compilation.settings.target().warpSize()));
             case "lane" -> new Primitive(out.emit(new Op.LaneIndex(), Type.I32));
             case "coordinate" ->
                 new Primitive(out.emit(
@@ -163,8 +170,10 @@ final class KernelIntrinsics {
     private boolean isSymmetric() {
         List<Value> numbers = new ArrayList<>();
         for (Datum argument : arguments) {
-            if (!(argument instanceof Composite box && box.form instanceof ObjectLayout layout && layout.boxed != null)) return false;
-            if (!(box.parts[0] instanceof Primitive(Value number)) || number.isConstant() || numbers.contains(number)) return false;
+            if (!(argument instanceof Composite box && box.form instanceof ObjectLayout layout && layout.boxed != null))
+                return false;
+            if (!(box.parts[0] instanceof Primitive(Value number)) || number.isConstant() || numbers.contains(number))
+                return false;
             numbers.add(number);
         }
         Value result = numbers.removeFirst();

@@ -30,7 +30,9 @@ final class MathIntrinsics {
         if (owner == Math.class || owner == StrictMath.class) return math(compilation, procedures, callee, arguments);
         if (owner == Integer.class || owner == Long.class) return integer(compilation, callee.name, a, b);
         if (owner == Float.class || owner == Double.class) return real(out, callee.name, a);
-        if (owner == BFloat16.class && callee.name.equals("round") && compilation.settings.target().multiplies(Factor.BFLOAT))
+        if (owner == BFloat16.class
+                && callee.name.equals("round")
+                && compilation.settings.target().multiplies(Factor.BFLOAT))
             return out.convert(Op.Convert.TO_BFLOAT, Type.I32, a);
         return owner == FastMath.class ? approximate(out, callee.name, a) : null;
     }

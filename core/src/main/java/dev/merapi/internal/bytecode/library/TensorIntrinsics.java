@@ -87,7 +87,8 @@ final class TensorIntrinsics {
     }
 
     private void addItems(int index) {
-        for (Datum box : Banks.itemsOf(arguments[index])) operands.add(compilation.instances.open(box).parts[0].value());
+        for (Datum box : Banks.itemsOf(arguments[index]))
+            operands.add(compilation.instances.open(box).parts[0].value());
     }
 
     private Datum emit(Op.Tensor op, Scalar scalar) {

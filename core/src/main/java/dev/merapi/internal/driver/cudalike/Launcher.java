@@ -53,7 +53,8 @@ public final class Launcher {
         if (WORDS + argumentBytes > buffer.byteSize()) buffer = newBuffer(api, 2 * argumentBytes / Long.BYTES);
         if (encoder == null) encoder = new MapEncoder(api);
         for (int i = 0; i < maps.size(); i++)
-            encoder.encode(maps.get(i), words, buffer, WORDS + argumentBytes - (long) (maps.size() - i) * TensorMap.BYTES);
+            encoder.encode(
+                    maps.get(i), words, buffer, WORDS + argumentBytes - (long) (maps.size() - i) * TensorMap.BYTES);
     }
 
     public void launch(long function, int argumentBytes, int sharedBytes, Launch launch) {

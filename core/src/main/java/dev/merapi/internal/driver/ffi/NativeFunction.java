@@ -41,7 +41,7 @@ public record NativeFunction(String name, MemorySegment address, int arity) {
                     at(arguments, 8),
                     at(arguments, 9),
                     at(arguments, 10),
- at(arguments, 11));
+                    at(arguments, 11));
         } catch (RuntimeException | Error unchecked) {
             throw unchecked;
         } catch (Throwable impossible) {

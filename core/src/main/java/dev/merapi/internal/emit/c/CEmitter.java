@@ -48,6 +48,7 @@ public final class CEmitter {
             CWriter writer = new CWriter(procedure, symbols);
             text.append(procedure.equals(code.entry()) ? writer.kernel(code.shape()) : writer.function());
         }
-        return new SourceCode(text.toString(), Names.entry(code.entry()), shared.bytes(), flat, dialect.options(), List.of());
+        return new SourceCode(
+                text.toString(), Names.entry(code.entry()), shared.bytes(), flat, dialect.options(), List.of());
     }
 }

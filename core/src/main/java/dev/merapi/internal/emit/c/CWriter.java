@@ -176,8 +176,8 @@ final class CWriter {
                     Op.Parameter _,
                     Op.Print _,
                     Op.Faulted _,
- Op.Recovered _,
- Op.Tensor _,
+                    Op.Recovered _,
+                    Op.Tensor _,
                     Op.Bounded _,
                     Op.ReadOnlyLoad _ -> throw new IllegalArgumentException("cannot emit " + value.op());
         };

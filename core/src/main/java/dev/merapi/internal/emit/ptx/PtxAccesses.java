@@ -127,10 +127,13 @@ final class PtxAccesses {
     /** The register that holds the lanes from {@code first} on. */
     private String word(Value vector, Scalar scalar, int first) {
         int end = first + lanesPerRegister(scalar);
-        String word = end > first + 1 && vector.op() instanceof Op.Pack ? words.of(vector.operands().subList(first, end)) : null;
+        String word = end > first + 1 && vector.op() instanceof Op.Pack
+                ? words.of(vector.operands().subList(first, end))
+                : null;
         if (word != null) return word;
         word = lane(vector, first);
-        for (int i = first + 1; i < end; i++) word = out.compute(Type.I32, "bfi.b32", lane(vector, i), word, bitField(scalar, i));
+        for (int i = first + 1; i < end; i++)
+            word = out.compute(Type.I32, "bfi.b32", lane(vector, i), word, bitField(scalar, i));
         return word;
     }
 }

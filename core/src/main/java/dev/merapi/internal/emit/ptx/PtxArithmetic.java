@@ -136,7 +136,8 @@ final class PtxArithmetic {
         if (value.op() != Op.Binary.OR) return out.register(value.operand(0));
         Value masked = value.operand(1).operand(0);
         int start = end - maskedBits(masked);
-        boolean isPair = start == Short.SIZE && end == Integer.SIZE && value.operand(0).op() != Op.Binary.OR;
+        boolean isPair =
+                start == Short.SIZE && end == Integer.SIZE && value.operand(0).op() != Op.Binary.OR;
         String pair = isPair ? words.of(List.of(value.operand(0).operand(0), masked.operand(0))) : null;
         if (pair != null) return pair;
         String low = join(value.operand(0), start);
@@ -295,7 +296,8 @@ final class PtxArithmetic {
             case BYTE -> plain("cvt.s32.s8", value);
             case SHORT -> plain("cvt.s32.s16", value);
             case FROM_HALF -> plain("cvt.f32.f16", value);
-            case TO_BFLOAT -> out.op("cvt.s32.s16", out.register(value), words.bfloats(value.operand(0), value.operand(0)));
+            case TO_BFLOAT ->
+                out.op("cvt.s32.s16", out.register(value), words.bfloats(value.operand(0), value.operand(0)));
             case TO_HALF ->
                 out.op(
                         "cvt.s32.s16",

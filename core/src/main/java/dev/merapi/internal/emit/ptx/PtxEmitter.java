@@ -47,7 +47,7 @@ public final class PtxEmitter {
                 // A kernel of a fixed block shape has been tuned with its constants in registers.
                 new DoublePool(code.shape().threads() == 0 ? DoublePool.CAPACITY : 0),
                 new SourceFiles(),
- new PtxGroups());
+                new PtxGroups());
 
         StringBuilder bodies = new StringBuilder();
         for (Procedure procedure : procedures) {
@@ -61,7 +61,8 @@ public final class PtxEmitter {
             bodies.append(new PtxWriter(procedure, symbols, new KnownBits(procedure, shape, WARP_SIZE)).write(shape));
         }
 
-        StringBuilder text = new StringBuilder(".version " + ISA + "\n.target sm_" + target + (symbols.groups().isUsed() ? "a" : "") + "\n.address_size 64\n\n");
+        StringBuilder text = new StringBuilder(".version " + ISA + "\n.target sm_" + target
+                + (symbols.groups().isUsed() ? "a" : "") + "\n.address_size 64\n\n");
         text.append(symbols.files().directives());
         text.append(".extern .shared .align 16 .b8 " + PtxSymbols.DYNAMIC_SHARED + "[];\n");
         if (fitsStatic)
@@ -78,7 +79,8 @@ public final class PtxEmitter {
                 Names.entry(code.entry()),
                 fitsStatic ? 0 : shared.bytes(),
                 false,
-                List.of(), symbols.groups().maps());
+                List.of(),
+                symbols.groups().maps());
     }
 
     private static int target(int sm) {

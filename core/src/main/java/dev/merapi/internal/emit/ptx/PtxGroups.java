@@ -48,7 +48,8 @@ final class PtxGroups {
     static void holdSums(Assembler out, Procedure procedure) {
         for (Block block : procedure.blocks()) {
             for (Value result : block.body()) {
-                if (!(result.op() instanceof Op.Result(int index) && result.operand(0).op() instanceof Op.GroupProduct)) continue;
+                if (!(result.op() instanceof Op.Result(int index)
+                        && result.operand(0).op() instanceof Op.GroupProduct)) continue;
                 Value product = result.operand(0);
                 Value sum = product.operand(2 + index);
                 // As WarpGroups asks, nothing but the product takes the sums while they are under way.
@@ -68,7 +69,9 @@ final class PtxGroups {
         String opcode = "wgmma.mma_async.sync.aligned.m" + WarpGroups.ROWS + "n" + step.columns() + "k"
                 + STEP_BYTES / factor.bytes() + PtxTiles.types(factor);
         // The old sums count; and neither factor is negated.
-        String options = factor == Factor.BYTE ? "1" : "1, 1, 1, " + (step.leftAcross() ? 1 : 0) + ", " + (step.rightAcross() ? 1 : 0);
+        String options = factor == Factor.BYTE
+                ? "1"
+                : "1, 1, 1, " + (step.leftAcross() ? 1 : 0) + ", " + (step.rightAcross() ? 1 : 0);
         String sums = PtxTiles.list(indices, i -> out.part(value, i, type));
         out.op("wgmma.fence.sync.aligned");
         for (int part = 0; part < Panels.LINE_BYTES / STEP_BYTES; part++) {
@@ -84,11 +87,16 @@ final class PtxGroups {
         String start = out.compute(Type.I32, "bfe.u32", out.register(address), Integer.toString(UNIT_SHIFT), "14");
         int rest = (offset >> UNIT_SHIFT) + ((Panels.BYTES >> UNIT_SHIFT) << 16);
         String low = out.compute(Type.I32, "add.s32", start, Integer.toString(rest));
-        return out.compute(Type.I64, "mov.b64", "{" + low + ", " + out.compute(Type.I32, "mov.b32", Integer.toString(LAYOUT)) + "}");
+        return out.compute(
+                Type.I64,
+                "mov.b64",
+                "{" + low + ", " + out.compute(Type.I32, "mov.b32", Integer.toString(LAYOUT)) + "}");
     }
 
     void copy(Assembler out, Procedure kernel, WarpGroups.Box box, Value value) {
-        List<Integer> words = value.operands().subList(0, TensorMap.WORDS).stream().map(kernel.parameters()::indexOf).toList();
+        List<Integer> words = value.operands().subList(0, TensorMap.WORDS).stream()
+                .map(kernel.parameters()::indexOf)
+                .toList();
         if (words.contains(-1)) throw new IllegalArgumentException("a tensor map is not made of arguments");
         TensorMap map = new TensorMap(box, words);
         if (!maps.contains(map)) maps.add(map);
@@ -113,7 +121,8 @@ final class PtxGroups {
             case AWAIT -> {
                 String again = out.newLabel();
                 out.label(again);
-                String done = out.compute(Type.BOOL, "mbarrier.try_wait.parity.shared::cta.b64", signal.get(), number.get());
+                String done =
+                        out.compute(Type.BOOL, "mbarrier.try_wait.parity.shared::cta.b64", signal.get(), number.get());
                 out.op("@!" + done + " bra", again);
             }
             case PUBLISH -> out.op("fence.proxy.async.shared::cta");

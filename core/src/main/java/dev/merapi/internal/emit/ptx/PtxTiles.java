@@ -35,7 +35,8 @@ final class PtxTiles {
         String second = out.compute(Type.I32, "and.b32", lane, "8");
         String third = out.compute(Type.I32, "shr.u32", out.compute(Type.I32, "and.b32", lane, "16"), "1");
         boolean downFirst = byRows == transposed;
-        String row = out.compute(Type.I32, "or.b32", out.compute(Type.I32, "and.b32", lane, "7"), downFirst ? second : third);
+        String row = out.compute(
+                Type.I32, "or.b32", out.compute(Type.I32, "and.b32", lane, "7"), downFirst ? second : third);
         String across = out.compute(Type.I32, "shl.b32", downFirst ? third : second, "1");
         String own = out.compute(Type.I32, "mad.lo.s32", row, out.operand(value.operand(1)), across);
         AddressPlan.Based place = plan.addressOf(value);
@@ -48,7 +49,8 @@ final class PtxTiles {
 
     /** Older cards have only parts of the product: half of its words, and then perhaps half of its rows. */
     void multiply(Factor factor, Value value) {
-        if (value.operand(4).op() instanceof Op.Result) onTheRight.add(value.operand(4).operand(0));
+        if (value.operand(4).op() instanceof Op.Result)
+            onTheRight.add(value.operand(4).operand(0));
         Type type = Type.of(factor.sum());
         IntFunction<String> operand = i -> out.register(value.operand(i));
         IntFunction<String> sum = i -> out.part(value, i, type);
@@ -56,14 +58,24 @@ final class PtxTiles {
         int words = Math.max(1, Integer.BYTES / factor.bytes());
         if (target >= (factor == Factor.DOUBLE ? 90 : 80)) {
             String sums = list(List.of(0, 1, 2, 3), sum);
-            out.op(opcode(16, 8 * words, factor), sums, list(List.of(0, 1, 2, 3), operand), list(List.of(4, 5), operand), sums);
+            out.op(
+                    opcode(16, 8 * words, factor),
+                    sums,
+                    list(List.of(0, 1, 2, 3), operand),
+                    list(List.of(4, 5), operand),
+                    sums);
             return;
         }
         for (int half = 0; half < 2; half++) {
             String right = list(List.of(4 + half), operand);
             if (factor == Factor.HALF) {
                 String sums = list(List.of(0, 1, 2, 3), sum);
-                out.op(opcode(16, 4 * words, factor), sums, list(List.of(2 * half, 2 * half + 1), operand), right, sums);
+                out.op(
+                        opcode(16, 4 * words, factor),
+                        sums,
+                        list(List.of(2 * half, 2 * half + 1), operand),
+                        right,
+                        sums);
                 continue;
             }
             for (int rows = 0; rows < 2; rows++) {
@@ -74,7 +86,8 @@ final class PtxTiles {
     }
 
     private static String opcode(int rows, int depth, Factor factor) {
-        return "mma.sync.aligned.m" + rows + "n8k" + depth + ".row.col" + types(factor) + Assembler.signed(Type.of(factor.sum()));
+        return "mma.sync.aligned.m" + rows + "n8k" + depth + ".row.col" + types(factor)
+                + Assembler.signed(Type.of(factor.sum()));
     }
 
     /** The suffixes of the sums and of both factors. */

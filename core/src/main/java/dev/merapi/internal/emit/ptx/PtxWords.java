@@ -29,12 +29,14 @@ final class PtxWords {
     @Nullable
     String of(List<Value> lanes) {
         Value first = bare(lanes.getFirst());
-        if (first.op() instanceof Op.Extract(int lane)) return isLoaded(lanes, first.operand(0), lane) ? loaded(first.operand(0), lane / lanes.size()) : null;
+        if (first.op() instanceof Op.Extract(int lane))
+            return isLoaded(lanes, first.operand(0), lane) ? loaded(first.operand(0), lane / lanes.size()) : null;
         Value second = bare(lanes.getLast());
         if (lanes.size() != 2 || !first.op().equals(second.op())) return null;
         if (first.op() == Op.Convert.TO_BFLOAT) return bfloats(first.operand(0), second.operand(0));
         if (first.op() != Op.Convert.TO_HALF || target < 80) return null;
-        return out.compute(Type.I32, "cvt.rn.f16x2.f32", out.register(second.operand(0)), out.register(first.operand(0)));
+        return out.compute(
+                Type.I32, "cvt.rn.f16x2.f32", out.register(second.operand(0)), out.register(first.operand(0)));
     }
 
     String bfloats(Value low, Value high) {

@@ -23,8 +23,9 @@ public final class Accumulators {
     }
 
     /** Says what {@link #holds} allows. */
-    public static final String RULE = "sum Half, BFloat16 and float in float or double, byte, short and int in int or long,"
-            + " and long and double in themselves, or convert the factors with map first";
+    public static final String RULE =
+            "sum Half, BFloat16 and float in float or double, byte, short and int in int or long,"
+                    + " and long and double in themselves, or convert the factors with map first";
 
     /** That of a sum, or of a factor that tensor cores take. */
     public static <A> A zero(ElementType<A> type) {

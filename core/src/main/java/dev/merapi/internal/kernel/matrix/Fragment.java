@@ -38,7 +38,8 @@ public record Fragment<T>(Bank<Bank<T>> held) {
 
     /** One whose function gets the number of a row among the lane's, and a slot. */
     public static <T> Fragment<T> bySlots(int rows, int columns, Cell<T> cell) {
-        return new Fragment<>(Bank.of(rows / quads(), row -> Bank.of(Math.max(1, columns / 4), slot -> cell.at(row, slot))));
+        return new Fragment<>(Bank.of(
+                rows / quads(), row -> Bank.of(Math.max(1, columns / 4), slot -> cell.at(row, slot))));
     }
 
     public static <T> Fragment<T> tabulate(int rows, int columns, Cell<T> cell) {
@@ -95,7 +96,8 @@ public record Fragment<T>(Bank<Bank<T>> held) {
     /** It takes two or more shuffles for each element. */
     public Fragment<T> transposed() {
         return bySlots(columns(), rows(), (row, slot) -> {
-            // Which of its slots the other lane must give differs from lane to lane, so it gives all that come in question.
+            // Which of its slots the other lane must give differs from lane to lane, so it gives all that come in
+            // question.
             int column = rowOf(row);
             int firstSlot = row * quads() / 8 * 2;
             int wanted = column / 8 * 2 + column % 2;
@@ -117,7 +119,10 @@ public record Fragment<T>(Bank<Bank<T>> held) {
         int row = columnOf(slot);
         int lane = row % quads() * 4 + part;
         return choose(
-                slot / 2 * 8 / quads(), Math.max(1, 8 / quads()), row / quads(), i -> Intrinsics.shuffle(own.apply(i), lane));
+                slot / 2 * 8 / quads(),
+                Math.max(1, 8 / quads()),
+                row / quads(),
+                i -> Intrinsics.shuffle(own.apply(i), lane));
     }
 
     /** Computes every option, and gives one. */

@@ -25,17 +25,21 @@ public final class FragmentAccess {
         long across = transposed ? stride : 1;
         Pointer<T> own = start.plus(Fragment.rowOf(0) * down + (width == 1 ? 0 : Fragment.columnOf(0) * across));
         return Fragment.bySlots(
-                height, width, (row, slot) -> own.getUnchecked(row * Fragment.quads() * down + Fragment.offsetOf(slot) * across));
+                height,
+                width,
+                (row, slot) -> own.getUnchecked(row * Fragment.quads() * down + Fragment.offsetOf(slot) * across));
     }
 
     @SuppressWarnings("unchecked") // the factor is that of the pointer's type
-    private static <T> Fragment<T> fromWords(Pointer<T> start, int stride, int height, int width, boolean transposed, Factor factor) {
+    private static <T> Fragment<T> fromWords(
+            Pointer<T> start, int stride, int height, int width, boolean transposed, Factor factor) {
         int rowBytes = stride * Short.BYTES;
         int down = transposed ? Short.BYTES : rowBytes;
         int across = transposed ? rowBytes : Short.BYTES;
         long address = start.address();
         int count = height / SQUARE;
-        IntFunction<Long> corner = i -> address + (long) (i % count * SQUARE) * down + (long) (i / count * SQUARE) * across;
+        IntFunction<Long> corner =
+                i -> address + (long) (i % count * SQUARE) * down + (long) (i / count * SQUARE) * across;
         Bank<Bank<Integer>> words = (((int) address | rowBytes) & 15) == 0
                 ? Bank.of(count * width / SQUARE, i -> TensorCores.load(corner.apply(i), rowBytes, transposed))
                 : Bank.of(count * width / SQUARE, i -> loadUnaligned(corner.apply(i), down, across));
@@ -62,8 +66,12 @@ public final class FragmentAccess {
         long down = transposed ? 1 : stride;
         long across = transposed ? stride : 1;
         Pointer<T> own = start.plus(Fragment.rowOf(0) * down + Fragment.columnOf(0) * across);
-        Bank.each(matrix.held().size(), row -> Bank.each(
-                matrix.slots(),
-                slot -> own.setUnchecked(row * Fragment.quads() * down + Fragment.offsetOf(slot) * across, matrix.at(row, slot))));
+        Bank.each(
+                matrix.held().size(),
+                row -> Bank.each(
+                        matrix.slots(),
+                        slot -> own.setUnchecked(
+                                row * Fragment.quads() * down + Fragment.offsetOf(slot) * across,
+                                matrix.at(row, slot))));
     }
 }

@@ -21,25 +21,37 @@ public final class FragmentProduct {
     private static Bank<Bank<Object>> wordsOf(Fragment<?> factor) {
         int bytes = factor.type().bytes();
         int each = Math.max(1, Integer.BYTES / bytes);
-        return Bank.of(factor.held().size(), row -> Bank.of(Math.ceilDiv(factor.slots(), 2 * each) * 2, word -> {
-            if (each == 1) return factor.at(row, word);
-            if (word * each >= factor.slots()) return 0;
-            return Bank.fold(
-                    each, 0, (i, bits) -> bits | Factor.bitsOf(factor.at(row, word * each + i)) << (i * bytes * Byte.SIZE));
-        }));
+        return Bank.of(
+                factor.held().size(),
+                row -> Bank.of(Math.ceilDiv(factor.slots(), 2 * each) * 2, word -> {
+                    if (each == 1) return factor.at(row, word);
+                    if (word * each >= factor.slots()) return 0;
+                    return Bank.fold(
+                            each,
+                            0,
+                            (i, bits) ->
+                                    bits | Factor.bitsOf(factor.at(row, word * each + i)) << (i * bytes * Byte.SIZE));
+                }));
     }
 
-    private static <A> Fragment<A> onTensorCores(Factor factor, Fragment<A> sums, Bank<Bank<Object>> left, Bank<Bank<Object>> right) {
+    private static <A> Fragment<A> onTensorCores(
+            Factor factor, Fragment<A> sums, Bank<Bank<Object>> left, Bank<Bank<Object>> right) {
         int high = left.size() / 2;
         Bank<Bank<A>> start =
                 Bank.of(high * right.size(), i -> Bank.of(4, j -> sums.at(i % high * 2 + j / 2, i / high * 2 + j % 2)));
         Bank<Bank<A>> end = Bank.fold(left.get(0).size() / 2, start, (step, blocks) -> {
-            Bank<Bank<Object>> rows = Bank.of(high, i -> Bank.of(4, j -> left.get(2 * i + j % 2).get(2 * step + j / 2)));
-            Bank<Bank<Object>> columns = Bank.of(right.size(), i -> Bank.of(2, j -> right.get(i).get(2 * step + j)));
-            return Bank.of(blocks.size(), i -> TensorCores.multiply(factor, rows.get(i % high), columns.get(i / high), blocks.get(i)));
+            Bank<Bank<Object>> rows =
+                    Bank.of(high, i -> Bank.of(4, j -> left.get(2 * i + j % 2).get(2 * step + j / 2)));
+            Bank<Bank<Object>> columns =
+                    Bank.of(right.size(), i -> Bank.of(2, j -> right.get(i).get(2 * step + j)));
+            return Bank.of(
+                    blocks.size(),
+                    i -> TensorCores.multiply(factor, rows.get(i % high), columns.get(i / high), blocks.get(i)));
         });
         return Fragment.bySlots(
-                sums.rows(), sums.columns(), (row, slot) -> end.get(slot / 2 * high + row / 2).get(row % 2 * 2 + slot % 2));
+                sums.rows(),
+                sums.columns(),
+                (row, slot) -> end.get(slot / 2 * high + row / 2).get(row % 2 * 2 + slot % 2));
     }
 
     /** Each trip passes one column of both factors around. */
@@ -54,11 +66,13 @@ public final class FragmentProduct {
             Bank<A> column = Bank.of(
                     start.held().size(),
                     row -> Intrinsics.shuffle(lefts.getUnchecked(row * slots + slot), (Intrinsics.lane() & ~3) + part));
-            Bank<A> line =
-                    Bank.of(start.slots(), i -> Fragment.fromRow(i, part, row -> rights.getUnchecked(row * slots + slot)));
+            Bank<A> line = Bank.of(
+                    start.slots(), i -> Fragment.fromRow(i, part, row -> rights.getUnchecked(row * slots + slot)));
             Fragment<A> before = sums;
             sums = Fragment.bySlots(
-                    start.rows(), start.columns(), (row, i) -> Accumulators.fused(column.get(row), line.get(i), before.at(row, i)));
+                    start.rows(),
+                    start.columns(),
+                    (row, i) -> Accumulators.fused(column.get(row), line.get(i), before.at(row, i)));
         }
         return sums;
     }

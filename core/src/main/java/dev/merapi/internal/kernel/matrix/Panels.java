@@ -22,6 +22,8 @@ public final class Panels {
 
     /** Where an element lies, given its row or column and its step of the sum. */
     public static int offset(int index, int step, int bytes, boolean across) {
-        return across ? (index >> 6) * BYTES + offset(step, (index & (LINES - 1)) * bytes) : offset(index, step * bytes);
+        return across
+                ? (index >> 6) * BYTES + offset(step, (index & (LINES - 1)) * bytes)
+                : offset(index, step * bytes);
     }
 }

@@ -15,7 +15,8 @@ final class SimulatedSignals {
     private record Phase(int parity, int arrivals, int missing, int bytes) {
         static Phase of(long bits) {
             int low = (int) bits;
-            return new Phase(low >>> 30, (low >> 15) & MOST_ARRIVALS, low & MOST_ARRIVALS, (int) (bits >> Integer.SIZE));
+            return new Phase(
+                    low >>> 30, (low >> 15) & MOST_ARRIVALS, low & MOST_ARRIVALS, (int) (bits >> Integer.SIZE));
         }
 
         long bits() {
@@ -41,7 +42,8 @@ final class SimulatedSignals {
         long bits;
         do {
             bits = (long) WORD.getVolatile(memory, signal);
-        } while (!WORD.compareAndSet(memory, signal, bits, Phase.of(bits).after(arrived, announced).bits()));
+        } while (!WORD.compareAndSet(
+                memory, signal, bits, Phase.of(bits).after(arrived, announced).bits()));
     }
 
     static void await(long signal, int parity) {

@@ -70,7 +70,8 @@ public final class WarpGroups {
             long start = base + sheet * stack.sheetBytes + (line + i) * stack.lineBytes;
             for (int place = 0; place < Panels.LINE_BYTES; place++) {
                 long within = (long) first * box.elementBytes + place;
-                boolean inside = sheet < stack.sheets && line + i < stack.lines && within < stack.length * box.elementBytes;
+                boolean inside =
+                        sheet < stack.sheets && line + i < stack.lines && within < stack.length * box.elementBytes;
                 memory.set(
                         ValueLayout.JAVA_BYTE,
                         target + Panels.offset(i, place),
@@ -104,7 +105,9 @@ public final class WarpGroups {
     }
 
     private static int bitsAt(MemorySegment memory, long address, int bytes) {
-        return bytes == Byte.BYTES ? memory.get(ValueLayout.JAVA_BYTE, address) : memory.get(ValueLayout.JAVA_SHORT, address);
+        return bytes == Byte.BYTES
+                ? memory.get(ValueLayout.JAVA_BYTE, address)
+                : memory.get(ValueLayout.JAVA_SHORT, address);
     }
 
     /** Waits until no more than a constant number of the warp's products are under way. */

@@ -80,8 +80,13 @@ public final class ArrayTuning {
      * @param loaded the bytes of an element in memory
      */
     public RowReduction.Plan rows(AxisFold fold, int loaded, int bytes, boolean inOrder) {
-        boolean warps = (gpu || simulated) && device.target().has(Target.Feature.WARPS) && fold.length() >= LEAST_FOR_LANES;
-        int team = !warps ? 1 : Math.min(fold.length() < LEAST_FOR_WARPS ? FEW_LANES : Integer.MAX_VALUE, device.target().warpSize());
+        boolean warps =
+                (gpu || simulated) && device.target().has(Target.Feature.WARPS) && fold.length() >= LEAST_FOR_LANES;
+        int team = !warps
+                ? 1
+                : Math.min(
+                        fold.length() < LEAST_FOR_WARPS ? FEW_LANES : Integer.MAX_VALUE,
+                        device.target().warpSize());
         int width = Gait.fitting(widthOf(bytes > VECTOR_BYTES ? bytes : loaded), fold.length());
         int runs = fold.length() <= 2L * team * width ? 1 : runs(width * Math.max(loaded, bytes / 4));
         int threads = threads(gpu ? 128 : simulated ? 64 : 16);
@@ -94,7 +99,8 @@ public final class ArrayTuning {
 
     /** For columns whose elements are neighbours. */
     public AxisFold.Plan columns(AxisFold fold, int loaded, int bytes) {
-        if (!gpu && !simulated && fold.outputs() >= LEAST_FOR_STRIPS) return new StripReduction.Plan(STRIP_ROWS, Math.ceilDiv(fold.length(), STRIP_ROWS));
+        if (!gpu && !simulated && fold.outputs() >= LEAST_FOR_STRIPS)
+            return new StripReduction.Plan(STRIP_ROWS, Math.ceilDiv(fold.length(), STRIP_ROWS));
         int width = Gait.fitting(Math.min(widthOf(loaded), 2 * widthOf(bytes)), fold.outputs());
         int rows = runs(width * Math.max(loaded, bytes / 4));
         int room = Math.min(device.sharedBytesPerBlock(), 32 << 10) / (width * bytes);

@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param reciprocal 2<sup>63 + shift</sup> over the size, rounded up and unsigned, which divides every index exactly
  */
-public record Axes(long size, long reciprocal, int shift, @Nullable Axes next) {
+public record Axes(
+        long size, long reciprocal, int shift, @Nullable Axes next) {
     /** Every size is positive. */
     public static @Nullable Axes of(long... sizes) {
         Axes first = null;
@@ -21,7 +22,12 @@ public record Axes(long size, long reciprocal, int shift, @Nullable Axes next) {
 
     private static long reciprocalOf(long size, int shift) {
         if (Long.bitCount(size) == 1) return Long.MIN_VALUE;
-        if (shift >= Integer.SIZE) return BigInteger.ONE.shiftLeft(63 + shift).divide(BigInteger.valueOf(size)).longValue() + 1;
+        if (shift >= Integer.SIZE)
+            return BigInteger.ONE
+                            .shiftLeft(63 + shift)
+                            .divide(BigInteger.valueOf(size))
+                            .longValue()
+                    + 1;
         long high = 1L << (31 + shift);
         return (high / size << Integer.SIZE) + (high % size << Integer.SIZE) / size + 1;
     }

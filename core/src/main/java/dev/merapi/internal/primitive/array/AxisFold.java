@@ -22,7 +22,8 @@ public record AxisFold(long[] sheets, long outputs, long length) {
         int width();
 
         /** {@code initial} is only for the last pass. */
-        <T> void launch(Workspace work, AxisFold fold, Sheets<T> in, Combiner<T> combiner, @Nullable T initial, Outlet<?> out);
+        <T> void launch(
+                Workspace work, AxisFold fold, Sheets<T> in, Combiner<T> combiner, @Nullable T initial, Outlet<?> out);
     }
 
     /** The number of results. */

@@ -47,14 +47,24 @@ public record ColumnReduction<T>(
         }
 
         @Override
-        public <T> void launch(Workspace work, AxisFold fold, Sheets<T> in, Combiner<T> combiner, @Nullable T initial, Outlet<?> out) {
+        public <T> void launch(
+                Workspace work, AxisFold fold, Sheets<T> in, Combiner<T> combiner, @Nullable T initial, Outlet<?> out) {
             Jobs jobs = Jobs.of(fold.sheets(), Math.ceilDiv(fold.outputs(), (long) stride.width << lineShift), pieces);
             work.launch(
                     jobs.count(),
                     new BlockShape(stride.threads, 0),
                     0,
                     new ColumnReduction<>(
-                            stride, in, jobs.axes(), fold.length(), fold.outputs(), lineShift, sliceLength, combiner, initial, out));
+                            stride,
+                            in,
+                            jobs.axes(),
+                            fold.length(),
+                            fold.outputs(),
+                            lineShift,
+                            sliceLength,
+                            combiner,
+                            initial,
+                            out));
         }
     }
 
@@ -83,7 +93,8 @@ public record ColumnReduction<T>(
 
     /** It reads the last row in place of those past the end, so that no load needs a branch. */
     private Bank<T> step(@Nullable Link sheet, long start, int count, long column) {
-        Bank<Source<T>> runs = Bank.of(stride.rows, i -> in.read(new Run(sheet, start + Math.min(i, count - 1), column, stride.width)));
+        Bank<Source<T>> runs = Bank.of(
+                stride.rows, i -> in.read(new Run(sheet, start + Math.min(i, count - 1), column, stride.width)));
         return Bank.fold(
                 stride.rows - 1,
                 elementsOf(runs.get(0)),
@@ -96,7 +107,8 @@ public record ColumnReduction<T>(
 
     /** Combines neighbouring lines in a tree, whose root is the first. */
     private @Nullable Bank<T> ofLines(@Nullable Bank<T> own, int line, int lines, long start) {
-        Pointer<T> place = Threads.shared(combiner.type(), stride.threads * stride.width).plus((long) Threads.index() * stride.width);
+        Pointer<T> place = Threads.shared(combiner.type(), stride.threads * stride.width)
+                .plus((long) Threads.index() * stride.width);
         Bank<T> totals = own;
         for (int distance = 1; distance < lines; distance *= 2) {
             int role = line & (2 * distance - 1);
@@ -104,7 +116,9 @@ public record ColumnReduction<T>(
             if (mine != null && role == distance) Bank.each(stride.width, i -> place.setUnchecked(i, mine.get(i)));
             Intrinsics.barrier();
             if (mine != null && role == 0 && start + (long) distance * sliceLength < rows)
-                totals = join(mine, Bank.of(stride.width, place.plus((long) (distance << lineShift) * stride.width)::getUnchecked));
+                totals = join(
+                        mine,
+                        Bank.of(stride.width, place.plus((long) (distance << lineShift) * stride.width)::getUnchecked));
         }
         return totals;
     }

@@ -48,13 +48,15 @@ public record RowReduction<T>(
         }
 
         @Override
-        public <T> void launch(Workspace work, AxisFold fold, Sheets<T> in, Combiner<T> combiner, @Nullable T initial, Outlet<?> out) {
+        public <T> void launch(
+                Workspace work, AxisFold fold, Sheets<T> in, Combiner<T> combiner, @Nullable T initial, Outlet<?> out) {
             Jobs jobs = Jobs.of(fold.sheets(), pieces, fold.outputs());
             work.launch(
                     Math.ceilDiv(jobs.count(), stride.threads / stride.team),
                     new BlockShape(stride.threads, 0),
                     0,
-                    new RowReduction<>(stride, in, jobs.axes(), jobs.count(), fold.length(), pieceLength, combiner, initial, out));
+                    new RowReduction<>(
+                            stride, in, jobs.axes(), jobs.count(), fold.length(), pieceLength, combiner, initial, out));
         }
     }
 
@@ -91,11 +93,15 @@ public record RowReduction<T>(
     /** This lane's total of a step. It reads the last run in place of those past the end, so that no load needs a branch. */
     private @Nullable T step(Link row, long start, int size) {
         int width = stride.width;
-        Bank<Integer> places = Bank.of(stride.runs, i -> (stride.inOrder ? lane() * stride.runs + i : i * stride.team + lane()) * width);
+        Bank<Integer> places = Bank.of(
+                stride.runs, i -> (stride.inOrder ? lane() * stride.runs + i : i * stride.team + lane()) * width);
         Bank<Source<T>> runs = Bank.of(
-                stride.runs, i -> in.read(new Run(row.next(), row.value(), start + Math.min(places.get(i), size - width), width)));
+                stride.runs,
+                i -> in.read(new Run(row.next(), row.value(), start + Math.min(places.get(i), size - width), width)));
         return Bank.<@Nullable T>fold(
-                stride.runs, null, (i, total) -> places.get(i) < size ? combiner.onto(total, totalOf(runs.get(i))) : total);
+                stride.runs,
+                null,
+                (i, total) -> places.get(i) < size ? combiner.onto(total, totalOf(runs.get(i))) : total);
     }
 
     private T totalOf(Source<T> run) {

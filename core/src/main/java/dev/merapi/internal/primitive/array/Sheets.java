@@ -49,7 +49,8 @@ public interface Sheets<T> extends Serializable {
     }
 
     /** A function of the elements at each place. */
-    record Zipped<A, B, R>(Sheets<A> first, Sheets<B> second, DeviceBiFunction<? super A, ? super B, ? extends R> function)
+    record Zipped<A, B, R>(
+            Sheets<A> first, Sheets<B> second, DeviceBiFunction<? super A, ? super B, ? extends R> function)
             implements Sheets<R> {
         @Override
         public Source<R> read(Run run) {

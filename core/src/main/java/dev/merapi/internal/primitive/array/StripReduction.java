@@ -16,7 +16,14 @@ import org.jspecify.annotations.Nullable;
  * @param jobs the strips, the pieces, and then the sheets
  */
 public record StripReduction<T>(
-        Sheets<T> in, Axes jobs, long rows, long columns, int pieceLength, Combiner<T> combiner, @Nullable T initial, Outlet<?> out)
+        Sheets<T> in,
+        Axes jobs,
+        long rows,
+        long columns,
+        int pieceLength,
+        Combiner<T> combiner,
+        @Nullable T initial,
+        Outlet<?> out)
         implements KernelBody {
     private static final int STRIP_BYTES = 8 << 10;
 
@@ -28,13 +35,18 @@ public record StripReduction<T>(
         }
 
         @Override
-        public <T> void launch(Workspace work, AxisFold fold, Sheets<T> in, Combiner<T> combiner, @Nullable T initial, Outlet<?> out) {
-            Jobs jobs = Jobs.of(fold.sheets(), Math.ceilDiv(fold.outputs(), columnsOf(combiner.type().bytes())), pieces);
+        public <T> void launch(
+                Workspace work, AxisFold fold, Sheets<T> in, Combiner<T> combiner, @Nullable T initial, Outlet<?> out) {
+            Jobs jobs = Jobs.of(
+                    fold.sheets(),
+                    Math.ceilDiv(fold.outputs(), columnsOf(combiner.type().bytes())),
+                    pieces);
             work.launch(
                     jobs.count(),
                     new BlockShape(1, 0),
                     0,
-                    new StripReduction<>(in, jobs.axes(), fold.length(), fold.outputs(), pieceLength, combiner, initial, out));
+                    new StripReduction<>(
+                            in, jobs.axes(), fold.length(), fold.outputs(), pieceLength, combiner, initial, out));
         }
     }
 
@@ -54,7 +66,8 @@ public record StripReduction<T>(
         Pointer<T> totals = Threads.shared(combiner.type(), most);
         for (int i = 0; i < count; i++) totals.setUnchecked(i, at(piece, top, first + i));
         for (long row = top + 1; row < end; row++) {
-            for (int i = 0; i < count; i++) totals.setUnchecked(i, combiner.onto(totals.getUnchecked(i), at(piece, row, first + i)));
+            for (int i = 0; i < count; i++)
+                totals.setUnchecked(i, combiner.onto(totals.getUnchecked(i), at(piece, row, first + i)));
         }
         for (int i = 0; i < count; i++) {
             T result = combiner.onto(initial, totals.getUnchecked(i));

@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param patches the patches across, those down, and then the sheets
  */
-public record Transposition<T>(Square square, Axes patches, long rows, long columns, Outlet<T> out) implements KernelBody {
+public record Transposition<T>(Square square, Axes patches, long rows, long columns, Outlet<T> out)
+        implements KernelBody {
     /** A patch's side, and the threads of its block. Both are powers of two. */
     public record Square(int side, int threads) implements Specialized {
         int each() {
@@ -58,22 +59,33 @@ public record Transposition<T>(Square square, Axes patches, long rows, long colu
             int length = square.side + 1;
             Pointer<T> turned = Threads.shared(type, square.side * length);
             Bank<Source<T>> loads = Bank.of(square.each(), i -> in.read(patch.nearest(square.along(), square.line(i))));
-            Bank.each(loads.size(), i -> turned.setUnchecked(square.line(i) * length + square.along(), loads.get(i).at(0)));
-            return run -> _ -> turned.getUnchecked((int) (run.column() - patch.column) * length + (int) (run.row() - patch.row));
+            Bank.each(
+                    loads.size(),
+                    i -> turned.setUnchecked(
+                            square.line(i) * length + square.along(),
+                            loads.get(i).at(0)));
+            return run -> _ ->
+                    turned.getUnchecked((int) (run.column() - patch.column) * length + (int) (run.row() - patch.row));
         }
     }
 
     /** {@code sheets} has the sizes of the other axes, the innermost first. */
-    public static <T> void launch(Workspace work, Square square, long[] sheets, long rows, long columns, Outlet<T> out) {
+    public static <T> void launch(
+            Workspace work, Square square, long[] sheets, long rows, long columns, Outlet<T> out) {
         Jobs jobs = Jobs.of(sheets, Math.ceilDiv(columns, square.side), Math.ceilDiv(rows, square.side));
-        work.launch(jobs.count(), new BlockShape(square.threads, 0), 0, new Transposition<>(square, jobs.axes(), rows, columns, out));
+        work.launch(
+                jobs.count(),
+                new BlockShape(square.threads, 0),
+                0,
+                new Transposition<>(square, jobs.axes(), rows, columns, out));
     }
 
     @Override
     public void run(KernelThread thread) {
         Link across = patches.placeOf(Threads.block());
         Link down = across.rest();
-        Patch patch = new Patch(square, down.next(), down.value() * square.side, across.value() * square.side, rows - 1, columns - 1);
+        Patch patch = new Patch(
+                square, down.next(), down.value() * square.side, across.value() * square.side, rows - 1, columns - 1);
         Sheets<T> values = out.values().fetched(patch);
         Bank<Source<T>> loads = Bank.of(square.each(), i -> values.read(patch.nearest(square.line(i), square.along())));
         Intrinsics.barrier();

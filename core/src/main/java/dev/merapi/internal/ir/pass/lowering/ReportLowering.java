@@ -229,7 +229,8 @@ public final class ReportLowering {
 
         /** All sites jump to one block, or to that of their shelter, so each costs only a few moves. */
         private void fail(Builder out, Value site, List<Value> words) {
-            Block exit = exits.computeIfAbsent(shelter, _ -> procedure.isKernel() ? statusOf(procedure).reporter(own.values) : failingReturn());
+            Block exit = exits.computeIfAbsent(
+                    shelter, _ -> procedure.isKernel() ? statusOf(procedure).reporter(own.values) : failingReturn());
             Value[] arguments = new Value[1 + own.values];
             arguments[0] = site;
             for (int i = 0; i < own.values; i++) arguments[1 + i] = i < words.size() ? words.get(i) : out.i64(0);

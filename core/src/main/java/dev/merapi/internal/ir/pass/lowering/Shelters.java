@@ -32,7 +32,8 @@ final class Shelters {
     }
 
     private static boolean isGate(Block block) {
-        return block.terminator() instanceof Terminator.Branch branch && branch.condition().op() instanceof Op.Recovered;
+        return block.terminator() instanceof Terminator.Branch branch
+                && branch.condition().op() instanceof Op.Recovered;
     }
 
     /** What names the shelter that a block is in, or null for none. */

@@ -33,7 +33,9 @@ public record Drain<A>(ElementType<A> type, int columns, int width) implements S
     /** For a warp with so many columns, whose results end as elements of so many bytes. */
     static <A> Drain<A> of(ElementType<A> type, int columns, int resultBytes) {
         return new Drain<>(
-                type, Math.min(columns, MOST_ROW_BYTES / type.bytes()), Math.min(PIECE, ArrayTuning.widthOf(resultBytes)));
+                type,
+                Math.min(columns, MOST_ROW_BYTES / type.bytes()),
+                Math.min(PIECE, ArrayTuning.widthOf(resultBytes)));
     }
 
     /** What each warp needs. */
@@ -51,7 +53,13 @@ public record Drain<A>(ElementType<A> type, int columns, int width) implements S
      * @param corner where the first of the sums belongs
      * @param guard runs the parts with the lambdas
      */
-    void put(Fragment<A> sums, Pointer<Byte> memory, ProductGrid grid, Run corner, Outlet<?> out, Consumer<Runnable> guard) {
+    void put(
+            Fragment<A> sums,
+            Pointer<Byte> memory,
+            ProductGrid grid,
+            Run corner,
+            Outlet<?> out,
+            Consumer<Runnable> guard) {
         Pointer<A> buffer = memory.as(type);
         int across = sums.columns() / columns;
         int chunks = sums.rows() / ROWS * across;
@@ -79,7 +87,8 @@ public record Drain<A>(ElementType<A> type, int columns, int width) implements S
         for (int done = 0; done < runs; done += atOnce * TensorCores.LANES) {
             int own = done + Intrinsics.lane();
             out.putAll(
-                    Bank.of(atOnce, i -> placeOf(own + i * TensorCores.LANES, first)), i -> resultsOf(own + i * TensorCores.LANES, buffer));
+                    Bank.of(atOnce, i -> placeOf(own + i * TensorCores.LANES, first)),
+                    i -> resultsOf(own + i * TensorCores.LANES, buffer));
         }
     }
 
@@ -100,9 +109,12 @@ public record Drain<A>(ElementType<A> type, int columns, int width) implements S
     }
 
     private void store(Fragment<A> sums, int firstRow, int firstSlot, Pointer<A> buffer) {
-        Bank.each(2, row -> Bank.each(columns / PIECE, piece -> {
-            Pointer<A> pair = buffer.plus(offset((Intrinsics.lane() >> 2) + 8 * row, piece * PIECE + (Intrinsics.lane() & 3) * 2));
-            Bank.each(2, i -> pair.setUnchecked(i, sums.at(firstRow + row, firstSlot + 2 * piece + i)));
-        }));
+        Bank.each(
+                2,
+                row -> Bank.each(columns / PIECE, piece -> {
+                    Pointer<A> pair = buffer.plus(
+                            offset((Intrinsics.lane() >> 2) + 8 * row, piece * PIECE + (Intrinsics.lane() & 3) * 2));
+                    Bank.each(2, i -> pair.setUnchecked(i, sums.at(firstRow + row, firstSlot + 2 * piece + i)));
+                }));
     }
 }

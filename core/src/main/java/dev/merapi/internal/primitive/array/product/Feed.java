@@ -30,7 +30,8 @@ public record Feed<T>(Sheets<T> in, long extent, Share share) {
      * @param width of a run. It divides the size of the factor's axis along it
      * @param loadedBytes about what is loaded for each element
      */
-    public record Share(int threads, int indices, int depth, boolean alongSum, int width, int loadedBytes) implements Specialized {
+    public record Share(int threads, int indices, int depth, boolean alongSum, int width, int loadedBytes)
+            implements Specialized {
         /** The runs that a thread with few registers loads before it computes. */
         int atOnce() {
             return Math.clamp(HELD_BYTES / (width * loadedBytes), 1, MOST_HELD);
@@ -79,7 +80,8 @@ public record Feed<T>(Sheets<T> in, long extent, Share share) {
         int width = share.width;
         long index = Math.min(part.first + share.index(thread, turn), extent - (share.alongSum ? 1 : width));
         long step = part.from + Math.min(share.step(thread, turn), part.steps - (share.alongSum ? width : 1));
-        return in.read(share.alongSum ? new Run(part.sheet, index, step, width) : new Run(part.sheet, step, index, width));
+        return in.read(
+                share.alongSum ? new Run(part.sheet, index, step, width) : new Run(part.sheet, step, index, width));
     }
 
     /** Computes the elements of a run that was fetched, and stores them as those of a shelf. */
@@ -94,7 +96,10 @@ public record Feed<T>(Sheets<T> in, long extent, Share share) {
 
     private <S> void store(Shelf<S> shelf, int index, int step, Bank<S> elements) {
         int stride = shelf.stride(share.alongSum);
-        int piece = stride == 0 ? 1 : Math.min(share.width, ArrayTuning.widthOf(shelf.at(0, 0).type().bytes()));
+        int piece = stride == 0
+                ? 1
+                : Math.min(
+                        share.width, ArrayTuning.widthOf(shelf.at(0, 0).type().bytes()));
         Bank.each(share.width / piece, i -> {
             Pointer<S> place = share.alongSum ? shelf.at(index, step + i * piece) : shelf.at(index + i * piece, step);
             Bank.each(piece, j -> place.setUnchecked((long) j * stride, elements.get(i * piece + j)));
@@ -103,6 +108,8 @@ public record Feed<T>(Sheets<T> in, long extent, Share share) {
 
     @SuppressWarnings("unchecked") // a shelf has the factor's type, or else the sum's
     private static <S> S converted(Object element, ElementType<S> type) {
-        return type.scalar() == null || type.scalar() == Scalar.BYTE ? (S) element : Accumulators.widen(element, Accumulators.zero(type));
+        return type.scalar() == null || type.scalar() == Scalar.BYTE
+                ? (S) element
+                : Accumulators.widen(element, Accumulators.zero(type));
     }
 }

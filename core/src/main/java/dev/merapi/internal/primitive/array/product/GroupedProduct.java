@@ -29,7 +29,8 @@ import dev.merapi.kernel.KernelThread;
  * <p>All groups keep equally many registers. They could trade them with {@code setmaxnreg}, but ptxas 13.0 crashes if one that has
  * given some calls a function.
  */
-public record GroupedProduct<A>(Crew<A> crew, WarpGroups.Step step, ProductGrid grid, Supply left, Supply right, Outlet<?> out)
+public record GroupedProduct<A>(
+        Crew<A> crew, WarpGroups.Step step, ProductGrid grid, Supply left, Supply right, Outlet<?> out)
         implements KernelBody {
     private static final int MULTIPLIERS = 2;
     static final int ROWS = MULTIPLIERS * WarpGroups.ROWS;
@@ -40,7 +41,8 @@ public record GroupedProduct<A>(Crew<A> crew, WarpGroups.Step step, ProductGrid 
      *
      * @param fillers the groups that fill stages, in turn. It divides {@code stages}
      */
-    public record Crew<A>(Factor factor, Blocking blocking, int stages, int fillers, Drain<A> drain) implements Specialized {
+    public record Crew<A>(Factor factor, Blocking blocking, int stages, int fillers, Drain<A> drain)
+            implements Specialized {
         public int width() {
             return drain.width();
         }
@@ -89,8 +91,10 @@ public record GroupedProduct<A>(Crew<A> crew, WarpGroups.Step step, ProductGrid 
         }
     }
 
-    public static <A> void launch(Workspace work, Crew<A> crew, ProductGrid grid, Supply left, Supply right, Outlet<?> out) {
-        WarpGroups.Step step = new WarpGroups.Step(crew.factor, crew.blocking.columns(), left.liesAcross(), right.liesAcross());
+    public static <A> void launch(
+            Workspace work, Crew<A> crew, ProductGrid grid, Supply left, Supply right, Outlet<?> out) {
+        WarpGroups.Step step =
+                new WarpGroups.Step(crew.factor, crew.blocking.columns(), left.liesAcross(), right.liesAcross());
         // Blocks that would have one job fewer than others only take the cache's time.
         int rounds = Math.ceilDiv(grid.jobs(), work.device().units());
         work.launch(
@@ -154,7 +158,11 @@ public record GroupedProduct<A>(Crew<A> crew, WarpGroups.Step step, ProductGrid 
             int steps = (int) grid.steps(job);
             do {
                 WarpGroups.await(ring.full(turn), ring.parity(turn));
-                sums = WarpGroups.multiply(step, ring.left(turn).addressOf((warp >> 2) * Panels.BYTES), ring.right(turn).address(), sums);
+                sums = WarpGroups.multiply(
+                        step,
+                        ring.left(turn).addressOf((warp >> 2) * Panels.BYTES),
+                        ring.right(turn).address(),
+                        sums);
                 WarpGroups.awaitProducts(1);
                 if (previous >= 0 && Intrinsics.lane() == 0) WarpGroups.arrive(ring.free(previous));
                 previous = turn;
@@ -184,7 +192,8 @@ public record GroupedProduct<A>(Crew<A> crew, WarpGroups.Step step, ProductGrid 
                 if (place.row() >= grid.rows() || place.column() >= grid.columns()) continue;
                 A sum = Accumulators.zero(crew.drain.type());
                 for (long k = job.from(); k < job.to(); k++)
-                    sum = Accumulators.multiplyAdd(left.at(job.sheet(), place.row(), k), right.at(job.sheet(), place.column(), k), sum);
+                    sum = Accumulators.multiplyAdd(
+                            left.at(job.sheet(), place.row(), k), right.at(job.sheet(), place.column(), k), sum);
                 result.setUnchecked(0, sum);
                 out.putWithin(grid.rows(), grid.columns(), place, result);
             }

@@ -30,16 +30,27 @@ public record ProductGrid(
     public record Job(@Nullable Link sheet, long row, long column, long from, long to) {}
 
     /** {@code sheets} is as in the record. */
-    public static ProductGrid of(Blocking blocking, long rows, long columns, long depth, long sliceDepth, long[] sheets) {
+    public static ProductGrid of(
+            Blocking blocking, long rows, long columns, long depth, long sliceDepth, long[] sheets) {
         long down = Math.ceilDiv(rows, blocking.rows());
         long across = Math.ceilDiv(columns, blocking.columns());
         long all = 1;
         for (long size : sheets) all *= size;
         if (down * across * all > Integer.MAX_VALUE / 2)
-            throw new ComputeException(ErrorCode.INVALID_SIZE, "a product has at most 2^30 tiles, and this has " + down * across * all);
+            throw new ComputeException(
+                    ErrorCode.INVALID_SIZE, "a product has at most 2^30 tiles, and this has " + down * across * all);
         int batch = (int) (all / Math.ceilDiv(depth, sliceDepth));
         return new ProductGrid(
-                blocking, rows, columns, depth, sliceDepth, (int) down, (int) across, batch, (int) (down * across * all), Axes.of(sheets));
+                blocking,
+                rows,
+                columns,
+                depth,
+                sliceDepth,
+                (int) down,
+                (int) across,
+                batch,
+                (int) (down * across * all),
+                Axes.of(sheets));
     }
 
     Job job(int number) {

@@ -47,7 +47,9 @@ public record ProductTuning(DeviceInfo device, long rows, long columns, long dep
         long side = Math.min(m, n);
         if (side == 1 || m * n <= FEW_RESULTS) return false;
         // A GPU multiplies the empty part of a tile faster than it reads a factor again.
-        return device.has(DeviceInfo.Trait.GPU) || device.has(DeviceInfo.Trait.SIMULATED) || side > FEW_TERMS / Math.min(k, 32);
+        return device.has(DeviceInfo.Trait.GPU)
+                || device.has(DeviceInfo.Trait.SIMULATED)
+                || side > FEW_TERMS / Math.min(k, 32);
     }
 
     private boolean isSimulated() {
@@ -83,14 +85,18 @@ public record ProductTuning(DeviceInfo device, long rows, long columns, long dep
         return cost(GroupedProduct.ROWS, width, 1, rank, leastSliceForGroups());
     }
 
+    /** Narrow tiles are faster than slices, as long as they occupy half of the units. */
     private int leastSliceForGroups() {
-        return isSimulated() ? LEAST_SLICE : Integer.getInteger("LS", LEAST_SLICE_FOR_GROUPS);
+        if (isSimulated()) return LEAST_SLICE;
+        return 2 * tiles(GroupedProduct.ROWS, Panels.LINES) > device.units()
+                ? Integer.MAX_VALUE
+                : LEAST_SLICE_FOR_GROUPS;
     }
 
     public boolean suitsGroups(Factor factor) {
         return factor != Factor.DOUBLE
                 && (device.target().hasWarpGroups() || simulatesTensorCores())
-                && rows > Integer.getInteger("FR", FEW_ROWS)
+                && rows > FEW_ROWS
                 && (Math.max(rows, columns) > MOST_FOR_SMALL_TILES || depth >= LEAST_SLICE)
                 && Math.max(depth, Math.max(rows, columns)) <= MOST_FOR_GROUPS;
     }
@@ -124,13 +130,22 @@ public record ProductTuning(DeviceInfo device, long rows, long columns, long dep
             Blocking blocking = new Blocking(size.rows, size.columns, size.depth);
             int unrolled = device.has(DeviceInfo.Trait.GPU) ? size.depth : 1;
             Engine<?, ?> engine = cores
-                    ? new WarpEngine<>(type, Drain.of(sum, size.columnsEach, resultBytes), blocking, size.rowsEach, size.columnsEach, size.resident)
+                    ? new WarpEngine<>(
+                            type,
+                            Drain.of(sum, size.columnsEach, resultBytes),
+                            blocking,
+                            size.rowsEach,
+                            size.columnsEach,
+                            size.resident)
                     : new ScalarEngine<>(sum, blocking, size.rowsEach, size.columnsEach, unrolled, size.resident);
-            if (TiledProduct.mostBytes(engine) > device.sharedBytesPerBlock() || engine.shape().threads() > device.maxBlockSize()) continue;
+            if (TiledProduct.mostBytes(engine) > device.sharedBytesPerBlock()
+                    || engine.shape().threads() > device.maxBlockSize()) continue;
             best = engine;
             least = cost;
         }
-        if (best == null) throw new ComputeException(ErrorCode.UNSUPPORTED_FEATURE, device.name() + " has blocks too small for a product");
+        if (best == null)
+            throw new ComputeException(
+                    ErrorCode.UNSUPPORTED_FEATURE, device.name() + " has blocks too small for a product");
         return best;
     }
 
@@ -139,17 +154,24 @@ public record ProductTuning(DeviceInfo device, long rows, long columns, long dep
 
     private List<Size> warpSizes(int bytes) {
         if (isSimulated()) return List.of(new Size(rows <= FEW_ROWS ? 16 : 32, 32, 128 / bytes, 16, 16, 0));
-        if (rows <= FEW_ROWS) return List.of(new Size(16, 64, 256 / bytes, 16, 16, 4), new Size(16, 32, 64 / bytes, 16, 16, 16));
+        if (rows <= FEW_ROWS)
+            return List.of(new Size(16, 64, 256 / bytes, 16, 16, 4), new Size(16, 32, 64 / bytes, 16, 16, 16));
         Size smallest = new Size(32, 32, 64 / bytes, 16, 32, 16);
-        if (bytes == Double.BYTES) return List.of(new Size(128, 128, 16, 64, 32, 1), new Size(64, 64, 8, 32, 32, 3), new Size(32, 32, 8, 16, 16, 8));
+        if (bytes == Double.BYTES)
+            return List.of(
+                    new Size(128, 128, 16, 64, 32, 1), new Size(64, 64, 8, 32, 32, 3), new Size(32, 32, 8, 16, 16, 8));
         return List.of(new Size(128, 128, 64 / bytes, 64, 64, 2), new Size(64, 64, 64 / bytes, 32, 32, 4), smallest);
     }
 
     private List<Size> scalarSizes(int bytes) {
         if (isSimulated()) return List.of(new Size(16, 32, 16, 4, 4, 0));
-        if (!device.has(DeviceInfo.Trait.GPU)) return List.of(new Size(rows <= FEW_ROWS ? 16 : 64, 64, 64 * Integer.BYTES / bytes, 4, 4, 0), new Size(32, 32, 16, 4, 4, 0));
+        if (!device.has(DeviceInfo.Trait.GPU))
+            return List.of(
+                    new Size(rows <= FEW_ROWS ? 16 : 64, 64, 64 * Integer.BYTES / bytes, 4, 4, 0),
+                    new Size(32, 32, 16, 4, 4, 0));
         Size smallest = new Size(32, 32, 8, 4, 4, 8);
-        if (rows <= FEW_ROWS) return List.of(new Size(16, 128, 128 / bytes, 4, 4, 4), new Size(16, 32, 64 / bytes, 4, 4, 16));
+        if (rows <= FEW_ROWS)
+            return List.of(new Size(16, 128, 128 / bytes, 4, 4, 4), new Size(16, 32, 64 / bytes, 4, 4, 16));
         if (bytes == Long.BYTES) return List.of(new Size(64, 64, 8, 4, 4, 2), smallest);
         // Only NVIDIA's threads are known to have registers for 128 sums.
         Size largest = new Size(128, 128, 8, device.target().language() == Language.PTX ? 16 : 8, 8, 2);
@@ -167,7 +189,8 @@ public record ProductTuning(DeviceInfo device, long rows, long columns, long dep
 
     private long sliceDepth(Blocking blocking, int resident, int leastSlice) {
         long steps = Math.ceilDiv(depth, blocking.depth());
-        return Math.ceilDiv(steps, slices(blocking.rows(), blocking.columns(), resident, leastSlice)) * blocking.depth();
+        return Math.ceilDiv(steps, slices(blocking.rows(), blocking.columns(), resident, leastSlice))
+                * blocking.depth();
     }
 
     /** How many rows of a group's tile are filled. The others hold anything, which only reaches sums that are not stored. */

@@ -16,7 +16,8 @@ import dev.merapi.internal.primitive.tuned.tile.Threads;
  *
  * @param unrolled how many steps the code has one after another
  */
-record ScalarEngine<A>(ElementType<A> shelved, Blocking blocking, int rowsEach, int columnsEach, int unrolled, int blocksPerUnit)
+record ScalarEngine<A>(
+        ElementType<A> shelved, Blocking blocking, int rowsEach, int columnsEach, int unrolled, int blocksPerUnit)
         implements Engine<A, Bank<A>> {
     /** So many neighbouring threads have the same rows. A warp then reads few different words of both shelves. */
     private static final int TEAM = 8;
@@ -82,8 +83,12 @@ record ScalarEngine<A>(ElementType<A> shelved, Blocking blocking, int rowsEach, 
         int width = width();
         int count = columnsEach;
         return Bank.fold(unrolled, start, (step, sums) -> {
-            Bank<A> a = Bank.of(rowsEach, i -> rows.getUnchecked(step * left.length() + i / width * width * threadsDown() + i % width));
-            Bank<A> b = Bank.of(count, i -> columns.getUnchecked(step * right.length() + i / width * width * threadsAcross() + i % width));
+            Bank<A> a = Bank.of(
+                    rowsEach,
+                    i -> rows.getUnchecked(step * left.length() + i / width * width * threadsDown() + i % width));
+            Bank<A> b = Bank.of(
+                    count,
+                    i -> columns.getUnchecked(step * right.length() + i / width * width * threadsAcross() + i % width));
             return Bank.of(sums.size(), i -> Accumulators.fused(a.get(i / count), b.get(i % count), sums.get(i)));
         });
     }
@@ -95,7 +100,11 @@ record ScalarEngine<A>(ElementType<A> shelved, Blocking blocking, int rowsEach, 
         Bank.each(sums.size(), i -> own.setUnchecked(i, sums.get(i)));
         int end = job.row() + row(0) < grid.rows() ? sums.size() : 0;
         for (int first = 0; first < end; first += width()) {
-            Run place = new Run(job.sheet(), job.row() + row(first / columnsEach), job.column() + column(first % columnsEach), width());
+            Run place = new Run(
+                    job.sheet(),
+                    job.row() + row(first / columnsEach),
+                    job.column() + column(first % columnsEach),
+                    width());
             out.putWithin(grid.rows(), grid.columns(), place, own.plus(first));
         }
     }

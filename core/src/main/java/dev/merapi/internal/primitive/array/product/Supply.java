@@ -55,20 +55,28 @@ public sealed interface Supply extends Serializable {
             long unit = 0;
             long last = 0;
             for (int i = 0; i < extents.sheets.length; i++) {
-                unit = BigInteger.valueOf(unit).gcd(BigInteger.valueOf(extents.sheetStrides[i])).longValue();
+                unit = BigInteger.valueOf(unit)
+                        .gcd(BigInteger.valueOf(extents.sheetStrides[i]))
+                        .longValue();
                 last += (extents.sheets[i] - 1) * extents.sheetStrides[i];
             }
             // An axis of size 1 needs a stride too.
-            long line = extents.lines > 1 ? extents.lineStride : Math.ceilDiv(extents.length, Gait.WIDEST) * Gait.WIDEST;
+            long line =
+                    extents.lines > 1 ? extents.lineStride : Math.ceilDiv(extents.length, Gait.WIDEST) * Gait.WIDEST;
             long sheet = unit > 0 ? unit : line;
             boolean aligned = (memory.pointer().base() | line * bytes | sheet * bytes) % ArrayTuning.VECTOR_BYTES == 0;
             if (!aligned || last / sheet >= Integer.MAX_VALUE) return null;
-            long[] strides = Arrays.stream(extents.sheetStrides).map(stride -> stride / sheet).toArray();
+            long[] strides = Arrays.stream(extents.sheetStrides)
+                    .map(stride -> stride / sheet)
+                    .toArray();
             return new Copied<>(
                     memory.pointer(),
                     new WarpGroups.Stack(extents.length, extents.lines, line * bytes, last / sheet + 1, sheet * bytes),
                     new Lattice(Link.of(strides), 0, 0, Gait.DENSE),
-                    new Boxing(new WarpGroups.Box(bytes, across ? Panels.LINES : indices), across ? Math.max(indices, Panels.LINES) : indices, across));
+                    new Boxing(
+                            new WarpGroups.Box(bytes, across ? Panels.LINES : indices),
+                            across ? Math.max(indices, Panels.LINES) : indices,
+                            across));
         }
 
         @Override
@@ -92,14 +100,23 @@ public sealed interface Supply extends Serializable {
                 int step = (int) part.from();
                 long target = panels.addressOf((long) i * lines * Panels.LINE_BYTES);
                 WarpGroups.copy(
-                        boxing.box, memory.base(), stack, target, signal, boxing.across ? index : step, boxing.across ? step : index, sheet);
+                        boxing.box,
+                        memory.base(),
+                        stack,
+                        target,
+                        signal,
+                        boxing.across ? index : step,
+                        boxing.across ? step : index,
+                        sheet);
             });
         }
 
         @Override
         public Object at(@Nullable Link sheet, long index, long step) {
-            long line = sheets.offsetOf(sheet) * stack.sheetBytes() + (boxing.across ? step : index) * stack.lineBytes();
-            return Objects.requireNonNull(memory.getUnchecked(line / memory.type().bytes() + (boxing.across ? index : step)));
+            long line =
+                    sheets.offsetOf(sheet) * stack.sheetBytes() + (boxing.across ? step : index) * stack.lineBytes();
+            return Objects.requireNonNull(
+                    memory.getUnchecked(line / memory.type().bytes() + (boxing.across ? index : step)));
         }
     }
 

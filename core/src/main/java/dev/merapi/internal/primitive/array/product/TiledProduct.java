@@ -16,8 +16,8 @@ import java.util.function.Consumer;
  * A product on any device. A block has two shelves for each factor: while it multiplies one step, the loads of the next are
  * under way.
  */
-public record TiledProduct<S, K, L, R>(Engine<S, K> engine, ProductGrid grid, Feed<L> left, Feed<R> right, Outlet<?> out)
-        implements KernelBody {
+public record TiledProduct<S, K, L, R>(
+        Engine<S, K> engine, ProductGrid grid, Feed<L> left, Feed<R> right, Outlet<?> out) implements KernelBody {
     public void launch(Workspace work) {
         work.launch(grid.jobs(), engine.shape(), 0, this);
     }
@@ -33,7 +33,9 @@ public record TiledProduct<S, K, L, R>(Engine<S, K> engine, ProductGrid grid, Fe
 
     private static int shelfBytes(Engine<?, ?> engine, int indices, boolean alongSum) {
         boolean across = engine.liesAcross(alongSum);
-        return (across ? engine.blocking().depth() : indices) * lineLength(engine, indices, across) * engine.shelved().bytes();
+        return (across ? engine.blocking().depth() : indices)
+                * lineLength(engine, indices, across)
+                * engine.shelved().bytes();
     }
 
     private static int lineLength(Engine<?, ?> engine, int indices, boolean across) {
@@ -46,7 +48,8 @@ public record TiledProduct<S, K, L, R>(Engine<S, K> engine, ProductGrid grid, Fe
 
     private Shelf.Lines<S> shelf(Pointer<Byte> start, Feed<?> feed) {
         boolean across = engine.liesAcross(feed.share().alongSum());
-        return new Shelf.Lines<>(start.as(engine.shelved()), lineLength(engine, feed.share().indices(), across), across);
+        return new Shelf.Lines<>(
+                start.as(engine.shelved()), lineLength(engine, feed.share().indices(), across), across);
     }
 
     @Override
@@ -87,6 +90,7 @@ public record TiledProduct<S, K, L, R>(Engine<S, K> engine, ProductGrid grid, Fe
 
     private <T> Consumer<Pointer<Byte>> fetch(Feed<T> feed, Feed.Part part) {
         Bank<Source<T>> runs = Bank.of(feed.share().turns(), turn -> feed.fetch(part, Threads.index(), turn));
-        return start -> Bank.each(runs.size(), turn -> feed.deposit(runs.get(turn), part, Threads.index(), turn, shelf(start, feed)));
+        return start -> Bank.each(
+                runs.size(), turn -> feed.deposit(runs.get(turn), part, Threads.index(), turn, shelf(start, feed)));
     }
 }

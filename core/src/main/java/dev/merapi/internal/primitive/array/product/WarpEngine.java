@@ -17,7 +17,8 @@ import dev.merapi.internal.primitive.array.Run;
 import dev.merapi.internal.primitive.tuned.tile.Threads;
 
 /** Multiplies on tensor cores. Each warp has a part of the tile. */
-record WarpEngine<S, A>(ElementType<S> shelved, Drain<A> drain, Blocking blocking, int rowsEach, int columnsEach, int blocksPerUnit)
+record WarpEngine<S, A>(
+        ElementType<S> shelved, Drain<A> drain, Blocking blocking, int rowsEach, int columnsEach, int blocksPerUnit)
         implements Engine<S, Fragment<A>> {
     /** The bytes of a line that one product takes. Doubles have twice as many. */
     private static final int STEP_BYTES = 32;
@@ -78,13 +79,16 @@ record WarpEngine<S, A>(ElementType<S> shelved, Drain<A> drain, Blocking blockin
                 blocking.depth() / depth,
                 start,
                 (i, sums) -> FragmentProduct.add(
-                        sums, load(left, row(), rowsEach, i * depth, depth), load(right, column(), columnsEach, i * depth, depth)));
+                        sums,
+                        load(left, row(), rowsEach, i * depth, depth),
+                        load(right, column(), columnsEach, i * depth, depth)));
     }
 
     private Fragment<?> load(Shelf.Lines<S> shelf, int first, int count, int step, int depth) {
         Pointer<S> start = shelf.at(first, step);
         if (shelved.bytes() == Byte.BYTES)
-            return FragmentAccess.load(start.as(Intrinsics.typeOf(Factor.BytePair.class)), shelf.length() / 2, count, depth / 2, false);
+            return FragmentAccess.load(
+                    start.as(Intrinsics.typeOf(Factor.BytePair.class)), shelf.length() / 2, count, depth / 2, false);
         return shelf.across()
                 ? FragmentAccess.load(start, shelf.length(), depth, count, true)
                 : FragmentAccess.load(start, shelf.length(), count, depth, false);
