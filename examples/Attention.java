@@ -111,7 +111,7 @@ class Attention {
             t.barrier();
             WarpTile<Float> scores = WarpTile.tabulate(WARP_QUERIES, KEYS, (_, _) -> 0f)
                     .multiplyAdd(
-                            WarpTile.load(queries.plus(first * STRIDE), STRIDE, WARP_QUERIES, DEPTH),
+                            WarpTile.load(queries.plus((long) first * STRIDE), STRIDE, WARP_QUERIES, DEPTH),
                             WarpTile.load(keys, STRIDE, KEYS, DEPTH).transposed());
             WarpTile<Float> newTop =
                     scores.reduceRows(Math::max).zip(top, (score, old) -> Math.max(score * SCALE, old));
@@ -123,14 +123,14 @@ class Attention {
                     .multiplyAdd(weights.map(Half::of), WarpTile.load(values, STRIDE, KEYS, DEPTH));
             t.barrier();
         }
-        sums.zip(total.map(x -> 1 / x), (x, share) -> Half.of(x * share)).store(out.plus(first * DEPTH), DEPTH);
+        sums.zip(total.map(x -> 1 / x), (x, share) -> Half.of(x * share)).store(out.plus((long) first * DEPTH), DEPTH);
     }
 
     /** The block copies rows to shared memory. */
     static void copy(KernelThread t, DevicePtr<Half> from, DevicePtr<Half> to, int rows) {
         int threads = WARPS * t.warpSize();
         int own = t.threadIndex() % threads;
-        DevicePtr<Piece> source = from.slice(0, rows * DEPTH).as(Piece.class);
+        DevicePtr<Piece> source = from.slice(0, (long) rows * DEPTH).as(Piece.class);
         DevicePtr<Piece> target = to.as(Piece.class);
         for (int i = 0; i < rows * ROW_PIECES; i += threads)
             target.set((own / ROW_PIECES + i / ROW_PIECES) * (STRIDE / 8) + own % ROW_PIECES, source.get(own + i));

@@ -135,9 +135,9 @@ class ArrayViewsTest {
             Counters cost = Trash.cost(context, () -> in.transposed().copyTo(out));
             assertEquals(List.of(1L, 0L), List.of(cost.launches(), cost.scratchBytes()));
             assertEquals(
-                    LongStream.range(0, 2 * rows * columns)
+                    LongStream.range(0, 2L * rows * columns)
                             .mapToObj(i -> element.apply(
-                                    i / (rows * columns) * rows * columns + i % rows * columns + i / rows % columns))
+                                    i / rows / columns * rows * columns + i % rows * columns + i / rows % columns))
                             .toList(),
                     out.flat().toList());
         }

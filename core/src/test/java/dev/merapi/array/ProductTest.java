@@ -212,7 +212,7 @@ class ProductTest {
         try (Trash trash = new Trash()) {
             DeviceArray<Half> x = halves(context, trash, size, size);
             DeviceArray<Integer> places =
-                    DeviceArray.of(DeviceRange.tabulate(context, size * size, Long::intValue), size, size);
+                    DeviceArray.of(DeviceRange.tabulate(context, (long) size * size, Long::intValue), size, size);
             for (int fatal : new int[] {5, size * size - 1}) {
                 DeviceArray<Half> after =
                         Matrices.multiply(x, x, float.class).zip(places, (sum, i) -> checked(Half.of(sum), i, fatal));
@@ -229,7 +229,7 @@ class ProductTest {
             assertThrows(ArithmeticException.class, () -> everywhere.flat().toList());
             assertEquals(
                     IntStream.range(0, size)
-                            .map(k -> entry(k) * entry(k * size))
+                            .map(k -> entry(k) * entry((long) k * size))
                             .sum(),
                     Matrices.multiply(x, x, float.class).get(0, 0));
         }
@@ -239,7 +239,7 @@ class ProductTest {
     void aFaultFollowsTheMemoryThroughAProduct(Context context) {
         try (Trash trash = new Trash()) {
             DeviceArray<Half> sound = halves(context, trash, N, K);
-            DeviceArray<Half> spoilt = trash.tabulate(context, i -> Half.of(1 / (i.intValue() - 9)), N, K);
+            DeviceArray<Half> spoilt = trash.tabulate(context, i -> Half.of((short) (1 / (i.intValue() - 9))), N, K);
             assertThrows(
                     ArithmeticException.class,
                     () -> Matrices.multiply(sound, spoilt.transposed(), float.class)

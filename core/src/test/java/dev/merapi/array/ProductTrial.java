@@ -46,7 +46,7 @@ record ProductTrial<T, A extends Number>(
 
     private static float random(int seed, long index) {
         long mixed = (index * 4 + seed + 1) * 0x9E3779B97F4A7C15L;
-        return ((mixed ^ mixed >>> 31) * 0xBF58476D1CE4E5B9L >>> 40) * 0x1p-23f - 1;
+        return (((mixed ^ (mixed >>> 31)) * 0xBF58476D1CE4E5B9L) >>> 40) * 0x1p-23f - 1;
     }
 
     private DeviceArray<T> factor(
@@ -85,7 +85,7 @@ record ProductTrial<T, A extends Number>(
             String name = "%s, %d x [%d, %d, %d], %s, %s"
                     .formatted(element.apply(0f).getClass(), sheets, m, n, k, left, right);
             long step = Math.max(1, sheets * m * n * k / MOST_TERMS) | 1;
-            for (long i = found.size() - 1; i >= 0; i -= step)
+            for (long i = found.size() - 1L; i >= 0; i -= step)
                 compare(found.get((int) i).doubleValue(), i, m, n, k, name);
             if (!context.device().id().startsWith("sim")
                     && !found.equals(product.flat().toList())) fail(name + " does not repeat");
@@ -102,7 +102,7 @@ record ProductTrial<T, A extends Number>(
             size += Math.abs(term);
         }
         // The bound grows with k, and would then hide a missing term. Random errors grow with its root.
-        double bound = Math.min(k, 8 * Math.sqrt((double) k)) * unit * size;
+        double bound = Math.min((double) k, 8 * Math.sqrt((double) k)) * unit * size;
         if (!(Math.abs(found - sum) <= bound)) fail(name + ": element " + index + " is " + found + ", and not " + sum);
     }
 }

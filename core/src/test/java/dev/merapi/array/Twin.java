@@ -9,6 +9,7 @@ import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 
 /** An array of ints, with what the host says that it holds. */
+@SuppressWarnings("ArrayRecordComponent") // never compared
 record Twin(DeviceArray<Integer> array, int[] shape, int[] elements) {
     static long[] longs(int[] numbers) {
         return IntStream.of(numbers).asLongStream().toArray();

@@ -87,7 +87,8 @@ class WarpTileTest {
                     WarpTile<Float> product = WarpTile.tabulate(32, 16, (_, _) -> 0f);
                     for (int k = 0; k < 48; k += 16)
                         product = product.multiplyAdd(
-                                WarpTile.load(left.plus(k), 56, 32, 16), WarpTile.load(right.plus(k * 24), 24, 16, 16));
+                                WarpTile.load(left.plus(k), 56, 32, 16),
+                                WarpTile.load(right.plus(k * 24L), 24, 16, 16));
                     product.store(sums, 16);
                     WarpTile.tabulate(16, 32, (_, _) -> 0f)
                             .multiplyAdd(

@@ -9,6 +9,7 @@ import dev.merapi.internal.kernel.Space;
 import java.util.function.IntFunction;
 
 /** Moves a {@link Fragment} from and to rows in memory, with no check of the bounds. */
+@SuppressWarnings("NarrowCalculation") // Places within a tile are small, and ints are faster.
 public final class FragmentAccess {
     private static final int SQUARE = 16;
 

@@ -113,7 +113,7 @@ public final class ArrayTuning {
         int lines = threads >> lineShift;
         long each = stepsEach(Math.ceilDiv(steps, lines), fold.count() / width * lines);
         // Short lines share the cache's lines with their later steps, which must then come soon.
-        if (gpu && (width * loaded << lineShift) < 128) each = Math.min(each, LEAST_STEPS);
+        if (gpu && ((width * loaded) << lineShift) < 128) each = Math.min(each, LEAST_STEPS);
         return new ColumnReduction.Plan(
                 new ColumnReduction.Stride(threads, rows, width, lines > 1),
                 lineShift,

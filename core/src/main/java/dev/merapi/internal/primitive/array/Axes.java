@@ -29,7 +29,7 @@ public record Axes(
                             .longValue()
                     + 1;
         long high = 1L << (31 + shift);
-        return (high / size << Integer.SIZE) + (high % size << Integer.SIZE) / size + 1;
+        return ((high / size) << Integer.SIZE) + ((high % size) << Integer.SIZE) / size + 1;
     }
 
     /** The coordinates of an index below the product of the sizes. */

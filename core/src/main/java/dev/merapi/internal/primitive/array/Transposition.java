@@ -64,8 +64,8 @@ public record Transposition<T>(Square square, Axes patches, long rows, long colu
                     i -> turned.setUnchecked(
                             square.line(i) * length + square.along(),
                             loads.get(i).at(0)));
-            return run -> _ ->
-                    turned.getUnchecked((int) (run.column() - patch.column) * length + (int) (run.row() - patch.row));
+            return run -> _ -> turned.getUnchecked(
+                    (int) (run.column() - patch.column()) * length + (int) (run.row() - patch.row()));
         }
     }
 

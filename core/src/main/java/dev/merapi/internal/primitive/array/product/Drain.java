@@ -20,6 +20,7 @@ import java.util.function.Consumer;
  * @param columns those of a chunk
  * @param width that of a run, up to 8
  */
+@SuppressWarnings("NarrowCalculation") // Places within a tile are small, and ints are faster.
 public record Drain<A>(ElementType<A> type, int columns, int width) implements Specialized {
     private static final int ROWS = 16;
     private static final int MOST_ROW_BYTES = 256;

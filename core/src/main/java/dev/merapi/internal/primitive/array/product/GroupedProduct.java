@@ -29,6 +29,7 @@ import dev.merapi.kernel.KernelThread;
  * <p>All groups keep equally many registers. They could trade them with {@code setmaxnreg}, but ptxas 13.0 crashes if one that has
  * given some calls a function.
  */
+@SuppressWarnings("NarrowCalculation") // Places within a tile are small, and ints are faster.
 public record GroupedProduct<A>(
         Crew<A> crew, WarpGroups.Step step, ProductGrid grid, Supply left, Supply right, Outlet<?> out)
         implements KernelBody {

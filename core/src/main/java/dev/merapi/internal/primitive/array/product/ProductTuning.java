@@ -71,7 +71,8 @@ public record ProductTuning(DeviceInfo device, long rows, long columns, long dep
      */
     private double cost(int height, int width, int resident, int rank, int leastSlice) {
         long slices = slices(height, width, resident, leastSlice);
-        double rounds = Math.max(Math.ceilDiv(tiles(height, width) * slices, device.units()), BUSY_SHARE * resident);
+        double rounds =
+                Math.max((double) Math.ceilDiv(tiles(height, width) * slices, device.units()), BUSY_SHARE * resident);
         return rounds * height * width / slices / EFFICIENCIES.get(rank);
     }
 

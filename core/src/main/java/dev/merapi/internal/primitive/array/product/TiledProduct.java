@@ -16,6 +16,7 @@ import java.util.function.Consumer;
  * A product on any device. A block has two shelves for each factor: while it multiplies one step, the loads of the next are
  * under way.
  */
+@SuppressWarnings("NarrowCalculation") // Places within a tile are small, and ints are faster.
 public record TiledProduct<S, K, L, R>(
         Engine<S, K> engine, ProductGrid grid, Feed<L> left, Feed<R> right, Outlet<?> out) implements KernelBody {
     public void launch(Workspace work) {

@@ -17,6 +17,7 @@ import dev.merapi.internal.primitive.array.Run;
 import dev.merapi.internal.primitive.tuned.tile.Threads;
 
 /** Multiplies on tensor cores. Each warp has a part of the tile. */
+@SuppressWarnings("NarrowCalculation") // Places within a tile are small, and ints are faster.
 record WarpEngine<S, A>(
         ElementType<S> shelved, Drain<A> drain, Blocking blocking, int rowsEach, int columnsEach, int blocksPerUnit)
         implements Engine<S, Fragment<A>> {
