@@ -127,7 +127,8 @@ public final class ArrayTuning {
 
     /** The steps of each piece, if one piece for each result would take so many threads. */
     private long stepsEach(long steps, long threads) {
-        long pieces = Math.max(1, Math.min(Math.ceilDiv(ample(), threads), steps / LEAST_STEPS));
+        // Rounding up would leave a few blocks to run alone, after all the others.
+        long pieces = Math.max(1, Math.min(ample() / threads, steps / LEAST_STEPS));
         return Math.min(Math.ceilDiv(steps, pieces), Tuning.MAX_SERIAL_STEPS);
     }
 }
