@@ -39,6 +39,8 @@ class AcceptanceTest {
                 classes,
                 Map.of("MERAPI_DEVICE", device.id()),
                 "--enable-native-access=ALL-UNNAMED",
+                // These programs are large for the simulator, whose threads take turns with half the work on one core.
+                "-Djdk.virtualThreadScheduler.parallelism=1",
                 program,
                 SOURCES.resolve("fill.spv").toString());
         assertEquals(0, child.status(), child::output);
