@@ -7,7 +7,7 @@ import dev.merapi.internal.algorithm.family.KeyRuns;
 import dev.merapi.internal.algorithm.family.SetOperation;
 import dev.merapi.internal.algorithm.family.SetOperation.Side;
 import dev.merapi.internal.algorithm.order.Sorts;
-import dev.merapi.internal.kernel.NaturalOrder;
+import dev.merapi.internal.kernel.order.NaturalOrder;
 import dev.merapi.kernel.DeviceBiPredicate;
 import dev.merapi.kernel.DeviceBinaryOperator;
 import dev.merapi.kernel.DeviceComparator;

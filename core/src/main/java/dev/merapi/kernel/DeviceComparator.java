@@ -1,9 +1,9 @@
 package dev.merapi.kernel;
 
-import dev.merapi.internal.kernel.ChainedOrder;
-import dev.merapi.internal.kernel.KeyOrder;
-import dev.merapi.internal.kernel.NaturalOrder;
-import dev.merapi.internal.kernel.ReversedOrder;
+import dev.merapi.internal.kernel.order.ChainedOrder;
+import dev.merapi.internal.kernel.order.KeyOrder;
+import dev.merapi.internal.kernel.order.NaturalOrder;
+import dev.merapi.internal.kernel.order.ReversedOrder;
 import java.io.Serializable;
 import java.util.Objects;
 

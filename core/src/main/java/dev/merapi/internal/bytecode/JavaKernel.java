@@ -14,7 +14,7 @@ import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.Invocation;
-import dev.merapi.internal.kernel.Reflection;
+import dev.merapi.internal.kernel.reflect.Reflection;
 import dev.merapi.kernel.KernelBody;
 import java.lang.reflect.Field;
 import java.util.Objects;

@@ -8,7 +8,7 @@ import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.UsualArguments;
 import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.kernel.Invocation;
-import dev.merapi.internal.kernel.Reflection;
+import dev.merapi.internal.kernel.reflect.Reflection;
 import dev.merapi.internal.report.Location;
 import dev.merapi.internal.report.UserCode;
 import java.util.HashMap;

@@ -1,5 +1,6 @@
 package dev.merapi.internal.kernel;
 
+import dev.merapi.internal.kernel.reflect.Templates;
 import java.lang.constant.ConstantDescs;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;

@@ -2,6 +2,7 @@ package dev.merapi.internal.kernel;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.kernel.reflect.Loaders;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.RecordComponent;

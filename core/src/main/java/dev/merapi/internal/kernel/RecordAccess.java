@@ -1,5 +1,6 @@
 package dev.merapi.internal.kernel;
 
+import dev.merapi.internal.kernel.reflect.Reflection;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Constructor;

@@ -1,6 +1,6 @@
 package dev.merapi.internal.report;
 
-import dev.merapi.internal.kernel.Reflection;
+import dev.merapi.internal.kernel.reflect.Reflection;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;

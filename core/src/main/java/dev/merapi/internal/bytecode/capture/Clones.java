@@ -7,7 +7,7 @@ import dev.merapi.internal.bytecode.classfile.HostLambda;
 import dev.merapi.internal.bytecode.classfile.MethodCode;
 import dev.merapi.internal.bytecode.classfile.Refusal;
 import dev.merapi.internal.kernel.Copyable;
-import dev.merapi.internal.kernel.Reflection;
+import dev.merapi.internal.kernel.reflect.Reflection;
 import java.lang.classfile.Instruction;
 import java.lang.classfile.Opcode;
 import java.lang.classfile.instruction.FieldInstruction;

@@ -2,8 +2,8 @@ package dev.merapi.internal.bytecode.capture;
 
 import dev.merapi.internal.bytecode.classfile.ClassFields;
 import dev.merapi.internal.bytecode.classfile.ClassFiles;
-import dev.merapi.internal.kernel.Loaders;
 import dev.merapi.internal.kernel.Scalar;
+import dev.merapi.internal.kernel.reflect.Loaders;
 import java.lang.invoke.VarHandle;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;

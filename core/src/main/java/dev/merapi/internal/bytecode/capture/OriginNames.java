@@ -3,7 +3,7 @@ package dev.merapi.internal.bytecode.capture;
 import dev.merapi.internal.bytecode.classfile.ClassFields;
 import dev.merapi.internal.cache.EntryReader;
 import dev.merapi.internal.cache.EntryWriter;
-import dev.merapi.internal.kernel.Reflection;
+import dev.merapi.internal.kernel.reflect.Reflection;
 import java.lang.reflect.Field;
 import java.util.Objects;
 

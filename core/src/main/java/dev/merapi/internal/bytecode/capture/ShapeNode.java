@@ -1,7 +1,7 @@
 package dev.merapi.internal.bytecode.capture;
 
-import dev.merapi.internal.kernel.Loaders;
 import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.kernel.reflect.Loaders;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;

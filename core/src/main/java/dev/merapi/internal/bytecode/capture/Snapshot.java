@@ -1,6 +1,6 @@
 package dev.merapi.internal.bytecode.capture;
 
-import dev.merapi.internal.kernel.Loaders;
+import dev.merapi.internal.kernel.reflect.Loaders;
 import java.lang.reflect.Array;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

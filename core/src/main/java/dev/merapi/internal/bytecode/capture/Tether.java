@@ -1,6 +1,6 @@
 package dev.merapi.internal.bytecode.capture;
 
-import dev.merapi.internal.kernel.Loaders;
+import dev.merapi.internal.kernel.reflect.Loaders;
 import java.lang.ref.Cleaner;
 import java.lang.ref.WeakReference;
 import java.util.Set;

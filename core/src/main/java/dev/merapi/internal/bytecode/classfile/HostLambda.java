@@ -1,6 +1,6 @@
 package dev.merapi.internal.bytecode.classfile;
 
-import dev.merapi.internal.kernel.Reflection;
+import dev.merapi.internal.kernel.reflect.Reflection;
 import java.io.Serializable;
 import java.lang.invoke.SerializedLambda;
 import java.lang.reflect.Field;

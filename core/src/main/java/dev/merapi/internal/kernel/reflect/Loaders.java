@@ -1,4 +1,4 @@
-package dev.merapi.internal.kernel;
+package dev.merapi.internal.kernel.reflect;
 
 import java.util.ArrayList;
 import java.util.List;
