@@ -1,6 +1,7 @@
 package dev.merapi.internal.algorithm.array;
 
 import dev.merapi.internal.algorithm.Sizes;
+import dev.merapi.internal.primitive.array.Axes;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -29,9 +30,7 @@ final class Shapes {
     }
 
     static long sizeOf(long[] shape) {
-        long product = 1;
-        for (long size : shape) product *= size;
-        return product;
+        return Axes.count(shape);
     }
 
     /** The shape to which both are broadcast, or null if there is none. */

@@ -20,6 +20,13 @@ public record Axes(
         return first;
     }
 
+    /** How many places there are in axes of these sizes. */
+    public static long count(long[] sizes) {
+        long count = 1;
+        for (long size : sizes) count *= size;
+        return count;
+    }
+
     private static long reciprocalOf(long size, int shift) {
         if (Long.bitCount(size) == 1) return Long.MIN_VALUE;
         if (shift >= Integer.SIZE)

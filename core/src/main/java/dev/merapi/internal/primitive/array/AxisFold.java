@@ -28,8 +28,6 @@ public record AxisFold(long[] sheets, long outputs, long length) {
 
     /** The number of results. */
     long count() {
-        long count = outputs;
-        for (long size : sheets) count *= size;
-        return count;
+        return outputs * Axes.count(sheets);
     }
 }

@@ -9,8 +9,6 @@ record Jobs(Axes axes, long count) {
         sizes[0] = inner;
         sizes[1] = outer;
         System.arraycopy(sheets, 0, sizes, 2, sheets.length);
-        long count = 1;
-        for (long size : sizes) count *= size;
-        return new Jobs(Objects.requireNonNull(Axes.of(sizes)), count);
+        return new Jobs(Objects.requireNonNull(Axes.of(sizes)), Axes.count(sizes));
     }
 }

@@ -112,8 +112,17 @@ public abstract sealed class Operation implements Workspace, Encoder permits Que
 
     @Override
     public <T> Pointer<T> scratch(ElementType<T> type, long count) {
+        return take(type, count, false);
+    }
+
+    /** Scratch that lasts until the call ends, even if a part of the call asks for it. */
+    public <T> Pointer<T> lasting(ElementType<T> type, long count) {
+        return take(type, count, true);
+    }
+
+    private <T> Pointer<T> take(ElementType<T> type, long count, boolean lasting) {
         try {
-            Pointer<T> memory = takeScratch(type, count);
+            Pointer<T> memory = lasting ? takeLasting(type, count) : takeScratch(type, count);
             memories.core.tally.scratchBytes.add(count * type.bytes());
             return memory;
         } catch (ComputeException e) {
@@ -132,15 +141,9 @@ public abstract sealed class Operation implements Workspace, Encoder permits Que
 
     abstract <T> Pointer<T> takeScratch(ElementType<T> type, long count);
 
-    /** Scratch that lasts until the call ends, even if a part of the call asks for it. */
-    public <T> Pointer<T> lasting(ElementType<T> type, long count) {
-        try {
-            Use block = takeUntouched(Memory.bytesOf(type, count));
-            memories.core.tally.scratchBytes.add(count * type.bytes());
-            return Pointer.global(type, (Memory) block.resource(), block.address(), count);
-        } catch (ComputeException e) {
-            throw withCount(e, type, count);
-        }
+    private <T> Pointer<T> takeLasting(ElementType<T> type, long count) {
+        Use block = takeUntouched(Memory.bytesOf(type, count));
+        return Pointer.global(type, (Memory) block.resource(), block.address(), count);
     }
 
     /** Scratch that no part of the call has had, and that lasts until its end. */

@@ -34,8 +34,7 @@ public record ProductGrid(
             Blocking blocking, long rows, long columns, long depth, long sliceDepth, long[] sheets) {
         long down = Math.ceilDiv(rows, blocking.rows());
         long across = Math.ceilDiv(columns, blocking.columns());
-        long all = 1;
-        for (long size : sheets) all *= size;
+        long all = Axes.count(sheets);
         if (down * across * all > Integer.MAX_VALUE / 2)
             throw new ComputeException(
                     ErrorCode.INVALID_SIZE, "a product has at most 2^30 tiles, and this has " + down * across * all);
