@@ -2,7 +2,8 @@ package dev.merapi.kernel;
 
 /**
  * The hardware's approximations of common functions, for kernels that can give up accuracy for speed. Results differ
- * between devices, and subnormal arguments and results may count as zero. On the host these call {@link Math}.
+ * between devices, and subnormal arguments and results may count as zero. On the host these call {@link Math}, and
+ * the device {@code cpu} evaluates short polynomials.
  *
  * <p>Expect a relative error of about 2<sup>-21</sup>, unless a method says otherwise.
  */

@@ -13,7 +13,6 @@ import java.lang.classfile.TypeKind;
 import java.lang.classfile.instruction.OperatorInstruction;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.MethodTypeDesc;
-import java.util.Locale;
 import java.util.stream.Stream;
 
 /** Writes pure operations whose operands are on the stack. A BOOL is an int that is 0 or 1. */
@@ -90,7 +89,6 @@ final class JvmArithmetic {
                         type,
                         value.operand(1).isConstant() && value.operand(1).bits() != 0);
             case Op.Convert op -> convert(op, from, type);
-            case Op.Approximate op -> approximate(op);
             case Op.Fma _ -> call(MATH, "fma", type, type, type, type);
             default -> throw new IllegalArgumentException("not arithmetic: " + value.op());
         }
@@ -113,14 +111,6 @@ final class JvmArithmetic {
             case LEADING_ZEROS -> call(boxOf(type), "numberOfLeadingZeros", Type.I32, type);
             case TRAILING_ZEROS -> call(boxOf(type), "numberOfTrailingZeros", Type.I32, type);
             case REVERSE_BITS -> call(boxOf(type), "reverse", type, type);
-        }
-    }
-
-    private void approximate(Op.Approximate op) {
-        switch (op) {
-            case SIN, COS, SQRT, TANH -> inDouble(Type.F32, MATH, op.name().toLowerCase(Locale.ROOT));
-            case EXP2, LOG2, RECIPROCAL -> inDouble(Type.F32, SUPPORT, op.name().toLowerCase(Locale.ROOT));
-            case RECIPROCAL_SQRT -> inDouble(Type.F32, SUPPORT, "reciprocalSqrt");
         }
     }
 

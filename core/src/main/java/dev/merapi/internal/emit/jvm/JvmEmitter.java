@@ -8,6 +8,7 @@ import dev.merapi.internal.artifact.JvmCode;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.ir.Procedure;
+import dev.merapi.internal.ir.pass.lowering.Approximations;
 import dev.merapi.internal.kernel.Space;
 import java.lang.classfile.ClassBuilder;
 import java.lang.classfile.ClassFile;
@@ -48,6 +49,7 @@ public final class JvmEmitter {
 
     /** Compiles a kernel whose faults and printing have been lowered. It moves long loops into functions. */
     public static JvmCode emit(KernelCode code) {
+        Approximations.lower(code.entry());
         List<Strips.Cut> cuts = Strips.cut(code.entry());
         VariableLayout layout = new VariableLayout(code.entry(), code.shape().threads() == 1);
         byte[] classFile;

@@ -19,8 +19,6 @@ final class Support {
     static final VarHandle ARRAY_FLOAT = view(float[].class);
     static final VarHandle ARRAY_DOUBLE = view(double[].class);
 
-    private static final double LN_2 = Math.log(2);
-
     private Support() {}
 
     private static VarHandle view(Class<?> type) {
@@ -37,21 +35,5 @@ final class Support {
 
     static double truncate(double x) {
         return x < 0 ? Math.ceil(x) : Math.floor(x);
-    }
-
-    static double exp2(double x) {
-        return Math.exp(x * LN_2);
-    }
-
-    static double log2(double x) {
-        return Math.log(x) / LN_2;
-    }
-
-    static double reciprocal(double x) {
-        return 1 / x;
-    }
-
-    static double reciprocalSqrt(double x) {
-        return 1 / Math.sqrt(x);
     }
 }

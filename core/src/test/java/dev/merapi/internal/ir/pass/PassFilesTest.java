@@ -24,6 +24,7 @@ import dev.merapi.internal.ir.pass.check.CheckMerging;
 import dev.merapi.internal.ir.pass.check.FaultSinking;
 import dev.merapi.internal.ir.pass.check.IndexWidening;
 import dev.merapi.internal.ir.pass.check.ProvedChecks;
+import dev.merapi.internal.ir.pass.lowering.Approximations;
 import dev.merapi.internal.ir.pass.lowering.ReportLowering;
 import dev.merapi.internal.ir.pass.lowering.WaitingLoops;
 import dev.merapi.internal.ir.pass.memory.AccessMerging;
@@ -146,6 +147,7 @@ class PassFilesTest {
             case "waiting-loops" ->
                 WaitingLoops.guard(
                         procedure, false, out -> out.emit(new Op.Faulted(), Type.BOOL), new Terminator.Abort());
+            case "approximations" -> Approximations.lower(procedure);
             case "report-lowering" -> ReportLowering.lower(code);
             case "optimizer" -> Optimizer.optimize(code);
             default -> throw new IllegalArgumentException("there is no pass " + pass);

@@ -1,4 +1,4 @@
-/** Turns faults and printing into stores to a status block. It uses {@code simplify}. */
+/** Turns faults and printing into stores to a status block, and approximations into arithmetic. It uses {@code simplify}. */
 @NullMarked
 package dev.merapi.internal.ir.pass.lowering;
 
