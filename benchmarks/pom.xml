@@ -20,7 +20,7 @@
     <maven.source.skip>true</maven.source.skip>
     <maven.javadoc.skip>true</maven.javadoc.skip>
     <jmh.version>1.37</jmh.version>
-    <lint.options>all,-processing</lint.options>
+    <lint.options>all,-processing,-incubating</lint.options>
   </properties>
 
   <dependencies>
@@ -52,6 +52,16 @@
             </path>
           </annotationProcessorPaths>
         </configuration>
+        <executions>
+          <execution>
+            <id>default-compile</id>
+            <configuration>
+              <compilerArgs combine.children="append">
+                <arg>--add-modules=jdk.incubator.vector</arg>
+              </compilerArgs>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

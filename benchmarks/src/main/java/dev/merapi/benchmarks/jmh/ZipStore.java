@@ -6,18 +6,12 @@ import org.openjdk.jmh.annotations.Benchmark;
 
 /** {@code 2.5 x + y} of floats, into a third vector. */
 public class ZipStore extends OnCpu {
-    private final float[] left = floats();
-    private final float[] right = floats();
+    private final float[] left = floats(random, SIZE, 0, 1);
+    private final float[] right = floats(random, SIZE, 0, 1);
     private final float[] result = new float[SIZE];
     private final DeviceVector<Float> x = DeviceVector.of(cpu, left);
     private final DeviceVector<Float> y = DeviceVector.of(cpu, right);
     private final DeviceVector<Float> out = DeviceVector.allocate(cpu, float.class, SIZE);
-
-    private float[] floats() {
-        float[] values = new float[SIZE];
-        for (int i = 0; i < SIZE; i++) values[i] = random.nextFloat();
-        return values;
-    }
 
     @Override
     void check() {
