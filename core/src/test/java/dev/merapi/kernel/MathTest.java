@@ -94,6 +94,20 @@ class MathTest {
         assertMatches(context, methods);
     }
 
+    private static float wrapped(float degrees) {
+        return degrees % 360;
+    }
+
+    private static double wrapped(double degrees) {
+        return degrees % 360;
+    }
+
+    @OnEveryDevice
+    void aRemainderOfTwoConstantsIsFolded(Context context) {
+        long[] sums = Differential.run(context, 2, i -> (long) (i + wrapped(370f) + wrapped(-725.0)));
+        assertThat(sums).containsExactly(5, 6);
+    }
+
     @OnEveryDevice
     void fastMathIsCloseToMath(Context context) {
         long[] bits = Differential.run(context, 11 * 100, i ->

@@ -1,7 +1,7 @@
 package dev.merapi.internal.bytecode.library;
 
 /** Device code that the compiler puts in place of operations which hardware lacks, or of slower ones. */
-final class DeviceMath {
+public final class DeviceMath {
     private static final double LOG2_E = 0x1.71547652b82fep0;
     /** With 13 trailing zeros, so that its product with an exponent is exact. */
     private static final double LN_2_HIGH = 0x1.62e42fefa2p-1;
@@ -72,7 +72,7 @@ final class DeviceMath {
     }
 
     /** Java's {@code x % y}. Each step takes up to 50 bits off the quotient, and is exact. */
-    static double remainder(double x, double y) {
+    public static double remainder(double x, double y) {
         double rest = Math.abs(x);
         double divisor = Math.abs(y);
         if (!(rest < Double.POSITIVE_INFINITY && divisor > 0)) return Double.NaN;
