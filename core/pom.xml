@@ -13,6 +13,10 @@
   <name>Merapi</name>
   <description>Runs Java lambdas and SPIR-V on GPUs and CPUs, with Thrust's algorithms.</description>
 
+  <properties>
+    <test.jvm>--add-modules=jdk.incubator.vector</test.jvm>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>

@@ -116,6 +116,7 @@ class LayersTest {
         "internal.runtime, operation program virtual memory queue fault heap lifetime device",
         "internal.bytecode, library interpret value capture classfile",
         "internal.ir.pass, lowering memory check simplify",
+        "internal.emit.lanes, value work",
         "internal.primitive.tuned, merge tile",
         "internal.spirv,  opencl instruction math translate value module",
     })

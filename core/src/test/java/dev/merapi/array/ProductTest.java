@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.merapi.algorithm.DeviceRange;
 import dev.merapi.algorithm.DeviceVector;
@@ -50,7 +51,10 @@ class ProductTest {
 
     private static void assertOneKernel(Context context, Runnable call) {
         Counters cost = Trash.cost(context, call);
-        assertEquals(List.of(1L, 0L), List.of(cost.launches(), cost.scratchBytes()));
+        assertEquals(1, cost.launches());
+        // A processor's cores have their tiles in scratch, where a GPU's blocks have shared memory.
+        boolean cores = !context.device().isGpu() && !context.device().id().startsWith("sim");
+        assertTrue(cost.scratchBytes() <= (cores ? (long) context.device().units() << 20 : 0), cost.toString());
     }
 
     @OnEveryDevice

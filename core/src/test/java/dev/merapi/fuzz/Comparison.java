@@ -1,6 +1,7 @@
 package dev.merapi.fuzz;
 
 import dev.merapi.fuzz.Vocabulary.Input;
+import dev.merapi.internal.compile.LaneSettings;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.kernel.DeviceFunction;
 import dev.merapi.kernel.DevicePtr;
@@ -26,7 +27,7 @@ final class Comparison {
     private static final int ROWS = 64;
     private static final List<Input> INPUTS = inputs();
 
-    private record Call(int method, Input input) {}
+    record Call(int method, Input input) {}
 
     private Comparison() {}
 
@@ -61,7 +62,10 @@ final class Comparison {
         }
         return faults.entrySet().stream()
                 .flatMap(fault -> wrongFault(context, dispatch, fault.getKey(), fault.getValue()).stream())
-                .findFirst();
+                .findFirst()
+                .or(() -> LaneSettings.current().forcedBits() > 0
+                        ? Ramps.difference(context, methods, INPUTS)
+                        : Optional.empty());
     }
 
     /** Whether a difference is only that the device has refused to compare objects whose identity it does not keep. */
@@ -79,7 +83,7 @@ final class Comparison {
         }
     }
 
-    private static DeviceFunction<Call, Long> dispatch(List<DeviceFunction<Input, Long>> methods, int last) {
+    static DeviceFunction<Call, Long> dispatch(List<DeviceFunction<Input, Long>> methods, int last) {
         DeviceFunction<Input, Long> method = methods.get(last);
         if (last == 0) return call -> method.apply(call.input());
         DeviceFunction<Call, Long> others = dispatch(methods, last - 1);

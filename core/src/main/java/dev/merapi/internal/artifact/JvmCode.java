@@ -1,5 +1,7 @@
 package dev.merapi.internal.artifact;
 
+import java.util.List;
+
 /**
  * A kernel as a class file, with the memory that its threads need.
  *
@@ -24,5 +26,6 @@ public record JvmCode(
         int functionSlots,
         int threadSlots,
         boolean independent,
-        long threadCost)
+        long threadCost,
+        List<LaneSource> lanes)
         implements Emitted {}

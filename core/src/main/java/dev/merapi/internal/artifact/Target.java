@@ -48,7 +48,9 @@ public record Target(
         /** Its shared cache keeps megabytes of prefetched data until they are read. */
         LARGE_CACHE,
         /** A function may call itself. */
-        RECURSION
+        RECURSION,
+        /** Its code brings what a second compiler needs to run a thread on each lane of a processor's vectors. */
+        LANES
     }
 
     /** A later compiler that the code may pass through, and whose known faults it must avoid. */
@@ -89,6 +91,12 @@ public record Target(
     /** The same with the limits that a device states. */
     public Target withLimits(int newWarpSize, int newMaxBlockSize, int newSharedBytes) {
         return new Target(name, language, level, newWarpSize, newMaxBlockSize, newSharedBytes, features, hazards);
+    }
+
+    public Target with(Feature feature) {
+        Set<Feature> more = new HashSet<>(features);
+        more.add(feature);
+        return new Target(name, language, level, warpSize, maxBlockSize, sharedBytes, more, hazards);
     }
 
     public Target without(Feature... missing) {

@@ -2,6 +2,7 @@ package dev.merapi.internal.artifact;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
+import java.util.EnumSet;
 import java.util.Locale;
 import java.util.Set;
 
@@ -11,7 +12,7 @@ public final class Targets {
 
     private static final int FIRST_SM_WITH_LARGE_CACHE = 90;
     private static final int BLOCK_SIZE = 1024;
-    private static final Set<Target.Feature> ALL = Set.of(Target.Feature.values());
+    private static final Set<Target.Feature> ALL = EnumSet.complementOf(EnumSet.of(Target.Feature.LANES));
 
     private Targets() {}
 

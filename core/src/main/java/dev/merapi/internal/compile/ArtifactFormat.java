@@ -4,6 +4,7 @@ import dev.merapi.internal.artifact.Artifact;
 import dev.merapi.internal.artifact.Emitted;
 import dev.merapi.internal.artifact.JvmCode;
 import dev.merapi.internal.artifact.KernelLabel;
+import dev.merapi.internal.artifact.LaneSource;
 import dev.merapi.internal.artifact.Premises;
 import dev.merapi.internal.artifact.SourceCode;
 import dev.merapi.internal.artifact.Target;
@@ -94,6 +95,9 @@ final class ArtifactFormat implements Lookup.Format<Artifact> {
                 .number(code.threadPrivateBytes());
         out.number(code.functionSlots()).number(code.threadSlots());
         out.flag(code.independent()).number(code.threadCost());
+        out.number(code.lanes().size());
+        for (LaneSource part : code.lanes())
+            out.number(part.loop()).number(part.counter()).bytes(part.ir());
     }
 
     private static Emitted readJvm(EntryReader in) {
@@ -111,7 +115,15 @@ final class ArtifactFormat implements Lookup.Format<Artifact> {
                 in.integer(),
                 in.integer(),
                 in.flag(),
-                in.number());
+                in.number(),
+                readLanes(in));
+    }
+
+    private static List<LaneSource> readLanes(EntryReader in) {
+        List<LaneSource> parts = new ArrayList<>();
+        for (int left = in.integer(); left > 0; left--)
+            parts.add(new LaneSource(in.integer(), in.integer(), in.bytes()));
+        return List.copyOf(parts);
     }
 
     private static void write(Usage usage, EntryWriter out) {

@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.merapi.internal.artifact.Artifact;
 import dev.merapi.internal.artifact.Emitted;
+import dev.merapi.internal.artifact.JvmCode;
 import dev.merapi.internal.artifact.KernelLabel;
+import dev.merapi.internal.artifact.Target;
 import dev.merapi.internal.artifact.Usage;
 import dev.merapi.internal.cache.Dump;
 import dev.merapi.internal.emit.c.CEmitter;
@@ -60,6 +62,8 @@ public final class Compiler {
             case JVM -> JvmEmitter.emit(code);
         };
         if (dump != null) dump.write(code.target().language().extension(), emitted.bytes());
+        if (dump != null && emitted instanceof JvmCode scalar && code.target().has(Target.Feature.LANES))
+            LaneCompiler.dump(dump, scalar, reports.polls());
         return new Artifact(label, emitted, entry.parameters().size(), usage, reports, usual);
     }
 

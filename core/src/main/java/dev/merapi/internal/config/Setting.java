@@ -11,6 +11,8 @@ public enum Setting {
     DEVICE,
     /** Whether kernels check their indices. */
     BOUNDS_CHECKS,
+    /** Whether {@code cpu} runs threads on vector lanes: {@code auto}, {@code off}, or always on vectors of so many bits. */
+    LANES,
     /** The folder of the disk cache, or {@code off}. */
     CACHE,
     /** The folder that receives each kernel's IR and generated code. */

@@ -1,4 +1,4 @@
-/** What the emitters of source text share: their result, names, and layouts. Uses only {@code internal.ir} and below. */
+/** What the emitters share: names, layouts, and the stored IR from which lanes are compiled. Uses only {@code internal.ir} and below. */
 @NullMarked
 package dev.merapi.internal.emit;
 

@@ -34,6 +34,15 @@ public final class Block {
         this.terminator = terminator;
     }
 
+    /** All that its instructions and its terminator read, with repetitions. */
+    public List<Value> reads() {
+        List<Value> values = new ArrayList<>();
+        for (Value value : body) values.addAll(value.operands());
+        values.addAll(terminator().operands());
+        for (Edge edge : terminator().edges()) values.addAll(edge.arguments());
+        return values;
+    }
+
     /** Replaces every value that the block reads: the operands of its body and its terminator, and its edges' arguments. */
     public void replaceReads(UnaryOperator<Value> values) {
         for (Value value : body) value.operands().replaceAll(values);

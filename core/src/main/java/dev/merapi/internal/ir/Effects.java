@@ -69,6 +69,10 @@ public final class Effects {
             case Op.GroupProduct _ -> NONE.with(CONVERGES_WARP).with(ORDERS);
             case Op.BoxCopy _ -> at(Space.GLOBAL, true, false).with(ORDERS);
             case Op.Handshake _ -> NONE.with(ORDERS);
+            case Op.Independent _ -> NONE.with(HINTS);
+            case Op.MaskedLoad _ -> at(Space.GLOBAL, true, false);
+            case Op.MaskedStore _ -> at(Space.GLOBAL, false, true);
+            case Op.Simd simd -> simd == Op.Across.RANK || simd instanceof Op.Prefix ? NONE.with(PINNED) : NONE;
             case Op.Faulted _, Op.Recovered _, Op.Print _ -> NONE.with(REPORTS);
             case Op.Call call -> call.callee().effects().with(CALLS);
         };

@@ -112,6 +112,17 @@ public sealed interface Op {
             return this == DIVIDE || this == REMAINDER || this == UNSIGNED_DIVIDE || this == UNSIGNED_REMAINDER;
         }
 
+        /** Whether its operands may change places. Of integers, neither does the grouping of several matter. */
+        public boolean commutes() {
+            return this == ADD
+                    || this == MULTIPLY
+                    || this == MIN
+                    || this == MAX
+                    || this == AND
+                    || this == OR
+                    || this == XOR;
+        }
+
         public boolean shifts() {
             return this == SHIFT_LEFT || this == SHIFT_RIGHT || this == UNSIGNED_SHIFT_RIGHT;
         }
@@ -250,6 +261,52 @@ public sealed interface Op {
             this.operands = operands;
         }
     }
+
+    /**
+     * Marks its loop: up to here, a trip touches no memory that another trip writes, and it keeps nothing in private memory for the
+     * next. Only for a target with lanes.
+     */
+    record Independent() implements Op {}
+
+    /**
+     * What a processor's vector units need beside {@link Lanewise} arithmetic. It is made after all passes, and only the JVM has it.
+     * A set of lanes is an I64 with a bit for each.
+     */
+    sealed interface Simd extends Op {}
+
+    enum Across implements Simd {
+        /** Operand: the scalar for all lanes. */
+        SPLAT,
+        /** From a vector of BOOLs to the set of those that are true. */
+        TO_SET,
+        /** The reverse, which ignores the bits beyond its lanes. */
+        FROM_SET,
+        /** Operands: a vector, and BOOLs. The chosen lanes move to the front. */
+        COMPRESS,
+        /** An integer: how many lower lanes run this instruction together with this one. Lowered before any emitter runs. */
+        RANK
+    }
+
+    /**
+     * Operands: a uniform start, and a number of each lane. Gives the start with the numbers of the lanes before this one, and with its own
+     * too if {@code inclusive}. Lowered before any emitter runs.
+     */
+    record Prefix(Binary op, boolean inclusive) implements Simd {}
+
+    /** A shift or a count whose vectors all have one type. A shift's distance may also be one I32 for all lanes. */
+    record Alike(Lanewise op) implements Simd {}
+
+    /** Converts between vectors of one size whose lanes differ in width. Lanes that do not fit are dropped, and missing ones are 0. */
+    record Recast(Convert how) implements Simd {}
+
+    /** Operands: a vector, or two of integers. Each lane of the result names the one that it comes from, counting through both. */
+    record Permute(List<Integer> sources) implements Simd {}
+
+    /** Operands: a global address, and BOOLs. The other lanes are 0, and touch no memory. */
+    record MaskedLoad() implements Simd {}
+
+    /** Operands: a global address, a vector, and BOOLs. */
+    record MaskedStore() implements Simd {}
 
     /**
      * A BOOL that is false, though no pass knows it. After a branch on it, a fault in the blocks that only its false edge leads to

@@ -88,6 +88,21 @@ public enum Type {
         throw new IllegalArgumentException("no vector has " + count + " lanes of " + lane());
     }
 
+    /** The size of a number, or of a vector of them. */
+    public int bytes() {
+        return lanes * (lane().isWide() ? Long.BYTES : Integer.BYTES);
+    }
+
+    /** What holds a lane whole in memory. */
+    public Scalar scalar() {
+        return switch (lane()) {
+            case I64 -> Scalar.LONG;
+            case F32 -> Scalar.FLOAT;
+            case F64 -> Scalar.DOUBLE;
+            default -> Scalar.INT;
+        };
+    }
+
     public boolean isVector() {
         return lanes > 1;
     }

@@ -52,6 +52,11 @@ public final class Value {
         return type == Type.VOID ? operands[operands.length - 1].type() : type;
     }
 
+    /** Whether it has no operands and no effect, so that any block can make it anew. */
+    public boolean isFree() {
+        return operands.length == 0 && effects().mayMove();
+    }
+
     public boolean isConstant() {
         return op instanceof Op.Const;
     }

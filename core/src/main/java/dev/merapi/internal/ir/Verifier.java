@@ -121,15 +121,38 @@ public final class Verifier {
                         && in.equals(List.of(Type.addressIn(op.space()), type));
             case Op.CompareAndExchange op ->
                 type.isInteger() && in.equals(List.of(Type.addressIn(op.space()), type, type));
-            case Op.Fence _, Op.Barrier _, Op.WarpBarrier _ -> type == Type.VOID && in.isEmpty();
+            case Op.Fence _, Op.Barrier _, Op.WarpBarrier _, Op.Independent _ -> type == Type.VOID && in.isEmpty();
             case Op.Prefetch _ -> type == Type.VOID && in.equals(List.of(Type.I64));
             case Op.Shuffle _ -> type == Type.I32 && in.equals(List.of(type, type));
             case Op.Ballot _ -> type == Type.I64 && in.equals(List.of(Type.BOOL));
             case Op.Call(Procedure callee) ->
                 !callee.isKernel() && type == Type.of(callee.results()) && in.equals(types(callee.parameters()));
             case Op.Tensor op -> type == Type.of(op.results()) && in.equals(operandsOf(op));
+            case Op.Simd op -> isWellTyped(op, type, in);
             case Op.Faulted _, Op.Recovered _ -> type == Type.BOOL;
             case Op.Print _ -> type == Type.VOID && areScalars(in);
+        };
+    }
+
+    private static boolean isWellTyped(Op.Simd op, Type type, List<Type> in) {
+        Type first = in.isEmpty() ? Type.VOID : in.getFirst();
+        Type flags = type.isVector() ? Type.BOOL.times(type.lanes()) : Type.VOID;
+        return switch (op) {
+            case Op.Across.SPLAT -> type.isVector() && in.equals(List.of(type.lane()));
+            case Op.Across.TO_SET -> type == Type.I64 && first.isVector() && first.lane() == Type.BOOL;
+            case Op.Across.FROM_SET -> type == flags && in.equals(List.of(Type.I64));
+            case Op.Across.COMPRESS -> in.equals(List.of(type, flags));
+            case Op.Across.RANK -> type.isInteger() && in.isEmpty();
+            case Op.Prefix _ -> in.equals(List.of(type, type));
+            case Op.Alike _ -> first == type && (in.getLast() == type || in.getLast() == Type.I32);
+            case Op.Recast _ -> type.isVector() && first.isVector() && type.bytes() == first.bytes();
+            case Op.Permute(List<Integer> sources) ->
+                sources.size() == type.lanes() && (in.equals(List.of(type)) || in.equals(List.of(type, type)));
+            case Op.MaskedLoad _ -> in.equals(List.of(Type.I64, flags));
+            case Op.MaskedStore _ ->
+                in.size() == 3
+                        && first == Type.I64
+                        && in.getLast() == Type.BOOL.times(in.get(1).lanes());
         };
     }
 

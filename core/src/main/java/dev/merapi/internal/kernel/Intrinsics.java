@@ -142,6 +142,12 @@ public final class Intrinsics {
     /** Asks the device to bring a global address into its shared cache. */
     public static void prefetch(long address) {}
 
+    /**
+     * Says of the loop around it that, up to here, a trip touches no memory that another trip writes, and keeps nothing in private
+     * memory for the next. A processor may then run that much of several trips at once, and the rest of each in order.
+     */
+    public static void independent() {}
+
     public static void fence(Scope scope) {
         VarHandle.fullFence();
         current().pause();

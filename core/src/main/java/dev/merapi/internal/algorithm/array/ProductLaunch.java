@@ -4,6 +4,7 @@ import dev.merapi.internal.algorithm.Call;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.matrix.Factor;
 import dev.merapi.internal.primitive.array.product.Blocking;
+import dev.merapi.internal.primitive.array.product.CoreProduct;
 import dev.merapi.internal.primitive.array.product.Engine;
 import dev.merapi.internal.primitive.array.product.Feed;
 import dev.merapi.internal.primitive.array.product.GroupedProduct;
@@ -46,6 +47,20 @@ record ProductLaunch<A>(Call call, long[] shape, int[] order, ElementType<A> typ
                     out,
                     (grid, framing, to) -> GroupedProduct.launch(
                             call.work(), crew, grid, rows, columns, to.open(call, framing, crew.width())));
+            return;
+        }
+        if (tuning.suitsCores()) {
+            Blocking blocking = tuning.forCores(type);
+            // A run of one element is all that a lane reads.
+            Feed<?> rows = left.feed(call, batch, 1, 1, 1, type.bytes());
+            Feed<?> columns = right.feed(call, batch, 1, 1, 1, type.bytes());
+            inSlices(
+                    blocking,
+                    tuning.sliceDepth(blocking),
+                    batch,
+                    out,
+                    (grid, framing, to) ->
+                            CoreProduct.launch(call.work(), type, grid, rows, columns, to.open(call, framing, 1)));
             return;
         }
         Engine<?, ?> engine = tuning.engine(factor, left.type(), type, out.bytes());

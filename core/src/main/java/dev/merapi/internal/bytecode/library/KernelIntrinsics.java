@@ -1,5 +1,6 @@
 package dev.merapi.internal.bytecode.library;
 
+import dev.merapi.internal.artifact.Target;
 import dev.merapi.internal.bytecode.classfile.Callee;
 import dev.merapi.internal.bytecode.classfile.Refusal;
 import dev.merapi.internal.bytecode.interpret.Compilation;
@@ -25,7 +26,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.IntToLongFunction;
 
 /** One call of a method of {@link Intrinsics}, as IR. */
@@ -35,14 +35,6 @@ final class KernelIntrinsics {
             new Callee(Leaves.class, "type", "()" + ElementType.class.descriptorString());
 
     private static final Callee RUN = new Callee(Runnable.class, "run", "()V");
-    private static final Set<Op> COMMUTATIVE = Set.of(
-            Op.Binary.ADD,
-            Op.Binary.MULTIPLY,
-            Op.Binary.MIN,
-            Op.Binary.MAX,
-            Op.Binary.AND,
-            Op.Binary.OR,
-            Op.Binary.XOR);
 
     private final Compilation compilation;
     private final Output out;
@@ -147,6 +139,9 @@ final class KernelIntrinsics {
                 out.emit(new Op.AtomicStore(known(1, Space.class)), Type.VOID, address(1, 2), number(0, 3));
             case "fence" -> out.emit(new Op.Fence(known(0, Scope.class)), Type.VOID);
             case "prefetch" -> out.emit(new Op.Prefetch(), Type.VOID, arguments[0].value());
+            case "independent" -> {
+                if (compilation.settings.target().has(Target.Feature.LANES)) out.emit(new Op.Independent(), Type.VOID);
+            }
             case "survive" -> survive(arguments[0]);
             case "barrier" -> out.emit(new Op.Barrier(), Type.VOID);
             case "warpBarrier" -> out.emit(new Op.WarpBarrier(), Type.VOID);
@@ -177,7 +172,9 @@ final class KernelIntrinsics {
             numbers.add(number);
         }
         Value result = numbers.removeFirst();
-        return COMMUTATIVE.contains(result.op()) && result.operands().containsAll(numbers);
+        return result.op() instanceof Op.Binary op
+                && op.commutes()
+                && result.operands().containsAll(numbers);
     }
 
     /** The length is not negative, so one unsigned comparison tests both ends. */

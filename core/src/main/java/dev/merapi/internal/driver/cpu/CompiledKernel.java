@@ -3,9 +3,8 @@ package dev.merapi.internal.driver.cpu;
 import dev.merapi.internal.artifact.JvmCode;
 import dev.merapi.internal.artifact.Usage;
 import dev.merapi.internal.driver.Launch;
-import dev.merapi.internal.emit.jvm.BlockRunner;
+import dev.merapi.internal.driver.cpu.lanes.KernelLanes;
 import dev.merapi.internal.emit.jvm.JvmKernel;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 
 /** A kernel as a hidden class, whose blocks are shared out among the cores. */
@@ -21,25 +20,22 @@ final class CompiledKernel extends HostKernel {
      */
     private static final long YOUTH_NANOS = 40_000_000;
 
-    private final JvmKernel kernel;
+    private final JvmCode code;
+    private final KernelLanes forms;
 
     /** Only a hint, so queues may race for it. */
     private long youthLeft = YOUTH_NANOS;
 
-    CompiledKernel(JvmCode code, Usage usage) {
+    CompiledKernel(JvmCode code, Usage usage, boolean polls) {
         super(usage);
-        kernel = new JvmKernel(code);
+        this.code = code;
+        forms = new KernelLanes(new JvmKernel(code), polls);
     }
 
     @Override
     void run(Launch launch) {
         long blocks = blocksOf(launch);
-        int threads = threadsOf(launch);
-        boolean solitary = blocks <= SOLITARY_COST / threads / kernel.code().threadCost();
-        // With few blocks, one core would be left with all the threads of each.
-        int slices = solitary || !kernel.code().independent()
-                ? 1
-                : Math.clamp((long) PIECES_PER_CORE * Cores.COUNT / blocks, 1, threads);
+        boolean solitary = blocks <= SOLITARY_COST / threadsOf(launch) / code.threadCost();
         int[] dimensions = {
             launch.blocksX(),
             launch.blocksY(),
@@ -48,33 +44,43 @@ final class CompiledKernel extends HostKernel {
             launch.threadsY(),
             launch.threadsZ()
         };
-        AtomicBoolean aborted = new AtomicBoolean();
-        Supplier<Cores.Worker> workers = () -> {
-            BlockRunner runner = kernel.newRunner(dimensions, launch.dynamicSharedBytes(), launch.words(), aborted);
-            return (from, to) -> {
-                boolean alive = false;
-                try {
-                    alive = runPieces(runner, threads, slices, from, to);
-                    return alive;
-                } finally {
-                    // After an exception too, or a block on another core might wait for this one for ever.
-                    if (!alive) aborted.set(true);
-                }
-            };
-        };
+        KernelLanes.Run run =
+                forms.launch(dimensions, launch.dynamicSharedBytes(), launch.words(), solitary ? 1 : Cores.COUNT);
+        int groups = run.groups();
+        // With few blocks, one core would be left with all the threads of each.
+        int slices = solitary || !code.independent()
+                ? 1
+                : Math.clamp((long) PIECES_PER_CORE * Cores.COUNT / blocks, 1, groups);
+        Supplier<Cores.Worker> workers = () -> new Share(run, run.new Core(), groups, slices);
         long youth = youthLeft;
         long start = youth > 0 ? System.nanoTime() : 0;
-        if (solitary) workers.get().work(0, blocks);
+        if (solitary) Cores.alone(blocks, workers.get());
         else Cores.share(blocks * slices, workers, youth);
         if (youth > 0) youthLeft = youth - (System.nanoTime() - start);
     }
 
-    private static boolean runPieces(BlockRunner runner, int threads, int slices, long from, long to) {
-        for (long piece = from; piece < to; piece++) {
-            int slice = (int) (piece % slices);
-            if (!runner.run(piece / slices, slice * threads / slices, (slice + 1) * threads / slices)) return false;
+    /** One core's part in a launch, whose items are slices of blocks. */
+    private record Share(KernelLanes.Run run, KernelLanes.Run.Core core, int groups, int slices)
+            implements Cores.Worker {
+        @Override
+        public boolean work(long from, long to) {
+            long piece = from;
+            try {
+                for (; piece < to; piece++) {
+                    int slice = (int) (piece % slices);
+                    if (!core.run(piece / slices, slice * groups / slices, (slice + 1) * groups / slices)) return false;
+                }
+                return true;
+            } finally {
+                // After an exception too, or a block on another core might wait for this one for ever.
+                if (piece < to) run.abort();
+            }
         }
-        return true;
+
+        @Override
+        public void end() {
+            core.close();
+        }
     }
 
     @Override

@@ -22,6 +22,9 @@ final class Cores {
     interface Worker {
         /** Gives false to cancel the items that have not begun. */
         boolean work(long from, long to);
+
+        /** Its thread has done its share. */
+        default void end() {}
     }
 
     private final long items;
@@ -44,6 +47,15 @@ final class Cores {
         ForkJoinWorkerThread thread = ForkJoinPool.defaultForkJoinWorkerThreadFactory.newThread(pool);
         thread.setName("merapi-core");
         return thread;
+    }
+
+    /** Does all items on this thread. */
+    static void alone(long items, Worker worker) {
+        try {
+            worker.work(0, items);
+        } finally {
+            worker.end();
+        }
     }
 
     /** Does the items from 0 up to {@code items}, which begin in order, and returns when all are done. */
@@ -82,9 +94,13 @@ final class Cores {
     private void work() {
         try {
             Worker worker = workers.get();
-            for (long from = next.get(); from < items; from = next.get()) {
-                long to = from + Math.max(1, (items - from) / (4L * COUNT));
-                if (next.compareAndSet(from, to) && !worker.work(from, to)) next.set(items);
+            try {
+                for (long from = next.get(); from < items; from = next.get()) {
+                    long to = from + Math.max(1, (items - from) / (4L * COUNT));
+                    if (next.compareAndSet(from, to) && !worker.work(from, to)) next.set(items);
+                }
+            } finally {
+                worker.end();
             }
         } catch (RuntimeException | Error e) {
             failure = e;

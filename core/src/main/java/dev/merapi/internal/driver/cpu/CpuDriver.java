@@ -1,6 +1,8 @@
 package dev.merapi.internal.driver.cpu;
 
+import dev.merapi.internal.artifact.Target;
 import dev.merapi.internal.artifact.Targets;
+import dev.merapi.internal.compile.LaneSettings;
 import dev.merapi.internal.driver.Driver;
 import dev.merapi.internal.driver.DriverDevice;
 import java.util.List;
@@ -18,6 +20,7 @@ public final class CpuDriver implements Driver {
     @Override
     public List<DriverDevice> devices() {
         String name = "CPU (" + Cores.COUNT + (Cores.COUNT == 1 ? " thread)" : " threads)");
-        return List.of(HostDevice.of(name, Cores.COUNT, Targets.cpu(), Set.of()));
+        Target target = LaneSettings.current().on() ? Targets.cpu().with(Target.Feature.LANES) : Targets.cpu();
+        return List.of(HostDevice.of(name, Cores.COUNT, target, Set.of()));
     }
 }

@@ -44,7 +44,9 @@ final class HostContext implements DriverContext {
         // A kernel must not keep the artifact, whose messages would keep the user's class loader.
         JvmCode code = (JvmCode) artifact.code();
         Usage usage = artifact.usage();
-        return simulated ? new SimulatedKernel(code, usage, heap) : new CompiledKernel(code, usage);
+        return simulated
+                ? new SimulatedKernel(code, usage, heap)
+                : new CompiledKernel(code, usage, artifact.reports().polls());
     }
 
     @Override

@@ -37,7 +37,7 @@ final class SimulatedKernel extends HostKernel {
     }
 
     private synchronized CompiledKernel compiled() {
-        if (compiled == null) compiled = new CompiledKernel(code, usage);
+        if (compiled == null) compiled = new CompiledKernel(code, usage, false);
         return compiled;
     }
 

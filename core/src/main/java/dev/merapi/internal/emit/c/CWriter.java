@@ -178,6 +178,8 @@ final class CWriter {
                     Op.Faulted _,
                     Op.Recovered _,
                     Op.Tensor _,
+                    Op.Independent _,
+                    Op.Simd _,
                     Op.Bounded _,
                     Op.ReadOnlyLoad _ -> throw new IllegalArgumentException("cannot emit " + value.op());
         };

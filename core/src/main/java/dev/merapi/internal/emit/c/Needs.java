@@ -60,6 +60,7 @@ final class Needs {
                     USUAL_VERSIONS,
                     READ_ONLY_LOADS,
                     LARGE_CACHE,
+                    LANES,
                     RECURSION -> false;
         };
     }
@@ -79,6 +80,7 @@ final class Needs {
                     USUAL_VERSIONS,
                     READ_ONLY_LOADS,
                     LARGE_CACHE,
+                    LANES,
                     RECURSION -> feature.toString();
         };
     }

@@ -44,6 +44,10 @@ public abstract class BlockRunner {
     @Nullable
     Pace pace;
 
+    /** Only a kernel with independent loops has one. */
+    @Nullable
+    StripLanes lanes;
+
     int[] states = {};
     /** What each thread brings to a warp operation, the lane that it asks for, and what it gets. */
     int[] offers = {};
@@ -137,6 +141,12 @@ public abstract class BlockRunner {
         if (framed) schedule(from, to);
         else runRows(from, to);
         return !aborted.get();
+    }
+
+    /** Runs a kernel whose one thread only calls a function, and copies that one's results. */
+    public final void call(long[] results, int count) {
+        region(0, 0, 1);
+        System.arraycopy(frames, 0, results, 0, count);
     }
 
     private void runRows(int from, int to) {

@@ -55,7 +55,7 @@ final class Flow {
                             edge -> new Edge(Objects.requireNonNull(copies.get(edge.target())), edge.arguments())));
         }
         for (Block block : blocks) {
-            for (Value value : reads(block)) uses.merge(value, 1, Integer::sum);
+            for (Value value : block.reads()) uses.merge(value, 1, Integer::sum);
         }
         findLoops(givesWay);
     }
@@ -76,7 +76,7 @@ final class Flow {
         List<Value> body = original.body();
         for (int i = 0; i < body.size(); i++) {
             Value value = body.get(i);
-            if (isFree(value)) continue;
+            if (value.isFree()) continue;
             block.body().add(value);
             definitions.put(value, block);
             boolean collective = value.effects().converges();
@@ -116,20 +116,6 @@ final class Flow {
     private boolean polls(Value value) {
         Effects effects = value.effects();
         return (effects.polls() && usesOf(value) > 0) || (effects.has(Effect.ORDERS) && !effects.converges());
-    }
-
-    /** Whether a value has no operands and no effect. It then sits in no block, as any method can make it anew. */
-    static boolean isFree(Value value) {
-        return value.operands().isEmpty() && value.effects().mayMove();
-    }
-
-    /** All that a block's instructions and its terminator read, with repetitions. */
-    static List<Value> reads(Block block) {
-        List<Value> values = new ArrayList<>();
-        for (Value value : block.body()) values.addAll(value.operands());
-        values.addAll(block.terminator().operands());
-        for (Edge edge : block.terminator().edges()) values.addAll(edge.arguments());
-        return values;
     }
 
     boolean isBackward(Block from, Block to) {

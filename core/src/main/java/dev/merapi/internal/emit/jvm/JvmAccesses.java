@@ -55,16 +55,16 @@ final class JvmAccesses {
                 store(space, scalar, value.operand(0), () -> push.accept(value.operand(1)));
             case Op.AtomicLoad(Space space) -> {
                 if (space == Space.GLOBAL) atomically("getVolatile", value, value.type());
-                else load(space, scalarOf(value.type()), value.operand(0));
+                else load(space, value.type().scalar(), value.operand(0));
             }
             case Op.AtomicStore(Space space) -> {
                 Value stored = value.operand(1);
                 if (space == Space.GLOBAL) atomically("setRelease", value, stored.type());
-                else store(space, scalarOf(stored.type()), value.operand(0), () -> push.accept(stored));
+                else store(space, stored.type().scalar(), value.operand(0), () -> push.accept(stored));
             }
             case Op.Atomic(Space space, AtomicKind kind) -> update(space, kind, value);
             case Op.CompareAndExchange(Space space) -> compareAndExchange(space, value);
-            case Op.Prefetch _ -> {}
+            case Op.Prefetch _, Op.Independent _ -> {}
             case Op.Fence(Scope scope) -> {
                 if (scope != Scope.BLOCK) code.invokestatic(CD_VarHandle, "fullFence", MTD_void);
             }
@@ -129,7 +129,7 @@ final class JvmAccesses {
 
     /** Calls the access mode that takes the instruction's operands and gives its result. */
     private void atomically(String mode, Value value, Type type) {
-        locateGlobal("ATOMIC_" + scalarOf(type), value.operand(0));
+        locateGlobal("ATOMIC_" + type.scalar(), value.operand(0));
         List<Value> operands = value.operands().subList(1, value.operands().size());
         operands.forEach(push);
         ClassDesc[] classes = operands.stream()
@@ -156,17 +156,17 @@ final class JvmAccesses {
         Value address = value.operand(0);
         int old = code.allocateLocal(jvmKind);
         Label retry = code.newBoundLabel();
-        load(space, scalarOf(type), address);
+        load(space, type.scalar(), address);
         code.storeLocal(jvmKind, old);
         if (space == Space.GLOBAL) {
-            locateGlobal("ATOMIC_" + scalarOf(type), address);
+            locateGlobal("ATOMIC_" + type.scalar(), address);
             code.loadLocal(jvmKind, old);
             combine(kind, old, value.operand(1));
             ClassDesc number = JvmArithmetic.classOf(type);
             code.invokevirtual(CD_VarHandle, "compareAndSet", signature(space, CD_boolean, number, number))
                     .ifeq(retry);
         } else {
-            store(space, scalarOf(type), address, () -> combine(kind, old, value.operand(1)));
+            store(space, type.scalar(), address, () -> combine(kind, old, value.operand(1)));
         }
         code.loadLocal(jvmKind, old);
     }
@@ -195,11 +195,11 @@ final class JvmAccesses {
         TypeKind kind = JvmArithmetic.kindOf(type);
         int old = code.allocateLocal(kind);
         Label done = code.newLabel();
-        load(space, scalarOf(type), value.operand(0));
+        load(space, type.scalar(), value.operand(0));
         code.storeLocal(kind, old).loadLocal(kind, old);
         push.accept(value.operand(1));
         arithmetic.jumpIf(Op.Compare.EQUAL, type, false, done);
-        store(space, scalarOf(type), value.operand(0), () -> push.accept(value.operand(2)));
+        store(space, type.scalar(), value.operand(0), () -> push.accept(value.operand(2)));
         code.labelBinding(done).loadLocal(kind, old);
     }
 
@@ -212,9 +212,5 @@ final class JvmAccesses {
 
     private static ClassDesc classOf(Scalar scalar) {
         return TypeKind.from(scalar.primitive()).upperBound();
-    }
-
-    private static Scalar scalarOf(Type type) {
-        return Scalar.valueOf(JvmArithmetic.kindOf(type).name());
     }
 }

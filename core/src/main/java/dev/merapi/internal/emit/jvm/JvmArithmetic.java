@@ -34,7 +34,8 @@ final class JvmArithmetic {
             case I64 -> TypeKind.LONG;
             case F32 -> TypeKind.FLOAT;
             case F64 -> TypeKind.DOUBLE;
-            default -> throw new IllegalArgumentException("a value of type " + type + " was not split");
+            case TUPLE -> throw new IllegalArgumentException("no local holds several results");
+            default -> TypeKind.REFERENCE;
         };
     }
 

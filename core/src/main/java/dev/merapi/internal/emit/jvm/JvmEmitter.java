@@ -5,19 +5,25 @@ import static java.lang.constant.ConstantDescs.*;
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.artifact.JvmCode;
+import dev.merapi.internal.artifact.LaneSource;
+import dev.merapi.internal.artifact.Target;
+import dev.merapi.internal.emit.IrFormat;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.pass.lowering.Approximations;
 import dev.merapi.internal.kernel.Space;
+import java.lang.classfile.Attributes;
 import java.lang.classfile.ClassBuilder;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.Label;
+import java.lang.classfile.MethodModel;
 import java.lang.classfile.TypeKind;
 import java.lang.classfile.instruction.SwitchCase;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.MethodTypeDesc;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -34,7 +40,7 @@ public final class JvmEmitter {
     /** HotSpot inlines no longer method, however hot. */
     private static final int MAX_INLINED_BYTES = 325;
 
-    private static final ClassDesc PACE = ClassDesc.of(Pace.class.getName());
+    private static final int BOLDEST_REGION_BYTES = 4 * ClassLimits.SAFE_REGION_BYTES;
     private static final MethodTypeDesc THREAD_RANGE = MethodTypeDesc.of(CD_void, CD_int, CD_int);
 
     private final ClassBuilder type;
@@ -51,20 +57,62 @@ public final class JvmEmitter {
     public static JvmCode emit(KernelCode code) {
         Approximations.lower(code.entry());
         List<Strips.Cut> cuts = Strips.cut(code.entry());
-        VariableLayout layout = new VariableLayout(code.entry(), code.shape().threads() == 1);
-        byte[] classFile;
+        boolean alone = code.shape().threads() == 1;
+        VariableLayout layout =
+                new VariableLayout(code.entry(), new ClassLimits(!alone, ClassLimits.SAFE_REGION_BYTES, 0));
+        byte[] classFile = classFile(layout, code.warpSize(), cuts);
+        List<LaneSource> lanes = code.target().has(Target.Feature.LANES) ? sources(layout, cuts, alone) : List.of();
+        return describe(classFile, layout, code.warpSize(), lanes);
+    }
+
+    /**
+     * Compiles a kernel with vectors, none of whose threads waits in a loop. A vector that passes from one method to another goes
+     * through memory, so it tries for larger methods than the estimates promise.
+     */
+    public static JvmCode emitVectors(Procedure kernel, int warpSize, int vectorBits) {
+        for (int bytes = BOLDEST_REGION_BYTES; ; bytes = bytes * 3 / 4) {
+            VariableLayout layout = new VariableLayout(kernel, new ClassLimits(false, bytes, vectorBits));
+            byte[] classFile = classFile(layout, warpSize, List.of());
+            if (bytes < ClassLimits.SAFE_REGION_BYTES / 2 || longestMethod(classFile) < ClassLimits.MAX_COMPILED_BYTES)
+                return describe(classFile, layout, warpSize, List.of());
+        }
+    }
+
+    private static int longestMethod(byte[] classFile) {
+        int longest = 0;
+        for (MethodModel method : ClassFile.of().parse(classFile).methods())
+            longest = Math.max(
+                    longest,
+                    method.findAttribute(Attributes.code()).orElseThrow().codeLength());
+        return longest;
+    }
+
+    private static byte[] classFile(VariableLayout layout, int warpSize, List<Strips.Cut> cuts) {
         try {
-            classFile = ClassFile.of().build(KERNEL, type -> new JvmEmitter(type, layout, code.warpSize()).write(cuts));
+            return ClassFile.of().build(KERNEL, type -> new JvmEmitter(type, layout, warpSize).write(cuts));
         } catch (IllegalArgumentException e) {
             throw new ComputeException(
                     ErrorCode.UNSUPPORTED_CODE,
-                    code.entry().name() + " does not fit a JVM class: " + e.getMessage(),
+                    layout.kernel().procedure.name() + " does not fit a JVM class: " + e.getMessage(),
                     e);
         }
-        return describe(classFile, layout, code.warpSize());
     }
 
-    private static JvmCode describe(byte[] classFile, VariableLayout layout, int warpSize) {
+    /** A block's threads are its lanes. If it has only one, the trips of its independent loops are. */
+    private static List<LaneSource> sources(VariableLayout layout, List<Strips.Cut> cuts, boolean alone) {
+        List<LaneSource> sources = new ArrayList<>();
+        if (!alone)
+            sources.add(new LaneSource(
+                    LaneSource.THREADS, 0, IrFormat.write(layout.kernel().procedure, layout::addressOf)));
+        for (int loop = 0; loop < cuts.size(); loop++) {
+            Strips.Cut cut = cuts.get(loop);
+            if (cut.isIndependent())
+                sources.add(new LaneSource(loop, cut.counter(), IrFormat.write(cut.strip(), layout::addressOf)));
+        }
+        return List.copyOf(sources);
+    }
+
+    private static JvmCode describe(byte[] classFile, VariableLayout layout, int warpSize, List<LaneSource> lanes) {
         Plan plan = layout.kernel();
         long threadCost = Integer.MAX_VALUE;
         if (layout.plans.size() == 1 && !plan.flow.hasLoops()) {
@@ -85,7 +133,8 @@ public final class JvmEmitter {
                 layout.functionSlots,
                 plan.frameSize(),
                 !plan.flow.waits() && !layout.usesSharedMemory(),
-                threadCost);
+                threadCost,
+                lanes);
     }
 
     static String nameOf(VariableLayout layout, Plan plan) {
@@ -123,37 +172,40 @@ public final class JvmEmitter {
                         .areturn());
         Set<Plan> plans = new LinkedHashSet<>(layout.plans);
         for (int loop = 0; loop < cuts.size(); loop++) {
-            Plan pace = layout.planOf(cuts.get(loop).pace());
-            Plan strip = layout.planOf(cuts.get(loop).strip());
+            Strips.Cut cut = cuts.get(loop);
+            Plan pace = layout.planOf(cut.pace());
+            Plan strip = layout.planOf(cut.strip());
             plans.remove(pace);
-            pace(pace, loop, cuts.get(loop).start());
-            if (!strip.isFramed() && plans.remove(strip)) strip(strip);
+            plans.remove(strip);
+            StripCalls calls = new StripCalls(layout, cut, loop);
+            method(nameOf(layout, pace), signatureOf(pace), code -> {
+                // What asks for the form changes its ways now and then, and would take the code of its callers with it.
+                if (cut.isIndependent()) pad(code);
+                calls.writePace(code);
+            });
+            String name = nameOf(layout, strip);
+            String scalar = cut.isIndependent() ? name + "scalar" : name;
+            if (cut.isIndependent()) method(name, signatureOf(strip), code -> calls.writeChoice(pad(code), scalar));
+            if (strip.isFramed()) procedure(scalar, strip);
+            else strip(scalar, strip);
         }
-        for (Plan plan : plans) procedure(plan);
-    }
-
-    private void pace(Plan plan, int loop, Pace.Start start) {
-        method(
-                nameOf(layout, plan),
-                signatureOf(plan),
-                code -> code.aload(0)
-                        .getfield(Locals.RUNNER, "pace", PACE)
-                        .loadConstant(loop)
-                        .loadConstant(start.trips)
-                        .invokevirtual(PACE, "next", MethodTypeDesc.of(CD_long, CD_int, CD_int))
-                        .lreturn());
+        for (Plan plan : plans) procedure(nameOf(layout, plan), plan);
     }
 
     /** It is padded, or HotSpot would compile all of a kernel's loops once more as part of their caller. */
-    private void strip(Plan plan) {
-        method(nameOf(layout, plan), signatureOf(plan), code -> {
-            for (int i = 0; i < MAX_INLINED_BYTES; i++) code.nop();
+    private void strip(String name, Plan plan) {
+        method(name, signatureOf(plan), code -> {
+            pad(code);
             new RegionWriter(code, layout, plan, plan.regions.getFirst(), warpSize, Set.of()).write();
         });
     }
 
-    private void procedure(Plan plan) {
-        String name = nameOf(layout, plan);
+    private static CodeBuilder pad(CodeBuilder code) {
+        for (int i = 0; i < MAX_INLINED_BYTES; i++) code.nop();
+        return code;
+    }
+
+    private void procedure(String name, Plan plan) {
         if (plan.isKernel && !plan.isFramed()) {
             rows(name, plan);
             return;
@@ -210,7 +262,11 @@ public final class JvmEmitter {
     }
 
     private void region(String name, MethodTypeDesc signature, Plan plan, MethodRegion region) {
-        method(name, signature, code -> new RegionWriter(code, layout, plan, region, warpSize, Set.of()).write());
+        method(name, signature, code -> {
+            // HotSpot gives up on vectors in a method that has grown too large by inlining.
+            if (layout.limits.vectorBits() > 0 && (plan.isFramed() || plan.isKernel)) pad(code);
+            new RegionWriter(code, layout, plan, region, warpSize, Set.of()).write();
+        });
     }
 
     /** Writes a method that takes the index of a region, and passes its other arguments on to that region's method. */

@@ -82,6 +82,10 @@ final class JvmExpressions {
     }
 
     private void compute(Value value) {
+        if (JvmVectors.takes(value)) {
+            new JvmVectors(code, layout.limits.vectorBits(), this::push).apply(value);
+            return;
+        }
         switch (value.op()) {
             case Op.Select _ when blends(value) -> blend(value);
             case Op.Select _ ->
@@ -111,11 +115,13 @@ final class JvmExpressions {
      * branch is often unpredictable, so integers are chosen by a mask.
      */
     private static boolean blends(Value select) {
-        return !select.type().isFloat() && (isComputed(select.operand(1)) || isComputed(select.operand(2)));
+        return !select.type().isFloat()
+                && !select.type().isVector()
+                && (isComputed(select.operand(1)) || isComputed(select.operand(2)));
     }
 
     private static boolean isComputed(Value value) {
-        return value.effects().isPure() && !Flow.isFree(value);
+        return value.effects().isPure() && !value.isFree();
     }
 
     private void blend(Value select) {

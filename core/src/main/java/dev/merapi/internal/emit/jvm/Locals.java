@@ -208,15 +208,27 @@ final class Locals {
     }
 
     private void restore(Value value) {
-        locate(plan.slotOf(value)).laload();
-        arithmetic.fromWord(value.type());
+        if (value.type().isVector()) {
+            vectors().read(value.type(), () -> locate(plan.slotOf(value)));
+        } else {
+            locate(plan.slotOf(value)).laload();
+            arithmetic.fromWord(value.type());
+        }
         store(value);
     }
 
     /** Writes to this procedure's frame. */
     void writeSlot(int slot, Type type, Runnable pushValue) {
-        locate(slot);
-        writeWord(type, pushValue);
+        if (type.isVector()) {
+            vectors().write(type, () -> locate(slot), pushValue);
+        } else {
+            locate(slot);
+            writeWord(type, pushValue);
+        }
+    }
+
+    private JvmVectors vectors() {
+        return new JvmVectors(code, layout.limits.vectorBits(), this::push);
     }
 
     /** Writes to the frame of a function that is about to be called. */

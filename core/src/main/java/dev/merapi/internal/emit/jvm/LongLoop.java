@@ -34,9 +34,18 @@ import org.jspecify.annotations.Nullable;
  * @param test the comparison of the two, without which the header leaves the loop
  * @param mask low bits that hold both the counter and the bound
  * @param nests whether it has loops inside it
+ * @param isIndependent whether it is marked so, which only the loops of a block with one thread are
  * @param homes the block of each value that it defines, but for those that any method can make anew
  */
-record LongLoop(Loop loop, Value test, Value counter, Value bound, long mask, boolean nests, Map<Value, Block> homes) {
+record LongLoop(
+        Loop loop,
+        Value test,
+        Value counter,
+        Value bound,
+        long mask,
+        boolean nests,
+        boolean isIndependent,
+        Map<Value, Block> homes) {
     private static final long MAX_INDEX = 1L << 60;
 
     /**
@@ -52,7 +61,7 @@ record LongLoop(Loop loop, Value test, Value counter, Value bound, long mask, bo
         Set<Block> taken = new HashSet<>();
         for (Loop loop : loops.all().reversed()) {
             LongLoop match = Collections.disjoint(loop.blocks(), taken) ? match(loop, loops, graph, known) : null;
-            if (match == null || (loops.all().size() == 1 && !match.isStream())) continue;
+            if (match == null || (loops.all().size() == 1 && !match.isStream() && !match.isIndependent())) continue;
             found.add(match);
             taken.add(loop.header());
         }
@@ -90,20 +99,30 @@ record LongLoop(Loop loop, Value test, Value counter, Value bound, long mask, bo
         }
         Map<Value, Block> homes = new HashMap<>();
         boolean nests = false;
+        boolean independent = isIndependent(loop, loops);
         for (Block block : loop.blocks()) {
             nests |= !loop.equals(loops.innermost(block));
             for (Value parameter : block.parameters()) homes.put(parameter, block);
             for (Value value : block.body()) {
-                if (!Flow.isFree(value)) homes.put(value, block);
+                if (!value.isFree()) homes.put(value, block);
                 // The header runs once more for each strip.
-                if (block.equals(header)
-                        ? value.effects().mustStay()
-                        : !value.effects().isPlain()) return null;
+                Effects effects = value.effects();
+                if (block.equals(header) ? effects.mustStay() : independent ? effects.converges() : !effects.isPlain())
+                    return null;
             }
         }
-        LongLoop found =
-                new LongLoop(loop, test, counter, bound, -1L >>> Long.numberOfLeadingZeros(greatest), nests, homes);
+        LongLoop found = new LongLoop(
+                loop, test, counter, bound, -1L >>> Long.numberOfLeadingZeros(greatest), nests, independent, homes);
         return found.isInvariant(bound) ? found : null;
+    }
+
+    private static boolean isIndependent(Loop loop, Loops loops) {
+        for (Block block : loop.blocks()) {
+            for (Value value : block.body()) {
+                if (value.op() instanceof Op.Independent && loop.equals(loops.innermost(block))) return true;
+            }
+        }
+        return false;
     }
 
     private static boolean isIndex(Value value, KnownBits known) {
@@ -150,7 +169,8 @@ record LongLoop(Loop loop, Value test, Value counter, Value bound, long mask, bo
             data.remove(counter());
             for (Value value : block.body()) {
                 Effects effects = value.effects();
-                if (effects.has(Effect.CALLS)) return false;
+                if (value.op() instanceof Op.Independent) continue;
+                if (effects.has(Effect.CALLS) || !effects.isPlain()) return false;
                 if (!effects.isPure() && (!effects.touches(Space.GLOBAL) || data.contains(value.operand(0))))
                     return false;
                 if (!effects.isPure() || !Collections.disjoint(data, value.operands())) data.add(value);

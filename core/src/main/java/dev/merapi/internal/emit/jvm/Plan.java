@@ -20,11 +20,9 @@ import java.util.Set;
  * in the thread's frame: it is written where it is defined, and read where a region that uses it is entered.
  */
 final class Plan {
-    /** HotSpot never compiles a method of over 8,000 bytes. The estimates below are upper bounds, and this leaves room for a prologue. */
-    private static final int MAX_REGION_BYTES = 7000;
-
     private static final int READ_BYTES = 4;
     private static final int FRAME_BYTES = 18;
+    private static final int VECTOR_BYTES = 30;
     /** A JVM method takes at most 255 words. */
     private static final int MAX_DIRECT_PARAMETERS = 100;
 
@@ -38,15 +36,18 @@ final class Plan {
     private final Map<Value, Integer> slots = new HashMap<>();
     private final Set<Value> leavesItsBlock = new HashSet<>();
     private final Set<Value> arguments;
+    private final int maxRegionBytes;
+    private int slotCount;
 
-    Plan(Procedure procedure, boolean isRecursive, boolean alone) {
+    Plan(Procedure procedure, boolean isRecursive, ClassLimits limits) {
+        this.maxRegionBytes = limits.regionBytes();
         this.procedure = procedure;
         this.isKernel = procedure.isKernel();
         this.isRecursive = isRecursive;
-        flow = new Flow(procedure, isKernel && !alone);
+        flow = new Flow(procedure, isKernel && limits.givesWay());
         arguments = isKernel ? Set.copyOf(procedure.parameters()) : Set.of();
         for (Block block : flow.blocks) {
-            for (Value value : Flow.reads(block)) {
+            for (Value value : block.reads()) {
                 if (!isAmbient(value) && !flow.definitionOf(value).equals(block)) leavesItsBlock.add(value);
             }
         }
@@ -73,7 +74,7 @@ final class Plan {
                     ? sources.iterator().next()
                     : null;
             if (region == null
-                    || sizes.getOrDefault(region, 0) + bytesOf(flow.spanOf(block), region) > MAX_REGION_BYTES) {
+                    || sizes.getOrDefault(region, 0) + bytesOf(flow.spanOf(block), region) > maxRegionBytes) {
                 region = new MethodRegion(regions.size());
                 regions.add(region);
             }
@@ -96,7 +97,7 @@ final class Plan {
         Set<Block> added = Set.copyOf(blocks);
         Set<Value> imports = new LinkedHashSet<>();
         for (Block block : blocks) {
-            for (Value value : Flow.reads(block)) {
+            for (Value value : block.reads()) {
                 if (value.isConstant() || value.op() instanceof Op.Address || region.imports.contains(value)) continue;
                 if (isAmbient(value)) {
                     imports.add(value);
@@ -119,7 +120,7 @@ final class Plan {
     }
 
     private int bytesOf(Block block) {
-        int bytes = READ_BYTES * Flow.reads(block).size();
+        int bytes = READ_BYTES * block.reads().size();
         for (Value value : block.parameters()) bytes += leavesItsBlock.contains(value) ? FRAME_BYTES : 0;
         for (Value value : block.body()) bytes += bytesOf(value) + (leavesItsBlock.contains(value) ? FRAME_BYTES : 0);
         for (Edge edge : block.terminator().edges())
@@ -128,6 +129,7 @@ final class Plan {
     }
 
     private static int bytesOf(Value value) {
+        if (JvmVectors.takes(value)) return VECTOR_BYTES;
         return switch (value.op()) {
                     case Op.Atomic _, Op.CompareAndExchange _ -> 100;
 
@@ -157,12 +159,13 @@ final class Plan {
     }
 
     private void reserveSlot(Value value) {
-        if (!isAmbient(value)) slots.putIfAbsent(value, slots.size());
+        if (!isAmbient(value) && slots.putIfAbsent(value, slotCount) == null)
+            slotCount += JvmVectors.wordsOf(value.type());
     }
 
     /** Whether a value comes from the launch and the thread's place in it, so that it needs no slot. */
     boolean isAmbient(Value value) {
-        return Flow.isFree(value) || arguments.contains(value);
+        return value.isFree() || arguments.contains(value);
     }
 
     /** Whether values pass through a frame. Otherwise the procedure is one plain method. */
@@ -193,6 +196,6 @@ final class Plan {
     }
 
     int frameSize() {
-        return isFramed() ? slots.size() : 0;
+        return isFramed() ? slotCount : 0;
     }
 }

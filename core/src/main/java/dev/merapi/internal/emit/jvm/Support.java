@@ -25,6 +25,15 @@ final class Support {
         return MethodHandles.byteArrayViewVarHandle(type, ByteOrder.LITTLE_ENDIAN);
     }
 
+    /** A dynamic constant can make an array only through a method with variable arguments. */
+    static int[] array(int... values) {
+        return values;
+    }
+
+    static long[] array(long... values) {
+        return values;
+    }
+
     static int multiplyHigh(int a, int b) {
         return (int) (((long) a * b) >> 32);
     }

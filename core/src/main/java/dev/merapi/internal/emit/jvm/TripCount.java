@@ -60,8 +60,7 @@ final class TripCount {
             Builder out = new Builder(block);
             return edgeTo(top, edge.arguments(), out.binary(Op.Binary.ADD, trip, out.i32(1)));
         });
-        if (Flow.reads(block).contains(index))
-            block.body().addAll(0, head.block().body());
+        if (block.reads().contains(index)) block.body().addAll(0, head.block().body());
     }
 
     private Edge edgeTo(Block target, List<Value> arguments, Value counter) {

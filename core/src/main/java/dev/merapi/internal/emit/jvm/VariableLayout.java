@@ -11,6 +11,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +29,7 @@ final class VariableLayout {
     /** The kernel's plan is the last. */
     final List<Plan> plans = new ArrayList<>();
 
+    final ClassLimits limits;
     final int dynamicSharedOffset;
     final int functionPrivateBytes;
     final int threadPrivateBytes;
@@ -37,11 +39,12 @@ final class VariableLayout {
     private final List<Integer> frameOffsets = new ArrayList<>();
     private final List<Integer> stackedBytes = new ArrayList<>();
     private final Map<Variable, Integer> offsets = new LinkedHashMap<>();
+    private final Set<Variable> threadVariables = new HashSet<>();
     private final int tableBytes;
     private final Set<Space> intSpaces = EnumSet.of(Space.SHARED, Space.PRIVATE);
 
-    /** @param alone whether a block has one thread, which then never gives way */
-    VariableLayout(Procedure kernel, boolean alone) {
+    VariableLayout(Procedure kernel, ClassLimits limits) {
+        this.limits = limits;
         int slots = 0;
         int shared = 0;
         int tables = 0;
@@ -51,7 +54,7 @@ final class VariableLayout {
         for (Procedure procedure : graph.procedures())
             slots = Math.max(slots, procedure.results().size());
         for (Procedure procedure : graph.procedures()) {
-            Plan plan = new Plan(procedure, graph.isRecursive(procedure), alone);
+            Plan plan = new Plan(procedure, graph.isRecursive(procedure), limits);
             int stacked = 0;
             indices.put(procedure, plans.size());
             plans.add(plan);
@@ -65,6 +68,7 @@ final class VariableLayout {
                 else if (plan.isKernel) threadPrivate = place(variable, threadPrivate);
                 else if (plan.isRecursive) stacked = place(variable, stacked);
                 else functionPrivate = place(variable, functionPrivate);
+                if (plan.isKernel && variable.space() == Space.PRIVATE) threadVariables.add(variable);
             }
             stackedBytes.add(roundUp(stacked, ALIGNMENT));
         }
@@ -128,6 +132,11 @@ final class VariableLayout {
     /** For a private variable of the kernel or of a recursive function, this counts from the start of its own. */
     int offsetOf(Variable variable) {
         return Objects.requireNonNull(offsets.get(variable));
+    }
+
+    /** A variable's address as the first thread sees it. */
+    int addressOf(Variable variable) {
+        return offsetOf(variable) + (threadVariables.contains(variable) ? functionPrivateBytes : 0);
     }
 
     boolean usesSharedMemory() {

@@ -238,8 +238,14 @@ final class PtxWriter {
             case Op.Handshake op -> symbols.groups().handshake(out, op, value);
             case Op.Call(Procedure callee) -> calls.call(callee, value);
             case Op.Result(int index) -> calls.result(index, value);
-            case Op.Insert _, Op.Parameter _, Op.Print _, Op.Faulted _, Op.Recovered _, Op.Bounded _ ->
-                throw new IllegalArgumentException("cannot emit " + value.op());
+            case Op.Insert _,
+                    Op.Parameter _,
+                    Op.Print _,
+                    Op.Faulted _,
+                    Op.Recovered _,
+                    Op.Bounded _,
+                    Op.Independent _,
+                    Op.Simd _ -> throw new IllegalArgumentException("cannot emit " + value.op());
         }
     }
 

@@ -22,6 +22,11 @@ public record Outlet<T>(Sheets<T> values, Sink<T> sink, Lattice lattice) {
         sink.putAll(lattice.tileOf(run), results);
     }
 
+    /** Puts a run of results from memory. */
+    public <A> void put(Run place, Pointer<A> results) {
+        put(with(place, results));
+    }
+
     /** Puts several runs of results from memory. All loads come before the first store. */
     public <A> void putAll(Bank<Run> places, IntFunction<Pointer<A>> results) {
         Bank<Source<T>> runs = Bank.of(places.size(), i -> values.read(with(places.get(i), results.apply(i))));
@@ -32,10 +37,10 @@ public record Outlet<T>(Sheets<T> values, Sink<T> sink, Lattice lattice) {
     public <A> void putWithin(long rows, long columns, Run place, Pointer<A> results) {
         if (place.row() >= rows) return;
         if (place.column() + place.width() <= columns) {
-            put(with(place, results));
+            put(place, results);
         } else if (place.width() > 1) {
             for (int i = 0; place.column() + i < columns; i++)
-                put(with(new Run(place.sheet(), place.row(), place.column() + i, 1), results.plus(i)));
+                put(new Run(place.sheet(), place.row(), place.column() + i, 1), results.plus(i));
         }
     }
 

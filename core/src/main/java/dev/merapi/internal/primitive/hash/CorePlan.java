@@ -78,6 +78,7 @@ record CorePlan(long count, Pointer<Byte> tables, long capacity, long pitch) imp
             CoreTable<K, V> table = new CoreTable<>(job, this, core, 1);
             Source<Pair<K, V>> own = row -> {
                 Pair<K, V> entry = job.rows().get(row);
+                Intrinsics.independent();
                 return entry == null ? null : kept.apply(core, entry);
             };
             long left = table.room();

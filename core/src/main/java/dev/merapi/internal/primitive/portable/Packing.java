@@ -1,6 +1,7 @@
 package dev.merapi.internal.primitive.portable;
 
 import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.primitive.Pair;
 import dev.merapi.internal.primitive.Primitives;
@@ -28,7 +29,10 @@ final class Packing {
         if (chunks.count() > 1) {
             passes.run(chunks.withoutLast(), (chunk, begin, end) -> {
                 long kept = 0;
-                for (long i = begin; i < end; i++) kept += in.get(i) != null ? 1 : 0;
+                for (long i = begin; i < end; i++) {
+                    kept += in.get(i) != null ? 1 : 0;
+                    Intrinsics.independent();
+                }
                 ends.put(chunk, kept);
                 if (chunk == 0) torn.set(0, false);
             });
@@ -40,6 +44,7 @@ final class Packing {
             for (long i = begin; i < end; i++) {
                 T value = in.get(i);
                 if (value != null) out.put(next++, value);
+                Intrinsics.independent();
             }
             if (end == count) total.set(0, next);
             else if (next != ends.get(chunk)) torn.set(0, true);

@@ -2,9 +2,14 @@ package dev.merapi.internal.primitive.portable;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.kernel.AtomicKind;
 import dev.merapi.internal.kernel.BlockShape;
+import dev.merapi.internal.kernel.Coordinate;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Intrinsics;
+import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.kernel.Scalar;
+import dev.merapi.internal.kernel.Space;
 import dev.merapi.internal.primitive.Stored;
 import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.kernel.DeviceConsumer;
@@ -15,12 +20,20 @@ import java.io.Serializable;
 @SuppressWarnings("serial") // lambdas are serializable only so that the compiler can find their code
 public record Passes(Workspace work, PortableTuning tuning) {
     private static final BlockShape ONE_THREAD = new BlockShape(1, 0);
+    private static final int LINE = 64;
+    private static final int MANY_LINES = 8;
     private static final long MAX_INDEX = (1L << 52) - 1;
 
     /** The indices below {@code total}, in chunks of {@code length}. None is empty. */
     public record Chunks(long total, long length) {
         public long count() {
             return Math.ceilDiv(total, length);
+        }
+
+        /** In device code. */
+        private void run(long chunk, Body body) {
+            long begin = chunk * length;
+            body.run(chunk, bounded(begin), bounded(begin + Math.min(length, total - begin)));
         }
 
         Chunks withoutLast() {
@@ -56,20 +69,45 @@ public record Passes(Workspace work, PortableTuning tuning) {
         return tuning.fewThreads() ? atLeast(count, length) : new Chunks(count, length);
     }
 
-    public void run(Chunks chunks, Body body) {
-        long total = chunks.total();
-        if (total > MAX_INDEX) {
+    private static void checkSize(Chunks chunks) {
+        if (chunks.total() > MAX_INDEX) {
             throw new ComputeException(
-                    ErrorCode.INVALID_SIZE, "one pass takes fewer than 2^52 elements, and not " + total);
+                    ErrorCode.INVALID_SIZE, "one pass takes fewer than 2^52 elements, and not " + chunks.total());
         }
-        long length = chunks.length();
-        KernelBody kernel = thread -> {
-            long chunk = thread.globalIndex();
-            long begin = chunk * length;
-            body.run(chunk, bounded(begin), bounded(begin + Math.min(length, total - begin)));
-        };
+    }
+
+    public void run(Chunks chunks, Body body) {
+        checkSize(chunks);
+        KernelBody kernel = thread -> chunks.run(thread.globalIndex(), body);
         if (tuning.fewThreads()) work.launch(chunks.count(), ONE_THREAD, 0, kernel);
         else work.launch(chunks.count(), kernel);
+    }
+
+    /** How many threads {@link #runOnCores} has. */
+    public int cores(Chunks chunks) {
+        return (int) Math.min(chunks.count(), work.device().units());
+    }
+
+    /** Like {@link #run}, on a processor and for at most 2^30 chunks. A thread takes one chunk after another, so memory that it keeps for itself stays in its cache. */
+    public void runOnCores(Chunks chunks, Body body) {
+        checkSize(chunks);
+        int cores = cores(chunks);
+        long count = chunks.count();
+        Pointer<Integer> taken = work.scratch(ElementType.INT, 1);
+        if (count > cores) work.zero(taken, 1);
+        run(new Chunks(cores, 1), (core, _, _) -> {
+            for (long chunk = core; chunk < count; ) {
+                chunks.run(chunk, body);
+                chunk = count == cores
+                        ? count
+                        : cores + Intrinsics.atomic(AtomicKind.ADD, Scalar.INT, Space.GLOBAL, taken.address(), 1);
+            }
+        });
+    }
+
+    /** In device code under {@link #runOnCores}: the number of the thread. */
+    public static long core() {
+        return Intrinsics.coordinate(Coordinate.BLOCK_INDEX, 0);
     }
 
     /** Like {@link #run}, but does nothing after a fault. */
@@ -90,9 +128,16 @@ public record Passes(Workspace work, PortableTuning tuning) {
     /** Runs an action for each index below a count that is at least 1. */
     public void forEach(long count, DeviceConsumer<Long> action) {
         if (tuning.fewThreads()) {
-            run(fine(count, 1), (_, begin, end) -> {
-                for (long i = begin; i < end; i++) action.accept(i);
-            });
+            long length = fine(count, 1).length();
+            // Vectors are fastest where they start at a cache line.
+            run(
+                    new Chunks(count, length < MANY_LINES * LINE ? length : (length + LINE - 1) & -LINE),
+                    (_, begin, end) -> {
+                        for (long i = begin; i < end; i++) {
+                            action.accept(i);
+                            Intrinsics.independent();
+                        }
+                    });
         } else {
             work.launch(count, thread -> action.accept(thread.globalIndex()));
         }

@@ -1,6 +1,7 @@
 package dev.merapi.internal.primitive.portable;
 
 import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.portable.Passes.Chunks;
@@ -36,6 +37,7 @@ final class Tally {
                 Pointer<Integer> own = counters.plus(chunk % copies * pitch).first(bins);
                 for (long i = Passes.bounded(start + begin); i < Passes.bounded(start + end); i++) {
                     Integer bin = in.get(i);
+                    Intrinsics.independent();
                     if (bin != null) increment.apply(own, bin);
                 }
             });

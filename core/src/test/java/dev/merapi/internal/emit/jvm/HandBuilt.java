@@ -83,7 +83,8 @@ final class HandBuilt extends Builder {
                             new int[] {1, 1, 1, threads, 1, 1},
                             0,
                             new long[] {0, memory.address()},
-                            new AtomicBoolean())
+                            new AtomicBoolean(),
+                            null)
                     .run(0, 0, threads);
             return memory.toArray(ValueLayout.JAVA_LONG);
         }

@@ -201,7 +201,7 @@ class JvmEmitterTest {
             code.moveTo(done);
             code.returns();
 
-            Plan plan = new Plan(kernel, true, false);
+            Plan plan = new Plan(kernel, true, new ClassLimits(true, ClassLimits.SAFE_REGION_BYTES, 0));
             for (Block head : plan.flow.blocks) {
                 for (Block block : plan.flow.spanOf(head))
                     assertEquals(plan.regionOf(head).index, plan.regionOf(block).index, "after " + before + " steps");

@@ -56,6 +56,12 @@ public final class Inlining {
         }
     }
 
+    /** Copies all that a procedure calls into it. None of that may recurse. */
+    public static void all(Procedure root) {
+        List<Procedure> procedures = root.withCallees();
+        for (Procedure procedure : procedures) inlineInto(procedure, Set.copyOf(procedures));
+    }
+
     private static boolean waits(Procedure function) {
         Effects effects = function.effects();
         if (effects.converges()) return true;

@@ -41,6 +41,9 @@ public record ProductTuning(DeviceInfo device, long rows, long columns, long dep
     private static final int FEW_RESULTS = 64;
     private static final int FEW_TERMS = 128;
     private static final int MOST_STAGES = 8;
+    private static final int CORE_ROWS = 32 * CoreProduct.ROWS;
+    private static final int CORE_COLUMNS = 256;
+    private static final int CORE_LINE_BYTES = 1024;
 
     /** Whether a product is worth tiles. Else each result is a sum of its own. */
     public static boolean fillsTiles(DeviceInfo device, long m, long n, long k) {
@@ -119,6 +122,21 @@ public record ProductTuning(DeviceInfo device, long rows, long columns, long dep
         }
     }
 
+    /** Whether the product is one for {@link CoreProduct}. */
+    public boolean suitsCores() {
+        return !device.has(DeviceInfo.Trait.GPU) && !isSimulated();
+    }
+
+    /** A step's parts of both factors stay in a core's second cache, with the sums. Lower tiles copy more, but fill more cores. */
+    public Blocking forCores(ElementType<?> sum) {
+        int best = 0;
+        for (int rank = 1; rank < EFFICIENCIES.size(); rank++) {
+            if (cost(CORE_ROWS >> rank, CORE_COLUMNS, 1, rank, LEAST_SLICE)
+                    < cost(CORE_ROWS >> best, CORE_COLUMNS, 1, best, LEAST_SLICE)) best = rank;
+        }
+        return new Blocking(CORE_ROWS >> best, CORE_COLUMNS, CORE_LINE_BYTES / sum.bytes());
+    }
+
     /** The fastest of the choices that fit the device. */
     public <A> Engine<?, ?> engine(@Nullable Factor factor, ElementType<?> type, ElementType<A> sum, int resultBytes) {
         boolean cores = factor != null && (device.target().multiplies(factor) || simulatesTensorCores());
@@ -129,7 +147,7 @@ public record ProductTuning(DeviceInfo device, long rows, long columns, long dep
             double cost = cost(size.rows, size.columns, size.resident, sizes.indexOf(size), LEAST_SLICE);
             if (cost >= least) continue;
             Blocking blocking = new Blocking(size.rows, size.columns, size.depth);
-            int unrolled = device.has(DeviceInfo.Trait.GPU) ? size.depth : 1;
+            int unrolled = isSimulated() ? 1 : size.depth;
             Engine<?, ?> engine = cores
                     ? new WarpEngine<>(
                             type,
@@ -166,10 +184,6 @@ public record ProductTuning(DeviceInfo device, long rows, long columns, long dep
 
     private List<Size> scalarSizes(int bytes) {
         if (isSimulated()) return List.of(new Size(16, 32, 16, 4, 4, 0));
-        if (!device.has(DeviceInfo.Trait.GPU))
-            return List.of(
-                    new Size(rows <= FEW_ROWS ? 16 : 64, 64, 64 * Integer.BYTES / bytes, 4, 4, 0),
-                    new Size(32, 32, 16, 4, 4, 0));
         Size smallest = new Size(32, 32, 8, 4, 4, 8);
         if (rows <= FEW_ROWS)
             return List.of(new Size(16, 128, 128 / bytes, 4, 4, 4), new Size(16, 32, 64 / bytes, 4, 4, 16));
@@ -186,6 +200,10 @@ public record ProductTuning(DeviceInfo device, long rows, long columns, long dep
 
     public long sliceDepth(Engine<?, ?> engine) {
         return sliceDepth(engine.blocking(), engine.shape().blocksPerUnit(), LEAST_SLICE);
+    }
+
+    public long sliceDepth(Blocking forCores) {
+        return sliceDepth(forCores, 1, LEAST_SLICE);
     }
 
     private long sliceDepth(Blocking blocking, int resident, int leastSlice) {
