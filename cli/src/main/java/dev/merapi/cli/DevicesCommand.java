@@ -1,6 +1,7 @@
 package dev.merapi.cli;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.merapi.internal.compile.LaneSettings;
 import dev.merapi.runtime.BackEnd;
 import dev.merapi.runtime.Device;
 import dev.merapi.runtime.Feature;
@@ -87,5 +88,18 @@ final class DevicesCommand implements Callable<Integer> {
             if (backEnd.problem() != null) out.printf("%n%s is unusable: %s%n", backEnd.name(), backEnd.problem());
             for (String device : backEnd.leftOut()) out.printf("%n%s leaves out %s%n", backEnd.name(), device);
         }
+        if (backEnds.stream().anyMatch(backEnd -> backEnd.name().equals("cpu") && backEnd.problem() == null))
+            out.printf("%n%s%n", lanes());
+    }
+
+    private static String lanes() {
+        if (!LaneSettings.hasModule())
+            return "cpu runs one thread at a time on each core. With java's flag " + LaneSettings.FLAG
+                    + " it would run one on each lane of the processor's vectors: 4 to 16 at a time, with the same results";
+        int bits = LaneSettings.current().bits();
+        if (bits > 0)
+            return "cpu runs a thread on each of " + bits / Float.SIZE + " lanes, in vectors of " + bits + " bits";
+        return "cpu runs one thread at a time on each core: "
+                + (LaneSettings.current().on() ? "this JVM has no vectors that it can use" : "MERAPI_LANES is off");
     }
 }

@@ -119,6 +119,11 @@ class MerapiTest {
     }
 
     @Test
+    void withoutTheVectorModuleTheTableSaysWhatItWouldGive() {
+        assertThat(output("devices")).contains("--add-modules jdk.incubator.vector", "lane");
+    }
+
+    @Test
     void inspectShowsTheArgumentsAndOccupancyOfSpirv() {
         assertThat(output("inspect", "--device", "cpu", FILL))
                 .contains("kernel fill", "argument 0: ", "argument 1: ", "suggested block: ")
