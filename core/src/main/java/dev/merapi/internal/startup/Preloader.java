@@ -27,8 +27,8 @@ final class Preloader {
     static final List<String> ALGORITHMS =
             List.of("algorithm", "internal/algorithm", "kernel", "internal/kernel", "internal/primitive");
 
-    /** The parts of those that only arrays need, which most programs do not use. */
-    private static final List<String> LEFT_OUT = List.of("/array/", "/matrix/");
+    /** The parts of those that only arrays or lanes need, which most programs do not use. */
+    private static final List<String> LEFT_OUT = List.of("/array/", "/matrix/", "/LaneCompiler");
 
     private static final String ROOT = "dev/merapi/";
     private static final String SUFFIX = ".class";
