@@ -94,7 +94,7 @@ final class DevicesCommand implements Callable<Integer> {
 
     private static String lanes() {
         if (!LaneSettings.hasModule())
-            return "cpu runs one thread at a time on each core. With java's flag " + LaneSettings.FLAG
+            return "cpu runs one thread at a time on each core. With java's flag --add-modules " + LaneSettings.MODULE
                     + " it would run one on each lane of the processor's vectors: 4 to 16 at a time, with the same results";
         int bits = LaneSettings.current().bits();
         if (bits > 0)

@@ -1,6 +1,5 @@
 package dev.merapi.cli;
 
-import dev.merapi.internal.compile.LaneSettings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -30,7 +29,6 @@ final class ProgramJvm {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(JVM_OPTIONS);
-        if (LaneSettings.hasModule()) command.addAll(List.of(LaneSettings.FLAG.split(" ", -1)));
         command.addAll(jvmOptions);
         command.addAll(List.of("--class-path", System.getProperty("java.class.path")));
         command.addAll(List.of(

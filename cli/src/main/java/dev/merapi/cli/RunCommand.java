@@ -1,6 +1,8 @@
 package dev.merapi.cli;
 
+import dev.merapi.internal.compile.LaneSettings;
 import java.io.IOException;
+import java.lang.module.ModuleFinder;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,6 +33,8 @@ final class RunCommand implements Callable<Integer> {
         // Finding the device here makes a wrong name one line, where the program would end in a stack trace.
         device.named().ifPresent(found -> options.add("-Dmerapi.device=" + found.id()));
         options.addAll(jvmOptions);
+        if (ModuleFinder.ofSystem().find(LaneSettings.MODULE).isPresent())
+            options.add("--add-modules=" + LaneSettings.MODULE);
         return ProgramJvm.start(ProgramJvm.of(file, options, arguments)).waitFor();
     }
 }

@@ -23,7 +23,7 @@ abstract class BothForms {
 
     /** Gives the scalar form's result. Arrays of floats are compared by their bits. */
     <T> T same(Function<Context, T> work) {
-        assumeTrue(LaneSettings.current().on(), "lanes need " + LaneSettings.FLAG);
+        assumeTrue(LaneSettings.current().on(), "lanes need " + LaneSettings.MODULE);
         // Whether a device's code can have lanes is settled when it is found.
         Device cpu = Device.named("cpu");
         T narrow = with("merapi.dump", dumps.toString(), () -> run(cpu, "128", work));

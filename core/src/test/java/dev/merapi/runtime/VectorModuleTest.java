@@ -82,7 +82,7 @@ class VectorModuleTest {
 
     @Test
     void anApiThatLacksAMemberIsFoundBeforeAnyCodeRuns() {
-        assumeTrue(VectorApi.preferredBits() > 0, "it needs " + LaneSettings.FLAG);
+        assumeTrue(VectorApi.preferredBits() > 0, "it needs " + LaneSettings.MODULE);
         ClassDesc vector = ClassDesc.of(VectorApi.MODULE, "IntVector");
         Function<String, byte[]> calling = name -> ClassFile.of()
                 .build(

@@ -109,7 +109,10 @@ class CloneTest {
         // The tests' own JVM has libjsig preloaded, and would pass that on.
         Shell shell = user(elsewhere).with("LD_PRELOAD", "");
         assertThat(shell.run(link, "run", "Echo.java", "--help", "a b", "@Echo.java", "$HOME", "", "--"))
-                .isEqualTo(new Shell.Outcome(7, "[--help, a b, @Echo.java, $HOME, , --] true\nlibjsig true\n", ""));
+                .isEqualTo(new Shell.Outcome(
+                        7,
+                        "[--help, a b, @Echo.java, $HOME, , --] true\nlibjsig true\n",
+                        "WARNING: Using incubator modules: jdk.incubator.vector\n"));
     }
 
     @Test

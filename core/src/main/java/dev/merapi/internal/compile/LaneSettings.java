@@ -12,8 +12,8 @@ import java.util.Locale;
  * @param forcedBits the size of the vectors on which every kernel runs from its first launch, or 0 if each takes the faster form
  */
 public record LaneSettings(boolean on, int forcedBits) {
-    /** The flag without which there are no lanes. */
-    public static final String FLAG = "--add-modules " + VectorApi.MODULE;
+    /** The module without which there are no lanes. */
+    public static final String MODULE = VectorApi.MODULE;
 
     private static final int LEAST_BITS = 128;
     private static final int MOST_BITS = 512;
@@ -33,7 +33,7 @@ public record LaneSettings(boolean on, int forcedBits) {
     }
 
     public static boolean hasModule() {
-        return ModuleLayer.boot().findModule(VectorApi.MODULE).isPresent();
+        return ModuleLayer.boot().findModule(MODULE).isPresent();
     }
 
     /** The size of the vectors, or 0 if there are none to use. */
