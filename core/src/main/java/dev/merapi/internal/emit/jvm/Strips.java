@@ -7,12 +7,11 @@ import dev.merapi.internal.ir.Dominators;
 import dev.merapi.internal.ir.Edge;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
+import dev.merapi.internal.ir.Reachability;
 import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -237,14 +236,7 @@ final class Strips {
     private Set<Value> readAfter(int exit) {
         Set<Value> read = new HashSet<>(exit == 0 ? loop.header().parameters() : List.of(loop.counter()));
         read.addAll(exits.get(exit).arguments());
-        Set<Block> seen = new HashSet<>(List.of(loop.header()));
-        Deque<Block> open = new ArrayDeque<>(List.of(exits.get(exit).target()));
-        while (!open.isEmpty()) {
-            Block block = open.pop();
-            if (!seen.add(block)) continue;
-            read.addAll(block.reads());
-            for (Edge edge : block.terminator().edges()) open.add(edge.target());
-        }
+        read.addAll(Reachability.readFrom(exits.get(exit).target(), loop.header()));
         return read;
     }
 

@@ -5,10 +5,10 @@ import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Dominators;
 import dev.merapi.internal.ir.Edge;
 import dev.merapi.internal.ir.Loops;
+import dev.merapi.internal.ir.Reachability;
 import dev.merapi.internal.ir.Value;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -52,8 +52,7 @@ final class Nesting {
     }
 
     private static List<Value> readLater(Loops.Loop loop, Block from) {
-        Set<Value> read = new HashSet<>();
-        for (Block block : Work.reachable(from, loop.header())) read.addAll(block.reads());
+        Set<Value> read = Reachability.readFrom(from, loop.header());
         return loop.blocks().stream()
                 .flatMap(block -> Stream.concat(block.parameters().stream(), block.body().stream()))
                 .filter(value -> read.contains(value) && !value.isFree())

@@ -9,6 +9,7 @@ import dev.merapi.internal.emit.lanes.work.Work;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Edge;
 import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Reachability;
 import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
@@ -18,7 +19,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -96,7 +96,9 @@ final class ScalarTail {
         Map<Integer, LaneValue> saved = new LinkedHashMap<>();
         if (!oneEntry) saved.put(entryCell, LaneValue.uniform(out.i32(entries.size())));
         entries.add(edge);
-        Stream.concat(edge.arguments().stream(), reads.computeIfAbsent(edge.target(), ScalarTail::readFrom).stream())
+        Stream.concat(
+                        edge.arguments().stream(),
+                        reads.computeIfAbsent(edge.target(), block -> Reachability.readFrom(block, null)).stream())
                 .filter(this::takesCell)
                 .forEach(value ->
                         saved.put(cells.computeIfAbsent(value, _ -> out.reserve(value.type())), forms.apply(value)));
@@ -111,12 +113,6 @@ final class ScalarTail {
                     lanes, scalar, new LaneValue.Affine(out.cellAt(cell), scalar.bytes(), null, null), number, lanes);
         });
         return out.binary(Op.Binary.OR, entered, lanes);
-    }
-
-    private static Set<Value> readFrom(Block start) {
-        Set<Value> values = new LinkedHashSet<>();
-        for (Block block : Work.reachable(start, null)) values.addAll(block.reads());
-        return values;
     }
 
     private boolean takesCell(Value value) {

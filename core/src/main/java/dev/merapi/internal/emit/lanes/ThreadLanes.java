@@ -2,7 +2,6 @@ package dev.merapi.internal.emit.lanes;
 
 import dev.merapi.internal.artifact.LaneCode;
 import dev.merapi.internal.emit.lanes.value.LaneBuilder;
-import dev.merapi.internal.emit.lanes.work.Rewriting;
 import dev.merapi.internal.emit.lanes.work.Work;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Builder;
@@ -12,6 +11,7 @@ import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
+import dev.merapi.internal.ir.pass.simplify.Rewriting;
 import dev.merapi.internal.kernel.AtomicKind;
 import dev.merapi.internal.kernel.Coordinate;
 import dev.merapi.internal.kernel.Scalar;
@@ -74,7 +74,7 @@ final class ThreadLanes implements Rewriting.Rule {
         }
         Work work = new Work(kernel.entry(), last, first);
         work.checkTail();
-        Rewriting.apply(work.code, _ -> true, this);
+        Rewriting.apply(work.code, this);
         boolean waits = work.code.instructions().stream()
                 .anyMatch(value -> value.effects().converges());
         Value inRow = prologue.emit(new Op.Bounded(MAX_BLOCK), Type.I32, position(Coordinate.THREAD_INDEX, 0));

@@ -14,6 +14,7 @@ import dev.merapi.internal.ir.Builder;
 import dev.merapi.internal.ir.Edge;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
+import dev.merapi.internal.ir.Reachability;
 import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
@@ -127,7 +128,7 @@ final class TripLanes {
         }
         last.terminate(new Terminator.Return(List.copyOf(last.parameters())));
         Value passes = out.bool(true);
-        for (Block block : Work.reachable(top, null)) {
+        for (Block block : Reachability.from(top, null)) {
             if (block.terminator() instanceof Terminator.Branch branch
                     && branch.condition().equals(test)) block.terminate(new Terminator.Jump(branch.ifTrue()));
             block.replaceReads(value -> value.equals(test) ? passes : value);

@@ -7,7 +7,6 @@ import dev.merapi.internal.emit.IrFormat;
 import dev.merapi.internal.emit.lanes.value.LaneBuilder;
 import dev.merapi.internal.emit.lanes.value.VectorUnit;
 import dev.merapi.internal.emit.lanes.work.LaneRefusal;
-import dev.merapi.internal.emit.lanes.work.Rewriting;
 import dev.merapi.internal.emit.lanes.work.SmallAddresses;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Builder;
@@ -20,6 +19,7 @@ import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.ir.Verifier;
 import dev.merapi.internal.ir.pass.simplify.Inlining;
 import dev.merapi.internal.ir.pass.simplify.Pruning;
+import dev.merapi.internal.ir.pass.simplify.Rewriting;
 import dev.merapi.internal.kernel.BlockShape;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -120,9 +120,8 @@ public final class Vectorizer {
                 ? new ThreadLanes(vectorizer, code, scalar.warpSize()).build()
                 : new TripLanes(vectorizer, code, source.counter(), row).build();
         for (Procedure procedure : result.code().withCallees()) {
-            Rewriting.apply(
-                    procedure, _ -> true, (_, value) -> value.op() instanceof Op.Bounded ? value.operand(0) : null);
-            Rewriting.apply(procedure, _ -> true, new SmallAddresses());
+            Rewriting.apply(procedure, (_, value) -> value.op() instanceof Op.Bounded ? value.operand(0) : null);
+            Rewriting.apply(procedure, new SmallAddresses());
             Pruning.run(procedure);
             Verifier.verify(procedure);
         }

@@ -5,6 +5,7 @@ import dev.merapi.internal.ir.Builder;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
+import dev.merapi.internal.ir.pass.simplify.Rewriting;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.UnaryOperator;

@@ -5,6 +5,7 @@ import dev.merapi.internal.ir.Effects;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
+import dev.merapi.internal.ir.pass.simplify.Rewriting;
 import dev.merapi.internal.kernel.Space;
 import java.util.List;
 import java.util.Map;

@@ -6,6 +6,7 @@ import dev.merapi.internal.ir.Dominators;
 import dev.merapi.internal.ir.Edge;
 import dev.merapi.internal.ir.Loops;
 import dev.merapi.internal.ir.Op;
+import dev.merapi.internal.ir.Reachability;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
 import java.util.ArrayDeque;
@@ -185,7 +186,7 @@ public final class Recurrences {
                 .orElse(first);
         if (!follows(step, first) || !List.of(first, step).containsAll(sources)) return null;
         Block counted = homeOf(step);
-        Set<Block> later = Work.reachable(counted, null);
+        Set<Block> later = Reachability.from(counted, null);
         if (new Loops(graph).innermost(counted) != null) return null;
         for (Use use : usesOf(first)) {
             if (merged.equals(use.user()) ? later.contains(use.block()) : !graph.dominates(counted, use.block()))

@@ -5,6 +5,7 @@ import dev.merapi.internal.ir.Builder;
 import dev.merapi.internal.ir.Effect;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Value;
+import dev.merapi.internal.ir.pass.simplify.Rewriting;
 import org.jspecify.annotations.Nullable;
 
 /**

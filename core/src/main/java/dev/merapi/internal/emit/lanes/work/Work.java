@@ -13,10 +13,8 @@ import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.ir.pass.simplify.Pruning;
 import dev.merapi.internal.kernel.AtomicKind;
 import dev.merapi.internal.kernel.Space;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Deque;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -24,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What one lane does, as scalar code: a thread, or a trip of a loop. {@link Op.LaneIndex} is its place in the group, and all that it does
@@ -104,7 +101,7 @@ public final class Work {
                 if (!(block.body().get(i).op() instanceof Op.Independent)) continue;
                 dependent.addAll(block.body().subList(i, block.body().size()));
                 for (Edge edge : block.terminator().edges())
-                    reachable(edge.target(), block).forEach(later -> dependent.addAll(later.body()));
+                    Reachability.from(edge.target(), block).forEach(later -> dependent.addAll(later.body()));
             }
         }
         Map<Space, List<Value>> atomics = new EnumMap<>(Space.class);
@@ -154,7 +151,8 @@ public final class Work {
                     && !Collections.disjoint(carried, block.terminator().operands()))
                 split(block, block.body().size());
             for (Edge edge : block.terminator().edges()) {
-                if (!Collections.disjoint(carried, edge.arguments())) tail.addAll(reachable(edge.target(), null));
+                if (!Collections.disjoint(carried, edge.arguments()))
+                    tail.addAll(Reachability.from(edge.target(), null));
             }
         }
         tail.add(done);
@@ -178,7 +176,7 @@ public final class Work {
         moved.clear();
         rest.terminate(block.terminator());
         block.terminate(new Terminator.Jump(new Edge(rest)));
-        tail.addAll(reachable(rest, null));
+        tail.addAll(Reachability.from(rest, null));
     }
 
     /** Throws unless the tail can run with no other thread. */
@@ -191,17 +189,5 @@ public final class Work {
                     throw new LaneRefusal("a barrier or a warp operation follows what must run lane by lane" + why);
             }
         }
-    }
-
-    /** The blocks that a path from one leads to, that one included, if it may not enter another. */
-    public static Set<Block> reachable(Block start, @Nullable Block closed) {
-        Set<Block> found = new LinkedHashSet<>();
-        Deque<Block> open = new ArrayDeque<>(List.of(start));
-        while (!open.isEmpty()) {
-            Block block = open.pop();
-            if (block.equals(closed) || !found.add(block)) continue;
-            for (Edge edge : block.terminator().edges()) open.add(edge.target());
-        }
-        return found;
     }
 }

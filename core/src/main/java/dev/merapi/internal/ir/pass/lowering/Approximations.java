@@ -10,14 +10,12 @@ import static dev.merapi.internal.ir.Op.Binary.SHIFT_RIGHT;
 import static dev.merapi.internal.ir.Op.Binary.SUBTRACT;
 import static dev.merapi.internal.ir.Op.Binary.XOR;
 
-import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Builder;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
-import dev.merapi.internal.ir.pass.simplify.Substitution;
-import java.util.List;
+import dev.merapi.internal.ir.pass.simplify.Rewriting;
 
 /**
  * Turns each {@link Op.Approximate} into plain arithmetic, for a target with no such hardware. The code has no branch
@@ -69,22 +67,11 @@ public final class Approximations {
     /** Rewrites the kernel and its callees in place. */
     public static void lower(Procedure kernel) {
         for (Procedure procedure : kernel.withCallees()) {
-            List<Block> blocks = procedure.blocks();
-            Substitution results = new Substitution();
-            for (Block block : blocks) {
-                List<Value> body = List.copyOf(block.body());
-                block.body().clear();
-                Builder out = new Builder(block);
-                for (Value value : body) {
-                    if (value.op() instanceof Op.Approximate op) {
-                        out.at(value.location());
-                        results.replace(value, new Approximations(out).expand(op, value.operand(0)));
-                    } else {
-                        block.body().add(value);
-                    }
-                }
-            }
-            results.applyTo(blocks);
+            Rewriting.apply(
+                    procedure,
+                    (out, value) -> value.op() instanceof Op.Approximate op
+                            ? new Approximations(out).expand(op, value.operand(0))
+                            : null);
         }
     }
 

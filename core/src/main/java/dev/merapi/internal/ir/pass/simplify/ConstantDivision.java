@@ -11,13 +11,11 @@ import static dev.merapi.internal.ir.Op.Binary.UNSIGNED_DIVIDE;
 import static dev.merapi.internal.ir.Op.Binary.UNSIGNED_MULTIPLY_HIGH;
 import static dev.merapi.internal.ir.Op.Binary.UNSIGNED_SHIFT_RIGHT;
 
-import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Builder;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Value;
 import java.math.BigInteger;
-import java.util.List;
 
 /**
  * Turns the division of an integer by a constant into a multiplication, by the method of Granlund and Montgomery. GPUs
@@ -36,29 +34,16 @@ public final class ConstantDivision {
 
     /** Rewrites a procedure in place. */
     public static void run(Procedure procedure) {
-        List<Block> blocks = procedure.blocks();
-        Substitution results = new Substitution();
-        for (Block block : blocks) {
-            List<Value> body = List.copyOf(block.body());
-            block.body().clear();
-            Builder out = new Builder(block);
-            for (Value value : body) {
-                if (value.op() instanceof Op.Binary op
-                        && op.divides()
-                        && value.type().isInteger()
-                        && value.operand(1).isConstant()
-                        && value.operand(1).bits() != 0) {
-                    out.at(value.location());
-                    results.replace(
-                            value,
-                            new ConstantDivision(out, value.operand(0))
-                                    .expand(op, value.operand(1).bits()));
-                } else {
-                    block.body().add(value);
-                }
-            }
-        }
-        results.applyTo(blocks);
+        Rewriting.apply(
+                procedure,
+                (out, value) -> value.op() instanceof Op.Binary op
+                                && op.divides()
+                                && value.type().isInteger()
+                                && value.operand(1).isConstant()
+                                && value.operand(1).bits() != 0
+                        ? new ConstantDivision(out, value.operand(0))
+                                .expand(op, value.operand(1).bits())
+                        : null);
     }
 
     private Value expand(Op.Binary op, long divisor) {

@@ -1,11 +1,10 @@
-package dev.merapi.internal.emit.lanes.work;
+package dev.merapi.internal.ir.pass.simplify;
 
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Builder;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.Value;
-import dev.merapi.internal.ir.pass.simplify.Substitution;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +18,10 @@ public final class Rewriting {
     }
 
     private Rewriting() {}
+
+    public static void apply(Procedure procedure, Rule rule) {
+        apply(procedure, _ -> true, rule);
+    }
 
     public static void apply(Procedure procedure, Predicate<Block> where, Rule rule) {
         Substitution replaced = new Substitution();
