@@ -17,7 +17,10 @@ final class CommandRunner {
     /** The most commands that have not ended. */
     static final int MAX_BACKLOG = 4096;
 
-    private static final long IDLE_SECONDS = 2;
+    private static final long IDLE_NANOS = 2_000_000_000;
+
+    /** The background thread leaves a new command alone for so long, since most callers come to wait for it at once. */
+    private static final long GRACE_NANOS = 50_000;
 
     private final ReentrantLock lock = new ReentrantLock();
     private final Condition workToDo = lock.newCondition();
@@ -27,6 +30,13 @@ final class CommandRunner {
     private volatile long completed;
     private boolean running;
     private boolean attended;
+
+    /** Whether the background thread is in its time of grace, and will look again by itself. */
+    private boolean holdsBack;
+
+    /** Whether nobody else will run the pending commands. */
+    private boolean urgent;
+
     private boolean closed;
     private @Nullable Throwable failure;
 
@@ -48,8 +58,8 @@ final class CommandRunner {
         try {
             long ticket = add(command);
             if (brief && isDone(ticket - 1)) runNext();
-            handOver();
-            return ticket;
+ handOver(!helps());
+ return ticket;
         } finally {
             lock.unlock();
         }
@@ -90,7 +100,7 @@ final class CommandRunner {
     private long add(Runnable command) {
         // A command only waits for earlier ones, of any timeline, so none needs the command that is held up here.
         while (submitted - completed >= MAX_BACKLOG) {
-            handOver();
+            handOver(true);
             progress.awaitUninterruptibly();
         }
         pending.add(command);
@@ -99,18 +109,21 @@ final class CommandRunner {
         return ticket;
     }
 
+    /** A virtual thread that ran a kernel would keep its carrier from all the others. */
+    private static boolean helps() {
+        return !Thread.currentThread().isVirtual();
+    }
+
     private void reach(long ticket) {
-        // A virtual thread that ran a kernel would keep its carrier from all the others.
-        boolean helps = !Thread.currentThread().isVirtual();
         while (!isDone(ticket)) {
-            if (helps && !running) {
+            if (helps() && !running) {
                 runNext();
             } else {
-                handOver();
+                handOver(true);
                 progress.awaitUninterruptibly();
             }
         }
-        handOver();
+        handOver(true);
     }
 
     private void reportFailure() {
@@ -123,10 +136,11 @@ final class CommandRunner {
     }
 
     /** Sees to it that pending commands run although the current thread does not run them. */
-    private void handOver() {
+    private void handOver(boolean atOnce) {
         if (running || pending.isEmpty()) return;
+        urgent |= atOnce;
         if (attended) {
-            workToDo.signal();
+            if (atOnce || !holdsBack) workToDo.signal();
         } else {
             Thread.ofPlatform()
                     .daemon()
@@ -141,8 +155,11 @@ final class CommandRunner {
         lock.lock();
         try {
             do {
+                holdsBack = !urgent && !running;
+                if (holdsBack) awaitSignal(GRACE_NANOS);
+                holdsBack = urgent = false;
                 while (!running && !pending.isEmpty()) runNext();
-            } while (awaitWork() || (!running && !pending.isEmpty()));
+            } while (awaitSignal(IDLE_NANOS) || (!running && !pending.isEmpty()));
         } finally {
             attended = false;
             lock.unlock();
@@ -150,9 +167,9 @@ final class CommandRunner {
     }
 
     @SuppressWarnings("WaitNotInLoop") // The loop is the caller's.
-    private boolean awaitWork() {
+    private boolean awaitSignal(long nanos) {
         try {
-            return !closed && workToDo.await(IDLE_SECONDS, TimeUnit.SECONDS);
+            return !closed && workToDo.await(nanos, TimeUnit.NANOSECONDS);
         } catch (InterruptedException _) {
             return false;
         }

@@ -6,6 +6,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.Phaser;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,12 @@ final class Cores {
     static final int COUNT = Runtime.getRuntime().availableProcessors();
 
     private static final ForkJoinPool HELPERS = new ForkJoinPool(Math.max(1, COUNT - 1), Cores::newHelper, null, true);
+
+    /**
+     * A core that sleeps takes tens of microseconds to wake. So a thread that has done its share spins for what comes
+     * next: for at most so long, and for at most a quarter of the time that it has worked.
+     */
+    private static final long MOST_SPIN_NANOS = 200_000;
 
     /** Does a run of a job's items. Each thread that takes part has its own. */
     interface Worker {
@@ -66,6 +73,7 @@ final class Cores {
     /** The same, with no helper for the given time. */
     static void share(long items, Supplier<Worker> workers, long aloneNanos) {
         Cores job = new Cores(items, workers);
+        long start = System.nanoTime();
         if (aloneNanos > 0) {
             Future<?> call = HELPERS.schedule(job::callHelpers, aloneNanos, TimeUnit.NANOSECONDS);
             job.work();
@@ -74,6 +82,7 @@ final class Cores {
             job.callHelpers();
             job.work();
         }
+        spinUntil(() -> job.busy.getRegisteredParties() == 1, start);
         job.busy.arriveAndAwaitAdvance();
         Throwable failure = job.failure;
         if (failure instanceof Error error) throw error;
@@ -86,8 +95,16 @@ final class Cores {
 
     private void help() {
         if (next.get() >= items || busy.register() < 0) return;
+        long start = System.nanoTime();
         work();
         busy.arriveAndDeregister();
+        spinUntil(HELPERS::hasQueuedSubmissions, start);
+    }
+
+    private static void spinUntil(BooleanSupplier end, long workStart) {
+        long start = System.nanoTime();
+        long most = Math.min((start - workStart) / 4, MOST_SPIN_NANOS);
+        while (!end.getAsBoolean() && System.nanoTime() - start < most) Thread.onSpinWait();
     }
 
     /** Runs shrink towards the end, so there are few of them and yet all threads finish together. */

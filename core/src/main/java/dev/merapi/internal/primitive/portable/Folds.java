@@ -89,7 +89,7 @@ final class Folds {
             DeviceBinaryOperator<T> op,
             Pointer<T> result,
             Pointer<Boolean> hasResult) {
-        Chunks chunks = passes.coarse(count);
+        Chunks chunks = passes.coarse(count, passes.manyChunks(count));
         reduceTo(passes, in, chunks, folder(passes, result.type(), chunks), initial, op, result, hasResult);
     }
 

@@ -22,6 +22,11 @@ public record Passes(Workspace work, PortableTuning tuning) {
     private static final BlockShape ONE_THREAD = new BlockShape(1, 0);
     private static final int LINE = 64;
     private static final int MANY_LINES = 8;
+    private static final int FINEST_CUT = 4;
+
+    /** Beside so many elements, starting a chunk costs nothing. */
+    private static final int LONG_CHUNK = 1 << 14;
+
     private static final long MAX_INDEX = (1L << 52) - 1;
 
     /** The indices below {@code total}, in chunks of {@code length}. None is empty. */
@@ -58,6 +63,12 @@ public record Passes(Workspace work, PortableTuning tuning) {
     /** There are more than {@code wanted} only where they would otherwise be too long for a {@link Cascade}. */
     Chunks coarse(long count, int wanted) {
         return new Chunks(count, Math.clamp(Math.ceilDiv(count, wanted), tuning.minChunk(), Cascade.CAPACITY));
+    }
+
+    /** How many chunks a pass may have if each costs it little. A processor's cores finish closer together with more. */
+    int manyChunks(long count) {
+        int usual = tuning.maxChunks();
+        return tuning.fewThreads() ? Math.clamp(count / LONG_CHUNK, usual, FINEST_CUT * usual) : usual;
     }
 
     Chunks atLeast(long count, long length) {
@@ -128,7 +139,7 @@ public record Passes(Workspace work, PortableTuning tuning) {
     /** Runs an action for each index below a count that is at least 1. */
     public void forEach(long count, DeviceConsumer<Long> action) {
         if (tuning.fewThreads()) {
-            long length = fine(count, 1).length();
+            long length = Math.ceilDiv(count, manyChunks(count));
             // Vectors are fastest where they start at a cache line.
             run(
                     new Chunks(count, length < MANY_LINES * LINE ? length : (length + LINE - 1) & -LINE),
