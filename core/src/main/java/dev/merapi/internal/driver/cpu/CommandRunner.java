@@ -58,8 +58,8 @@ final class CommandRunner {
         try {
             long ticket = add(command);
             if (brief && isDone(ticket - 1)) runNext();
- handOver(!helps());
- return ticket;
+            handOver(!helps());
+            return ticket;
         } finally {
             lock.unlock();
         }

@@ -8,7 +8,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
  *
  * <p>Only the clock tells when HotSpot has compiled vector code, which is up to a hundred times slower than scalar code until then. It also
  * shows when that code is thrown away again, and where lanes never gain. Items may differ much in cost, and any piece may lose its core for
- * milliseconds. So a trial is compared with the leader's pieces just before it, and is only one vote.
+ * milliseconds. So a trial is compared with the leader's pieces next to it, and is only one vote.
  *
  * <p>Cores update it with no lock, which they would wait for longer than for their pieces. A lost update only delays a choice.
  */
