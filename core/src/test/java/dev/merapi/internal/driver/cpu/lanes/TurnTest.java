@@ -34,7 +34,8 @@ class TurnTest {
 
     /** A disc of costly points in the middle of a picture. */
     private static double steps(long item) {
-        return Math.hypot(item % ROW - ROW / 2.0, (double) (item / ROW) - ROW / 2.0) < ROW / 3.0 ? 256 : 2;
+        long row = item / ROW;
+        return Math.hypot(item % ROW - ROW / 2.0, row - ROW / 2.0) < ROW / 3.0 ? 256 : 2;
     }
 
     @Test
