@@ -1,8 +1,12 @@
 // The HIP calls that Merapi makes, forwarded to the CUDA driver. It is compiled against HIP's real headers and
 // translates by name, so a wrong constant or layout on the Java side fails here as it would on an AMD card.
+// It also refuses what ROCm 6.1 refuses and CUDA takes: long grids, and fills and copies across mappings.
 #include <cuda.h>
 #include <hip/hip_runtime_api.h>
+#include <pthread.h>
+#include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define P(pointer) ((CUdeviceptr) (pointer))
@@ -16,13 +20,19 @@ static hipError_t translate(CUresult result) {
 }
 
 FORWARD(hipInit, (unsigned flags), cuInit(flags))
-FORWARD(hipRuntimeGetVersion, (int *version), cuDriverGetVersion(version))
 FORWARD(hipDrvGetErrorName, (hipError_t error, const char **name), cuGetErrorName((CUresult) error, name))
 FORWARD(hipDrvGetErrorString, (hipError_t error, const char **text), cuGetErrorString((CUresult) error, text))
 FORWARD(hipGetDeviceCount, (int *count), cuDeviceGetCount(count))
 FORWARD(hipDeviceGet, (hipDevice_t *device, int ordinal), cuDeviceGet(device, ordinal))
 FORWARD(hipDeviceGetName, (char *name, int bytes, hipDevice_t device), cuDeviceGetName(name, bytes, device))
 FORWARD(hipDeviceTotalMem, (size_t *bytes, hipDevice_t device), cuDeviceTotalMem(bytes, device))
+
+// The headers' release, with CUDA's version as its patch number.
+hipError_t hipRuntimeGetVersion(int *version) {
+    CUresult result = cuDriverGetVersion(version);
+    *version += HIP_VERSION - HIP_VERSION_PATCH;
+    return translate(result);
+}
 
 hipError_t hipSetDevice(int device) {
     static _Atomic CUcontext contexts[16];
@@ -48,6 +58,7 @@ hipError_t hipDeviceGetAttribute(int *value, hipDeviceAttribute_t attribute, int
         ATTRIBUTE(WarpSize, WARP_SIZE);
         ATTRIBUTE(MultiprocessorCount, MULTIPROCESSOR_COUNT);
         ATTRIBUTE(MaxSharedMemoryPerBlock, MAX_SHARED_MEMORY_PER_BLOCK);
+        ATTRIBUTE(Integrated, INTEGRATED);
         ATTRIBUTE(ManagedMemory, MANAGED_MEMORY);
         ATTRIBUTE(ConcurrentManagedAccess, CONCURRENT_MANAGED_ACCESS);
         ATTRIBUTE(HostNativeAtomicSupported, HOST_NATIVE_ATOMIC_SUPPORTED);
@@ -78,21 +89,39 @@ FORWARD(hipMemAdvise, (const void *p, size_t bytes, hipMemoryAdvise advice, int 
         cuMemAdvise(P(p), bytes, (CUmem_advise) advice, place(device)))
 FORWARD(hipMemPrefetchAsync, (const void *p, size_t bytes, int device, hipStream_t s),
         cuMemPrefetchAsync(P(p), bytes, place(device), 0, (CUstream) s))
-FORWARD(hipMemsetD8Async, (hipDeviceptr_t p, unsigned char value, size_t n, hipStream_t s),
-        cuMemsetD8Async(P(p), value, n, (CUstream) s))
-FORWARD(hipMemsetD16Async, (hipDeviceptr_t p, unsigned short value, size_t n, hipStream_t s),
-        cuMemsetD16Async(P(p), value, n, (CUstream) s))
-FORWARD(hipMemsetD32Async, (hipDeviceptr_t p, int value, size_t n, hipStream_t s),
-        cuMemsetD32Async(P(p), value, n, (CUstream) s))
+
+static struct Mapping { CUdeviceptr start, end; struct Mapping *next; } *mappings;
+static pthread_mutex_t mappingsLock = PTHREAD_MUTEX_INITIALIZER;
+
+static int leavesMapping(const void *p, size_t bytes) {
+    int leaves = 0;
+    pthread_mutex_lock(&mappingsLock);
+    for (struct Mapping *m = mappings; m; m = m->next) leaves |= m->start <= P(p) && P(p) < m->end && P(p) + bytes > m->end;
+    pthread_mutex_unlock(&mappingsLock);
+    return leaves;
+}
+
+#define FILL(bits, type) \
+    hipError_t hipMemsetD##bits##Async(hipDeviceptr_t p, type value, size_t n, hipStream_t s) { \
+        REQUIRE(!leavesMapping(p, n * sizeof value)); \
+        return translate(cuMemsetD##bits##Async(P(p), value, n, (CUstream) s)); \
+    }
+
+FILL(8, unsigned char)
+FILL(16, unsigned short)
+FILL(32, int)
 
 hipError_t hipMemcpyAsync(void *target, const void *source, size_t bytes, hipMemcpyKind kind, hipStream_t s) {
     REQUIRE(kind == hipMemcpyDefault);
+    REQUIRE(!leavesMapping(target, bytes) && !leavesMapping(source, bytes));
     return translate(cuMemcpyAsync(P(target), P(source), bytes, (CUstream) s));
 }
 
 hipError_t hipMemcpy2DAsync(void *target, size_t targetPitch, const void *source, size_t sourcePitch, size_t width,
         size_t height, hipMemcpyKind kind, hipStream_t s) {
     REQUIRE(kind == hipMemcpyDefault);
+    REQUIRE(!leavesMapping(target, (height - 1) * targetPitch + width));
+    REQUIRE(!leavesMapping(source, (height - 1) * sourcePitch + width));
     CUDA_MEMCPY2D copy = {
         .srcMemoryType = CU_MEMORYTYPE_UNIFIED, .srcDevice = P(source), .srcPitch = sourcePitch,
         .dstMemoryType = CU_MEMORYTYPE_UNIFIED, .dstDevice = P(target), .dstPitch = targetPitch,
@@ -127,9 +156,30 @@ FORWARD(hipMemRelease, (hipMemGenericAllocationHandle_t handle), cuMemRelease(P(
 FORWARD(hipMemAddressReserve, (void **p, size_t bytes, size_t alignment, void *wish, unsigned long long flags),
         cuMemAddressReserve((CUdeviceptr *) p, bytes, alignment, P(wish), flags))
 FORWARD(hipMemAddressFree, (void *p, size_t bytes), cuMemAddressFree(P(p), bytes))
-FORWARD(hipMemMap, (void *p, size_t bytes, size_t offset, hipMemGenericAllocationHandle_t handle, unsigned long long flags),
-        cuMemMap(P(p), bytes, offset, P(handle), flags))
-FORWARD(hipMemUnmap, (void *p, size_t bytes), cuMemUnmap(P(p), bytes))
+
+hipError_t hipMemMap(
+        void *p, size_t bytes, size_t offset, hipMemGenericAllocationHandle_t handle, unsigned long long flags) {
+    CUresult result = cuMemMap(P(p), bytes, offset, P(handle), flags);
+    if (result) return translate(result);
+    struct Mapping *mapping = malloc(sizeof *mapping);
+    pthread_mutex_lock(&mappingsLock);
+    *mapping = (struct Mapping) {P(p), P(p) + bytes, mappings};
+    mappings = mapping;
+    pthread_mutex_unlock(&mappingsLock);
+    return hipSuccess;
+}
+
+hipError_t hipMemUnmap(void *p, size_t bytes) {
+    pthread_mutex_lock(&mappingsLock);
+    struct Mapping **link = &mappings;
+    while (*link && ((*link)->start != P(p) || (*link)->end != P(p) + bytes)) link = &(*link)->next;
+    struct Mapping *mapping = *link;
+    if (mapping) *link = mapping->next;
+    pthread_mutex_unlock(&mappingsLock);
+    REQUIRE(mapping);
+    free(mapping);
+    return translate(cuMemUnmap(P(p), bytes));
+}
 
 FORWARD(hipStreamCreateWithFlags, (hipStream_t *s, unsigned flags), cuStreamCreate((CUstream *) s, flags))
 FORWARD(hipStreamDestroy, (hipStream_t s), cuStreamDestroy((CUstream) s))
@@ -165,6 +215,8 @@ FORWARD(hipModuleOccupancyMaxActiveBlocksPerMultiprocessor, (int *blocks, hipFun
 
 hipError_t hipModuleLaunchKernel(hipFunction_t f, unsigned gridX, unsigned gridY, unsigned gridZ, unsigned blockX,
         unsigned blockY, unsigned blockZ, unsigned shared, hipStream_t s, void **parameters, void **extra) {
+    if ((uint64_t) gridX * blockX > UINT32_MAX || (uint64_t) gridY * blockY > UINT32_MAX
+            || (uint64_t) gridZ * blockZ > UINT32_MAX) return hipErrorInvalidConfiguration;
     REQUIRE(!extra || (extra[0] == HIP_LAUNCH_PARAM_BUFFER_POINTER && extra[2] == HIP_LAUNCH_PARAM_BUFFER_SIZE
             && extra[4] == HIP_LAUNCH_PARAM_END));
     void *cuda[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, extra ? extra[1] : NULL, CU_LAUNCH_PARAM_BUFFER_SIZE,

@@ -1,6 +1,5 @@
 package dev.merapi.internal.driver;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
@@ -49,25 +48,8 @@ class MissingDevicesTest {
                 ids);
     }
 
-    private Path stub() {
-        return Path.of(Tools.setting("MERAPI_TEST_CUDA_LIBRARIES"), "stubs/libcuda.so");
-    }
-
-    /** Makes a libcuda.so.1 with these functions; the toolkit's stub supplies the others. */
     private void mockCuda(String source) throws IOException {
-        // The stub calls itself libcuda.so.1 too. Under a name of the same length, it can be a dependency.
-        byte[] renamed = new String(Files.readAllBytes(stub()), ISO_8859_1)
-                .replace("libcuda.so.1", "librest.so.1")
-                .getBytes(ISO_8859_1);
-        Tools.run(
-                "gcc",
-                "-shared",
-                "-fPIC",
-                Files.writeString(folder.resolve("mock.c"), source),
-                "-Wl,--no-as-needed",
-                Files.write(folder.resolve("librest.so.1"), renamed),
-                "-o",
-                folder.resolve("libcuda.so.1"));
+        FakeDrivers.cuda(folder, Files.writeString(folder.resolve("mock.c"), source));
     }
 
     @Test
@@ -76,7 +58,7 @@ class MissingDevicesTest {
         assumeFalse(
                 Files.exists(Path.of("/dev/kfd")) || Files.exists(Path.of("/dev/dxg")),
                 "this machine may have an AMD card");
-        Files.copy(stub(), folder.resolve("libcuda.so.1"));
+        Files.copy(FakeDrivers.cudaStub(), folder.resolve("libcuda.so.1"));
         assertThat(choose("hip")).contains("default cpu", "DEVICE_NOT_FOUND", "/dev/kfd is missing");
         // With this file, the real HIP is loaded and asked.
         Files.createFile(folder.resolve("needs-no-kfd"));

@@ -2,6 +2,7 @@ package dev.merapi.internal.driver.cudalike;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.merapi.internal.driver.FakeDrivers;
 import dev.merapi.internal.driver.HeaderCheck;
 import dev.merapi.internal.driver.Tools;
 import java.io.IOException;
@@ -55,9 +56,7 @@ class BindingsTest {
 
     @Test
     void theStandInForHipDefinesEveryFunctionThatIsBound() {
-        Stream.of("MERAPI_TEST_HIP_HEADERS", "MERAPI_TEST_CUDA_HEADERS", "MERAPI_TEST_CUDA_LIBRARIES")
-                .forEach(Tools::setting);
-        Tools.run("src/test/hip-on-cuda/build", folder);
+        FakeDrivers.hip(folder);
         List<String> defined = Tools.run("nm", "-D", "--defined-only", "-j", folder.resolve("lib/libhiprtc.so.6"))
                 .lines()
                 .toList();
