@@ -8,6 +8,7 @@ import dev.merapi.internal.driver.DriverDevice;
 import dev.merapi.internal.runtime.device.RuntimeDevice;
 import dev.merapi.runtime.Context;
 import dev.merapi.runtime.Device;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -25,6 +26,15 @@ record SpareCpu(String id, DeviceInfo info) implements DriverDevice {
     }
 
     static SpareCpu withOnly(Set<DeviceInfo.Trait> traits, Target.Feature... missing) {
+        return of(traits, real().info().maxGrid(), missing);
+    }
+
+    /** One whose grids have at most so many blocks along each axis. */
+    static SpareCpu withGridsOf(int blocks, Set<DeviceInfo.Trait> traits) {
+        return of(traits, List.of(blocks, blocks, blocks));
+    }
+
+    private static SpareCpu of(Set<DeviceInfo.Trait> traits, List<Integer> maxGrid, Target.Feature... missing) {
         DeviceInfo all = real().info();
         return new SpareCpu(
                 "spare",
@@ -35,7 +45,7 @@ record SpareCpu(String id, DeviceInfo info) implements DriverDevice {
                         all.units(),
                         all.warpSize(),
                         all.maxBlock(),
-                        all.maxGrid(),
+                        maxGrid,
                         all.totalBytes(),
                         traits,
                         all.memory()));

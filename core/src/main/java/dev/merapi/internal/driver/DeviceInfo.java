@@ -30,11 +30,15 @@ public record DeviceInfo(
     public enum Trait {
         /** A real GPU, which the default choice prefers to the CPU. */
         GPU,
+        /** A GPU whose memory is the host's. Its figure of free memory leaves out what the system can reclaim. */
+        INTEGRATED,
         /** It runs a launch's lambda itself. */
         SIMULATED,
 
         /** Blocks start in the order of their indices and keep running, so one may wait for an earlier one. */
         FORWARD_PROGRESS,
+        /** A grid has fewer than 2^32 threads along each axis, as AMD's runtime counts them in 32 bits. */
+        NARROW_GRID,
 
         VIRTUAL_MEMORY,
         /** It loads its vendor's binaries. */
@@ -55,6 +59,12 @@ public record DeviceInfo(
 
     public int maxBlockSize() {
         return target.maxBlockSize();
+    }
+
+    /** The most blocks of a grid along an axis, if each has so many threads along it. */
+    public long maxBlocks(int axis, int threads) {
+        long blocks = maxGrid.get(axis);
+        return has(Trait.NARROW_GRID) ? Math.min(blocks, 0xffff_ffffL / threads) : blocks;
     }
 
     /** The most static and dynamic shared memory that one block can have. */

@@ -49,6 +49,16 @@ public final class Intrinsics {
         return current().coordinate(coordinate, axis);
     }
 
+    /**
+     * Makes the launch a slice of a longer grid: from here on, its blocks along x count from {@code first}, and there are
+     * {@code blocks} of them. Only a kernel's first statement may call it.
+     */
+    @SuppressWarnings("DoNotCallSuggester") // compiled code calls it
+    public static void numberBlocks(int first, int blocks) {
+        throw new IllegalStateException(
+                "the simulator takes any grid whole, and was given blocks from " + first + " of " + blocks);
+    }
+
     /** A constant in compiled code. */
     public static int warpSize() {
         return current().warpSize();

@@ -61,6 +61,7 @@ public final class Compilation {
 
     public final Identities identities;
     public final Reservations reservations = new Reservations(this);
+    public final BlockNumbers blockNumbers = new BlockNumbers();
     public final Instances instances = new Instances(this);
     public final Fields fields = new Fields(this);
     public final ArrayAccess arrays = new ArrayAccess(this);

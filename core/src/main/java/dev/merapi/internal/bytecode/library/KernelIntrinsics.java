@@ -71,10 +71,8 @@ final class KernelIntrinsics {
                 new Primitive(out.i32(compilation.settings.target().warpSize()));
             case "lane" -> new Primitive(out.emit(new Op.LaneIndex(), Type.I32));
             case "coordinate" ->
-                new Primitive(out.emit(
-                        new Op.Position(
-                                known(0, Coordinate.class), (int) Compilation.constant(arguments[1], "the axis")),
-                        Type.I32));
+                new Primitive(compilation.blockNumbers.coordinate(
+                        out, known(0, Coordinate.class), (int) Compilation.constant(arguments[1], "the axis")));
             case "typeOf" -> new Known(compilation.host.elementType((Class<?>) known(0, Class.class)));
             case "typeOfValue" ->
                 new Known(Objects.requireNonNull(compilation.elements.typeOf(compilation.nonNull(arguments[0]))));
@@ -142,6 +140,7 @@ final class KernelIntrinsics {
             case "independent" -> {
                 if (compilation.settings.target().has(Target.Feature.LANES)) out.emit(new Op.Independent(), Type.VOID);
             }
+            case "numberBlocks" -> compilation.blockNumbers.number(arguments[0].value(), arguments[1].value());
             case "survive" -> survive(arguments[0]);
             case "barrier" -> out.emit(new Op.Barrier(), Type.VOID);
             case "warpBarrier" -> out.emit(new Op.WarpBarrier(), Type.VOID);

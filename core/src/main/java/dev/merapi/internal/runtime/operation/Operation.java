@@ -14,9 +14,7 @@ import dev.merapi.internal.runtime.memory.Memory;
 import dev.merapi.internal.runtime.memory.Outgoing;
 import dev.merapi.internal.runtime.memory.PrivateCopy;
 import dev.merapi.internal.runtime.memory.RuntimeAllocation;
-import dev.merapi.internal.runtime.program.GridShape;
 import dev.merapi.internal.runtime.program.KernelLoader;
-import dev.merapi.internal.runtime.program.LambdaKernel;
 import dev.merapi.internal.runtime.queue.Access;
 import dev.merapi.internal.runtime.queue.Attempt;
 import dev.merapi.internal.runtime.queue.Batch;
@@ -178,14 +176,12 @@ public abstract sealed class Operation implements Workspace, Encoder permits Que
 
     @Override
     public void launch(long blocks, BlockShape shape, int dynamicSharedBytes, KernelBody body) {
-        GridShape grid =
-                GridShape.blocks(1, blocks, 1, 1, shape.threads(), 1, 1).withSharedBytes(dynamicSharedBytes);
-        LambdaKernel.launch(kernels, this, grid, shape, body);
+        LibraryLaunches.blocks(kernels, this, device(), blocks, shape, dynamicSharedBytes, body);
     }
 
     @Override
     public void launch(long threads, KernelBody body) {
-        LambdaKernel.launch(kernels, this, GridShape.threads(1, threads, 1, 1), BlockShape.ANY, body);
+        LibraryLaunches.threads(kernels, this, device(), threads, body);
     }
 
     /**

@@ -19,7 +19,7 @@ public interface Workspace {
     /** Queues a fill of the next {@code count} elements with zero bytes. */
     void zero(Pointer<?> target, long count);
 
-    /** Queues a launch of whole blocks, whose size is part of the code. */
+    /** Queues a launch of whole blocks, whose size is part of the code. Every device takes up to 2^31 - 1 of them. */
     void launch(long blocks, BlockShape shape, int dynamicSharedBytes, KernelBody body);
 
     /** Queues a launch of exactly {@code threads} independent threads. */

@@ -42,13 +42,17 @@ public final class LambdaKernel extends RuntimeKernel {
 
     /** The caller holds no lock and is outside the gate, since compiling may run the user's code. */
     public static void launch(KernelLoader loader, Encoder out, GridShape grid, BlockShape shape, KernelBody body) {
-        Invocation invocation = new Invocation(body, shape, grid.x(), grid.y(), grid.z(), grid.sharedBytes());
+        launch(loader, out, grid, new Invocation(body, shape, grid.x(), grid.y(), grid.z(), grid.sharedBytes()));
+    }
+
+    /** The same, where the kernel is to see another size than the grid's. */
+    public static void launch(KernelLoader loader, Encoder out, GridShape grid, Invocation invocation) {
         Bound<CompiledCode> bound = loader.bind(invocation);
         CompiledCode code = bound.kernel();
         if (!grid.hasBlocks()) code.requireIndependentThreads();
         // The lambda itself would read its captured objects at each replay, so a graph runs its compiled code.
         SimulatedLambda simulated =
-                loader.simulated && out.runsOnce() ? SimulatedLambda.of(loader, bound, shape) : null;
+                loader.simulated && out.runsOnce() ? SimulatedLambda.of(loader, bound, invocation.shape()) : null;
         try (var _ = loader.core.gate.enter()) {
             KernelLoader.Loaded loaded = loader.load(code);
             if (!out.runsOnce()) loaded.recorded = true;

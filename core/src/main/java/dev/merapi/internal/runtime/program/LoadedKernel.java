@@ -136,15 +136,25 @@ final class LoadedKernel {
                     "%s cannot run in %s: its blocks have at most %d threads, and at most %s along the axes"
                             .formatted(label.name(), fitted, maxBlockSize, device.maxBlock()));
         }
-        if (fitted.x() > (long) maxGrid[0] * fitted.blockX()
-                || fitted.y() > (long) maxGrid[1] * fitted.blockY()
-                || fitted.z() > (long) maxGrid[2] * fitted.blockZ()) {
+        if (isTooLong(0, fitted.x(), fitted.blockX())
+                || isTooLong(1, fitted.y(), fitted.blockY())
+                || isTooLong(2, fitted.z(), fitted.blockZ())) {
             throw new ComputeException(
                     INVALID_GRID,
-                    "%s are more than %s takes: at most %s blocks along the axes"
-                            .formatted(fitted, device.name(), device.maxGrid()));
+                    "%s are more than %s takes: at most %s such blocks along the axes"
+                            .formatted(
+                                    fitted,
+                                    device.name(),
+                                    List.of(
+                                            device.maxBlocks(0, fitted.blockX()),
+                                            device.maxBlocks(1, fitted.blockY()),
+                                            device.maxBlocks(2, fitted.blockZ()))));
         }
         return fitted;
+    }
+
+    private boolean isTooLong(int axis, long threads, int blockSide) {
+        return threads > blockSide && threads > device.maxBlocks(axis, blockSide) * blockSide;
     }
 
     private GridShape chooseBlock(GridShape grid, boolean whole) {
