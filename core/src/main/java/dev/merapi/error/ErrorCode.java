@@ -34,7 +34,7 @@ public enum ErrorCode {
     OUT_OF_MEMORY,
     /** Only some threads of a block or warp reached an operation that all must reach. */
     DIVERGENT_BARRIER,
-    /** A foreign kernel crashed. The context can only be closed. */
+    /** A foreign kernel crashed, a kernel ran past the driver's time limit, or the device failed. The context can only be closed. */
     CONTEXT_LOST,
     /** The driver failed for another reason. The message holds its error's name and text, and the call. */
     DRIVER_ERROR

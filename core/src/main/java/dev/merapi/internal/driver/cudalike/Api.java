@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class Api {
     /** After one of these, every call on the context fails in the same way. */
     private static final Set<DriverConstant> STICKY =
-            EnumSet.range(DriverConstant.UNCORRECTABLE, DriverConstant.LAUNCH_FAILED);
+            EnumSet.range(DriverConstant.UNCORRECTABLE, DriverConstant.EXTERNAL_DEVICE);
 
     private final Flavor flavor;
     private final Bindings<DriverCall> functions;
@@ -149,10 +149,20 @@ public final class Api {
         if (isSticky(status)) {
             return new ComputeException(
                     ErrorCode.CONTEXT_LOST,
-                    message + ". A kernel crashed, and this process cannot use the device any more");
+                    message + ". " + causeOfLoss(status) + ", and this process cannot use the device any more");
         }
         return new ComputeException(
                 is(status, DriverConstant.OUT_OF_MEMORY) ? ErrorCode.OUT_OF_MEMORY : otherwise, message);
+    }
+
+    private String causeOfLoss(int status) {
+        if (is(status, DriverConstant.LAUNCH_TIMEOUT))
+            return "A kernel ran past the time limit of a card that drives a display (split its work into shorter launches)";
+        if (is(status, DriverConstant.CLIENT_TERMINATED)) return "The MPS server has ended this client";
+        if (is(status, DriverConstant.UNCORRECTABLE)
+                || is(status, DriverConstant.CONTAINED)
+                || is(status, DriverConstant.EXTERNAL_DEVICE)) return "The hardware reported an error";
+        return "A kernel crashed";
     }
 
     private boolean isSticky(int status) {
