@@ -14,7 +14,6 @@ import dev.merapi.internal.driver.ffi.NativeLibrary;
 import dev.merapi.internal.driver.ffi.Scratch;
 import java.io.File;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** AMD GPUs, through the HIP runtime of ROCm 6 or 7. */
 public final class HipDriver extends NativeDriver {
@@ -26,20 +25,21 @@ public final class HipDriver extends NativeDriver {
             HOMES,
             "install ROCm 6 or 7, and set ROCM_PATH if it is not on the library path");
 
-    private static final NativeLibrary.Search COMPILER = new NativeLibrary.Search(
-            List.of("libhiprtc.so.7", "libhiprtc.so.6"),
-            Stream.of("0702", "0701", "0700", "0604", "0603", "0602", "0601", "0600")
-                    .map(release -> "hiprtc" + release + ".dll")
-                    .toList(),
-            HOMES,
-            "install ROCm's hiprtc (on Windows, the HIP SDK), and set ROCM_PATH if it is not on the library path");
-
     public HipDriver() {}
 
     /** The real compiler for an architecture such as {@code gfx90a}. It needs no card. */
     public static SourceCompiler compiler(String architecture) {
+        return compiler(architecture, CompilerNames.NEWEST_LISTED);
+    }
+
+    private static SourceCompiler compiler(String architecture, int runtimeVersion) {
+        NativeLibrary.Search search = new NativeLibrary.Search(
+                CompilerNames.linux(runtimeVersion),
+                CompilerNames.windows(runtimeVersion),
+                HOMES,
+                "install ROCm's hiprtc (on Windows, the HIP SDK), and set ROCM_PATH if it is not on the library path");
         return new SourceCompiler(
-                Flavor.HIP, COMPILER.open(ErrorCode.UNSUPPORTED_FEATURE), "--offload-arch=" + architecture);
+                Flavor.HIP, search.open(ErrorCode.UNSUPPORTED_FEATURE), "--offload-arch=" + architecture);
     }
 
     @Override
@@ -57,9 +57,15 @@ public final class HipDriver extends NativeDriver {
         for (int device : api.start()) {
             offer(api.deviceName(device), () -> {
                 String architecture = architecture(api, device);
-                String version = architecture + "-hip" + (int) api.get(DriverCall.VERSION);
+                int version = (int) api.get(DriverCall.VERSION);
                 return new GpuDevice(
-                        api, device, new Amd(device, Targets.amd(architecture), version, compiler(architecture)));
+                        api,
+                        device,
+                        new Amd(
+                                device,
+                                Targets.amd(architecture),
+                                architecture + "-hip" + version,
+                                compiler(architecture, version)));
             });
         }
     }
