@@ -49,6 +49,16 @@ final class Nvidia implements Vendor {
     }
 
     @Override
+    public boolean hasNarrowGrid() {
+        return false;
+    }
+
+    @Override
+    public boolean spansMappings() {
+        return true;
+    }
+
+    @Override
     public synchronized long context() {
         if (context == 0) context = library.get(DriverCall.RETAIN_CONTEXT, device);
         return context;

@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** A use of a device's primary context, which all users in the process share: so other libraries take our pointers. */
-record GpuContext(Api api, int device, Vendor vendor, DeviceInfo info) implements DriverContext {
+record GpuContext(Api api, int device, Vendor vendor, DeviceInfo info, MappingTable mappings) implements DriverContext {
     @Override
     public long allocate(Placement placement, long bytes) {
         return switch (placement) {
@@ -88,7 +88,7 @@ record GpuContext(Api api, int device, Vendor vendor, DeviceInfo info) implement
     @Override
     public DriverVirtualMemory virtualMemory() {
         return info.has(DeviceInfo.Trait.VIRTUAL_MEMORY)
-                ? new GpuVirtualMemory(api, device)
+                ? new GpuVirtualMemory(api, device, mappings)
                 : DriverContext.super.virtualMemory();
     }
 

@@ -20,6 +20,7 @@ public final class GpuDevice implements DriverDevice {
     private final int device;
     private final Vendor vendor;
     private final DeviceInfo info;
+    private final MappingTable mappings = new MappingTable();
 
     public GpuDevice(Api api, int device, Vendor vendor) {
         this.api = api;
@@ -27,6 +28,8 @@ public final class GpuDevice implements DriverDevice {
         this.vendor = vendor;
         Set<Trait> traits = EnumSet.of(Trait.GPU, Trait.NATIVE_BINARIES, Trait.NATIVE_SOURCE);
         if (vendor.hasForwardProgress()) traits.add(Trait.FORWARD_PROGRESS);
+        if (vendor.hasNarrowGrid()) traits.add(Trait.NARROW_GRID);
+        if (has(DriverConstant.IS_INTEGRATED)) traits.add(Trait.INTEGRATED);
         if (has(DriverConstant.HAS_VIRTUAL_MEMORY)) traits.add(Trait.VIRTUAL_MEMORY);
         int warpSize = get(DriverConstant.WARP_SIZE);
         info = new DeviceInfo(
@@ -79,6 +82,6 @@ public final class GpuDevice implements DriverDevice {
 
     @Override
     public DriverContext open() {
-        return new GpuContext(api.in(vendor.context()), device, vendor, info);
+        return new GpuContext(api.in(vendor.context()), device, vendor, info, mappings);
     }
 }

@@ -39,25 +39,56 @@ final class GpuQueue implements DriverQueue {
 
     @Override
     public void copy(long target, long source, long bytes) {
-        if (bytes > 0) context.vendor().copy(api, target, source, bytes, stream);
+        for (long done = 0; done < bytes; ) {
+            long part = Math.min(bytes - done, Math.min(reach(target + done), reach(source + done)));
+            context.vendor().copy(api, target + done, source + done, part, stream);
+            done += part;
+        }
+    }
+
+    /** How many bytes from an address on one call may touch. */
+    private long reach(long address) {
+        return context.vendor().spansMappings()
+                ? Long.MAX_VALUE
+                : context.mappings().bytesToEdge(address);
+    }
+
+    private long rowsInReach(long address, long pitch, long rowBytes) {
+        long reach = reach(address);
+        return reach < rowBytes ? 0 : (reach - rowBytes) / pitch + 1;
     }
 
     @Override
     public void copy2d(long target, long targetPitch, long source, long sourcePitch, long rowBytes, long rows) {
         if (rowBytes == 0 || rows == 0) return;
         // The copy engines take pitches of 31 bits.
-        if (Math.max(targetPitch, sourcePitch) > Integer.MAX_VALUE)
+        if (Math.max(targetPitch, sourcePitch) > Integer.MAX_VALUE) {
             DriverQueue.super.copy2d(target, targetPitch, source, sourcePitch, rowBytes, rows);
-        else context.vendor().copy2d(api, target, targetPitch, source, sourcePitch, rowBytes, rows, stream);
+            return;
+        }
+        for (long row = 0; row < rows; ) {
+            long to = target + row * targetPitch;
+            long from = source + row * sourcePitch;
+            long part = Math.min(
+                    rows - row,
+                    Math.min(rowsInReach(to, targetPitch, rowBytes), rowsInReach(from, sourcePitch, rowBytes)));
+            if (part == 0) copy(to, from, rowBytes);
+            else context.vendor().copy2d(api, to, targetPitch, from, sourcePitch, rowBytes, part, stream);
+            row += Math.max(1, part);
+        }
     }
 
     @Override
     public void fill(long target, int pattern, int width, long count) {
-        if (count == 0) return;
-        switch (width) {
-            case 1 -> api.call(DriverCall.FILL_8, target, pattern & 0xff, count, stream);
-            case 2 -> api.call(DriverCall.FILL_16, target, pattern & 0xffff, count, stream);
-            default -> api.call(DriverCall.FILL_32, target, pattern, count, stream);
+        for (long done = 0; done < count; ) {
+            long at = target + done * width;
+            long part = Math.min(count - done, reach(at) / width);
+            switch (width) {
+                case 1 -> api.call(DriverCall.FILL_8, at, pattern & 0xff, part, stream);
+                case 2 -> api.call(DriverCall.FILL_16, at, pattern & 0xffff, part, stream);
+                default -> api.call(DriverCall.FILL_32, at, pattern, part, stream);
+            }
+            done += part;
         }
     }
 

@@ -5,8 +5,6 @@ import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.driver.DriverVirtualMemory;
 import dev.merapi.internal.driver.ffi.Scratch;
 import java.util.Map;
-import java.util.NavigableMap;
-import java.util.concurrent.ConcurrentSkipListMap;
 
 /** Virtual memory management. */
 final class GpuVirtualMemory implements DriverVirtualMemory {
@@ -14,10 +12,11 @@ final class GpuVirtualMemory implements DriverVirtualMemory {
     private final int device;
     private final long granularity;
 
-    /** Sizes by address, since HIP takes one mapping a call. */
-    private final NavigableMap<Long, Long> mappings = new ConcurrentSkipListMap<>();
+    /** HIP takes one mapping a call. */
+    private final MappingTable mappings;
 
-    GpuVirtualMemory(Api api, int device) {
+    GpuVirtualMemory(Api api, int device, MappingTable mappings) {
+        this.mappings = mappings;
         this.api = api;
         this.device = device;
         try (Scratch scratch = new Scratch()) {
@@ -74,7 +73,7 @@ final class GpuVirtualMemory implements DriverVirtualMemory {
     @Override
     public void map(long address, long handle, long bytes) {
         api.call(DriverCall.MAP, address, bytes, 0, handle, 0);
-        mappings.put(address, bytes);
+        mappings.add(address, bytes);
         try {
             protect(address, bytes, true, true);
         } catch (ComputeException failure) {
@@ -85,8 +84,7 @@ final class GpuVirtualMemory implements DriverVirtualMemory {
 
     @Override
     public void unmap(long address, long bytes) {
-        for (Map.Entry<Long, Long> mapping :
-                mappings.subMap(address, address + bytes).entrySet()) {
+        for (Map.Entry<Long, Long> mapping : mappings.within(address, bytes).entrySet()) {
             mappings.remove(mapping.getKey());
             api.release(DriverCall.UNMAP, mapping.getKey(), mapping.getValue());
         }
@@ -101,7 +99,7 @@ final class GpuVirtualMemory implements DriverVirtualMemory {
                 writable ? DriverConstant.READ_WRITE : readable ? DriverConstant.READ : DriverConstant.NO_ACCESS);
         try (Scratch scratch = new Scratch()) {
             long access = scratch.ints(fields);
-            mappings.subMap(address, address + bytes)
+            mappings.within(address, bytes)
                     .forEach((start, size) -> api.call(DriverCall.SET_ACCESS, start, size, access, 1));
         }
     }

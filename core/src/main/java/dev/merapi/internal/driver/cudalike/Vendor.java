@@ -17,6 +17,12 @@ public interface Vendor {
     /** See {@link DeviceInfo.Trait#FORWARD_PROGRESS}. */
     boolean hasForwardProgress();
 
+    /** See {@link DeviceInfo.Trait#NARROW_GRID}. */
+    boolean hasNarrowGrid();
+
+    /** Whether one fill or copy may reach from a mapping of virtual memory into the next. */
+    boolean spansMappings();
+
     /** What {@link DriverCall#MAKE_CURRENT} takes for this device. It stays valid until the process ends. */
     long context();
 

@@ -27,6 +27,17 @@ record Amd(long context, Target target, String compiler, SourceCompiler sourceCo
     }
 
     @Override
+    public boolean hasNarrowGrid() {
+        return true;
+    }
+
+    /** Early releases of ROCm 6 check the size against the one mapping that holds the first address. */
+    @Override
+    public boolean spansMappings() {
+        return false;
+    }
+
+    @Override
     public byte[] compile(Api api, SourceCode code) {
         return sourceCompiler.compile(code.text(), code.options());
     }
