@@ -25,6 +25,10 @@ public sealed interface Allocation<T> extends AutoCloseable permits RuntimeAlloc
      * {@return the memory itself, for raw access by the host} Such access does not wait for queued work, so call {@link
      * CommandQueue#finish()} first. Closing this allocation invalidates the segment.
      *
+     * <p>Without {@link MemoryCapability#CONCURRENT_ACCESS}, which NVIDIA's managed memory lacks on Windows and Jetson,
+     * every queue of the device must be idle, in all contexts, even if its kernels use other memory. Otherwise an access
+     * can end the JVM. A pointer's {@code get} and {@code set}, and copies, are safe at any time.
+     *
      * @throws ComputeException {@code INVALID_ACCESS} without {@link MemoryCapability#HOST_ACCESS}, or for memory of a
      *     {@link MemoryGroup}
      */

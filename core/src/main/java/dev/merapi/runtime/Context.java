@@ -80,7 +80,7 @@ public sealed interface Context extends AutoCloseable permits RuntimeContext {
      */
     void advise(DevicePtr<?> memory, long count, MemoryAdvice advice);
 
-    /** {@return how much of the device's memory is free} What the {@link #pool()} keeps for reuse is not. */
+    /** {@return how much of the device's memory is free} What the {@link #pool()} keeps for reuse is not. An integrated GPU may leave out what the system can reclaim. */
     long freeBytes();
 
     /** {@return the pool behind {@link CommandQueue#allocate}, vectors and the algorithms' scratch memory} */

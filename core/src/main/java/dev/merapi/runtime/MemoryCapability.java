@@ -6,7 +6,7 @@ public enum MemoryCapability {
     HOST_ACCESS,
     /** Kernels' atomics work on it. */
     ATOMICS,
-    /** The host may touch it while a kernel runs. */
+    /** The host may touch it while a kernel runs. If not, that holds for any kernel of the device, whatever memory it uses. */
     CONCURRENT_ACCESS,
     /** The host's atomics and a running kernel's are atomic with each other. */
     CONCURRENT_ATOMICS

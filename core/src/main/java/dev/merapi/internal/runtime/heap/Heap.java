@@ -3,6 +3,7 @@ package dev.merapi.internal.runtime.heap;
 import static dev.merapi.error.ErrorCode.OUT_OF_MEMORY;
 
 import dev.merapi.error.ComputeException;
+import dev.merapi.internal.driver.DeviceInfo.Trait;
 import dev.merapi.internal.driver.Placement;
 import dev.merapi.internal.profile.Activity;
 import dev.merapi.internal.profile.Profiler;
@@ -16,12 +17,13 @@ import java.util.function.LongSupplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** The driver's allocator, which finds unused and unreachable memory before it gives up. */
+/** The driver's allocator, which finds unused and unreachable memory before it gives up, and before a card would spill. */
 public final class Heap {
     public static final long ALIGNMENT = 256;
 
     public final ContextCore core;
     private final Rivals rivals;
+    private final boolean sharesHostMemory;
     private volatile Runnable emptyCache = () -> {};
 
     private final AtomicLong hostBytes = new AtomicLong();
@@ -31,11 +33,18 @@ public final class Heap {
     /** The heaps of a device's open contexts, which compete for its memory. */
     private static final class Rivals {
         final List<Heap> heaps = new CopyOnWriteArrayList<>();
+        final Headroom headroom;
+
+        Rivals(long totalBytes) {
+            headroom = new Headroom(totalBytes);
+        }
     }
 
     public Heap(ContextCore core) {
         this.core = core;
-        this.rivals = core.device.shared(Rivals.class, Rivals::new);
+        this.rivals =
+                core.device.shared(Rivals.class, () -> new Rivals(core.info().totalBytes()));
+        this.sharesHostMemory = !core.device.isGpu() || core.info().has(Trait.INTEGRATED);
         this.collectAbove = core.info().totalBytes() / 4;
     }
 
@@ -54,13 +63,13 @@ public final class Heap {
     }
 
     public long tryAllocate(Placement placement, long bytes) {
-        // More managed memory than the card has free can hang it.
-        if (placement == Placement.MANAGED && bytes > core.driver.freeBytes()) {
+        // More managed memory than the card has free can hang it. An integrated GPU's figure leaves out the file cache.
+        if (placement == Placement.MANAGED && !core.info().has(Trait.INTEGRATED) && bytes > core.driver.freeBytes()) {
             throw new ComputeException(OUT_OF_MEMORY, "managed memory must fit in the device's free memory");
         }
         long start = System.nanoTime();
         long address = core.driver.allocate(placement, bytes);
-        if (isOnHost(placement)) hostBytes.addAndGet(bytes);
+        count(placement, bytes);
         core.tally.driverAllocations.increment();
         if (core.isProfiled())
             Profiler.onHost(core.device.name(), new Activity.Allocation(placement.name(), bytes), start);
@@ -68,12 +77,18 @@ public final class Heap {
     }
 
     public void free(Placement placement, long address, long bytes) {
-        if (isOnHost(placement)) hostBytes.addAndGet(-bytes);
+        count(placement, -bytes);
         core.driver.free(placement, address);
     }
 
+    /** Notes memory that the driver has given, or with a negative size taken back. Only physical memory needs a call from outside. */
+    public void count(Placement placement, long bytes) {
+        if (isOnHost(placement)) hostBytes.addAndGet(bytes);
+        else rivals.headroom.add(bytes);
+    }
+
     private boolean isOnHost(Placement placement) {
-        return placement == Placement.HOST || !core.device.isGpu();
+        return placement == Placement.HOST || sharesHostMemory;
     }
 
     /** Makes an attempt that takes so much memory. */
@@ -86,7 +101,23 @@ public final class Heap {
             makeRoom(true);
             collectAbove = Math.max(core.info().totalBytes() / 4, 3 * (hostBytes.get() + bytes) / 2);
         }
+        if (!isOnHost(placement) && rivals.headroom.isDue(bytes)) keepHeadroom(bytes);
         return retrying(attempt, cause -> outOfMemory(placement, bytes, cause));
+    }
+
+    private void keepHeadroom(long bytes) {
+        if (!isShortOf(bytes)) return;
+        makeRoom(false);
+        if (isShortOf(bytes)) makeRoom(true);
+        rivals.headroom.postpone(bytes);
+    }
+
+    private boolean isShortOf(long bytes) {
+        try {
+            return rivals.headroom.isShortOf(bytes, core.driver.freeBytes());
+        } catch (ComputeException e) {
+            throw core.loss.seen(e);
+        }
     }
 
     /** Tries; then again with the pools emptied; then again with unreachable memory freed. */

@@ -51,8 +51,14 @@ public final class AddressSpace implements VirtualMemory {
         try (var _ = core.gate.enter()) {
             requireGranular(bytes);
             long handle = memories.heap.withReclaim(Placement.DEVICE, bytes, () -> driver.create(bytes));
-            return new Pages(core, new Pages.Handle(driver, handle, bytes));
+            memories.heap.count(Placement.DEVICE, bytes);
+            return new Pages(core, new Pages.Handle(this, handle, bytes));
         }
+    }
+
+    void release(long handle, long bytes) {
+        memories.heap.count(Placement.DEVICE, -bytes);
+        driver.release(handle, bytes);
     }
 
     @Override

@@ -1,6 +1,5 @@
 package dev.merapi.internal.runtime.virtual;
 
-import dev.merapi.internal.driver.DriverVirtualMemory;
 import dev.merapi.internal.runtime.lifetime.ContextCore;
 import dev.merapi.internal.runtime.queue.Resource;
 import dev.merapi.runtime.PhysicalMemory;
@@ -15,12 +14,12 @@ public final class Pages extends Resource implements PhysicalMemory {
         final long value;
         final long bytes;
 
-        private final DriverVirtualMemory driver;
+        private final AddressSpace space;
         private final AtomicInteger holders = new AtomicInteger(1);
         private boolean written;
 
-        Handle(DriverVirtualMemory driver, long value, long bytes) {
-            this.driver = driver;
+        Handle(AddressSpace space, long value, long bytes) {
+            this.space = space;
             this.value = value;
             this.bytes = bytes;
         }
@@ -30,7 +29,7 @@ public final class Pages extends Resource implements PhysicalMemory {
         }
 
         void drop() {
-            if (holders.decrementAndGet() == 0) driver.release(value, bytes);
+            if (holders.decrementAndGet() == 0) space.release(value, bytes);
         }
 
         /** The memory can be written only through an address, so it gets its first content when it is first mapped. */
