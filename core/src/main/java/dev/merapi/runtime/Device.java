@@ -16,7 +16,7 @@ public sealed interface Device permits RuntimeDevice {
 
     /**
      * {@return the device that the property {@code merapi.device} or the variable {@code MERAPI_DEVICE} names; with
-     * neither, the best GPU, or else the CPU}
+     * neither, the best GPU that has {@link Feature#DOUBLES}, or else the CPU}
      *
      * @throws ComputeException {@code DEVICE_NOT_FOUND}, with the reason, if the named device is unusable
      */

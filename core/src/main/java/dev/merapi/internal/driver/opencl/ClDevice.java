@@ -92,8 +92,7 @@ final class ClDevice implements DriverDevice {
     }
 
     private DeviceInfo describe(Set<Target.Feature> features, int warpSize) {
-        Set<Trait> traits = EnumSet.of(Trait.NATIVE_SOURCE);
-        if (ClConstant.DEVICE_TYPE_GPU.isSetIn(number(ClConstant.DEVICE_TYPE))) traits.add(Trait.GPU);
+        Set<Trait> traits = ClTraits.of(this);
 
         String name = text(ClConstant.DEVICE_NAME);
         int blockSize = (int) Math.min(number(ClConstant.DEVICE_MAX_WORK_GROUP_SIZE), MAX_BLOCK_SIZE);
@@ -140,7 +139,7 @@ final class ClDevice implements DriverDevice {
         return cl.number(ClCall.DEVICE_INFO, name, Long.BYTES, id);
     }
 
-    private int integer(ClConstant name) {
+    int integer(ClConstant name) {
         return (int) cl.number(ClCall.DEVICE_INFO, name, Integer.BYTES, id);
     }
 

@@ -35,8 +35,10 @@ public final class OpenClDriver extends NativeDriver {
     @Override
     protected void search() {
         Cl loader = new Cl(LOADER.open(ErrorCode.DEVICE_NOT_FOUND));
+        // The drivers start here. What becomes of their handlers decides what memory their devices have.
+        Signals.guard(() -> platforms(loader));
         Signals.guard(() -> {
-            long[] platforms = loader.list(ClCall.PLATFORMS, ClConstant.PLATFORM_NOT_FOUND_KHR);
+            long[] platforms = platforms(loader);
             if (platforms.length == 0) {
                 throw new ComputeException(
                         ErrorCode.DEVICE_NOT_FOUND,
@@ -47,6 +49,10 @@ public final class OpenClDriver extends NativeDriver {
                 for (long platform : platforms) offerAll(loader, platform, type);
             }
         });
+    }
+
+    private static long[] platforms(Cl loader) {
+        return loader.list(ClCall.PLATFORMS, ClConstant.PLATFORM_NOT_FOUND_KHR);
     }
 
     /** One broken driver must not hide the others' devices. */

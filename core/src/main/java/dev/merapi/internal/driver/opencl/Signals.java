@@ -12,10 +12,15 @@ import java.util.Set;
  * Keeps the JVM's signal handlers. Drivers for the CPU embed LLVM, which installs its own when it starts; HotSpot
  * needs SIGSEGV for null checks and safepoints, and would die at the next one. With libjsig preloaded, the JVM's
  * handlers stay in place and call the driver's.
+ *
+ * <p>The driver of Intel's discrete cards has a handler too. It passes other faults on, but cannot stay either: it
+ * keeps its place in the chain in one variable for all threads, and a JVM's threads fault at the same time.
  */
 final class Signals {
-    /** SIGILL, SIGBUS, SIGFPE and SIGSEGV. */
-    private static final Set<Integer> VITAL = Set.of(4, 7, 8, 11);
+    private static final int SIGSEGV = 11;
+
+    /** With SIGILL, SIGBUS and SIGFPE. */
+    private static final Set<Integer> VITAL = Set.of(4, 7, 8, SIGSEGV);
 
     private static final int LAST_STANDARD_SIGNAL = 31;
 
@@ -23,6 +28,7 @@ final class Signals {
     private static final int ACTION_BYTES = 256;
 
     private static boolean warned;
+    private static boolean removedFaultHandler;
 
     private Signals() {}
 
@@ -48,10 +54,16 @@ final class Signals {
                             == Scratch.wordAt(after.getOrDefault(signal, saved.getValue()))) continue;
                     sigaction.call(signal, saved.getValue(), 0);
                     vital |= VITAL.contains(signal);
+                    removedFaultHandler |= signal == SIGSEGV;
                 }
                 if (vital) warn();
             }
         }
+    }
+
+    /** Whether a driver has lost its handler of SIGSEGV. */
+    static synchronized boolean hasRemovedFaultHandler() {
+        return removedFaultHandler;
     }
 
     /** The address of a copy of each signal's action. */
@@ -71,7 +83,8 @@ final class Signals {
                 .log(
                         Level.WARNING,
                         "An OpenCL driver replaced the JVM's signal handlers. They are restored, but other"
-                                + " threads could have crashed meanwhile. To be safe, start Java with LD_PRELOAD="
+                                + " threads could have crashed meanwhile, and the managed memory of a discrete Intel GPU"
+                                + " stays on the host. To avoid both, start Java with LD_PRELOAD="
                                 + System.getProperty("java.home") + "/lib/libjsig.so");
     }
 

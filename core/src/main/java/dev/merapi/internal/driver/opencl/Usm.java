@@ -1,22 +1,37 @@
 package dev.merapi.internal.driver.opencl;
 
 import dev.merapi.internal.driver.DeviceInfo;
+import dev.merapi.internal.driver.DeviceInfo.Trait;
 import dev.merapi.internal.driver.Placement;
 import dev.merapi.internal.driver.ffi.Scratch;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.Set;
 
 /** Intel's unified shared memory, which has CUDA's three kinds. */
 final class Usm implements Addressing {
     private final ClDevice device;
     private final Map<Placement, DeviceInfo.Access> placements = new EnumMap<>(Placement.class);
 
+    /**
+     * A discrete card's driver moves shared memory to the host in its handler of SIGSEGV. Where {@link Signals} has taken
+     * that away, a touch of such memory would end the JVM, so host memory stands in for it.
+     */
+    private final boolean managedOnHost;
+
     Usm(ClDevice device) {
         this.device = device;
         add(Placement.DEVICE, ClConstant.DEVICE_DEVICE_MEM_CAPABILITIES_INTEL);
         add(Placement.HOST, ClConstant.DEVICE_HOST_MEM_CAPABILITIES_INTEL);
-        add(Placement.MANAGED, ClConstant.DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL);
+        Set<Trait> traits = ClTraits.of(device);
+        managedOnHost =
+                Signals.hasRemovedFaultHandler() && traits.contains(Trait.GPU) && !traits.contains(Trait.INTEGRATED);
+        add(
+                Placement.MANAGED,
+                managedOnHost
+                        ? ClConstant.DEVICE_HOST_MEM_CAPABILITIES_INTEL
+                        : ClConstant.DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL);
     }
 
     static boolean works(ClDevice device) {
@@ -45,7 +60,7 @@ final class Usm implements Addressing {
     @Override
     public long allocate(long context, Placement placement, long bytes) {
         Cl cl = device.cl();
-        return switch (placement) {
+        return switch (placement == Placement.MANAGED && managedOnHost ? Placement.HOST : placement) {
             case DEVICE -> cl.raw(ClCall.USM_ALLOCATE_DEVICE, context, device.id(), 0, bytes, 0, 0);
             case HOST -> cl.raw(ClCall.USM_ALLOCATE_HOST, context, 0, bytes, 0, 0);
             case MANAGED -> cl.raw(ClCall.USM_ALLOCATE_SHARED, context, device.id(), 0, bytes, 0, 0);

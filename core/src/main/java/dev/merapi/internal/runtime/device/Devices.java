@@ -13,6 +13,7 @@ import dev.merapi.internal.driver.hip.HipDriver;
 import dev.merapi.internal.driver.opencl.OpenClDriver;
 import dev.merapi.runtime.BackEnd;
 import dev.merapi.runtime.Device;
+import dev.merapi.runtime.Feature;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -70,10 +71,15 @@ public final class Devices {
         return best != null ? best : named("cpu");
     }
 
-    /** A CPU OpenCL driver replaces the JVM's signal handlers, so none is started merely to choose a device. */
+    /**
+     * A CPU OpenCL driver replaces the JVM's signal handlers, so none is started merely to choose a device. A GPU without
+     * doubles, as many of Intel's are, would refuse most Java code.
+     */
     private static synchronized List<Device> openClGpus() {
         try {
-            return adopt("opencl", driver("opencl").gpus());
+            return adopt("opencl", driver("opencl").gpus()).stream()
+                    .filter(gpu -> gpu.supports(Feature.DOUBLES))
+                    .toList();
         } catch (ComputeException none) {
             return List.of();
         }
