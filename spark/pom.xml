@@ -50,6 +50,8 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <environmentVariables>
+            <!-- A device that the user has named would take the place of those that the tests expect. -->
+            <MERAPI_DEVICE />
             <SPARK_HOME>${project.build.directory}/spark-home</SPARK_HOME>
             <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
             <SPARK_SCALA_VERSION>2.13</SPARK_SCALA_VERSION>

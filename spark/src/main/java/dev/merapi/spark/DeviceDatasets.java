@@ -20,8 +20,9 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.StructField;
 
 /**
- * Runs Merapi's pipelines on a Dataset, a batch at a time. A task uses the GPU that Spark's resource scheduling assigned
- * to it, or else the {@code cpu} device.
+ * Runs Merapi's pipelines on a Dataset, a batch at a time. A task uses the device that {@code MERAPI_DEVICE} names,
+ * or else the GPU that Spark's resource scheduling assigned to it. With neither, it uses the preferred device in local
+ * mode, and {@code cpu} in a cluster.
  *
  * {@snippet :
  * Dataset<Double> sums = DeviceDatasets.mapBatches(trades.select("price"), 1 << 22, Encoders.DOUBLE(),

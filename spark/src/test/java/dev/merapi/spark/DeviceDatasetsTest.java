@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.apache.spark.TaskContext;
-import org.apache.spark.resource.ResourceInformation;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
@@ -159,11 +158,13 @@ class DeviceDatasetsTest {
     }
 
     @Test
-    void aTaskTakesTheGpuThatSparkAssignedAndNoOther() {
-        Map<String, ResourceInformation> assigned = Map.of("gpu", new ResourceInformation("gpu", new String[] {"3"}));
-        assertThat(ExecutorContexts.deviceId(assigned, () -> "cuda:0")).isEqualTo("cuda:3");
-        assertThat(ExecutorContexts.deviceId(Map.of(), () -> "cuda:0")).isEqualTo("cpu");
-        assertThatThrownBy(() -> ExecutorContexts.deviceId(assigned, () -> "cpu"))
-                .hasMessageContaining("Spark assigned GPU 3");
+    void anExecutorOfAClusterIsNotTakenForLocalMode() {
+        assertThat(DeviceDatasets.mapBatches(
+                                trades,
+                                BATCH,
+                                Encoders.BOOLEAN(),
+                                _ -> List.of(TaskDevices.ofThisExecutor().local()))
+                        .collectAsList())
+                .containsOnly(false);
     }
 }
