@@ -37,6 +37,11 @@ require_jdk() {
     "openjdk-$NEEDED_JDK-jdk package), and set JAVA_HOME if it is in an unusual place."
 }
 
+# Some OpenCL drivers replace the JVM's signal handlers; this library of the JDK chains the two.
+chain_signals() {
+  if [ -e "$JAVA_HOME/lib/libjsig.so" ]; then export LD_PRELOAD=$JAVA_HOME/lib/libjsig.so${LD_PRELOAD:+:$LD_PRELOAD}; fi
+}
+
 # Runs Maven in the checkout. Two JVM options silence the JDK's warnings about Maven's own libraries. The third turns
 # off the optimising JIT, which costs a build as much processor time as all its other work.
 maven() {

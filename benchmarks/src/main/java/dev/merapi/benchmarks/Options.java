@@ -13,7 +13,7 @@ record Options(List<Integer> sizes, Pattern only, Optional<Path> baseline, Optio
             Arguments: [OPTION]... [LOG2N]...
               LOG2N            a size, as a power of two from 0 to 30 (default: 24)
               --only REGEX     measures only the cases whose names contain a match
-              --baseline FILE  the native side: a .cu file for nvcc, a built program, or an earlier baseline.csv
+              --baseline FILE  the native side: a .cu file for nvcc, a built program, an earlier baseline.csv, or none
               --out FOLDER     also writes results.csv, results.svg and baseline.csv there
             MERAPI_DEVICE picks the device. The baseline runs only beside a cuda device.""";
 
@@ -26,7 +26,10 @@ record Options(List<Integer> sizes, Pattern only, Optional<Path> baseline, Optio
             String argument = rest.next();
             switch (argument) {
                 case "--only" -> only = Pattern.compile(valueOf(argument, rest));
-                case "--baseline" -> baseline = Optional.of(Path.of(valueOf(argument, rest)));
+                case "--baseline" ->
+                    baseline = Optional.of(valueOf(argument, rest))
+                            .filter(file -> !file.equals("none"))
+                            .map(Path::of);
                 case "--out" -> out = Optional.of(Path.of(valueOf(argument, rest)));
                 default -> sizes.add(size(argument));
             }

@@ -118,6 +118,13 @@ class HarnessTest {
     }
 
     @Test
+    void noneTakesBackTheBaselineThatTheScriptNamed() {
+        assertThat(Options.parse(List.of("--baseline", "algorithms.cu", "--baseline", "none"))
+                        .baseline())
+                .isEmpty();
+    }
+
+    @Test
     void theChartIsXmlWhateverTheNames() throws Exception {
         Comparison row = Comparison.of(new Timing("a<b", 20, 10), List.of(new Timing("a<b", 20, 15)));
         InputSource svg = new InputSource(new StringReader(Chart.svg("R&D card", List.of(row))));

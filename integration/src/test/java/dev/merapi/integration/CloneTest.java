@@ -6,6 +6,7 @@ import dev.merapi.runtime.Device;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -86,6 +87,47 @@ class CloneTest {
         Shell.Outcome outcome = checkCore(folder.resolve("broken"), "-Dmaven.test.skip");
         assertThat(outcome.status()).isNotZero();
         assertThat(outcome.out()).contains("dev.merapi.runtime.Grid.of(long,long):METHOD_REMOVED");
+    }
+
+    @Test
+    void aReportGoesOnAfterAFailureAndACrashAndHasTheTimings() throws IOException {
+        Shell.in(folder).run("git", "clone", "--quiet", clone, "reporting").output();
+        Path checkout = folder.resolve("reporting");
+        Map<String, String> tests = Map.of(
+                "Crashes", "Runtime.getRuntime().halt(134);",
+                "Fails", "throw new AssertionError(\"wrong on \" + System.getProperty(\"merapi.test.devices\"));",
+                "Passes", "");
+        Shell.in(checkout).run("rm", "-r", "core/src/test/java").output();
+        Path sources = Files.createDirectories(checkout.resolve("core/src/test/java"));
+        for (Map.Entry<String, String> test : tests.entrySet()) {
+            Files.writeString(
+                    sources.resolve(test.getKey() + "Test.java"),
+                    "class %sTest { @org.junit.jupiter.api.Test void runs() { %s } }"
+                            .formatted(test.getKey(), test.getValue()));
+        }
+        Shell.Outcome outcome =
+                user(folder).run(checkout.resolve("scripts/report"), "sim", "--only", "scan_i32", "--size", 8);
+        assertThat(outcome.status()).as(outcome.out() + outcome.err()).isOne();
+        assertThat(Files.readString(folder.resolve("merapi-report.txt")))
+                .contains(
+                        "merapi " + System.getProperty("merapi.version"),
+                        Runtime.version().toString(),
+                        "SIMULATED")
+                .contains("Tests run: 2, Failures: 1, Errors: 0", "wrong on sim", "[ERROR] CrashesTest")
+                .containsPattern("(?m)^scan_i32 .*\\d")
+                .endsWith("Failed: Conformance suite.\n");
+    }
+
+    @Test
+    void aReportOnAMissingDeviceSaysWhyAndRunsNothing() throws IOException {
+        Path report = folder.resolve("missing.txt");
+        assertThat(user(clone).run("scripts/report", "hip:99", "--out", report).status())
+                .isOne();
+        assertThat(Files.readString(report))
+                .contains("'hip:99'")
+                .doesNotContain("Tests run")
+                .endsWith("Failed: Device.\n");
+        user(clone).run("scripts/report", "cpu", "--size").assertOneLineError("usage");
     }
 
     @ParameterizedTest
