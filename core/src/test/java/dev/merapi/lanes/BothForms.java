@@ -43,9 +43,14 @@ abstract class BothForms {
 
     /** What the dump says of the kernels that have a lambda of the test's. */
     String verdicts() {
+        return verdicts(".*Test_.*");
+    }
+
+    /** The same of those whose names match. */
+    String verdicts(String kernels) {
         try (Stream<Path> files = Files.list(dumps)) {
             StringBuilder text = new StringBuilder();
-            for (Path file : files.filter(path -> path.getFileName().toString().matches(".*Test_.*\\.lanes"))
+            for (Path file : files.filter(path -> path.getFileName().toString().matches(kernels + "\\.lanes"))
                     .toList())
                 text.append(Files.readString(file).split("\n\n", 2)[0]).append('\n');
             return text.toString();

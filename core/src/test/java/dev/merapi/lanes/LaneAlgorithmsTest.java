@@ -184,6 +184,27 @@ class LaneAlgorithmsTest extends BothForms {
         }
     }
 
+    /** Each chunk has several rows, of which a filter may leave the first short. Whole numbers add up exactly. */
+    @Test
+    void rowsOfFloatsThatAreAddedOntoEachOtherLoseNoElement() {
+        int[] input = new SplittableRandom(9)
+                .ints(Runtime.getRuntime().availableProcessors() * 100_003L, -9, 10)
+                .toArray();
+        int[] kept = Arrays.stream(input).filter(x -> x % 3 != 0).toArray();
+        List<Float> totals = same(cpu -> {
+            DeviceRange<Float> floats = DeviceVector.of(cpu, input).map(x -> (float) x);
+            return List.of(
+                    floats.reduce(0f, Float::sum),
+                    floats.filter(x -> x % 3 != 0).reduce(0f, Float::sum),
+                    floats.reduce(0f, (_, later) -> later));
+        });
+        assertThat(totals)
+                .containsExactly(
+                        (float) Arrays.stream(input).sum(),
+                        (float) Arrays.stream(kept).sum(),
+                        (float) input[input.length - 1]);
+    }
+
     @Test
     void anOperatorOnFloatsSeesItsElementsInOrder() {
         int firstOdd = IntStream.of(INTS)

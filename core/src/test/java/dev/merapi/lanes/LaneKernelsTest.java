@@ -13,9 +13,13 @@ import dev.merapi.runtime.Context;
 import dev.merapi.runtime.Feature;
 import dev.merapi.runtime.Grid;
 import dev.merapi.runtime.PhysicalMemory;
+import dev.merapi.runtime.Program;
 import dev.merapi.runtime.VirtualMemory;
+import java.io.IOException;
 import java.io.Serializable;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.function.Function;
@@ -331,5 +335,24 @@ class LaneKernelsTest extends BothForms {
             out.set(t.threadIndex(), 1);
         }));
         assertThat(verdicts()).contains("scalar:", "barrier");
+    }
+
+    @Test
+    void aSpirvKernelRunsOnLanesToo() throws IOException {
+        byte[] fill = Files.readAllBytes(Path.of("src/test/resources/acceptance/fill.spv"));
+        int[] filled = same(cpu -> {
+            DeviceVector<Integer> out = DeviceVector.of(cpu, DATA);
+            try (Program program = cpu.loadProgram(fill)) {
+                cpu.queue()
+                        .launch(
+                                Grid.of(1001),
+                                program.kernel("fill")
+                                        .withArgument(0, out.pointer())
+                                        .withArgument(1, 5));
+                return out.toIntArray();
+            }
+        });
+        assertThat(filled).isEqualTo(jvm(1001, _ -> 5));
+        assertThat(verdicts(".*fill.*")).contains("lanes in vectors").doesNotContain("scalar:");
     }
 }

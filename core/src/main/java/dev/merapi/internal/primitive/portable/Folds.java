@@ -89,7 +89,8 @@ final class Folds {
             DeviceBinaryOperator<T> op,
             Pointer<T> result,
             Pointer<Boolean> hasResult) {
-        Chunks chunks = passes.coarse(count, passes.manyChunks(count));
+        int length = TreeFold.suits(passes, result.type()) ? TreeFold.STRIP : Passes.LONG_CHUNK;
+        Chunks chunks = passes.coarse(count, passes.manyChunks(count, length));
         reduceTo(passes, in, chunks, folder(passes, result.type(), chunks), initial, op, result, hasResult);
     }
 

@@ -23,7 +23,7 @@ record TreeFold<T>(Pointer<T> memory, long length) implements Folds.Folder<T> {
     /** A row stays in the first cache, and a strip in the second. */
     private static final int ROW = 1 << 12;
 
-    private static final int ROWS = 16;
+    static final int STRIP = 16 * ROW;
 
     /** Each level starts at a multiple, and so at a cache line. */
     private static final int LEVEL_ALIGNMENT = 16;
@@ -33,7 +33,7 @@ record TreeFold<T>(Pointer<T> memory, long length) implements Folds.Folder<T> {
     }
 
     static <T> TreeFold<T> of(Passes passes, ElementType<T> type, Passes.Chunks chunks) {
-        long length = Math.min(Math.ceilDiv(chunks.length(), FEW) * FEW, ROWS * ROW);
+        long length = Math.min(Math.ceilDiv(chunks.length(), FEW) * FEW, STRIP);
         return new TreeFold<>(passes.work().scratch(type, passes.cores(chunks) * pitch(length)), length);
     }
 
