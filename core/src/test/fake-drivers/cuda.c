@@ -147,6 +147,7 @@ DOES(cuLinkComplete, (CUlinkState link, void **cubin, size_t *bytes), *cubin = "
 DOES(cuLinkDestroy, (CUlinkState link))
 DOES(cuModuleLoadData, (CUmodule *module, const void *image), *module = (CUmodule) 1)
 DOES(cuModuleUnload, (CUmodule module))
+DOES(cuCtxGetDevice, (CUdevice *device), *device = 0)
 DOES(cuModuleGetFunctionCount, (unsigned *count, CUmodule module), *count = 0)
 DOES(cuModuleGetFunction, (CUfunction *f, CUmodule module, const char *name), *f = (CUfunction) 1)
 DOES(cuFuncGetAttribute, (int *value, CUfunction_attribute name, CUfunction f),

@@ -43,6 +43,14 @@ hipError_t hipSetDevice(int device) {
     return translate(result ? result : cuCtxSetCurrent(context));
 }
 
+// HIP gives a block all the shared memory that it can have, unasked. STAND_IN_SHARED_BYTES makes that less: AMD's cards have 65536.
+static CUresult sharedBytes(int *bytes, int device) {
+    CUresult result = cuDeviceGetAttribute(bytes, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, device);
+    const char *most = getenv("STAND_IN_SHARED_BYTES");
+    if (!result && most && atoi(most) < *bytes) *bytes = atoi(most);
+    return result;
+}
+
 #define ATTRIBUTE(hip, cuda) \
     case hipDeviceAttribute##hip: return translate(cuDeviceGetAttribute(value, CU_DEVICE_ATTRIBUTE_##cuda, device))
 
@@ -57,7 +65,7 @@ hipError_t hipDeviceGetAttribute(int *value, hipDeviceAttribute_t attribute, int
         ATTRIBUTE(MaxGridDimZ, MAX_GRID_DIM_Z);
         ATTRIBUTE(WarpSize, WARP_SIZE);
         ATTRIBUTE(MultiprocessorCount, MULTIPROCESSOR_COUNT);
-        ATTRIBUTE(MaxSharedMemoryPerBlock, MAX_SHARED_MEMORY_PER_BLOCK);
+        case hipDeviceAttributeMaxSharedMemoryPerBlock: return translate(sharedBytes(value, device));
         ATTRIBUTE(Integrated, INTEGRATED);
         ATTRIBUTE(ManagedMemory, MANAGED_MEMORY);
         ATTRIBUTE(ConcurrentManagedAccess, CONCURRENT_MANAGED_ACCESS);
@@ -206,8 +214,18 @@ FORWARD(hipGraphExecDestroy, (hipGraphExec_t instance), cuGraphExecDestroy((CUgr
 FORWARD(hipModuleUnload, (hipModule_t module), cuModuleUnload((CUmodule) module))
 FORWARD(hipModuleGetGlobal, (hipDeviceptr_t *p, size_t *bytes, hipModule_t module, const char *name),
         cuModuleGetGlobal((CUdeviceptr *) p, bytes, (CUmodule) module, name))
-FORWARD(hipModuleGetFunction, (hipFunction_t *f, hipModule_t module, const char *name),
-        cuModuleGetFunction((CUfunction *) f, (CUmodule) module, name))
+
+hipError_t hipModuleGetFunction(hipFunction_t *f, hipModule_t module, const char *name) {
+    CUdevice device;
+    int most, taken;
+    CUresult result = cuModuleGetFunction((CUfunction *) f, (CUmodule) module, name);
+    if (!result) result = cuCtxGetDevice(&device);
+    if (!result) result = sharedBytes(&most, device);
+    if (!result) result = cuFuncGetAttribute(&taken, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, (CUfunction) *f);
+    if (!result) result = cuFuncSetAttribute((CUfunction) *f, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, most - taken);
+    return translate(result);
+}
+
 FORWARD(hipFuncGetAttribute, (int *value, hipFunction_attribute attribute, hipFunction_t f),
         cuFuncGetAttribute(value, (CUfunction_attribute) attribute, (CUfunction) f))
 FORWARD(hipModuleOccupancyMaxActiveBlocksPerMultiprocessor, (int *blocks, hipFunction_t f, int size, size_t shared),

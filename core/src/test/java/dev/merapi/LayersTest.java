@@ -21,6 +21,7 @@ import dev.merapi.internal.ir.Effects;
 import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Uniformity;
 import dev.merapi.internal.ir.Verifier;
+import dev.merapi.internal.ir.pass.lowering.Meetings;
 import dev.merapi.internal.ir.pass.memory.UsualVersion;
 import dev.merapi.internal.startup.Startup;
 import java.io.IOException;
@@ -240,7 +241,7 @@ class LayersTest {
                 .check(CLASSES);
     }
 
-    /** No pass makes or rewrites these operations, and any list of those that write or order would name one. */
+    /** No pass but one makes these operations, none rewrites them, and any list of those that write or order would name one. */
     @Test
     void passesAndAnalysesKnowBarriersFencesAndAtomicStoresOnlyByTheirEffects() {
         List<String> operations = Stream.of(
@@ -248,7 +249,7 @@ class LayersTest {
                 .map(type -> type.getName().replace('.', '/'))
                 .toList();
         for (JavaClass type : CLASSES.that(resideInAnyPackage("dev.merapi.internal.ir..")
-                .and(not(belongToAnyOf(Op.class, Effects.class, Verifier.class))))) {
+                .and(not(belongToAnyOf(Op.class, Effects.class, Verifier.class, Meetings.class))))) {
             for (PoolEntry entry : classFile(type).constantPool()) {
                 if (entry instanceof ClassEntry named)
                     assertThat(named.asInternalName()).as(type.getName()).isNotIn(operations);

@@ -3,18 +3,29 @@ package dev.merapi.algorithm;
 import static dev.merapi.algorithm.Cases.assertGives;
 import static dev.merapi.algorithm.Cases.assertHolds;
 import static dev.merapi.testing.Refusals.assertRefused;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.artifact.Targets;
+import dev.merapi.internal.driver.DeviceInfo;
+import dev.merapi.internal.driver.Placement;
+import dev.merapi.runtime.Allocation;
 import dev.merapi.runtime.Context;
+import dev.merapi.runtime.MemoryKind;
 import dev.merapi.testing.OnEveryDevice;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
 
 /** Histograms. */
 class HistogramTest {
@@ -145,5 +156,32 @@ class HistogramTest {
                         ErrorCode.INVALID_VALUE, () -> Histograms.even(floats, limits[0], limits[1], 4), "limits");
             }
         }
+    }
+
+    @Test
+    void memoryThatTakesNoAtomicsGetsNone() {
+        DeviceInfo real = SpareCpu.asItIs().info();
+        Map<Placement, DeviceInfo.Access> memory = new HashMap<>(real.memory());
+        memory.put(Placement.HOST, new DeviceInfo.Access(true, false, true, false));
+        DeviceInfo card = new DeviceInfo(
+                real.name(),
+                real.target(),
+                real.compiler(),
+                real.units(),
+                real.warpSize(),
+                real.maxBlock(),
+                real.maxGrid(),
+                real.totalBytes(),
+                Set.of(DeviceInfo.Trait.GPU),
+                memory);
+        List<String> kernels = new CopyOnWriteArrayList<>();
+        new SpareCpu("spare", card).run(source -> kernels.add(source.text(Targets.amd("gfx1100"))), context -> {
+            try (Allocation<Long> counts = context.allocate(long.class, 4, MemoryKind.HOST)) {
+                DeviceSpan<Long> bins = DeviceSpan.of(context, counts.pointer(), 4);
+                Histograms.even(DeviceRange.counting(context, 1001).map(i -> (int) (i % 4)), 0, 4, bins);
+                assertThat(bins.toLongArray()).containsExactly(251, 250, 250, 250);
+            }
+        });
+        assertThat(kernels.getLast()).contains("merapi_Transform").doesNotContain("= ATOMIC_ADD");
     }
 }

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.merapi.array.DeviceArray;
 import dev.merapi.array.Matrices;
+import dev.merapi.internal.artifact.Target;
 import dev.merapi.internal.driver.DeviceInfo.Trait;
 import dev.merapi.runtime.Context;
 import java.util.List;
@@ -18,7 +19,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** On a GPU whose grids have two blocks, nearly every launch runs in slices, as those of 2^32 threads do on AMD's. */
 class ShortGridTest {
     private static void onShortGrids(boolean tuned, Consumer<Context> test) {
-        SpareCpu.withGridsOf(2, tuned ? Set.of(Trait.GPU, Trait.FORWARD_PROGRESS) : Set.of(Trait.GPU))
+        SpareCpu.withGridsOf(
+                        2,
+                        Set.of(Trait.GPU),
+                        tuned ? new Target.Feature[0] : new Target.Feature[] {Target.Feature.LONG_ATOMICS})
                 .run(_ -> {}, context -> {
                     assertThat(Cases.isTuned(context)).isEqualTo(tuned);
                     test.accept(context);

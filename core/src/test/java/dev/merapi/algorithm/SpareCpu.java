@@ -30,8 +30,8 @@ record SpareCpu(String id, DeviceInfo info) implements DriverDevice {
     }
 
     /** One whose grids have at most so many blocks along each axis. */
-    static SpareCpu withGridsOf(int blocks, Set<DeviceInfo.Trait> traits) {
-        return of(traits, List.of(blocks, blocks, blocks));
+    static SpareCpu withGridsOf(int blocks, Set<DeviceInfo.Trait> traits, Target.Feature... missing) {
+        return of(traits, List.of(blocks, blocks, blocks), missing);
     }
 
     private static SpareCpu of(Set<DeviceInfo.Trait> traits, List<Integer> maxGrid, Target.Feature... missing) {

@@ -2,6 +2,7 @@ package dev.merapi.internal.artifact;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.merapi.internal.kernel.BlockShape;
 import java.util.List;
 
 /**
@@ -17,6 +18,7 @@ import java.util.List;
 public record SourceCode(
         String text,
         String entry,
+        BlockShape shape,
         int reservedSharedBytes,
         boolean flatBlocks,
         List<String> options,

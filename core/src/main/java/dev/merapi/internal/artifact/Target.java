@@ -25,7 +25,13 @@ public record Target(
 
     public static final int WIDE_ACCESS_BYTES = 16;
 
+    /** The most shared memory that a block's warps take for their exchanges, where they have no shuffles. */
+    public static final int EXCHANGE_BYTES = 8 << 10;
+
     static final String IDLE = "idle";
+
+    /** The library's tiles are laid out for warps of at least this size. */
+    private static final int LEAST_TILED_WARP = 32;
 
     /** Something that only some targets have. */
     public enum Feature {
@@ -35,7 +41,7 @@ public record Target(
         /** Division and square root of floats are correctly rounded. */
         ROUNDED_DIVIDE_SQRT,
         SUBNORMAL_FLOATS,
-        /** A barrier or a warp operation works without the threads that have ended. */
+        /** A barrier or a warp operation works without the threads that have ended, and a warp's without the block's other warps. */
         ENDED_THREADS,
         /** It gains from running several trips of a loop at once. That would keep HotSpot from vectorising the loop. */
         OVERLAPPED_TRIPS,
@@ -50,13 +56,21 @@ public record Target(
         /** A function may call itself. */
         RECURSION,
         /** Its code brings what a second compiler needs to run a thread on each lane of a processor's vectors. */
-        LANES
+        LANES,
+        /** Its warps are only a convention. Their lanes exchange values through shared memory, at a barrier of the whole block. */
+        SHARED_EXCHANGE,
+        /** Its atomics are atomic with the host's, if they have the system's scope. */
+        HOST_ATOMICS
     }
 
-    /** A later compiler that the code may pass through, and whose known faults it must avoid. */
+    /** A later compiler that the code may pass through, or hardware, whose known faults it must avoid. */
     public enum Hazard {
         PTXAS,
-        NVIDIA_C
+        NVIDIA_C,
+        /** AMD's cards drop an atomic on the host's memory that PCIe lacks: any but an addition or an exchange. */
+        DROPPED_ATOMICS,
+        /** A processor's OpenCL compiler turns barriers into loops. PoCL 7.1 loses threads where paths from two barriers join. */
+        LOOPED_BARRIERS
     }
 
     public Target {
@@ -86,6 +100,14 @@ public record Target(
     /** Whether it has the intrinsics of {@link WarpGroups}. No later card has them. */
     public boolean hasWarpGroups() {
         return level == 90;
+    }
+
+    /** That of the library's kernels of a fixed block shape. In OpenCL C they get warps even where the device has none, or only narrow ones. */
+    public Target forTiles() {
+        if (language != Language.OPENCL || warpSize >= LEAST_TILED_WARP) return this;
+        return with(Feature.WARPS)
+                .with(Feature.SHARED_EXCHANGE)
+                .withLimits(LEAST_TILED_WARP, maxBlockSize, sharedBytes);
     }
 
     /** The same with the limits that a device states. */

@@ -12,7 +12,8 @@ public final class Targets {
 
     private static final int FIRST_SM_WITH_LARGE_CACHE = 90;
     private static final int BLOCK_SIZE = 1024;
-    private static final Set<Target.Feature> ALL = EnumSet.complementOf(EnumSet.of(Target.Feature.LANES));
+    private static final Set<Target.Feature> ALL = EnumSet.complementOf(
+            EnumSet.of(Target.Feature.LANES, Target.Feature.SHARED_EXCHANGE, Target.Feature.HOST_ATOMICS));
 
     private Targets() {}
 
@@ -57,18 +58,14 @@ public final class Targets {
                         BLOCK_SIZE,
                         64 << 10,
                         ALL,
-                        Set.of(Target.Hazard.NVIDIA_C))
-                .without(
-                        Target.Feature.WIDE_ACCESSES,
-                        Target.Feature.USUAL_VERSIONS,
-                        Target.Feature.READ_ONLY_LOADS,
-                        Target.Feature.LARGE_CACHE);
+                        Set.of(Target.Hazard.NVIDIA_C, Target.Hazard.DROPPED_ATOMICS))
+                .without(Target.Feature.USUAL_VERSIONS, Target.Feature.READ_ONLY_LOADS, Target.Feature.LARGE_CACHE);
     }
 
     /** With every optional feature, and the least shared memory that OpenCL allows. */
     public static Target openCl(String name) {
         return new Target(name, Language.OPENCL, 0, 32, BLOCK_SIZE, 32 << 10, ALL, Set.of(Target.Hazard.NVIDIA_C))
-                .without(Target.Feature.ENDED_THREADS, Target.Feature.WIDE_ACCESSES, Target.Feature.RECURSION)
+                .without(Target.Feature.ENDED_THREADS, Target.Feature.RECURSION)
                 .without(Target.Feature.USUAL_VERSIONS, Target.Feature.READ_ONLY_LOADS, Target.Feature.LARGE_CACHE);
     }
 

@@ -31,15 +31,16 @@ public final class JavaKernel {
      * @param host a new transcript, whose root is the invocation
      * @throws ComputeException if the code cannot run on a device
      */
-    public static KernelCode translate(Transcript host, Target target, boolean boundsChecks) {
+    public static KernelCode translate(Transcript host, Target device, boolean boundsChecks) {
         Invocation invocation = (Invocation) Objects.requireNonNull(host.slot(0));
+        BlockShape shape = invocation.shape();
+        Target target = shape.threads() > 0 ? device.forTiles() : device;
         Block entry = new Block();
         Compilation.Settings settings = new Compilation.Settings(target, boundsChecks, null);
         Compilation compilation = new Compilation(entry, settings, host, new KnownMethods());
         Datum root = compilation.captures.root();
         if (compilation.run(() -> compilation.calls.invokeVirtual(RUN, root)) != null) compilation.out.returns();
         // The code reads only the shape's threads, but the emitters use all of it.
-        BlockShape shape = invocation.shape();
         compilation.captures.read(UsualLaunch.field("shape"));
         for (Field field : ClassFields.ofInstance(BlockShape.class)) host.field(shape, Reflection.opened(field));
         Procedure kernel = Procedure.kernel(nameOf(invocation.body()), entry);

@@ -13,6 +13,7 @@ import dev.merapi.internal.artifact.Usage;
 import dev.merapi.internal.bytecode.capture.HostNames;
 import dev.merapi.internal.cache.EntryReader;
 import dev.merapi.internal.cache.EntryWriter;
+import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.matrix.WarpGroups;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -70,6 +71,8 @@ final class ArtifactFormat implements Lookup.Format<Artifact> {
         }
         out.text(code.text())
                 .text(code.entry())
+                .number(code.shape().threads())
+                .number(code.shape().blocksPerUnit())
                 .number(code.reservedSharedBytes())
                 .flag(code.flatBlocks());
     }
@@ -84,7 +87,14 @@ final class ArtifactFormat implements Lookup.Format<Artifact> {
             while (words.size() < TensorMap.WORDS) words.add(in.integer());
             maps.add(new TensorMap(box, List.copyOf(words)));
         }
-        return new SourceCode(in.text(), in.text(), in.integer(), in.flag(), List.copyOf(options), List.copyOf(maps));
+        return new SourceCode(
+                in.text(),
+                in.text(),
+                new BlockShape(in.integer(), in.integer()),
+                in.integer(),
+                in.flag(),
+                List.copyOf(options),
+                List.copyOf(maps));
     }
 
     private static void write(JvmCode code, EntryWriter out) {

@@ -9,6 +9,7 @@ import dev.merapi.internal.bytecode.capture.Keys;
 import dev.merapi.internal.bytecode.capture.Origin;
 import dev.merapi.internal.bytecode.capture.Shape;
 import dev.merapi.internal.bytecode.capture.Transcript;
+import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.Invocation;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Scalar;
@@ -73,7 +74,7 @@ final class Outline {
         all.set(0, words);
         return new Artifact(
                 new KernelLabel("outline", ""),
-                new SourceCode("", "", 0, false, List.of(), List.of()),
+                new SourceCode("", "", BlockShape.ANY, 0, false, List.of(), List.of()),
                 words,
                 new Usage(all, writes ? all : new BitSet(), new BitSet(), 0, false, List.of(), 0),
                 new Reports(mayFault ? List.of(fault) : List.of(), List.of(), false, false));

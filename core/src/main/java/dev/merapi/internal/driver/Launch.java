@@ -29,6 +29,9 @@ public record Launch(
 
         boolean checksBounds();
 
+        /** Whether it is one of the library's tiled kernels, which assume no more of the order of blocks than the device promises. */
+        boolean isTiled();
+
         /** Whether a kernel of the same operation has faulted. */
         boolean hasFaulted();
 

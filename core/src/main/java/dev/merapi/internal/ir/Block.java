@@ -49,6 +49,15 @@ public final class Block {
         terminate(terminator().map(values, edge -> edge.map(values)));
     }
 
+    /** Leads the edges that some blocks have to this one through a new block. */
+    public void funnel(List<Block> sources) {
+        Block funnel = new Block();
+        for (Value parameter : parameters) funnel.addParameter(parameter.type());
+        funnel.terminate(new Terminator.Jump(new Edge(this, funnel.parameters())));
+        for (Block source : sources)
+            source.replaceEdges(edge -> edge.target().equals(this) ? new Edge(funnel, edge.arguments()) : edge);
+    }
+
     public void replaceEdges(UnaryOperator<Edge> edges) {
         terminate(terminator().map(UnaryOperator.identity(), edges));
     }

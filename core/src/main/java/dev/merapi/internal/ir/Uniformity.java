@@ -21,8 +21,12 @@ public final class Uniformity {
     public enum Group {
         /** The live lanes of a warp. A lane with no collective operation ahead only goes on to end, and holds up nobody. */
         LIVE_LANES,
-        /** All threads of a block, whatever they read from memory. None may end before a collective operation. */
+        /** All threads of a block, whatever they read from memory. None may end before a collective operation, unless it aborts. */
         WHOLE_BLOCK,
+        /** The same in a kernel with no data race, where threads that load from one address get one value. */
+        RACE_FREE_BLOCK,
+        /** The same where the block is one warp. */
+        ONE_WARP,
         /** All threads of a launch. They never meet, so whatever depends on the path that a thread has taken varies. */
         WHOLE_GRID
     }
@@ -37,6 +41,8 @@ public final class Uniformity {
     private final Map<Block, Integer> rank = new HashMap<>();
     /** The blocks that threads may pass at different times. */
     private final Set<Block> apart = new HashSet<>();
+
+    private final Set<Block> returning = new HashSet<>();
 
     private final Set<Value> varying = new HashSet<>();
     private final Set<Value> divergent = new LinkedHashSet<>();
@@ -55,6 +61,8 @@ public final class Uniformity {
     public static List<Value> divergentCollectives(Procedure kernel, Group group) {
         Uniformity analysis = new Uniformity(kernel, group);
         if (analysis.collectives.isEmpty()) return List.of();
+        analysis.returning.addAll(Reachability.reaching(
+                analysis.graph.blocks(), block -> block.terminator() instanceof Terminator.Return));
         analysis.rankBlocks();
         analysis.solve();
         return List.copyOf(analysis.divergent);
@@ -113,14 +121,15 @@ public final class Uniformity {
     }
 
     private boolean varies(Value value) {
-        boolean inWarp = group == Group.LIVE_LANES;
+        boolean inWarp = group == Group.LIVE_LANES || group == Group.ONE_WARP;
         if (inWarp && value.op() instanceof Op.Shuffle) return varying.contains(value.operand(1));
         if (inWarp && value.op() instanceof Op.Ballot) return false;
         if (group == Group.WHOLE_GRID && dependsOnBlock(value)) return true;
         Effects effects = value.effects();
         if (effects.has(Effect.DIFFERS) || !effects.isPlain()) return true;
         // Lanes that load from one address get one value, unless the kernel has a data race.
-        if (inWarp ? effects.reads(Space.PRIVATE) : effects.reads()) return true;
+        boolean raceFree = inWarp || group == Group.RACE_FREE_BLOCK;
+        if (raceFree ? effects.reads(Space.PRIVATE) : effects.reads()) return true;
         return !Collections.disjoint(varying, value.operands());
     }
 
@@ -165,7 +174,7 @@ public final class Uniformity {
         private void leave(Block block) {
             for (Edge edge : block.terminator().edges()) {
                 if (!rank.containsKey(edge.target())) {
-                    missedMeeting |= group != Group.LIVE_LANES;
+                    missedMeeting |= group != Group.LIVE_LANES && returning.contains(edge.target());
                     continue;
                 }
                 if (!passed.contains(edge.target())) frontier.add(edge.target());

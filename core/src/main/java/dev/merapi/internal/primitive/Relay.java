@@ -49,11 +49,12 @@ public final class Relay<T> {
         inTwin = !inTwin;
     }
 
-    /** A kernel of a pass, made to do nothing after a fault. */
+    /** A tiled kernel of a pass, made to do nothing after a fault. */
     public KernelBody guard(KernelBody kernel) {
         if (!guarded) return kernel;
+        Scheduling scheduling = Scheduling.of(work.device());
         return thread -> {
-            if (!Intrinsics.hasFaulted()) kernel.run(thread);
+            if (!scheduling.hasFaulted()) kernel.run(thread);
         };
     }
 

@@ -19,6 +19,8 @@ import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.primitive.Bisection;
+import dev.merapi.internal.primitive.Stored;
+import dev.merapi.internal.runtime.memory.Memory;
 import dev.merapi.internal.runtime.queue.Access;
 import dev.merapi.kernel.DeviceComparator;
 import java.util.Objects;
@@ -54,8 +56,17 @@ public final class Binning {
         Operand<Integer> in = call.reads(LazyStream.of(numbers).fused(call).whole());
         Pointer<Long> out = call.writes(Destination.of(counts).sized(bins).apartFrom(in), Access.OVERWRITE)
                 .pointer();
-        if (in.size() == 0) call.work().zero(out, bins);
-        else call.primitives().histogram(in.source(), in.size(), bins, out);
+        Memory memory = Memory.behind(out);
+        if (in.size() == 0) {
+            call.work().zero(out, bins);
+        } else if (memory == null || memory.takesAtomics()) {
+            call.primitives().histogram(in.source(), in.size(), bins, out);
+        } else {
+            // An atomic on the host's memory is lost on some cards, and ends the process on others.
+            Stored<Long> apart = Stored.scratch(call.work(), ElementType.LONG, bins);
+            call.primitives().histogram(in.source(), in.size(), bins, apart.pointer());
+            call.primitives().transform(apart, bins, Stored.of(out, bins));
+        }
     }
 
     public static <T> DeviceStream<Integer> between(

@@ -3,6 +3,7 @@ package dev.merapi.internal.driver.cpu;
 import dev.merapi.internal.artifact.Artifact;
 import dev.merapi.internal.artifact.JvmCode;
 import dev.merapi.internal.artifact.Usage;
+import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.driver.DriverContext;
 import dev.merapi.internal.driver.DriverKernel;
 import dev.merapi.internal.driver.DriverQueue;
@@ -11,11 +12,11 @@ import dev.merapi.internal.driver.Placement;
 
 /** An open {@code cpu} or {@code sim} device. */
 final class HostContext implements DriverContext {
-    private final boolean simulated;
+    private final DeviceInfo device;
     private final HostHeap heap;
 
-    HostContext(boolean simulated, HostHeap heap) {
-        this.simulated = simulated;
+    HostContext(DeviceInfo device, HostHeap heap) {
+        this.device = device;
         this.heap = heap;
     }
 
@@ -44,8 +45,8 @@ final class HostContext implements DriverContext {
         // A kernel must not keep the artifact, whose messages would keep the user's class loader.
         JvmCode code = (JvmCode) artifact.code();
         Usage usage = artifact.usage();
-        return simulated
-                ? new SimulatedKernel(code, usage, heap)
+        return device.has(DeviceInfo.Trait.SIMULATED)
+                ? new SimulatedKernel(code, usage, heap, device.has(DeviceInfo.Trait.FORWARD_PROGRESS))
                 : new CompiledKernel(code, usage, artifact.reports().polls());
     }
 

@@ -40,6 +40,6 @@ record HostDevice(DeviceInfo info) implements DriverDevice {
 
     @Override
     public DriverContext open() {
-        return new HostContext(info.has(Trait.SIMULATED), new HostHeap());
+        return new HostContext(info, new HostHeap());
     }
 }

@@ -7,7 +7,7 @@ import dev.merapi.internal.driver.DriverDevice;
 import java.util.List;
 import java.util.Set;
 
-/** The back end that imitates a GPU by calling a kernel's lambda. Its devices have warps of 32 and of 64. */
+/** The back end that imitates a GPU by calling a kernel's lambda. Its devices are like NVIDIA's and AMD's: warps of 32 in blocks that start in order, and warps of 64 in blocks that need not. */
 public final class SimDriver implements Driver {
     public SimDriver() {}
 
@@ -18,14 +18,12 @@ public final class SimDriver implements Driver {
 
     @Override
     public List<DriverDevice> devices() {
-        return List.of(device(32), device(64));
+        return List.of(
+                device(32, Set.of(Trait.SIMULATED, Trait.FORWARD_PROGRESS)), device(64, Set.of(Trait.SIMULATED)));
     }
 
-    private static DriverDevice device(int warpSize) {
+    private static DriverDevice device(int warpSize, Set<Trait> traits) {
         return HostDevice.of(
-                "Simulator (warps of " + warpSize + ")",
-                SimulatedKernel.UNITS,
-                Targets.simulator(warpSize),
-                Set.of(Trait.SIMULATED, Trait.FORWARD_PROGRESS));
+                "Simulator (warps of " + warpSize + ")", SimulatedKernel.UNITS, Targets.simulator(warpSize), traits);
     }
 }

@@ -8,7 +8,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** One simulated launch. A few blocks are in flight, and each that ends makes room for the next in index order. */
+/** One simulated launch. A few blocks are in flight, and each that ends makes room for the next in its order. */
 final class SimulatedGrid {
     /**
      * After a fault, threads that wait for nobody go on, as on a card: a sort counts on that to store a tile whole. Only a loop
@@ -19,20 +19,21 @@ final class SimulatedGrid {
     private final SimulatedKernel kernel;
     private final Launch launch;
     private final Launch.Simulation simulation;
+    private final BlockOrder order;
     private final boolean checksBounds;
     private final List<SimulatedBlock> residents = new ArrayList<>();
-    private final AtomicLong nextBlock = new AtomicLong();
+    private final AtomicLong nextTurn = new AtomicLong();
     private final AtomicBoolean stopped = new AtomicBoolean();
     private final AtomicInteger lateAccesses = new AtomicInteger();
 
-    SimulatedGrid(SimulatedKernel kernel, Launch launch, Launch.Simulation simulation, HostHeap heap) {
+    SimulatedGrid(
+            SimulatedKernel kernel, Launch launch, Launch.Simulation simulation, BlockOrder order, HostHeap heap) {
+        this.order = order;
         this.kernel = kernel;
         this.launch = launch;
         this.simulation = simulation;
         this.checksBounds = simulation.checksBounds();
-        long count = Math.min(
-                HostKernel.blocksOf(launch),
-                (long) SimulatedKernel.UNITS * kernel.residentBlocks(HostKernel.threadsOf(launch)));
+        long count = Math.min(order.blocks(), order.residents());
         for (int i = 0; i < count; i++) residents.add(new SimulatedBlock(this, new PoisonedMemory(heap)));
     }
 
@@ -56,9 +57,8 @@ final class SimulatedGrid {
 
     @SuppressWarnings("ThreadPriorityCheck") // Virtual threads are never preempted, and others need a carrier too.
     private void runBlocks(SimulatedBlock resident) {
-        long blocks = HostKernel.blocksOf(launch);
-        for (long block; !isStopped() && (block = nextBlock.getAndIncrement()) < blocks; ) {
-            resident.run(block);
+        for (long turn; !isStopped() && (turn = nextTurn.getAndIncrement()) < order.blocks(); ) {
+            resident.run(order.blockAt(turn));
             if (Thread.currentThread().isVirtual()) Thread.yield();
         }
         resident.memory().free();

@@ -5,6 +5,7 @@ import dev.merapi.internal.artifact.Usage;
 import dev.merapi.internal.driver.Launch;
 import java.util.Collections;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** A kernel of the simulator. Its usage tells which short cuts are safe, and its code runs only if a launch brings no lambda. */
@@ -17,15 +18,18 @@ final class SimulatedKernel extends HostKernel {
     private final JvmCode code;
     private final Usage usage;
     private final HostHeap heap;
+    private final boolean inOrder;
+    private final AtomicLong launches = new AtomicLong();
 
     private final AtomicInteger barrierSiteChecks;
     private @Nullable CompiledKernel compiled;
 
-    SimulatedKernel(JvmCode code, Usage usage, HostHeap heap) {
+    SimulatedKernel(JvmCode code, Usage usage, HostHeap heap, boolean inOrder) {
         super(usage);
         this.code = code;
         this.usage = usage;
         this.heap = heap;
+        this.inOrder = inOrder;
         barrierSiteChecks = new AtomicInteger(usage.barriers() > 1 ? BARRIER_SITE_CHECKS : 0);
     }
 
@@ -33,7 +37,15 @@ final class SimulatedKernel extends HostKernel {
     void run(Launch launch) {
         Launch.Simulation simulation = launch.simulation();
         if (simulation == null) compiled().run(launch);
-        else if (simulation.begins()) new SimulatedGrid(this, launch, simulation, heap).run();
+        else if (simulation.begins())
+            new SimulatedGrid(this, launch, simulation, orderOf(launch, simulation), heap).run();
+    }
+
+    /** Users' kernels always start in order, since one that waits for an earlier block is debugged here too. */
+    private BlockOrder orderOf(Launch launch, Launch.Simulation simulation) {
+        return inOrder || !simulation.isTiled()
+                ? BlockOrder.ascending(blocksOf(launch), UNITS * residentBlocks(threadsOf(launch)))
+                : BlockOrder.hostile(blocksOf(launch), launches.getAndIncrement());
     }
 
     private synchronized CompiledKernel compiled() {

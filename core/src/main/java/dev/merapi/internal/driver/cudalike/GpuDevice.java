@@ -1,5 +1,6 @@
 package dev.merapi.internal.driver.cudalike;
 
+import dev.merapi.internal.artifact.Target;
 import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.driver.DeviceInfo.Access;
 import dev.merapi.internal.driver.DeviceInfo.Trait;
@@ -32,10 +33,11 @@ public final class GpuDevice implements DriverDevice {
         if (has(DriverConstant.IS_INTEGRATED)) traits.add(Trait.INTEGRATED);
         if (has(DriverConstant.HAS_VIRTUAL_MEMORY)) traits.add(Trait.VIRTUAL_MEMORY);
         int warpSize = get(DriverConstant.WARP_SIZE);
+        Target target = vendor.target()
+                .withLimits(warpSize, get(DriverConstant.MAX_BLOCK_SIZE), get(DriverConstant.MAX_SHARED_BYTES));
         info = new DeviceInfo(
                 api.deviceName(device),
-                vendor.target()
-                        .withLimits(warpSize, get(DriverConstant.MAX_BLOCK_SIZE), get(DriverConstant.MAX_SHARED_BYTES)),
+                has(DriverConstant.HAS_HOST_ATOMICS) ? target.with(Target.Feature.HOST_ATOMICS) : target,
                 vendor.compiler(),
                 get(DriverConstant.UNITS),
                 warpSize,
@@ -52,11 +54,13 @@ public final class GpuDevice implements DriverDevice {
     private Map<Placement, Access> memory() {
         boolean hostAtomics = has(DriverConstant.HAS_HOST_ATOMICS);
         boolean concurrent = has(DriverConstant.HAS_CONCURRENT_MANAGED_ACCESS);
+        // NVIDIA's cards do their atomics on the host's memory themselves. AMD's need those of PCIe.
+        boolean atomics = hostAtomics || !vendor.target().has(Target.Hazard.DROPPED_ATOMICS);
         Map<Placement, Access> memory = new EnumMap<>(Placement.class);
         memory.put(Placement.DEVICE, new Access(false, true, false, false));
-        memory.put(Placement.HOST, new Access(true, true, true, hostAtomics));
+        memory.put(Placement.HOST, new Access(true, atomics, true, hostAtomics));
         if (has(DriverConstant.HAS_MANAGED_MEMORY))
-            memory.put(Placement.MANAGED, new Access(true, true, concurrent, concurrent && hostAtomics));
+            memory.put(Placement.MANAGED, new Access(true, atomics, concurrent, concurrent && hostAtomics));
         return Collections.unmodifiableMap(memory);
     }
 

@@ -49,9 +49,13 @@ final class Cl extends Bindings<ClCall> {
         }
     }
 
-    boolean hasExtensions() {
+    boolean has(ClCall extension) {
+        return extension(extension) != 0;
+    }
+
+    boolean hasUsm() {
         for (ClCall call : ClCall.values()) {
-            if (call.isExtension() && extension(call) == 0) return false;
+            if (call.isUsm() && !has(call)) return false;
         }
         return true;
     }

@@ -1,6 +1,6 @@
 package dev.merapi.internal.driver.opencl;
 
-/** The functions of OpenCL. Those that end in INTEL belong to an extension, and each platform has its own. */
+/** The functions of OpenCL. Those that end in INTEL or KHR belong to an extension, and each platform has its own. */
 enum ClCall {
     PLATFORMS(3, "clGetPlatformIDs"),
     DEVICES(5, "clGetDeviceIDs"),
@@ -31,6 +31,7 @@ enum ClCall {
     KERNEL_INFO(5, "clGetKernelInfo"),
     ARGUMENT_INFO(6, "clGetKernelArgInfo"),
     GROUP_INFO(6, "clGetKernelWorkGroupInfo"),
+    SUBGROUP_INFO(8, "clGetKernelSubGroupInfoKHR"),
     SET_ARGUMENT(4, "clSetKernelArg"),
     SET_EXECUTION_INFO(4, "clSetKernelExecInfo"),
     RELEASE_KERNEL(1, "clReleaseKernel"),
@@ -58,6 +59,10 @@ enum ClCall {
     }
 
     boolean isExtension() {
+        return isUsm() || symbol.endsWith("KHR");
+    }
+
+    boolean isUsm() {
         return symbol.endsWith("INTEL");
     }
 }

@@ -11,6 +11,7 @@ import dev.merapi.internal.driver.DriverKernel;
 import dev.merapi.internal.driver.DriverProgram;
 import dev.merapi.internal.driver.Placement;
 import dev.merapi.internal.driver.ffi.SourceText;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -85,14 +86,23 @@ final class ClContext implements DriverContext {
     @Override
     public DriverKernel load(Artifact artifact) {
         SourceCode code = (SourceCode) artifact.code();
+        List<String> options = new ArrayList<>(device.options(code));
+        ClKernel kernel = build(code, artifact.words(), options);
+        int threads = code.shape().threads();
+        if (!artifact.usage().warps()
+                || device.subgroups().size() == 0
+                || device.subgroups().fit(device, kernel.handle(), threads > 0 ? threads : kernel.maxBlockSize()))
+            return kernel;
+        kernel.close();
+        options.add("-DSHARED_EXCHANGE=");
+        return build(code, artifact.words(), options);
+    }
+
+    private ClKernel build(SourceCode code, int words, List<String> options) {
         // The kernel keeps its program alive.
-        try (ClProgram program = program(code.text(), device.options(code))) {
+        try (ClProgram program = program(code.text(), options)) {
             return ClKernel.generated(
-                    this,
-                    program.create(code.entry()),
-                    artifact.words(),
-                    code.reservedSharedBytes(),
-                    code.flatBlocks());
+                    this, program.create(code.entry()), words, code.reservedSharedBytes(), code.flatBlocks());
         }
     }
 

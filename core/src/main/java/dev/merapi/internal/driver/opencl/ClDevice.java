@@ -11,6 +11,7 @@ import dev.merapi.internal.driver.DriverContext;
 import dev.merapi.internal.driver.DriverDevice;
 import dev.merapi.internal.driver.Placement;
 import dev.merapi.internal.driver.ffi.Scratch;
+import dev.merapi.internal.kernel.BlockShape;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -26,9 +27,12 @@ final class ClDevice implements DriverDevice {
     private static final int MAX_BLOCK_SIZE = 1024;
 
     /** Local memory that drivers and generated kernels use for themselves. */
-    private static final int RESERVED_SHARED_BYTES = 64;
+    static final int RESERVED_SHARED_BYTES = 64;
 
     private static final int USUAL_WARP_SIZE = 32;
+    private static final int NVIDIA_UNIT_REGISTERS = 1 << 16;
+    private static final int NVIDIA_THREAD_REGISTERS = 255;
+    private static final int NVIDIA_LEAST_REGISTERS = 32;
 
     private final Cl cl;
     private final long platform;
@@ -36,6 +40,7 @@ final class ClDevice implements DriverDevice {
     private final Set<String> extensions;
     private final Addressing pointers;
 
+    private final Subgroups subgroups;
     private final DeviceInfo info;
     private @Nullable ClContext context;
 
@@ -54,37 +59,28 @@ final class ClDevice implements DriverDevice {
         require(
                 integer(ClConstant.DEVICE_ADDRESS_BITS) == Long.SIZE && integer(ClConstant.DEVICE_ENDIAN_LITTLE) != 0,
                 "it is not a 64-bit little-endian device: install a 64-bit driver if there is one, or use another device");
-        pointers = extensions.contains("cl_intel_unified_shared_memory") && cl.hasExtensions() && Usm.works(this)
-                ? new Usm(this)
-                : new Svm(this);
+        pointers =
+                has("cl_intel_unified_shared_memory") && cl.hasUsm() && Usm.works(this) ? new Usm(this) : new Svm(this);
         require(
                 pointers.placements().containsKey(Placement.DEVICE),
                 "it has neither cl_intel_unified_shared_memory nor shared virtual memory, so kernels cannot have pointers:"
                         + " update its driver, or use another device");
-        int warpSize = subgroupSize();
-        info = describe(features(warpSize > 0), warpSize > 0 ? warpSize : USUAL_WARP_SIZE);
+        subgroups = Subgroups.of(this);
+        info = describe(features(), subgroups.size() > 0 ? subgroups.size() : USUAL_WARP_SIZE);
     }
 
     private static void require(boolean condition, String otherwise) {
         if (!condition) throw new ComputeException(ErrorCode.DEVICE_NOT_FOUND, otherwise);
     }
 
-    /** The size that kernels will require, or 0. Subgroups whose size the compiler picks cannot serve as warps. */
-    private int subgroupSize() {
-        if (!extensions.contains("cl_intel_required_subgroup_size") || !extensions.contains("cl_intel_subgroups"))
-            return 0;
-        return (int) LongStream.of(cl.words(ClCall.DEVICE_INFO, ClConstant.DEVICE_SUB_GROUP_SIZES_INTEL, id))
-                .filter(size -> size <= USUAL_WARP_SIZE)
-                .max()
-                .orElse(0);
-    }
-
-    private Set<Target.Feature> features(boolean subgroups) {
+    private Set<Target.Feature> features() {
         long floats = number(ClConstant.DEVICE_SINGLE_FP_CONFIG);
-        Set<Target.Feature> features = EnumSet.of(Target.Feature.OVERLAPPED_TRIPS);
-        if (subgroups) features.add(Target.Feature.WARPS);
-        if (extensions.contains("cl_khr_fp64")) features.add(Target.Feature.DOUBLES);
-        if (extensions.contains("cl_khr_int64_base_atomics")) features.add(Target.Feature.LONG_ATOMICS);
+        Set<Target.Feature> features = EnumSet.of(Target.Feature.OVERLAPPED_TRIPS, Target.Feature.WIDE_ACCESSES);
+        if (pointers.placements().values().stream().anyMatch(DeviceInfo.Access::concurrentAtomics))
+            features.add(Target.Feature.HOST_ATOMICS);
+        if (subgroups.size() > 0) features.add(Target.Feature.WARPS);
+        if (has("cl_khr_fp64")) features.add(Target.Feature.DOUBLES);
+        if (has("cl_khr_int64_base_atomics")) features.add(Target.Feature.LONG_ATOMICS);
         if (ClConstant.FP_CORRECTLY_ROUNDED_DIVIDE_SQRT.isSetIn(floats))
             features.add(Target.Feature.ROUNDED_DIVIDE_SQRT);
         if (ClConstant.FP_DENORM.isSetIn(floats)) features.add(Target.Feature.SUBNORMAL_FLOATS);
@@ -102,7 +98,10 @@ final class ClDevice implements DriverDevice {
                 .toList();
         int sharedBytes =
                 (int) Math.min(number(ClConstant.DEVICE_LOCAL_MEM_SIZE), Integer.MAX_VALUE) - RESERVED_SHARED_BYTES;
-        Set<Target.Hazard> hazards = capsRegisters() ? Set.of(Target.Hazard.NVIDIA_C) : Set.of();
+        Set<Target.Hazard> hazards = EnumSet.noneOf(Target.Hazard.class);
+        if (capsRegisters()) hazards.add(Target.Hazard.NVIDIA_C);
+        if (!traits.contains(Trait.GPU)) hazards.add(Target.Hazard.LOOPED_BARRIERS);
+        if (ClTraits.isAmdGpu(this)) hazards.add(Target.Hazard.DROPPED_ATOMICS);
         return new DeviceInfo(
                 name,
                 new Target("opencl", Language.OPENCL, 0, warpSize, blockSize, sharedBytes, features, hazards),
@@ -126,13 +125,27 @@ final class ClDevice implements DriverDevice {
     List<String> options(SourceCode code) {
         List<String> options = new ArrayList<>(code.options());
         if (version() >= 2) options.add("-cl-std=CL" + Math.min(version(), 3) + ".0");
-        if (capsRegisters()) options.add("-cl-nv-maxrregcount=64");
+        if (capsRegisters()) options.add("-cl-nv-maxrregcount=" + registersFor(code.shape()));
+        if (!subgroups.required()) options.add("-DDRIVER_SIZES_SUBGROUPS");
         return options;
     }
 
-    /** NVIDIA says of every kernel that its largest block is 256. With 64 registers a thread, any block fits. */
+    private static int registersFor(BlockShape shape) {
+        int threads = shape.threads() == 0 ? MAX_BLOCK_SIZE : shape.threads() * Math.max(1, shape.blocksPerUnit());
+        return Math.clamp(NVIDIA_UNIT_REGISTERS / threads, NVIDIA_LEAST_REGISTERS, NVIDIA_THREAD_REGISTERS);
+    }
+
+    boolean has(String extension) {
+        return extensions.contains(extension);
+    }
+
+    Subgroups subgroups() {
+        return subgroups;
+    }
+
+    /** NVIDIA says of every kernel that its largest block is 256. With a cap on the registers, the block that a kernel is for fits. */
     boolean capsRegisters() {
-        return extensions.contains("cl_nv_compiler_options");
+        return has("cl_nv_compiler_options");
     }
 
     long number(ClConstant name) {

@@ -19,6 +19,10 @@ final class ClKernel implements DriverKernel {
     private final Form form;
     private final List<Parameter> parameters;
     private final int staticSharedBytes;
+
+    /** What a generated kernel has beside its one array, beyond what the device keeps back: the memory for its warps' exchanges. */
+    private final int ownSharedBytes;
+
     private final int maxBlockSize;
     private final MemorySegment arguments;
     private long knownMemory;
@@ -42,6 +46,11 @@ final class ClKernel implements DriverKernel {
         this.form = form;
         this.parameters = parameters;
         this.staticSharedBytes = staticSharedBytes;
+        ownSharedBytes = form == Form.FOREIGN
+                ? 0
+                : (int) Math.max(
+                        0,
+                        groupInfo(device, handle, ClConstant.KERNEL_LOCAL_MEM_SIZE) - ClDevice.RESERVED_SHARED_BYTES);
         int most = device.info().maxBlockSize();
         maxBlockSize = form != Form.FOREIGN && device.capsRegisters()
                 ? most
@@ -146,13 +155,13 @@ final class ClKernel implements DriverKernel {
 
     @Override
     public int staticSharedBytes() {
-        return staticSharedBytes;
+        return staticSharedBytes + ownSharedBytes;
     }
 
     /** OpenCL has no such query. This is what it implies: a unit holds the largest block, and one block's memory. */
     @Override
     public int activeBlocksPerUnit(int blockSize, int dynamicSharedBytes) {
-        long sharedBytes = Math.max(1, (long) staticSharedBytes + dynamicSharedBytes);
+        long sharedBytes = Math.max(1, (long) staticSharedBytes() + dynamicSharedBytes);
         return (int) Math.min(maxBlockSize / blockSize, device.info().sharedBytesPerBlock() / sharedBytes);
     }
 

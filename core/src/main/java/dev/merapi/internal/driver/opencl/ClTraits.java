@@ -14,11 +14,19 @@ final class ClTraits {
 
     static Set<Trait> of(ClDevice device) {
         Set<Trait> traits = EnumSet.of(Trait.NATIVE_SOURCE);
-        if (!ClConstant.DEVICE_TYPE_GPU.isSetIn(device.number(ClConstant.DEVICE_TYPE))) return traits;
+        if (!isGpu(device)) return traits;
         traits.add(Trait.GPU);
         if (sharesHostMemory(device)) traits.add(Trait.INTEGRATED);
-        if (device.integer(ClConstant.DEVICE_VENDOR_ID) == AMD) traits.add(Trait.NARROW_GRID);
+        if (isAmdGpu(device)) traits.add(Trait.NARROW_GRID);
         return traits;
+    }
+
+    private static boolean isGpu(ClDevice device) {
+        return ClConstant.DEVICE_TYPE_GPU.isSetIn(device.number(ClConstant.DEVICE_TYPE));
+    }
+
+    static boolean isAmdGpu(ClDevice device) {
+        return isGpu(device) && device.integer(ClConstant.DEVICE_VENDOR_ID) == AMD;
     }
 
     private static boolean sharesHostMemory(ClDevice device) {

@@ -42,6 +42,8 @@ final class Signals {
         try (Scratch scratch = new Scratch()) {
             // With this set, Intel's driver leaves the handlers alone, so other threads are never exposed.
             libc("setenv").call(scratch.text("CL_DISABLE_STACK_TRACE"), scratch.text("1"), 0);
+            // PoCL 7.1 may otherwise repeat a load after a barrier, and so read what was written since.
+            libc("setenv").call(scratch.text("POCL_PREGION_VALUE_REMAT"), scratch.text("0"), 0);
             Map<Integer, Long> before = handlers(sigaction, scratch);
             try {
                 action.run();

@@ -1,6 +1,7 @@
 package dev.merapi.internal.emit.c;
 
 import dev.merapi.internal.artifact.SourceCode;
+import dev.merapi.internal.artifact.Target;
 import dev.merapi.internal.emit.Frame;
 import dev.merapi.internal.emit.Names;
 import dev.merapi.internal.ir.CallGraph;
@@ -31,7 +32,7 @@ public final class CEmitter {
         }
         CSymbols symbols = new CSymbols(
                 dialect,
-                code.warpSize(),
+                code,
                 Names.of(procedures),
                 shared,
                 tables,
@@ -39,16 +40,24 @@ public final class CEmitter {
 
         boolean flat =
                 dialect.formsWarpsInRows() && code.shape().threads() == 0 && new Demands(code.entry()).usesWarps();
-        StringBuilder text = new StringBuilder(flat ? "#define FLAT_BLOCKS\n" : "").append(dialect.prelude());
+        StringBuilder text = new StringBuilder(flat ? "#define FLAT_BLOCKS\n" : "")
+                .append(dialect.has(Target.Feature.SHARED_EXCHANGE) ? "#define SHARED_EXCHANGE\n" : "")
+                .append(dialect.prelude());
         if (tables.bytes() > 0) {
             text.append("\nTABLE u64 tables[] __attribute__((aligned(16))) = {" + tables.initializer() + "};\n");
         }
         for (Procedure function : functions) text.append(CCalls.declaration(function, symbols));
         for (Procedure procedure : procedures) {
             CWriter writer = new CWriter(procedure, symbols);
-            text.append(procedure.equals(code.entry()) ? writer.kernel(code.shape()) : writer.function());
+            text.append(procedure.equals(code.entry()) ? writer.kernel() : writer.function());
         }
         return new SourceCode(
-                text.toString(), Names.entry(code.entry()), shared.bytes(), flat, dialect.options(), List.of());
+                text.toString(),
+                Names.entry(code.entry()),
+                code.shape(),
+                shared.bytes(),
+                flat,
+                dialect.options(),
+                List.of());
     }
 }

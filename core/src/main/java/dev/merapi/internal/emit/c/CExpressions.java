@@ -6,6 +6,7 @@ import dev.merapi.internal.ir.Op;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
+import dev.merapi.internal.kernel.Scalar;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -32,6 +33,11 @@ final class CExpressions {
         };
     }
 
+    /** The type that holds what a load gives. A vector is the words that it takes in memory. */
+    static String loaded(Scalar scalar, Type type) {
+        return type.isVector() ? "words" + scalar.bytes() * type.lanes() / Integer.BYTES : type(type);
+    }
+
     /** The suffix of the prelude's names for a type's width. */
     static int width(Type type) {
         return type.isWide() ? 64 : 32;
@@ -54,7 +60,7 @@ final class CExpressions {
         variables.forEach((value, name) -> {
             String type = value.op() instanceof Op.Call(Procedure callee)
                     ? CCalls.resultType(callee, symbols)
-                    : type(value.type());
+                    : value.op() instanceof Op.Load load ? loaded(load.scalar(), value.type()) : type(value.type());
             text.append("    " + type + " " + name + ";\n");
         });
         return text.toString();

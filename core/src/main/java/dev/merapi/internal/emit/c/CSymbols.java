@@ -1,6 +1,7 @@
 package dev.merapi.internal.emit.c;
 
 import dev.merapi.internal.emit.Frame;
+import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.kernel.Space;
 import java.util.List;
@@ -15,11 +16,15 @@ import org.jspecify.annotations.Nullable;
  */
 record CSymbols(
         Dialect dialect,
-        int warpSize,
+        KernelCode code,
         Map<Procedure, String> names,
         Frame shared,
         Frame tables,
         @Nullable Frame commonPrivates) {
+    int warpSize() {
+        return code.warpSize();
+    }
+
     Frame privatesOf(Procedure procedure) {
         return commonPrivates != null ? commonPrivates : new Frame(Space.PRIVATE, List.of(procedure));
     }

@@ -61,6 +61,8 @@ final class Needs {
                     READ_ONLY_LOADS,
                     LARGE_CACHE,
                     LANES,
+                    SHARED_EXCHANGE,
+                    HOST_ATOMICS,
                     RECURSION -> false;
         };
     }
@@ -70,7 +72,7 @@ final class Needs {
         return switch (feature) {
             case DOUBLES -> "doubles (cl_khr_fp64)";
             case LONG_ATOMICS -> "64-bit atomics (cl_khr_int64_base_atomics)";
-            case WARPS -> "warp operations (subgroups, with cl_intel_required_subgroup_size)";
+            case WARPS -> "warp operations (subgroups of one size)";
             case ROUNDED_DIVIDE_SQRT ->
                 "correctly rounded float division and square root (CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT)";
             case SUBNORMAL_FLOATS -> "subnormal floats (CL_FP_DENORM)";
@@ -81,6 +83,8 @@ final class Needs {
                     READ_ONLY_LOADS,
                     LARGE_CACHE,
                     LANES,
+                    SHARED_EXCHANGE,
+                    HOST_ATOMICS,
                     RECURSION -> feature.toString();
         };
     }

@@ -1,7 +1,12 @@
 package dev.merapi.internal.emit.c;
 
+import dev.merapi.internal.ir.Value;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
 /**
- * Runs a kernel in rounds, for OpenCL, where a barrier is undefined unless every thread of the block reaches it. In a
+ * Runs a kernel whose threads may part in rounds, for OpenCL, where a barrier is undefined unless every thread of the block reaches it. In a
  * round, each thread runs up to its next collective operation and notes where to resume; then all threads, the ended
  * ones too, meet at the kernel's one real barrier, and do the warp operations there.
  *
@@ -22,7 +27,7 @@ final class Rounds implements Collectives {
     }
 
     @Override
-    public String barrier() {
+    public String barrier(Value barrier) {
         return suspend("AT_BARRIER");
     }
 
@@ -33,9 +38,12 @@ final class Rounds implements Collectives {
     }
 
     @Override
-    public String shuffle(String result, String value, String lane) {
+    public String shuffles(List<Shuffle> all) {
         shuffles = true;
-        return "offered = " + value + "; source_lane = " + lane + "; " + warpBarrier() + " " + result + " = shuffled;";
+        return all.stream()
+                .map(each -> "offered = " + each.value() + "; source_lane = " + each.lane() + "; " + warpBarrier() + " "
+                        + each.result() + " = shuffled;")
+                .collect(Collectors.joining(" "));
     }
 
     @Override
@@ -45,7 +53,7 @@ final class Rounds implements Collectives {
     }
 
     @Override
-    public String end() {
+    public String end(@Nullable Value meeting) {
         return "state = ENDED; goto meet;";
     }
 
@@ -54,8 +62,11 @@ final class Rounds implements Collectives {
     public String around(String body) {
         String report =
                 warps ? "    if (state == IN_WARP_OPERATION) someone_in_warp_operation[number & 1] = number;\n" : "";
-        String exchange = (shuffles ? "    shuffled = SHUFFLE(offered, source_lane);\n" : "")
-                + (ballots ? "    votes = BALLOT(vote && state != ENDED);\n" : "");
+        Direct together = new Direct(List.of());
+        String exchange = (shuffles
+                        ? "    " + together.shuffles(List.of(new Shuffle("shuffled", "offered", "source_lane"))) + "\n"
+                        : "")
+                + (ballots ? "    " + together.ballot("votes", "vote && state != ENDED") + "\n" : "");
         String runs = warps
                 ? "state == IN_WARP_OPERATION || (state == AT_BARRIER && someone_in_warp_operation[number & 1] != number)"
                 : "state != ENDED";

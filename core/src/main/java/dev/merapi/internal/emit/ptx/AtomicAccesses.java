@@ -4,6 +4,8 @@ import static dev.merapi.internal.emit.ptx.Assembler.signed;
 import static dev.merapi.internal.emit.ptx.Assembler.unsigned;
 import static dev.merapi.internal.emit.ptx.Assembler.untyped;
 
+import dev.merapi.internal.artifact.Target;
+import dev.merapi.internal.emit.HostAtomics;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.kernel.AtomicKind;
@@ -20,28 +22,38 @@ final class AtomicAccesses {
 
     private final Assembler out;
     private final PtxAccesses accesses;
+    private final Target target;
 
-    AtomicAccesses(Assembler out, PtxAccesses accesses) {
+    AtomicAccesses(Assembler out, PtxAccesses accesses, Target target) {
+        this.target = target;
         this.out = out;
         this.accesses = accesses;
     }
 
-    private static String relaxed(Space space) {
-        return (space == Space.SHARED ? ".relaxed.cta" : ".relaxed.gpu") + PtxAccesses.suffix(space);
+    private String relaxed(Space space, Value atomic) {
+        String scope =
+                space == Space.SHARED ? "cta" : HostAtomics.needsSystemScope(target, space, atomic) ? "sys" : "gpu";
+        return ".relaxed." + scope + PtxAccesses.suffix(space);
     }
 
     void load(Space space, Value value) {
-        out.op("ld" + relaxed(space) + untyped(value.type()), out.register(value), accesses.address(space, value));
+        out.op(
+                "ld" + relaxed(space, value) + untyped(value.type()),
+                out.register(value),
+                accesses.address(space, value));
     }
 
     void store(Space space, Value value) {
         Value stored = value.operand(1);
-        out.op("st" + relaxed(space) + untyped(stored.type()), accesses.address(space, value), out.register(stored));
+        out.op(
+                "st" + relaxed(space, value) + untyped(stored.type()),
+                accesses.address(space, value),
+                out.register(stored));
     }
 
     void compareAndExchange(Space space, Value value) {
         out.op(
-                "atom" + relaxed(space) + ".cas" + untyped(value.type()),
+                "atom" + relaxed(space, value) + ".cas" + untyped(value.type()),
                 out.register(value),
                 accesses.address(space, value),
                 out.operand(value.operand(1)),
@@ -50,7 +62,7 @@ final class AtomicAccesses {
 
     void update(Space space, AtomicKind kind, Value value) {
         Type type = value.type();
-        String operation = relaxed(space)
+        String operation = relaxed(space, value)
                 + switch (kind) {
                     case ADD -> ".add" + (type.isFloat() ? signed(type) : unsigned(type));
                     case MIN -> ".min" + signed(type);
@@ -67,27 +79,28 @@ final class AtomicAccesses {
         boolean wanted = out.isUsed(value) || kind == AtomicKind.EXCHANGE;
         boolean flushes = kind == AtomicKind.ADD && type == Type.F32 && space == Space.GLOBAL;
         String done = out.newLabel();
-        if (flushes) addIfTiny(out.register(value), address, operand, done);
+        if (flushes) addIfTiny(value, address, operand, done);
         if (wanted) out.op("atom" + operation, out.register(value), address, operand);
         else out.op("red" + operation, address, operand);
         if (flushes) out.label(done);
     }
 
     /** Adds a tiny addend by compare-and-swap and jumps to {@code done}; falls through for any other. */
-    private void addIfTiny(String old, String address, String addend, String done) {
+    private void addIfTiny(Value value, String address, String addend, String done) {
+        String old = out.register(value);
         String large = out.newLabel();
         String retry = out.newLabel();
         String limit = Assembler.immediate(Type.F32, Float.floatToRawIntBits(EXACT_ADDEND));
         out.op(
                 "@" + out.compute(Type.BOOL, "setp.geu.f32", out.compute(Type.F32, "abs.f32", addend), limit) + " bra",
                 large);
-        out.op("ld" + relaxed(Space.GLOBAL) + ".b32", old, address);
+        out.op("ld" + relaxed(Space.GLOBAL, value) + ".b32", old, address);
         out.label(retry);
         String expected = out.compute(Type.I32, "mov.b32", old);
         String sum = out.compute(Type.F32, "add.rn.f32", expected, addend);
         // Adding zero is common and changes nothing, so it must not contend.
         out.op("@" + out.compute(Type.BOOL, "setp.eq.b32", sum, expected) + " bra", done);
-        out.op("atom" + relaxed(Space.GLOBAL) + ".cas.b32", old, address, expected, sum);
+        out.op("atom" + relaxed(Space.GLOBAL, value) + ".cas.b32", old, address, expected, sum);
         out.op("@" + out.compute(Type.BOOL, "setp.ne.b32", old, expected) + " bra", retry);
         out.op("bra", done);
         out.label(large);

@@ -3,7 +3,6 @@ package dev.merapi.internal.emit.ptx;
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.artifact.SourceCode;
-import dev.merapi.internal.artifact.Target;
 import dev.merapi.internal.emit.Frame;
 import dev.merapi.internal.emit.Hazards;
 import dev.merapi.internal.emit.Names;
@@ -39,7 +38,7 @@ public final class PtxEmitter {
         boolean fitsStatic = shared.bytes() > 0 && shared.bytes() <= MAX_STATIC_SHARED_BYTES;
         PtxSymbols symbols = new PtxSymbols(
                 target,
-                code.target().has(Target.Hazard.PTXAS),
+                code.target(),
                 Names.of(procedures),
                 shared,
                 fitsStatic,
@@ -77,6 +76,7 @@ public final class PtxEmitter {
         return new SourceCode(
                 text.append(bodies).toString(),
                 Names.entry(code.entry()),
+                code.shape(),
                 fitsStatic ? 0 : shared.bytes(),
                 false,
                 List.of(),

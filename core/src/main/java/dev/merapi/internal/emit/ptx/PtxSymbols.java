@@ -1,5 +1,6 @@
 package dev.merapi.internal.emit.ptx;
 
+import dev.merapi.internal.artifact.Target;
 import dev.merapi.internal.emit.Frame;
 import dev.merapi.internal.ir.Procedure;
 import dev.merapi.internal.ir.Variable;
@@ -13,7 +14,7 @@ import java.util.Objects;
  */
 record PtxSymbols(
         int target,
-        boolean avoidsHazards,
+        Target device,
         Map<Procedure, String> names,
         Frame shared,
         boolean staticShared,

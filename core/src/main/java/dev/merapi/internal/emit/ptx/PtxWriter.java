@@ -2,6 +2,7 @@ package dev.merapi.internal.emit.ptx;
 
 import static dev.merapi.internal.emit.ptx.Assembler.signed;
 
+import dev.merapi.internal.artifact.Target;
 import dev.merapi.internal.artifact.TensorMap;
 import dev.merapi.internal.emit.Frame;
 import dev.merapi.internal.emit.Hazards;
@@ -62,9 +63,9 @@ final class PtxWriter {
         arithmetic = new PtxArithmetic(out, known, symbols.target(), words);
         accesses = new PtxAccesses(out, addresses, words);
         tiles = new PtxTiles(out, addresses, symbols.target());
-        atomics = new AtomicAccesses(out, accesses);
+        atomics = new AtomicAccesses(out, accesses, symbols.device());
         calls = new PtxCalls(out, symbols);
-        hidden = symbols.avoidsHazards() ? Hazards.of(procedure, known) : Set.of();
+        hidden = symbols.device().has(Target.Hazard.PTXAS) ? Hazards.of(procedure, known) : Set.of();
     }
 
     String write(BlockShape shape) {

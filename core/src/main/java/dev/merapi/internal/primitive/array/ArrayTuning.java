@@ -2,6 +2,7 @@ package dev.merapi.internal.primitive.array;
 
 import dev.merapi.internal.artifact.Target;
 import dev.merapi.internal.driver.DeviceInfo;
+import dev.merapi.internal.primitive.Scheduling;
 import dev.merapi.internal.primitive.tuned.tile.Tuning;
 import org.jspecify.annotations.Nullable;
 
@@ -80,20 +81,19 @@ public final class ArrayTuning {
      * @param loaded the bytes of an element in memory
      */
     public RowReduction.Plan rows(AxisFold fold, int loaded, int bytes, boolean inOrder) {
-        boolean warps =
-                (gpu || simulated) && device.target().has(Target.Feature.WARPS) && fold.length() >= LEAST_FOR_LANES;
+        Scheduling scheduling = Scheduling.of(device);
+        boolean warps = (gpu || simulated) && scheduling.warpSize() > 1 && fold.length() >= LEAST_FOR_LANES;
         int team = !warps
                 ? 1
-                : Math.min(
-                        fold.length() < LEAST_FOR_WARPS ? FEW_LANES : Integer.MAX_VALUE,
-                        device.target().warpSize());
+                : Math.min(fold.length() < LEAST_FOR_WARPS ? FEW_LANES : Integer.MAX_VALUE, scheduling.warpSize());
         int width = Gait.fitting(widthOf(bytes > VECTOR_BYTES ? bytes : loaded), fold.length());
         int runs = fold.length() <= 2L * team * width ? 1 : runs(width * Math.max(loaded, bytes / 4));
         int threads = threads(gpu ? 128 : simulated ? 64 : 16);
-        RowReduction.Stride stride = new RowReduction.Stride(threads, team, runs, width, inOrder);
+        RowReduction.Stride stride =
+                new RowReduction.Stride(threads, team, runs, width, inOrder, team > 1 && scheduling.inStep());
         long steps = Math.ceilDiv(fold.length(), stride.elements());
         // The teams of a warp must take equally many steps.
-        long each = team > 1 && team < device.target().warpSize() ? steps : stepsEach(steps, fold.count() * team);
+        long each = team > 1 && team < scheduling.warpSize() ? steps : stepsEach(steps, fold.count() * team);
         return new RowReduction.Plan(stride, each * stride.elements(), Math.ceilDiv(steps, each));
     }
 

@@ -44,6 +44,19 @@ public record Outlet<T>(Sheets<T> values, Sink<T> sink, Lattice lattice) {
         }
     }
 
+    /** The same for results in registers, which have no index that varies. It may move them. */
+    public <A> void putHeldWithin(long rows, long columns, Run place, Pointer<A> results) {
+        if (place.row() >= rows) return;
+        if (place.column() + place.width() <= columns) {
+            put(place, results);
+            return;
+        }
+        for (long column = place.column(); place.width() > 1 && column < columns; column++) {
+            put(new Run(place.sheet(), place.row(), column, 1), results);
+            Bank.each(place.width() - 1, i -> results.setUnchecked(i, results.getUnchecked(i + 1L)));
+        }
+    }
+
     private static <A> Run with(Run place, Pointer<A> results) {
         Source<A> loaded = held(results.type(), Bank.of(place.width(), results::getUnchecked));
         return new Run(place.sheet(), place.row(), place.column(), place.width(), loaded);

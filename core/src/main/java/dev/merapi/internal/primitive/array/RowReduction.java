@@ -33,8 +33,10 @@ public record RowReduction<T>(
      * What a team reads in one step: so many runs for each lane.
      *
      * @param inOrder if not, the lanes' runs alternate, and the lanes meet only at the end
+     * @param inStep whether all teams of a block must take equally many steps
      */
-    public record Stride(int threads, int team, int runs, int width, boolean inOrder) implements Specialized {
+    public record Stride(int threads, int team, int runs, int width, boolean inOrder, boolean inStep)
+            implements Specialized {
         int elements() {
             return team * runs * width;
         }
@@ -70,8 +72,9 @@ public record RowReduction<T>(
         long start = piece.value() * pieceLength;
         long end = Math.min(length, start + pieceLength);
         T total = null;
-        for (long at = start; at < end; at += stride.elements()) {
-            T step = step(row, at, (int) Math.min(end - at, stride.elements()));
+        for (long done = 0; done < (stride.inStep ? pieceLength : end - start); done += stride.elements()) {
+            long at = start + done;
+            T step = stride.inStep && at >= end ? null : step(row, at, (int) Math.min(end - at, stride.elements()));
             total = combiner.join(total, stride.inOrder ? ofTeam(step) : step);
         }
         if (!stride.inOrder) total = ofTeam(total);

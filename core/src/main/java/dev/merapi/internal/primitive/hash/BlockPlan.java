@@ -6,8 +6,8 @@ import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Specialized;
 import dev.merapi.internal.primitive.Pair;
+import dev.merapi.internal.primitive.Scheduling;
 import dev.merapi.internal.primitive.Source;
-import dev.merapi.internal.primitive.tuned.TunedPrimitives;
 import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.kernel.KernelBody;
 import org.jspecify.annotations.Nullable;
@@ -85,8 +85,8 @@ record BlockPlan(Code code, long count, int capacity, int mostSlots, int sharedB
         int spare = least / SLOTS_PER_SPARE;
         int probes = Math.min(keys instanceof RowKeys ? ROW_KEY_PROBES : PROBES, spare / 2);
         int copies = Integer.highestOneBit(Math.min(COPIES, spare / probes - 1));
-        boolean regroups =
-                TunedPrimitives.suits(device) && threads >= device.target().warpSize();
+        Scheduling scheduling = Scheduling.of(device);
+        boolean regroups = scheduling.warpSize() > 1 && !scheduling.inStep() && threads >= scheduling.warpSize();
         Code code = new Code(threads, perThread / width, width, probes, copies, tuning.tilesPerRound(), regroups);
         long blocks = Math.clamp(Math.ceilDiv(count, code.tileSize()), 1, device.units());
         return new BlockPlan(code, blocks, keyCount > most ? least : most, most, tuning.localBytes());

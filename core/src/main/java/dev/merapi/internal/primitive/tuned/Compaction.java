@@ -7,6 +7,7 @@ import dev.merapi.internal.primitive.Primitives;
 import dev.merapi.internal.primitive.Sink;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.tuned.tile.Combiner;
+import dev.merapi.internal.primitive.tuned.tile.LookBack;
 import dev.merapi.internal.primitive.tuned.tile.Places;
 import dev.merapi.internal.primitive.tuned.tile.Share;
 import dev.merapi.internal.primitive.tuned.tile.Threads;
@@ -53,9 +54,11 @@ record Compaction<T>(
 
     @Override
     public void run(KernelThread thread) {
+        LookBack.Room<Long> room = places.lookBack().enter(tiling.geometry());
+        int block = room.block();
         WarpResults<T> staging = WarpResults.reserve(type, tiling.geometry());
-        Part part = tiling.isWhole() ? stage(tiling.whole(), staging) : stage(tiling.ragged(), staging);
-        long before = places.claim(tiling.geometry(), part.kept);
+        Part part = tiling.isWhole(block) ? stage(tiling.whole(block), staging) : stage(tiling.ragged(block), staging);
+        long before = places.claim(room, tiling.geometry(), part.kept);
         staging.drain(0, part.kept, out, before);
         if (parting == null) return;
         int end = staging.capacity();

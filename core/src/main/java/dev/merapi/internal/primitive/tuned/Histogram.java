@@ -62,7 +62,8 @@ record Histogram<T>(
                 Math.ceilDiv(count, MAX_ELEMENTS_PER_BLOCK));
         // Clearing and adding up the copies must not cost more than the counting.
         long worthwhile = Math.max(1, count / blocks * binning.perElement() / bins / 4);
-        long copies = Math.min(Math.min(work.device().warpSize(), worthwhile), sharedBytes / Integer.BYTES / bins);
+        long copies =
+                Math.min(Math.min(geometry.scheduling().warpSize(), worthwhile), sharedBytes / Integer.BYTES / bins);
         int copiesLog = Long.SIZE - 1 - Long.numberOfLeadingZeros(copies);
         work.zero(counts, bins);
         work.launch(

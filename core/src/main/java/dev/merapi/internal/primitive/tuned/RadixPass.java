@@ -55,6 +55,7 @@ record RadixPass<T>(
 
     @Override
     public void run(KernelThread thread) {
+        int block = lookBack.turnstile().pass();
         int size = padded(tiling.geometry().tileSize());
         Room<T> room = new Room<>(
                 Threads.shared(in.type(), size),
@@ -62,8 +63,8 @@ record RadixPass<T>(
                 Threads.shared(ElementType.LONG, RADIX),
                 Threads.shared(ORIGIN, keepsOrigins() ? size : 1),
                 Threads.shared(ElementType.INT, flawNote() + 1));
-        if (tiling.isWhole()) sort(tiling.whole(), room);
-        else sort(tiling.ragged(), room);
+        if (tiling.isWhole(block)) sort(block, tiling.whole(block), room);
+        else sort(block, tiling.ragged(block), room);
     }
 
     private int warps() {
@@ -87,7 +88,7 @@ record RadixPass<T>(
         return (int) (key.apply(element) >>> shift) & (RADIX - 1);
     }
 
-    private void sort(Share share, Room<T> room) {
+    private void sort(int block, Share share, Room<T> room) {
         int me = Threads.index();
         Source<T> source = share.read(in);
         int common = commonest.getUnchecked(0) & (RADIX - 1);
@@ -109,16 +110,19 @@ record RadixPass<T>(
         int first = 0;
         if (me < RADIX) {
             for (int warp = 0; warp < warps(); warp++) count += room.cursors.getUnchecked((long) warp * RADIX + me);
-            lookBack.post(me, count);
+            lookBack.post(block, me, count);
+        }
+        if (tiling.geometry().scheduling().joins(me < RADIX)) {
             first = Objects.requireNonNull(Combiner.INT_SUM.scanWarp(count)) - count;
-            if (Intrinsics.lane() == Intrinsics.warpSize() - 1) room.notes.setUnchecked(Threads.warp(), first + count);
+            if (me < RADIX && Intrinsics.lane() == Intrinsics.warpSize() - 1)
+                room.notes.setUnchecked(Threads.warp(), first + count);
         }
         Intrinsics.barrier();
         if (me < RADIX) first = openCursors(room, first);
         Intrinsics.barrier();
 
         arrange(share, room, items, cursors, common);
-        if (me < RADIX) room.bases.setUnchecked(me, lookBack.start(me, count) - first);
+        if (me < RADIX) room.bases.setUnchecked(me, lookBack.start(block, me, count) - first);
         Intrinsics.barrier();
 
         if (!write(share, room)) Intrinsics.atomicStore(Scalar.INT, Space.SHARED, room.notes.addressOf(flawNote()), 1);
@@ -131,23 +135,25 @@ record RadixPass<T>(
      * still increment a spare one, since with a branch here the assembler would run out of registers.
      */
     private void arrange(Share share, Room<T> room, Pointer<T> items, Pointer<Integer> cursors, int common) {
+        boolean shuffles = tiling.geometry().scheduling().shuffles();
         long earlierLanes = (1L << Intrinsics.lane()) - 1;
         int spare = (warps() - Threads.warp()) * RADIX + Intrinsics.lane();
         int nextCommon = cursors.getUnchecked(common);
         for (int slot = 0; slot < share.slots(); slot++) {
             T item = Threads.peek(items, slot, share.has(slot));
             int digit = item != null && share.has(slot) ? digit(item) : -1;
-            long crowd = Intrinsics.ballot(digit == common);
+            boolean crowded = shuffles && digit == common;
+            long crowd = shuffles ? Intrinsics.ballot(crowded) : 0;
             if (item != null && share.has(slot)) {
-                int drawn = Threads.add(cursors, digit == common ? spare : digit, 1);
-                int place = digit == common ? nextCommon + Threads.count(crowd & earlierLanes) : drawn;
+                int drawn = Threads.add(cursors, crowded ? spare : digit, 1);
+                int place = crowded ? nextCommon + Threads.count(crowd & earlierLanes) : drawn;
                 int at = padded(Threads.clamp(place, tiling.geometry().tileSize() - 1));
                 room.elements.setUnchecked(at, item);
                 if (keepsOrigins()) room.origins.setUnchecked(at, (char) share.place(slot));
             }
             nextCommon += Threads.count(crowd);
             // On the simulator, the vote has ordered the rows already.
-            if (Intrinsics.compiled()) Intrinsics.warpBarrier();
+            if (Intrinsics.compiled() || !shuffles) Intrinsics.warpBarrier();
         }
     }
 

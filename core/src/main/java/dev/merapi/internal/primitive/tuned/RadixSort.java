@@ -83,7 +83,7 @@ final class RadixSort {
                 starts);
         work.launch(
                 keyBytes,
-                new BlockShape(work.device().warpSize(), 0),
+                new BlockShape(tiling.geometry().scheduling().warpSize(), 0),
                 0,
                 new Starts(starts, count, mailbox.as(ElementType.BYTE), commonest));
         Relay<T> relay = new Relay<>(work, data, twin, count, false, work.mayFault());

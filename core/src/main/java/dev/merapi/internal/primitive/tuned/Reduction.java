@@ -9,6 +9,7 @@ import dev.merapi.internal.primitive.tuned.tile.Geometry;
 import dev.merapi.internal.primitive.tuned.tile.Ledger;
 import dev.merapi.internal.primitive.tuned.tile.Threads;
 import dev.merapi.internal.primitive.tuned.tile.Tuning;
+import dev.merapi.internal.primitive.tuned.tile.Turnstile;
 import dev.merapi.internal.primitive.tuned.tile.WarpFold;
 import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.kernel.KernelBody;
@@ -26,6 +27,7 @@ record Reduction<T>(
         long span,
         Combiner<T> combiner,
         @Nullable T initial,
+        Turnstile turnstile,
         Ledger<T> ledger,
         Result<T> result)
         implements KernelBody {
@@ -46,7 +48,7 @@ record Reduction<T>(
             Combiner<T> combiner,
             @Nullable T initial,
             Result<T> result) {
-        int warpSize = work.device().warpSize();
+        int warpSize = geometry.scheduling().warpSize();
         long tilesPerBlock =
                 Math.min(Math.ceilDiv(Math.ceilDiv(count, geometry.tileSize()), maxBlocks), Tuning.MAX_SERIAL_STEPS);
         long blocks = Math.ceilDiv(count, tilesPerBlock * geometry.tileSize());
@@ -62,6 +64,7 @@ record Reduction<T>(
                         span,
                         combiner,
                         initial,
+                        Turnstile.open(work),
                         Ledger.open(work, combiner.type(), blocks),
                         result));
     }
@@ -72,27 +75,41 @@ record Reduction<T>(
         Pointer<T> totals = Threads.shared(combiner.type(), warps);
         Pointer<Byte> present = Threads.shared(ElementType.BYTE, warps);
         Pointer<Integer> buffer = ledger.buffer();
-        boolean gathers = Threads.block() == ledger.entries();
-        T total =
-                gathers ? gather(buffer, warps) : reduceSpan(((long) Threads.block() * warps + Threads.warp()) * span);
+        int block = turnstile.pass();
+        boolean gathers = block == ledger.entries();
+        T total = gathers ? gather(buffer, warps) : reduceSpans((long) block * warps * span);
         int lane = Intrinsics.lane();
         if (lane == 0) present.setUnchecked(Threads.warp(), (byte) (total == null ? 0 : 1));
         if (lane == 0 && total != null) totals.setUnchecked(Threads.warp(), total);
         Intrinsics.barrier();
-        if (Threads.warp() != 0) return;
+        if (!geometry.scheduling().joins(Threads.warp() == 0)) return;
         total = combiner.reduceWarp(lane < warps && present.getUnchecked(lane) != 0 ? totals.getUnchecked(lane) : null);
-        if (lane != 0) return;
+        if (Threads.index() != 0) return;
         if (!gathers) {
-            ledger.write(buffer, Threads.block(), total);
+            ledger.write(buffer, block, total);
             return;
         }
         result.set(combiner.join(initial, total));
     }
 
-    private @Nullable T reduceSpan(long start) {
+    /** This warp's total, in a block whose first span starts at an index. */
+    private @Nullable T reduceSpans(long first) {
         WarpFold<T> fold = new WarpFold<>(geometry, in, combiner);
+        long start = first + Threads.warp() * span;
         long end = Math.min(count, start + span);
         T total = null;
+        if (geometry.scheduling().inStep()) {
+            // All warps take the first one's steps, and whole ones only as far as the last has them.
+            long lastStart = first + (geometry.warps() - 1) * span;
+            long done = 0;
+            for (; done < span && lastStart + done + fold.step() <= count; done += fold.step())
+                total = combiner.join(total, fold.whole(start + done));
+            for (; done < Math.min(span, count - first); done += fold.step()) {
+                long at = Math.min(end, start + done);
+                total = combiner.join(total, fold.ragged(at, Math.min(end, at + fold.step())));
+            }
+            return total;
+        }
         long at = start;
         for (; at + fold.step() <= end; at += fold.step()) total = combiner.join(total, fold.whole(at));
         return at < end ? combiner.join(total, fold.ragged(at, end)) : total;
@@ -102,14 +119,12 @@ record Reduction<T>(
         int share = (ledger.entries() + warps - 1) / warps;
         int end = Math.min(ledger.entries(), (Threads.warp() + 1) * share);
         T total = null;
-        for (int at = Threads.warp() * share; at < end; ) {
-            boolean mine = at + Intrinsics.lane() < end;
-            int state = ledger.read(buffer, mine ? at + Intrinsics.lane() : at);
-            if (Intrinsics.ballot(state == 0) == 0) {
-                total = combiner.join(
-                        total, combiner.reduceWarp(mine && state == Ledger.FULL ? ledger.value(buffer, state) : null));
-                at += Intrinsics.warpSize();
-            }
+        for (int done = 0; done < share; done += Intrinsics.warpSize()) {
+            int entry = Threads.warp() * share + done + Intrinsics.lane();
+            int state = ledger.await(geometry.scheduling(), buffer, Math.min(entry, end - 1));
+            total = combiner.join(
+                    total,
+                    combiner.reduceWarp(entry < end && state == Ledger.FULL ? ledger.value(buffer, state) : null));
         }
         return total;
     }

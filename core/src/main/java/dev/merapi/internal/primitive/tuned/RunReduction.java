@@ -57,10 +57,13 @@ record RunReduction<K, V>(
 
     @Override
     public void run(KernelThread thread) {
-        LookBack.Room<Span<V>> exchange = lookBack.reserve(tiling.geometry());
+        LookBack.Room<Span<V>> exchange = lookBack.enter(tiling.geometry());
+        int block = exchange.block();
         WarpResults<K> keys = WarpResults.reserve(in.keyType(), tiling.geometry());
         WarpResults<V> values = WarpResults.reserve(in.valueType(), tiling.geometry());
-        Part<V> part = tiling.isWhole() ? stage(tiling.whole(), keys, values) : stage(tiling.ragged(), keys, values);
+        Part<V> part = tiling.isWhole(block)
+                ? stage(tiling.whole(block), keys, values)
+                : stage(tiling.ragged(block), keys, values);
         Span<V> own = part.span;
         Span<V> before = lookBack.before(exchange, own, part.liveWarps);
         if (own == null) return;
@@ -70,7 +73,7 @@ record RunReduction<K, V>(
         if (Intrinsics.lane() != 0) return;
         if (before != null && own.heads != 0)
             valuesOut.put(base - 1, part.startsWithHead ? before.tail : in.op().apply(before.tail, values.get(0)));
-        if (Threads.block() == Threads.blocks() - 1 && Threads.warp() == part.liveWarps - 1) {
+        if (exchange.isLast() && Threads.warp() == part.liveWarps - 1) {
             Span<V> all = lookBack.combiner().onto(before, own);
             valuesOut.put(all.heads - 1, all.tail);
             runs.set(0, all.heads);

@@ -34,11 +34,12 @@ record Scan<T>(Tiling tiling, Source<T> in, LookBack<T> lookBack, Sink<T> out) i
     @Override
     public void run(KernelThread thread) {
         Geometry geometry = tiling.geometry();
-        LookBack.Room<T> exchange = lookBack.reserve(geometry);
+        LookBack.Room<T> exchange = lookBack.enter(geometry);
+        int block = exchange.block();
         Pointer<T> sums = Threads.shared(lookBack.combiner().type(), geometry.threads() * geometry.rows())
                 .plus((long) Threads.warp() * Intrinsics.warpSize() * geometry.rows());
-        if (tiling.isWhole()) scan(tiling.whole(), exchange, sums);
-        else scan(tiling.ragged(), exchange, sums);
+        if (tiling.isWhole(block)) scan(tiling.whole(block), exchange, sums);
+        else scan(tiling.ragged(block), exchange, sums);
     }
 
     /** A ragged share has one slot, so a thread has either all its slots or none. */

@@ -35,7 +35,7 @@ record SegmentCount<T>(Geometry geometry, Storage<T> data, Offsets offsets, Dist
             if (Threads.add(counts, digit, 1) == 0) values.setUnchecked(digit, value);
         }
         Intrinsics.barrier();
-        if (Threads.warp() == 0) accumulate(counts);
+        if (geometry.scheduling().joins(Threads.warp() == 0)) accumulate(counts, Threads.warp() == 0);
         Intrinsics.barrier();
         for (int i = Threads.index(); i < size; i += geometry.threads()) {
             int digit = 0;
@@ -46,12 +46,13 @@ record SegmentCount<T>(Geometry geometry, Storage<T> data, Offsets offsets, Dist
     }
 
     /** One warp turns the counts into running totals. */
-    private static void accumulate(Pointer<Integer> counts) {
+    private static void accumulate(Pointer<Integer> counts, boolean mine) {
         int before = 0;
         for (int row = 0; row < Tuning.RADIX; row += Intrinsics.warpSize()) {
             int digit = row + Intrinsics.lane();
-            int upTo = before + Objects.requireNonNull(Combiner.INT_SUM.scanWarp(counts.getUnchecked(digit)));
-            counts.setUnchecked(digit, upTo);
+            int upTo =
+                    before + Objects.requireNonNull(Combiner.INT_SUM.scanWarp(mine ? counts.getUnchecked(digit) : 0));
+            if (mine) counts.setUnchecked(digit, upTo);
             before = Intrinsics.shuffle(upTo, Intrinsics.warpSize() - 1);
         }
     }

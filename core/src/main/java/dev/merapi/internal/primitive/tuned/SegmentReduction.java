@@ -81,7 +81,8 @@ record SegmentReduction<T>(WarpFold<T> fold, long count, long spans, Spans where
 
     private void launch(Workspace work) {
         Geometry geometry = fold.geometry();
-        work.launch(Math.ceilDiv(spans, geometry.threads() / work.device().warpSize()), geometry.shape(), 0, this);
+        work.launch(
+                Math.ceilDiv(spans, geometry.threads() / geometry.scheduling().warpSize()), geometry.shape(), 0, this);
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.merapi.internal.primitive.tuned;
 import dev.merapi.internal.primitive.Sink;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.tuned.tile.Share;
+import dev.merapi.internal.primitive.tuned.tile.Threads;
 import dev.merapi.internal.primitive.tuned.tile.Tiling;
 import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.kernel.KernelBody;
@@ -16,8 +17,9 @@ record Transform<T>(Tiling tiling, Source<T> in, Sink<T> out) implements KernelB
 
     @Override
     public void run(KernelThread thread) {
-        if (tiling.isWhole()) move(tiling.whole());
-        else move(tiling.ragged());
+        int block = Threads.block();
+        if (tiling.isWhole(block)) move(tiling.whole(block));
+        else move(tiling.ragged(block));
     }
 
     private void move(Share share) {

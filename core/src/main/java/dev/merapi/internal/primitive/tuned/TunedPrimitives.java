@@ -46,10 +46,13 @@ public final class TunedPrimitives implements Primitives {
         this.tuning = new Tuning(work.device());
     }
 
+    /** All GPUs do that have atomics on longs, by which blocks tell each other their totals, and a thread for each digit of a sort. */
     public static boolean suits(DeviceInfo device) {
-        return device.target().has(Target.Feature.WARPS)
-                && device.has(DeviceInfo.Trait.FORWARD_PROGRESS)
-                && device.target().has(Target.Feature.LONG_ATOMICS);
+        Target target = device.target().forTiles();
+        return (device.has(DeviceInfo.Trait.GPU) || device.has(DeviceInfo.Trait.SIMULATED))
+                && target.has(Target.Feature.WARPS)
+                && target.has(Target.Feature.LONG_ATOMICS)
+                && target.maxBlockSize() >= Tuning.RADIX;
     }
 
     /** The sizes of the tiles for a type, ascending, so that tests can try the sizes around them. */
@@ -245,7 +248,7 @@ public final class TunedPrimitives implements Primitives {
                 tuning.segmentReduce(out.type().bytes(), in.stagedBytes()), in, new Combiner<>(out.type(), op));
         int shift = tuning.pieceShift(
                 offsets.count(),
-                work.device().warpSize() * fold.geometry().slots(),
+                fold.geometry().scheduling().warpSize() * fold.geometry().slots(),
                 out.type().bytes());
         SegmentReduction.launch(work, fold, shift, offsets, initial, out);
     }

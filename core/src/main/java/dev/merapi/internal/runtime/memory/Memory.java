@@ -4,6 +4,7 @@ import static dev.merapi.error.ErrorCode.INVALID_ACCESS;
 import static dev.merapi.error.ErrorCode.INVALID_SIZE;
 
 import dev.merapi.error.ComputeException;
+import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.driver.Placement;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
@@ -93,6 +94,12 @@ public class Memory extends Resource implements Region, Lifetime.Viewed {
 
     final boolean isDirect() {
         return core.device.isDirect(placement);
+    }
+
+    /** Whether kernels' atomics work on it. */
+    public boolean takesAtomics() {
+        DeviceInfo.Access access = core.info().memory().get(placement);
+        return access != null && access.atomics();
     }
 
     /** Whether something that the runtime cannot see may touch the bytes. */

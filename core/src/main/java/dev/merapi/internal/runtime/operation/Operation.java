@@ -150,7 +150,7 @@ public abstract sealed class Operation implements Workspace, Encoder permits Que
     @Override
     public Board board(long words) {
         hasBoard = true;
-        return takeBoard(words);
+        return takeBoard(words + 1);
     }
 
     abstract Board takeBoard(long words);

@@ -48,5 +48,10 @@ public interface Workspace {
     Board board(long words);
 
     /** Epoch-tagged words. The epoch is above 0 and below 2^30. */
-    record Board(Pointer<Long> words, int epoch) {}
+    record Board(Pointer<Long> words, int epoch) {
+        /** A word beyond those that were asked for. Its epoch only ever grows, and no kernel but one that counts its blocks touches it. */
+        public Pointer<Long> counter() {
+            return words.plus(words.length() - 1).first(1);
+        }
+    }
 }

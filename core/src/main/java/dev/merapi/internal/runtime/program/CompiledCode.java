@@ -5,6 +5,7 @@ import static dev.merapi.error.ErrorCode.INVALID_GRID;
 import dev.merapi.error.ComputeException;
 import dev.merapi.internal.artifact.Artifact;
 import dev.merapi.internal.artifact.KernelLabel;
+import dev.merapi.internal.artifact.SourceCode;
 import dev.merapi.internal.artifact.Usage;
 import dev.merapi.internal.driver.DriverKernel;
 import dev.merapi.internal.profile.Activity;
@@ -34,7 +35,9 @@ public final class CompiledCode {
     private final Artifact artifact;
 
     CompiledCode(Artifact artifact, RuntimeDevice device) {
-        if (artifact.usage().warps()) device.require(Feature.WARP_OPERATIONS);
+        // The emitters of source code have asked their target, which may give the library's tiles warps of their own.
+        if (artifact.usage().warps() && !(artifact.code() instanceof SourceCode))
+            device.require(Feature.WARP_OPERATIONS);
         this.artifact = artifact;
         this.reports = artifact.reports();
         this.traits = KernelLaunch.traitsOf(reports);

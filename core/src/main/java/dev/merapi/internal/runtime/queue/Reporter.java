@@ -106,6 +106,11 @@ public sealed class Reporter permits Reporting.Flight {
             }
 
             @Override
+            public boolean isTiled() {
+                return invocation.shape().threads() > 0;
+            }
+
+            @Override
             public boolean hasFaulted() {
                 return simulated != null || skipped || reporting.status().isClaimedOnHost(slot);
             }

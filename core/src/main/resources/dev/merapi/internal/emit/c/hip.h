@@ -6,10 +6,16 @@
 typedef signed char i8;
 typedef long long i64;
 typedef unsigned long long u64;
+typedef unsigned int u32;
 
 #define FUNCTION static __device__
 #define KERNEL extern "C" __global__ void
-#define BLOCK_SHAPE(threads) __launch_bounds__(threads)
+// AMD's second bound is not a number of blocks, and would make its compiler spill to meet it.
+#ifdef __CUDA_ARCH__
+#define BLOCK_SHAPE(threads, blocks) __launch_bounds__(threads, blocks)
+#else
+#define BLOCK_SHAPE(threads, blocks) __launch_bounds__(threads)
+#endif
 #define WARP_SHAPE(lanes)
 #define SHARED_PARAMETER
 #define SHARED_DECLARATION extern __shared__ __attribute__((aligned(16))) unsigned char shared_memory[];
@@ -29,7 +35,7 @@ typedef unsigned long long u64;
 #define BLOCK_SIZE(axis, name) blockDim.name
 #define BLOCK_INDEX(axis, name) blockIdx.name
 #define BLOCK_COUNT(axis, name) gridDim.name
-#define LANE_INDEX() __lane_id()
+#define LANE_INDEX(lanes) __lane_id()
 
 #define FROM_BITS_32(a) __uint_as_float(a)
 #define FROM_BITS_64(a) __longlong_as_double((i64) (a))
@@ -66,11 +72,35 @@ typedef unsigned long long u64;
 #define ATOMIC_EXCHANGE_64 atomicExch
 #define COMPARE_AND_EXCHANGE_64 atomicCAS
 
+#define SYSTEM_ATOMIC_32(kind, type, address, value) SYSTEM_##kind(address, value)
+#define SYSTEM_ATOMIC_64 SYSTEM_ATOMIC_32
+#define SYSTEM_ADD atomicAdd_system
+#define SYSTEM_MIN atomicMin_system
+#define SYSTEM_MAX atomicMax_system
+#define SYSTEM_UNSIGNED_MIN atomicMin_system
+#define SYSTEM_UNSIGNED_MAX atomicMax_system
+#define SYSTEM_AND atomicAnd_system
+#define SYSTEM_OR atomicOr_system
+#define SYSTEM_XOR atomicXor_system
+#define SYSTEM_EXCHANGE atomicExch_system
+#define SYSTEM_COMPARE_AND_EXCHANGE_32 atomicCAS_system
+#define SYSTEM_COMPARE_AND_EXCHANGE_64 atomicCAS_system
+
+// Both vendors' volatile accesses go past incoherent caches, in any scope.
+#define ATOMIC_LOAD_32(space, scope, address) *(volatile space any_u32 *) address
+#define ATOMIC_LOAD_64(space, scope, address) *(volatile space any_u64 *) address
+#define ATOMIC_STORE_32(space, scope, address, value) ATOMIC_LOAD_32(space, scope, address) = value
+#define ATOMIC_STORE_64(space, scope, address, value) ATOMIC_LOAD_64(space, scope, address) = value
+
 #define BARRIER() __syncthreads()
 #define FENCE_BLOCK() __threadfence_block()
 #define FENCE_DEVICE() __threadfence()
 #define FENCE_SYSTEM() __threadfence_system()
 
 #define WARP_BARRIER() (FENCE_BLOCK(), __builtin_amdgcn_wave_barrier(), FENCE_BLOCK())
-#define SHUFFLE(value, lane) __shfl((int) (value), (int) (lane))
+#define EXCHANGE_DECLARATION(words, threads, lanes)
+#define OFFER(word, value)
+#define MEET()
+#define PART()
+#define SHUFFLE(word, value, lane) __shfl((int) (value), (int) (lane))
 #define BALLOT(vote) __ballot(vote)

@@ -3,11 +3,30 @@ typedef unsigned char u8;
 typedef short i16;
 typedef unsigned short u16;
 typedef int i32;
-typedef unsigned int u32;
 
 // Code may read as one type what it wrote as another.
 #define ALIASING(type) typedef type __attribute__((may_alias)) any_##type;
 ALIASING(i8) ALIASING(u8) ALIASING(i16) ALIASING(u16) ALIASING(u32) ALIASING(u64) ALIASING(float)
+
+// What a wide access moves. NVRTC has no vector extension, but moves its own vectors at once.
+typedef any_u32 words1;
+#ifdef __CUDACC_RTC__
+typedef uint2 words2;
+typedef uint4 words4;
+// It takes some plain stores apart.
+#define STORE_WIDE(place, words) __stwb(&place, words)
+#else
+#define STORE_WIDE(place, words) place = words
+typedef u32 words2 __attribute__((ext_vector_type(2), may_alias));
+typedef u32 words4 __attribute__((ext_vector_type(4), may_alias));
+#endif
+
+// Only NVIDIA's cards are known to fetch into their shared cache without waiting for it.
+#if defined(__NV_CL_C_VERSION) || defined(__CUDA_ARCH__)
+#define PREFETCH(address) asm volatile("prefetch.global.L2 [%0];" :: "l"(address))
+#else
+#define PREFETCH(address)
+#endif
 
 // On NVIDIA's cards, these hide a variable from the faults of ptxas. Each of 16 choices subtracts a zero of its own,
 // as no grid there is 2^16 blocks deep.

@@ -65,12 +65,12 @@ class StandInTest {
     }
 
     @ParameterizedTest
-    @ValueSource(longs = {LIMIT - 1, 3 * LIMIT + 5})
-    void anAlgorithmHasAThreadForEachElementOfARangeThatNoGridHolds(long count) {
+    @ValueSource(longs = {4 * LIMIT - 1, 12 * LIMIT + 5})
+    void anAlgorithmHasAThreadForEveryFourElementsOfARangeThatNoGridHolds(long count) {
         assertThat(threadsLaunchedBy(ForEach.class, String.valueOf(count)).stream()
                         .mapToLong(n -> n)
                         .sum())
-                .isBetween(count, count + 1023);
+                .isBetween(count / 4, count / 4 + 2048);
     }
 
     static final class LongGrids {

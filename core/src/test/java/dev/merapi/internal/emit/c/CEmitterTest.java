@@ -2,6 +2,7 @@ package dev.merapi.internal.emit.c;
 
 import static dev.merapi.internal.emit.Compiled.lowered;
 import static dev.merapi.internal.emit.Compiled.pointer;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -9,9 +10,12 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.artifact.SourceCode;
+import dev.merapi.internal.artifact.Target;
 import dev.merapi.internal.artifact.Target.Feature;
 import dev.merapi.internal.artifact.Targets;
 import dev.merapi.internal.emit.Compiled;
+import dev.merapi.internal.emit.ptx.PtxEmitter;
 import dev.merapi.internal.ir.Block;
 import dev.merapi.internal.ir.Builder;
 import dev.merapi.internal.ir.KernelCode;
@@ -25,10 +29,20 @@ import dev.merapi.internal.kernel.Space;
 import dev.merapi.internal.report.Location;
 import dev.merapi.kernel.Atomics;
 import dev.merapi.kernel.KernelBody;
+import dev.merapi.runtime.Context;
+import dev.merapi.testing.PaperCard;
+import dev.merapi.testing.TiledCalls;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class CEmitterTest {
+    private static final String ROUNDS = "goto meet;";
+
     private static Dialect without(Feature... missing) {
         return new Dialect(Targets.openCl("opencl").without(missing));
     }
@@ -75,7 +89,7 @@ class CEmitterTest {
     }
 
     @Test
-    void barriersStayInPlaceOnlyWhereNoThreadCanMissOne() {
+    void barriersStayInPlaceWhereOnlyAFaultCanKeepAThreadFromOne() {
         Pointer<Integer> data = pointer(int.class);
         int trips = Integer.parseInt("5");
         BlockShape shape = new BlockShape(64, 0);
@@ -95,10 +109,56 @@ class CEmitterTest {
             while (count * count < t.threadIndex()) count++;
             if (count > 3) t.barrier();
         });
-        assertFalse(code(converged, without()).contains("goto meet"));
-        assertTrue(code(faulting, without()).contains("goto meet"));
-        assertTrue(code(uneven, without()).contains("goto meet"));
-        assertFalse(code(faulting, new Dialect(Targets.amd("gfx1100"))).contains("goto meet"));
+        assertThat(code(converged, without())).doesNotContain("goto meet");
+        assertThat(code(faulting, without())).contains("goto meeting0;").doesNotContain(ROUNDS);
+        assertThat(code(uneven, without())).contains(ROUNDS);
+        assertThat(code(faulting, new Dialect(Targets.amd("gfx1100")))).doesNotContain("goto meet");
+    }
+
+    /** In rounds they would be right, and several times slower. The devices have subgroups or none, and the least shared memory or more. */
+    @ParameterizedTest
+    @CsvSource({"true, 32", "false, 32", "false, 48"})
+    void theLibrarysTilesNeedNoRoundsAndFitTheSharedMemory(boolean subgroups, int kibibytes) {
+        Target all = Targets.openCl("opencl");
+        Target target = (subgroups ? all : all.without(Feature.WARPS)).withLimits(32, 1024, (kibibytes << 10) - 64);
+        List<SourceCode> kernels = new CopyOnWriteArrayList<>();
+        try (Context card = PaperCard.open(target, made -> kernels.add((SourceCode) made.code()))) {
+            TiledCalls.ofFaultingInts(card);
+            if (kibibytes == 32) TiledCalls.ofRecords(card);
+            if (!subgroups) TiledCalls.ofNumbers(card);
+        }
+        assertThat(kernels).hasSizeGreaterThan(20).allSatisfy(kernel -> {
+            assertFalse(kernel.text().contains(ROUNDS), kernel.entry());
+            Matcher exchange =
+                    Pattern.compile("EXCHANGE_DECLARATION\\((\\d+), (\\d+)").matcher(kernel.text());
+            int bytes =
+                    exchange.find() ? 8 * Integer.parseInt(exchange.group(1)) * Integer.parseInt(exchange.group(2)) : 0;
+            assertThat(bytes + kernel.reservedSharedBytes())
+                    .as(kernel.entry())
+                    .isLessThanOrEqualTo(target.sharedBytes());
+        });
+    }
+
+    @Test
+    void usersAtomicsAllowForTheHostsMemory() {
+        Pointer<Integer> data = pointer(int.class);
+        KernelCode code = lowered(t -> {
+            Atomics.add(data, 0, 1);
+            Atomics.max(data, 1, t.threadIndex());
+        });
+        Target amd = Targets.amd("gfx90a");
+        assertThat(code(code, without()))
+                .contains("ATOMIC_ADD_32(", "ATOMIC_MAX_32(")
+                .doesNotContain("SYSTEM_");
+        assertThat(code(code, new Dialect(amd)))
+                .contains("ATOMIC_ADD_32(", "COMPARE_AND_EXCHANGE_32(")
+                .doesNotContain("ATOMIC_MAX");
+        assertThat(code(code, new Dialect(amd.with(Feature.HOST_ATOMICS))))
+                .contains("SYSTEM_ATOMIC_32(ADD", "SYSTEM_COMPARE_AND_EXCHANGE_32(");
+        assertThat(PtxEmitter.emit(Compiled.on(Targets.nvidia(90).with(Feature.HOST_ATOMICS), code))
+                        .text())
+                .contains("relaxed.sys.global.add", "relaxed.sys.global.max")
+                .doesNotContain("relaxed.gpu");
     }
 
     @Test

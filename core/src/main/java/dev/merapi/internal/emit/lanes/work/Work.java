@@ -58,19 +58,11 @@ public final class Work {
         last.terminate(new Terminator.Jump(new Edge(done, next)));
         Loops loops = new Loops(new Dominators(code));
         if (!loops.isReducible()) throw new LaneRefusal("it has a loop with two entries");
-        loops.all().forEach(Work::giveOneLatch);
+        for (Loops.Loop loop : loops.all()) loop.header().funnel(loop.latches());
         doomed.addAll(code.blocks());
         doomed.removeAll(Reachability.reaching(code.blocks(), done::equals));
         tail.addAll(doomed);
         deferOrdered();
-    }
-
-    private static void giveOneLatch(Loops.Loop loop) {
-        Block latch = new Block();
-        for (Value parameter : loop.header().parameters()) latch.addParameter(parameter.type());
-        latch.terminate(new Terminator.Jump(new Edge(loop.header(), latch.parameters())));
-        for (Block source : loop.latches())
-            source.replaceEdges(edge -> edge.target().equals(loop.header()) ? new Edge(latch, edge.arguments()) : edge);
     }
 
     public boolean inTail(Block block) {

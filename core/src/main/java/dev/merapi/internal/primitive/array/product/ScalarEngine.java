@@ -15,9 +15,16 @@ import dev.merapi.internal.primitive.tuned.tile.Threads;
  * outer product for each step of the sum.
  *
  * @param unrolled how many steps the code has one after another
+ * @param spills whether a thread's own memory is cheap. A kernel that has any starts late on AMD's cards
  */
 record ScalarEngine<A>(
-        ElementType<A> shelved, Blocking blocking, int rowsEach, int columnsEach, int unrolled, int blocksPerUnit)
+        ElementType<A> shelved,
+        Blocking blocking,
+        int rowsEach,
+        int columnsEach,
+        int unrolled,
+        int blocksPerUnit,
+        boolean spills)
         implements Engine<A, Bank<A>> {
     /** So many neighbouring threads have the same rows. A warp then reads few different words of both shelves. */
     private static final int TEAM = 8;
@@ -93,19 +100,25 @@ record ScalarEngine<A>(
         });
     }
 
-    /** The sums pass through the thread's own memory, so that a loop can hold the only copy of the lambdas. */
+    /** The sums pass through the thread's own memory, or move up a run at a time, so that a loop can hold the only copy of the lambdas. */
     @Override
     public void finish(Bank<A> sums, Pointer<Byte> memory, ProductGrid grid, ProductGrid.Job job, Outlet<?> out) {
-        Pointer<A> own = Threads.registers(shelved, sums.size());
-        Bank.each(sums.size(), i -> own.setUnchecked(i, sums.get(i)));
-        int end = job.row() + row(0) < grid.rows() ? sums.size() : 0;
+        int size = sums.size();
+        Pointer<A> own = Threads.registers(shelved, size);
+        Bank.each(size, i -> own.setUnchecked(i, sums.get(i)));
+        int end = job.row() + row(0) < grid.rows() ? size : 0;
         for (int first = 0; first < end; first += width()) {
             Run place = new Run(
                     job.sheet(),
                     job.row() + row(first / columnsEach),
                     job.column() + column(first % columnsEach),
                     width());
-            out.putWithin(grid.rows(), grid.columns(), place, own.plus(first));
+            if (spills) {
+                out.putWithin(grid.rows(), grid.columns(), place, own.plus(first));
+            } else {
+                out.putHeldWithin(grid.rows(), grid.columns(), place, own);
+                Bank.each(size - width(), i -> own.setUnchecked(i, own.getUnchecked((long) i + width())));
+            }
         }
     }
 }

@@ -7,6 +7,7 @@ import dev.merapi.internal.primitive.Merging;
 import dev.merapi.internal.primitive.Sink;
 import dev.merapi.internal.primitive.tuned.tile.Combiner;
 import dev.merapi.internal.primitive.tuned.tile.Geometry;
+import dev.merapi.internal.primitive.tuned.tile.LookBack;
 import dev.merapi.internal.primitive.tuned.tile.Places;
 import dev.merapi.internal.primitive.tuned.tile.Threads;
 import dev.merapi.internal.primitive.tuned.tile.WarpResults;
@@ -34,7 +35,8 @@ public record SetMerge<T>(TilePath<T> path, ElementType<T> type, Merging.Keeps k
     @Override
     public void run(KernelThread thread) {
         Geometry geometry = path.cut().geometry();
-        TilePath.Window window = path.window();
+        LookBack.Room<Long> room = places.lookBack().enter(geometry);
+        TilePath.Window window = path.window(room.block());
         Merger<T> merger = Merger.reserve(geometry, type, path.order(), window.size());
         merger.load(path.left(), path.right(), window);
         int kept = select(merger, window.fromLeft());
@@ -49,7 +51,7 @@ public record SetMerge<T>(TilePath<T> path, ElementType<T> type, Merging.Keeps k
         for (int slot = 0; slot < geometry.slots(); slot++) {
             if ((kept & 1 << slot) != 0) staging.set(next++, merger.mine().getUnchecked(slot));
         }
-        staging.drain(0, total, out, places.claim(geometry, total));
+        staging.drain(0, total, out, places.claim(room, geometry, total));
     }
 
     /** Fills this thread's slots, and gives a bit for each that is kept. The whole block calls it. */

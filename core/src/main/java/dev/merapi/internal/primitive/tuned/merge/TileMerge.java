@@ -1,6 +1,7 @@
 package dev.merapi.internal.primitive.tuned.merge;
 
 import dev.merapi.internal.primitive.Storage;
+import dev.merapi.internal.primitive.tuned.tile.Threads;
 import dev.merapi.internal.runtime.operation.Workspace;
 import dev.merapi.kernel.KernelBody;
 import dev.merapi.kernel.KernelThread;
@@ -14,7 +15,7 @@ public record TileMerge<T>(TilePath<T> path, Storage<T> out) implements KernelBo
 
     @Override
     public void run(KernelThread thread) {
-        TilePath.Window window = path.window();
+        TilePath.Window window = path.window(Threads.block());
         if (window.size() == 0) return;
         Merger<T> merger = Merger.reserve(path.cut().geometry(), out.type(), path.order(), window.size());
         merger.load(path.left(), path.right(), window);

@@ -7,6 +7,7 @@ import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Specialized;
 import dev.merapi.internal.primitive.Bisection;
 import dev.merapi.internal.primitive.Merging;
+import dev.merapi.internal.primitive.Scheduling;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.internal.primitive.tuned.tile.Geometry;
 import dev.merapi.internal.primitive.tuned.tile.Threads;
@@ -64,7 +65,9 @@ public record TilePath<T>(
 
     /** Queues the search, whose splits take one more element than there are tiles. */
     void find(Workspace work, UnaryOperator<KernelBody> guard) {
-        int threads = 2 * work.device().warpSize();
+        Scheduling scheduling = cut.geometry.scheduling();
+        // Each warp searches for as long as it needs.
+        int threads = (scheduling.inStep() ? 1 : 2) * scheduling.warpSize();
         int lanes = Tuning.searchers(seams.tiles());
         work.launch(
                 Math.ceilDiv(seams.tiles() * lanes, threads),
@@ -74,11 +77,10 @@ public record TilePath<T>(
     }
 
     /**
-     * In a later kernel: this block's elements. They lie within its runs whatever the splits hold. A pair whose splits
+     * In a later kernel: a tile's elements. They lie within its runs whatever the splits hold. A pair whose splits
      * are torn is cut as if the whole left run came first.
      */
-    Window window() {
-        long tile = Threads.block();
+    Window window(long tile) {
         long found = splits.atStart().getUnchecked(tile);
         long foundNext = splits.atStart().getUnchecked(tile + 1);
         RunPair pair = pairing.of(tile);

@@ -3,6 +3,7 @@ package dev.merapi.internal.primitive.tuned.tile;
 import dev.merapi.internal.kernel.BlockShape;
 import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.Specialized;
+import dev.merapi.internal.primitive.Scheduling;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param blocksPerUnit how many blocks should be resident on one unit
  * @param prefetchTiles how many tiles ahead a block fetches into the cache, or 0
  */
-public record Geometry(int threads, int rows, int width, int raggedRows, int blocksPerUnit, int prefetchTiles)
+public record Geometry(
+        int threads, int rows, int width, int raggedRows, int blocksPerUnit, int prefetchTiles, Scheduling scheduling)
         implements Specialized {
     public int slots() {
         return rows * width;
@@ -41,7 +43,8 @@ public record Geometry(int threads, int rows, int width, int raggedRows, int blo
                 && width == that.width
                 && raggedRows == that.raggedRows
                 && blocksPerUnit == that.blocksPerUnit
-                && prefetchTiles == that.prefetchTiles;
+                && prefetchTiles == that.prefetchTiles
+                && scheduling.equals(that.scheduling);
     }
 
     @Override

@@ -5,6 +5,7 @@ import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.kernel.Space;
+import dev.merapi.internal.primitive.Scheduling;
 import dev.merapi.internal.runtime.operation.Workspace;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +34,7 @@ public record Ledger<T>(ElementType<T> type, Pointer<Long> words, int epoch, int
         return (type.extent() + Integer.BYTES - 1) / Integer.BYTES;
     }
 
-    /** In a kernel: room for {@link #write} and {@link #read} to take a value apart. */
+    /** In a kernel: room for {@link #write} and {@link #await} to take a value apart. */
     public Pointer<Integer> buffer() {
         return Threads.registers(ElementType.INT, (type.bytes() + Integer.BYTES - 1) / Integer.BYTES);
     }
@@ -47,8 +48,17 @@ public record Ledger<T>(ElementType<T> type, Pointer<Long> words, int epoch, int
         }
     }
 
-    /** Reads an entry into the buffer, and gives its state: 0 if it is not written yet. */
-    public int read(Pointer<Integer> buffer, int entry) {
+    /** Waits for an entry, reads it into the buffer, and gives its state. Unless the block is in step, the whole warp calls it, and stays together. */
+    public int await(Scheduling scheduling, Pointer<Integer> buffer, int entry) {
+        int state;
+        do {
+            state = read(buffer, entry);
+        } while (scheduling.inStep() ? state == 0 : Intrinsics.ballot(state == 0) != 0);
+        return state;
+    }
+
+    /** The state is 0 if the entry is not written yet. */
+    private int read(Pointer<Integer> buffer, int entry) {
         int tag = 0;
         int differences = 0;
         for (int part = 0; part < parts(type); part++) {

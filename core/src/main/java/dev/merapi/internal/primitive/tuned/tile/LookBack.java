@@ -3,6 +3,7 @@ package dev.merapi.internal.primitive.tuned.tile;
 import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Specialized;
+import dev.merapi.internal.primitive.Scheduling;
 import dev.merapi.internal.runtime.operation.Workspace;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record LookBack<T>(
         Combiner<T> combiner,
+        Turnstile turnstile,
         Ledger<T> ledger,
         Tree tree,
         @Nullable T initial) {
@@ -30,19 +32,30 @@ public record LookBack<T>(
         }
     }
 
-    /** A block's shared memory: a value for each warp, and one for each level. */
-    public record Room<T>(Pointer<T> warps, Pointer<T> levels) {}
+    /** A block's number, and its shared memory: a value for each warp, and one for each level. */
+    public record Room<T>(int block, Scheduling scheduling, Pointer<T> warps, Pointer<T> levels) {
+        public boolean isLast() {
+            return block == Threads.blocks() - 1;
+        }
+    }
 
     public static <T> LookBack<T> open(Workspace work, long blocks, Combiner<T> combiner, @Nullable T initial) {
         Tree tree = Tuning.tree(work.device());
         return new LookBack<>(
-                combiner, Ledger.open(work, combiner.type(), blocks + blocks / tree.mask()), tree, initial);
+                combiner,
+                Turnstile.open(work),
+                Ledger.open(work, combiner.type(), blocks + blocks / tree.mask()),
+                tree,
+                initial);
     }
 
-    /** In a kernel: the shared memory that {@link #before} needs. */
-    public Room<T> reserve(Geometry geometry) {
+    /** In a kernel: what {@link #before} needs. The whole block calls it, and takes the tile of its number. */
+    public Room<T> enter(Geometry geometry) {
         return new Room<>(
-                Threads.shared(combiner.type(), geometry.warps()), Threads.shared(combiner.type(), tree.mostLevels()));
+                turnstile.pass(),
+                geometry.scheduling(),
+                Threads.shared(combiner.type(), geometry.warps()),
+                Threads.shared(combiner.type(), tree.mostLevels()));
     }
 
     /**
@@ -55,13 +68,13 @@ public record LookBack<T>(
         int warp = Threads.warp();
         if (Intrinsics.lane() == 0 && total != null) room.warps.setUnchecked(warp, total);
         Intrinsics.barrier();
-        T own = warp == 0 ? postBlock(room.warps, liveWarps) : null;
+        T own = room.scheduling.joins(warp == 0) ? postBlock(room, liveWarps) : null;
         gatherLevels(room, own);
         Intrinsics.barrier();
         T before = null;
         int first = 0;
         boolean closes = Threads.index() == 0;
-        for (int level = 0, node = Threads.block(); node != 0; level++, node >>>= tree.shift) {
+        for (int level = 0, node = room.block; node != 0; level++, node >>>= tree.shift) {
             if ((node & tree.mask()) != 0) before = combiner.join(room.levels.getUnchecked(level), before);
             first += nodesOf(level);
             closes &= isLastChild(node);
@@ -72,42 +85,57 @@ public record LookBack<T>(
     }
 
     /** Turns the warps' totals into running ones, and posts and gives the last. */
-    private @Nullable T postBlock(Pointer<T> warps, int liveWarps) {
+    private @Nullable T postBlock(Room<T> room, int liveWarps) {
+        Pointer<T> warps = room.warps;
+        boolean inStep = room.scheduling.inStep();
         int lane = Intrinsics.lane();
         T mine = warps.getUnchecked(Math.min(lane, liveWarps - 1));
-        Intrinsics.warpBarrier();
+        if (inStep) Intrinsics.barrier();
+        else Intrinsics.warpBarrier();
         T upTo = combiner.scanFrom(mine, lane < liveWarps ? 0 : lane, (int) warps.length());
         T own = Intrinsics.shuffle(upTo, liveWarps - 1);
-        if (lane == 0) post(Threads.block(), own);
-        if (lane < liveWarps && upTo != null) warps.setUnchecked(lane, upTo);
+        int writer = inStep ? Threads.index() : lane;
+        if (writer == 0) post(room.block, own);
+        if (writer < liveWarps && upTo != null) warps.setUnchecked(lane, upTo);
         return own;
     }
 
-    /** The lowest nodes are posted here, before the levels above are known, since the next blocks wait for them. */
+    /**
+     * Each warp gathers a level. The lowest nodes are posted here, before the levels above are known, since the next blocks wait for them. So
+     * a block that posts one, and whose warps are in step, takes the lowest level by itself.
+     */
     private void gatherLevels(Room<T> room, @Nullable T own) {
-        int first = 0;
-        for (int level = 0, node = Threads.block(); node != 0; level++, node >>>= tree.shift) {
+        Scheduling scheduling = room.scheduling;
+        int warps = (int) room.warps.length();
+        int levels = scheduling.inStep() && isLastChild(room.block) ? 1 : warps;
+        for (int lowest = 0; nodeAt(lowest, room.block) != 0; lowest += levels, levels = warps) {
+            int level = lowest + Threads.warp();
+            int node = Threads.warp() < levels ? nodeAt(level, room.block) : 0;
             int siblings = node & tree.mask();
-            if (siblings != 0 && level % (int) room.warps.length() == Threads.warp()) {
-                T earlier = gather(first + node - siblings, siblings);
-                if (Intrinsics.lane() == siblings - 1 && earlier != null) {
-                    if (level == 0 && isLastChild(node))
-                        post(nodesOf(0) + (node >>> tree.shift), combiner.join(earlier, own));
-                    room.levels.setUnchecked(level, earlier);
-                }
+            if (!scheduling.joins(siblings != 0)) continue;
+            int first = node - siblings;
+            for (int below = 0; siblings != 0 && below < level; below++) first += nodesOf(below);
+            T earlier = gather(scheduling, first, siblings);
+            if (Intrinsics.lane() == siblings - 1 && earlier != null) {
+                if (level == 0 && isLastChild(node))
+                    post(nodesOf(0) + (node >>> tree.shift), combiner.join(earlier, own));
+                room.levels.setUnchecked(level, earlier);
             }
-            first += nodesOf(level);
         }
     }
 
-    /** Waits for neighbouring nodes, and gives their total in the last one's lane. */
-    private @Nullable T gather(int first, int count) {
+    /** A block's ancestor. */
+    private int nodeAt(int level, int block) {
+        return block >>> Math.min(level * tree.shift, Integer.SIZE - 1);
+    }
+
+    /** Waits for neighbouring nodes, and gives their total in the last one's lane. A warp that only comes along has none. */
+    private @Nullable T gather(Scheduling scheduling, int first, int count) {
         Pointer<Integer> buffer = ledger.buffer();
         int lane = Intrinsics.lane();
-        int state;
-        do {
-            state = ledger.read(buffer, first + Math.min(lane, count - 1));
-        } while (Intrinsics.ballot(state == 0) != 0);
+        int state = scheduling.inStep() && lane >= count
+                ? 0
+                : ledger.await(scheduling, buffer, first + Math.min(lane, count - 1));
         return combiner.scanFrom(ledger.value(buffer, state), lane < count ? 0 : lane, 1 << tree.shift);
     }
 

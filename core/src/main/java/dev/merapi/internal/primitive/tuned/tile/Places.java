@@ -12,11 +12,9 @@ public record Places(LookBack<Long> lookBack, Pointer<Long> total) {
     }
 
     /** The place of the first of this warp's results. The whole block calls it, once. */
-    public long claim(Geometry geometry, int results) {
-        long before =
-                Objects.requireNonNull(lookBack.before(lookBack.reserve(geometry), (long) results, geometry.warps()));
-        if (Threads.block() == Threads.blocks() - 1 && Threads.index() == geometry.threads() - 1)
-            total.setUnchecked(0, before + results);
+    public long claim(LookBack.Room<Long> room, Geometry geometry, int results) {
+        long before = Objects.requireNonNull(lookBack.before(room, (long) results, geometry.warps()));
+        if (room.isLast() && Threads.index() == geometry.threads() - 1) total.setUnchecked(0, before + results);
         return before;
     }
 }

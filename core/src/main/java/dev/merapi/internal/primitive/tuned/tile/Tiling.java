@@ -10,16 +10,16 @@ public record Tiling(Geometry geometry, long count, long wholeTiles) {
         return wholeTiles + Math.ceilDiv(count - wholeTiles * geometry.tileSize(), geometry.raggedSize());
     }
 
-    /** In a kernel: which kind of tile this block has. A kernel calls its code once for each kind, so that each copy has its own constants. */
-    public boolean isWhole() {
-        return Threads.block() < wholeTiles;
+    /** In a kernel: which kind of tile a block has. A kernel calls its code once for each kind, so that each copy has its own constants. */
+    public boolean isWhole(int block) {
+        return block < wholeTiles;
     }
 
-    public Share whole() {
+    public Share whole(int block) {
         long ahead = (long) geometry.prefetchTiles() * geometry.tileSize();
         return Share.of(
                 true,
-                (long) Threads.block() * geometry.tileSize(),
+                (long) block * geometry.tileSize(),
                 geometry.tileSize(),
                 geometry.rows(),
                 geometry.width(),
@@ -27,8 +27,8 @@ public record Tiling(Geometry geometry, long count, long wholeTiles) {
                 geometry.warps());
     }
 
-    public Share ragged() {
-        long start = wholeTiles * geometry.tileSize() + (Threads.block() - wholeTiles) * geometry.raggedSize();
+    public Share ragged(int block) {
+        long start = wholeTiles * geometry.tileSize() + (block - wholeTiles) * geometry.raggedSize();
         return Share.of(
                 false, start, (int) Math.min(count - start, geometry.raggedSize()), geometry.raggedRows(), 1, 0, 0);
     }

@@ -6,6 +6,7 @@ import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.primitive.IndirectSort;
 import dev.merapi.internal.primitive.Offsets;
 import dev.merapi.internal.primitive.RadixCosts;
+import dev.merapi.internal.primitive.Scheduling;
 import dev.merapi.internal.primitive.Stored;
 
 /**
@@ -50,6 +51,15 @@ public final class Tuning {
     /** The elements that a block keeps in shared memory beside its tile, at most. */
     private static final int SPARE_ELEMENTS = 16;
 
+    /** Where a wish does not fit the shared memory, a block gives up threads down to this number before they give up elements. */
+    private static final int MODEST_BLOCK = 256;
+
+    /** So little shared memory is only a limit on each block, as NVIDIA's is by default, and a unit has room for two. */
+    private static final int CAPPED_SHARED_BYTES = 48 << 10;
+
+    /** What a block needs beside its tile, for its look-back and its notes. */
+    private static final int SPARE_BYTES = 2 << 10;
+
     private static final LookBack.Tree TREE = new LookBack.Tree(5);
     private static final LookBack.Tree SIMULATED_TREE = new LookBack.Tree(1);
 
@@ -77,17 +87,26 @@ public final class Tuning {
     private static final Wish SEGMENT_COUNT = new Wish(256, 0, 0, 0, 0);
     private static final Wish SETS = new Wish(384, 108, 0, 3, 2);
 
+    // Where warps exchange through shared memory, each shuffle holds up the block. So blocks are smaller, and lanes
+    // have longer rows.
+    private static final Wish EXCHANGING_REDUCE = new Wish(256, 128, 64, 4, 2);
+    private static final Wish EXCHANGING_RUNS = new Wish(128, 256, 128, 5, 2);
+    private static final Wish EXCHANGING_HISTOGRAM = new Wish(512, 64, 16, 2, 0);
+
     private final DeviceInfo device;
+    private final Scheduling scheduling;
     private final boolean simulated;
 
     public Tuning(DeviceInfo device) {
         this.device = device;
+        this.scheduling = Scheduling.of(device);
         this.simulated = device.has(DeviceInfo.Trait.SIMULATED);
     }
 
     /** Whether a warp's elements fit the shared memory. All do that on NVIDIA's cards. */
     public boolean fits(int bytes) {
-        return (long) (device.warpSize() + SPARE_ELEMENTS) * bytes <= device.sharedBytesPerBlock();
+        return (long) (scheduling.warpSize() + SPARE_ELEMENTS) * bytes + exchangeBytes()
+                <= device.sharedBytesPerBlock();
     }
 
     static LookBack.Tree tree(DeviceInfo device) {
@@ -98,7 +117,7 @@ public final class Tuning {
     public Geometry transform(int bytes, int stagedBytes) {
         int widest = Math.max(bytes, stagedBytes == 0 ? bytes : Math.min(stagedBytes, Integer.BYTES));
         int width = Math.max(Integer.highestOneBit(TRANSFORM.rowBytes / widest), wholeVectors(bytes));
-        return new Geometry(
+        return geometry(
                 threads(TRANSFORM, 1, bytes, Stored.exchangedBytes(width * bytes)),
                 1,
                 Math.min(width, mostSlots()),
@@ -110,19 +129,21 @@ public final class Tuning {
     /** For a sink that takes single elements, whose accesses are neighbours only if the lanes' elements are. */
     public Geometry scatter(int stagedBytes) {
         int rows = stagedBytes == Byte.BYTES ? 8 : slots(TRANSFORM.threadBytes, stagedBytes);
-        return new Geometry(threads(TRANSFORM, rows, stagedBytes, 0), rows, 1, 1, 0, 0);
+        return geometry(threads(TRANSFORM, rows, stagedBytes, 0), rows, 1, 1, 0, 0);
     }
 
     public Geometry reduce(int bytes, int stagedBytes) {
-        return fold(REDUCE, bytes, stagedBytes);
+        return fold(scheduling.shuffles() ? REDUCE : EXCHANGING_REDUCE, bytes, stagedBytes);
     }
 
     public int reduceBlocks() {
         return device.units() * 16;
     }
 
+    /** Each warp goes its own way, so where a block is in step it has only one. */
     public Geometry segmentReduce(int bytes, int stagedBytes) {
-        return fold(SEGMENT_REDUCE, bytes, stagedBytes);
+        Geometry usual = fold(SEGMENT_REDUCE, bytes, stagedBytes);
+        return scheduling.inStep() ? geometry(scheduling.warpSize(), usual.rows(), usual.width(), 1, 0, 0) : usual;
     }
 
     /**
@@ -136,12 +157,12 @@ public final class Tuning {
         int slots = Math.max(least, slots(wish.threadBytes, each));
         int width = Math.max(least, width(wish, slots, each));
         int threads = threads(wish, width, bytes, bytes / 2);
-        return new Geometry(threads, slots / width, width, 1, bytes <= VECTOR_BYTES ? wish.blocksPerUnit : 1, 0);
+        return geometry(threads, slots / width, width, 1, bytes <= VECTOR_BYTES ? wish.blocksPerUnit : 1, 0);
     }
 
     /** Below this mean length, a warp for each segment has too many idle lanes. */
     public int leastMeanForWarps() {
-        return 2 * device.warpSize();
+        return 2 * scheduling.warpSize();
     }
 
     /**
@@ -156,13 +177,15 @@ public final class Tuning {
 
     /**
      * The rows are odd in number, which keeps the lanes' consecutive sums in different banks. An exclusive scan cannot leave
-     * a result in its element's register, and so needs some to spare.
+     * a result in its element's register, and so needs some to spare; so does a block that has drawn its number.
      */
     public Geometry scan(ElementType<?> type, int stagedBytes, boolean exclusive) {
         int bytes = Math.max(stagedBytes, held(type));
-        boolean wide = bytes > Long.BYTES ? bytes <= VECTOR_BYTES : exclusive && type.scalar() != null;
+        boolean wide = bytes > Long.BYTES
+                ? bytes <= VECTOR_BYTES
+                : (exclusive || !scheduling.inOrder()) && type.scalar() != null;
         Wish wish = wide ? WIDE_SCAN : SCAN;
-        int threadBytes = shareable(wish) - (exclusive ? SHIFT_BYTES : 0);
+        int threadBytes = wish.threadBytes - (exclusive ? SHIFT_BYTES : 0);
         int slots = Math.max(bytes <= 2 * MAX_ROW_BYTES ? 3 : 1, slots(threadBytes, bytes));
         int width = width(wish, slots, stagedBytes == 0 ? type.bytes() : stagedBytes);
         int rows = simulated ? Math.min(3, slots) : slots / width;
@@ -172,16 +195,25 @@ public final class Tuning {
     }
 
     public Geometry compact(int bytes) {
-        return packing(COMPACT, bytes);
+        return packing(fitted(COMPACT), bytes);
     }
 
     /** Each of a key and a value takes at least a register. */
     public Geometry runs(int keyBytes, int valueBytes) {
-        return packing(RUNS, held(keyBytes) + held(valueBytes));
+        return packing(fitted(scheduling.shuffles() ? RUNS : EXCHANGING_RUNS), held(keyBytes) + held(valueBytes));
     }
 
-    private Geometry packing(Wish wish, int bytes) {
-        int slots = slots(shareable(wish), bytes);
+    /** A shorter row doubles a warp's exchanges for each element, so a small tile rather has fewer threads. */
+    private Geometry packing(Wish fitted, int bytes) {
+        Wish wish = fitted.threadBytes >= COMPACT.threadBytes
+                ? fitted
+                : new Wish(
+                        MODEST_BLOCK * 3 / 4,
+                        COMPACT.threadBytes,
+                        fitted.rowBytes,
+                        fitted.blocksPerUnit,
+                        fitted.working);
+        int slots = slots(wish.threadBytes, bytes);
         int width = width(wish, slots, bytes);
         return singlePass(wish, slots / width, width, bytes, slots * bytes);
     }
@@ -190,11 +222,11 @@ public final class Tuning {
         int slots = rows * width;
         int threads = threads(wish, slots, bytes, sharedPerThread);
         int ahead = simulated ? 0 : PREFETCH_BYTES / (threads * slots * bytes);
-        return new Geometry(threads, rows, width, 1, blocks(wish, threads, slots, bytes), ahead);
+        return geometry(threads, rows, width, 1, blocks(wish, threads, slots, bytes), ahead);
     }
 
     public Geometry histogram(int stagedBytes) {
-        return counting(HISTOGRAM, held(stagedBytes));
+        return counting(scheduling.shuffles() ? HISTOGRAM : EXCHANGING_HISTOGRAM, held(stagedBytes));
     }
 
     public int histogramBytes() {
@@ -208,7 +240,7 @@ public final class Tuning {
     private Geometry counting(Wish wish, int bytes) {
         int slots = slots(wish.threadBytes, bytes);
         int width = width(wish, slots, bytes);
-        return new Geometry(threads(wish, 1, 1, 0), slots / width, width, 1, wish.blocksPerUnit, 0);
+        return geometry(threads(wish, 1, 1, 0), slots / width, width, 1, wish.blocksPerUnit, 0);
     }
 
     public int digitHistogramBytes() {
@@ -220,16 +252,27 @@ public final class Tuning {
      * large tile for each unit, since a digit's run in a smaller one is too short to be written at the memory's speed.
      */
     public Geometry radix(int bytes, boolean distinct) {
-        boolean wide = isRoomy() && bytes >= Long.BYTES;
+        if (!isRoomy()) return smallRadix(bytes, distinct);
+        boolean wide = bytes >= Long.BYTES;
         Wish wish = wide ? WIDE_RADIX : NARROW_RADIX;
-        int threads = isRoomy() ? wish.threads : RADIX;
         // Of a lone block's shared memory, the cursors and the elements' origins take up to three eighths.
-        int slots = slots(
-                wide ? Math.min(wish.threadBytes, device.sharedBytesPerBlock() * 5 / 8 / threads) : shareable(wish),
-                bytes);
-        // Two blocks that keep origins fit a unit only with slightly smaller tiles.
-        if (!wide && !distinct && isRoomy()) slots -= slots / 16;
-        return new Geometry(threads, slots, 1, Math.min(slots, simulated ? 2 : 4), wish.blocksPerUnit, 0);
+        int most = wide ? device.sharedBytesPerBlock() * 5 / 8 : tileBytes();
+        int slots = slots(Math.min(wish.threadBytes, most / wish.threads), bytes);
+        // Two blocks that keep origins fit a unit only with slightly smaller tiles, and so do the registers of two that
+        // draw their numbers.
+        if (!wide && !(distinct && scheduling.inOrder())) slots -= slots / 16;
+        return geometry(wish.threads, slots, 1, Math.min(slots, 4), wish.blocksPerUnit, 0);
+    }
+
+    /** The fewest threads have the fewest cursors, and the tile takes what those leave. A place in 32 is padding. */
+    private Geometry smallRadix(int bytes, boolean distinct) {
+        int cursors = (RADIX / scheduling.warpSize() * Integer.BYTES + Long.BYTES) * RADIX;
+        int most = isCapped() ? device.sharedBytesPerBlock() - SPARE_BYTES - exchangeBytes() / 4 : tileBytes();
+        int places = (most - cursors) / (bytes + (distinct ? 0 : Character.BYTES)) * 32 / 33;
+        int slots = Math.clamp(
+                places / RADIX, 1, slots((bytes < Long.BYTES ? NARROW_RADIX : WIDE_RADIX).threadBytes, bytes));
+        return geometry(
+                RADIX, slots, 1, Math.min(slots, simulated ? 2 : 4), isCapped() ? 3 : NARROW_RADIX.blocksPerUnit, 0);
     }
 
     /**
@@ -255,7 +298,7 @@ public final class Tuning {
     }
 
     public Geometry tileSort(int bytes) {
-        return merging(TILE_SORT, bytes);
+        return merging(fitted(TILE_SORT), bytes);
     }
 
     /** Whether segments of bytes are long enough to pay for their counters, and even enough for a block each. */
@@ -266,29 +309,33 @@ public final class Tuning {
     }
 
     public Geometry segmentCount() {
-        return new Geometry(threads(SEGMENT_COUNT, 1, 1, 0), 1, 1, 1, 0, 0);
+        return geometry(threads(SEGMENT_COUNT, 1, 1, 0), 1, 1, 1, 0, 0);
     }
 
     public Geometry merge(int bytes) {
         Geometry first = tileSort(bytes);
-        int threads = Math.max(device.warpSize(), first.threads() / 2);
-        return new Geometry(threads, first.rows(), 1, 1, first.threads() / threads * first.blocksPerUnit(), 0);
+        int threads = Math.max(scheduling.warpSize(), first.threads() / 2);
+        return geometry(threads, first.rows(), 1, 1, first.threads() / threads * first.blocksPerUnit(), 0);
     }
 
     public Geometry sets(int bytes) {
-        return merging(SETS, bytes);
+        return merging(fitted(SETS), bytes);
     }
 
     /** The slots are odd in number, which keeps the threads' consecutive parts in different banks. */
     private Geometry merging(Wish wish, int bytes) {
-        int slots = slots(shareable(wish), bytes) | 1;
-        int threads = Math.min(threads(wish, slots, bytes, slots * bytes), isRoomy() ? wish.threads : 256);
-        return new Geometry(threads, slots, 1, 1, blocks(wish, threads, slots, bytes), 0);
+        int slots = slots(wish.threadBytes, bytes) | 1;
+        int threads = threads(wish, slots, bytes, slots * bytes + 2 * Integer.BYTES);
+        return geometry(threads, slots, 1, 1, blocks(wish, threads, slots, bytes), 0);
     }
 
     /** The lanes that search for one split of a merge: many while latency counts, and one when traffic does. */
     public static int searchers(long splits) {
         return splits <= 512 ? 32 : splits <= 8192 ? 8 : 1;
+    }
+
+    private Geometry geometry(int threads, int rows, int width, int raggedRows, int blocksPerUnit, int prefetchTiles) {
+        return new Geometry(threads, rows, width, raggedRows, blocksPerUnit, prefetchTiles, scheduling);
     }
 
     private int slots(int threadBytes, int bytes) {
@@ -321,13 +368,13 @@ public final class Tuning {
         return type.scalar() == null ? Math.max(bytes, 1) : held(type.bytes());
     }
 
-    /** Fewer than the wish where large elements would overflow the registers, or half of the shared memory. */
+    /** Fewer than the wish where large elements would overflow the registers, or the shared memory. */
     private int threads(Wish wish, int slots, int bytes, int sharedPerThread) {
-        int warp = device.warpSize();
+        int warp = scheduling.warpSize();
         int threads = simulated ? SIMULATED_THREADS : Math.min(wish.threads, device.maxBlockSize());
         int registers = registers(wish, slots, bytes) * Math.max(1, wish.blocksPerUnit);
         while ((threads > SMALL_BLOCK && threads * registers > UNIT_REGISTERS)
-                || (threads > warp && threads * sharedPerThread > device.sharedBytesPerBlock() / 2))
+                || (threads > warp && threads * sharedPerThread > tileBytes()))
             threads = Math.max(1, threads / 2 / warp) * warp;
         return threads;
     }
@@ -344,9 +391,29 @@ public final class Tuning {
                 : Math.min(THREAD_REGISTERS, 10 + (slots + wish.working) * bytes / Integer.BYTES);
     }
 
-    /** A thread's bytes, as far as the block's fit half of the shared memory. */
-    private int shareable(Wish wish) {
-        return Math.min(wish.threadBytes, device.sharedBytesPerBlock() / 2 / wish.threads);
+    /** The wish, as far as its block's elements fit the shared memory. */
+    private Wish fitted(Wish wish) {
+        int most = Math.min(device.maxBlockSize(), wish.threads);
+        if (most == wish.threads && most * wish.threadBytes <= tileBytes()) return wish;
+        int threads = Math.min(most, MODEST_BLOCK);
+        // A merge has two ints and an odd element more for each thread.
+        int threadBytes = Math.min(wish.threadBytes, tileBytes() / threads - 4 * Integer.BYTES);
+        return new Wish(threads, threadBytes, wish.rowBytes, wish.blocksPerUnit * wish.threads / threads, wish.working);
+    }
+
+    /** The shared memory of a tile, which leaves room for a second block on the unit. */
+    private int tileBytes() {
+        int most = device.sharedBytesPerBlock();
+        return (isCapped() ? most - SPARE_BYTES : most / 2) - exchangeBytes();
+    }
+
+    private boolean isCapped() {
+        return device.sharedBytesPerBlock() <= CAPPED_SHARED_BYTES;
+    }
+
+    /** OpenCL's warps may exchange through shared memory. */
+    private int exchangeBytes() {
+        return scheduling.inStep() ? Target.EXCHANGE_BYTES : 0;
     }
 
     private boolean isRoomy() {
