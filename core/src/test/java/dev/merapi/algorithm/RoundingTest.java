@@ -1,5 +1,6 @@
 package dev.merapi.algorithm;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -99,5 +100,17 @@ class RoundingTest {
                 }
             }
         }
+    }
+
+    /** Every run of them has a finite total. Sums of every other element would not, although the operator commutes. */
+    @OnEveryDevice
+    void neighboursThatCancelAreCombinedBeforeOthers(Context context) {
+        long count = context.device().id().startsWith("sim") ? 1 << 13 : 1 << 22;
+        assertThat(DeviceRange.tabulate(context, count, i -> i % 2 == 0 ? 1e38f : -1e38f)
+                        .reduce(0f, Float::sum))
+                .isZero();
+        assertThat(DeviceRange.tabulate(context, count, i -> i % 2 == 0 ? 0x1p100 : 0x1p-100)
+                        .reduce(1.0, (a, b) -> a * b))
+                .isEqualTo(1.0);
     }
 }

@@ -184,9 +184,9 @@ class LaneAlgorithmsTest extends BothForms {
         }
     }
 
-    /** Each chunk has several rows, of which a filter may leave the first short. Whole numbers add up exactly. */
+    /** Each chunk has thousands. Whole numbers add up exactly. */
     @Test
-    void rowsOfFloatsThatAreAddedOntoEachOtherLoseNoElement() {
+    void longChunksOfFloatsLoseNoElement() {
         int[] input = new SplittableRandom(9)
                 .ints(Runtime.getRuntime().availableProcessors() * 100_003L, -9, 10)
                 .toArray();

@@ -89,8 +89,7 @@ final class Folds {
             DeviceBinaryOperator<T> op,
             Pointer<T> result,
             Pointer<Boolean> hasResult) {
-        int length = TreeFold.suits(passes, result.type()) ? TreeFold.STRIP : Passes.LONG_CHUNK;
-        Chunks chunks = passes.coarse(count, passes.manyChunks(count, length));
+        Chunks chunks = passes.coarse(count, passes.manyChunks(count));
         reduceTo(passes, in, chunks, folder(passes, result.type(), chunks), initial, op, result, hasResult);
     }
 

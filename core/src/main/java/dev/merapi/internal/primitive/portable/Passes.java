@@ -25,7 +25,7 @@ public record Passes(Workspace work, PortableTuning tuning) {
     private static final int FINEST_CUT = 4;
 
     /** Beside so many elements, starting a chunk costs nothing. */
-    static final int LONG_CHUNK = 1 << 14;
+    private static final int LONG_CHUNK = 1 << 14;
 
     private static final long MAX_INDEX = (1L << 52) - 1;
 
@@ -65,10 +65,10 @@ public record Passes(Workspace work, PortableTuning tuning) {
         return new Chunks(count, Math.clamp(Math.ceilDiv(count, wanted), tuning.minChunk(), Cascade.CAPACITY));
     }
 
-    /** How many chunks a pass may have. A processor's cores finish closer together with more, which must still have some length. */
-    int manyChunks(long count, int length) {
+    /** How many chunks a pass may have if each costs it little. A processor's cores finish closer together with more. */
+    int manyChunks(long count) {
         int usual = tuning.maxChunks();
-        return tuning.fewThreads() ? Math.clamp(count / length, usual, FINEST_CUT * usual) : usual;
+        return tuning.fewThreads() ? Math.clamp(count / LONG_CHUNK, usual, FINEST_CUT * usual) : usual;
     }
 
     Chunks atLeast(long count, long length) {
@@ -139,7 +139,7 @@ public record Passes(Workspace work, PortableTuning tuning) {
     /** Runs an action for each index below a count that is at least 1. */
     public void forEach(long count, DeviceConsumer<Long> action) {
         if (tuning.fewThreads()) {
-            long length = Math.ceilDiv(count, manyChunks(count, LONG_CHUNK));
+            long length = Math.ceilDiv(count, manyChunks(count));
             // Vectors are fastest where they start at a cache line.
             run(
                     new Chunks(count, length < MANY_LINES * LINE ? length : (length + LINE - 1) & -LINE),

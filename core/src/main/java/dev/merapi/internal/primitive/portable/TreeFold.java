@@ -1,29 +1,37 @@
 package dev.merapi.internal.primitive.portable;
 
+import dev.merapi.internal.artifact.Target;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Scalar;
+import dev.merapi.internal.kernel.Specialized;
+import dev.merapi.internal.kernel.matrix.Accumulators;
 import dev.merapi.internal.primitive.Source;
 import dev.merapi.kernel.DeviceBinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
  * In device code: folds floats on a processor. One sum after another would wait for each other, and a sum for each lane would change their
- * order. So a strip goes to memory, where each level of a tree combines four neighbours. If the operator commutes, only the
- * first row goes there, and later ones are added onto it. All these loops run on lanes of any number.
+ * order, which shows even in a plain sum where neighbours cancel. So a strip goes to memory, where each level of a tree combines four neighbours. Both kinds of loop run on lanes of any number.
  *
  * @param memory has {@link #pitch} elements for each core
  * @param length of a strip
  */
-record TreeFold<T>(Pointer<T> memory, long length) implements Folds.Folder<T> {
+record TreeFold<T>(Pointer<T> memory, long length, FirstLevel first) implements Folds.Folder<T> {
+    /** Both ways give the same bits. */
+    enum FirstLevel implements Specialized {
+        /** After the strip is in memory, as lanes need it. */
+        APART,
+        /** While the elements arrive, which scalar code does in the time that it waits for them. */
+        AT_ONCE
+    }
+
     /** So few are combined in a plain loop. */
     private static final int FEW = 64;
 
-    /** A row stays in the first cache, and a strip in the second. */
-    private static final int ROW = 1 << 12;
-
-    static final int STRIP = 16 * ROW;
+    /** A strip stays in the second cache. Each pause for a tree lets the loads from memory run dry, so the first is too small. */
+    private static final int MOST_BYTES = 64 << 10;
 
     /** Each level starts at a multiple, and so at a cache line. */
     private static final int LEVEL_ALIGNMENT = 16;
@@ -33,8 +41,12 @@ record TreeFold<T>(Pointer<T> memory, long length) implements Folds.Folder<T> {
     }
 
     static <T> TreeFold<T> of(Passes passes, ElementType<T> type, Passes.Chunks chunks) {
-        long length = Math.min(Math.ceilDiv(chunks.length(), FEW) * FEW, STRIP);
-        return new TreeFold<>(passes.work().scratch(type, passes.cores(chunks) * pitch(length)), length);
+        long length = Math.min(Math.ceilDiv(chunks.length(), FEW) * FEW, MOST_BYTES / type.bytes());
+        boolean lanes = passes.work().device().target().has(Target.Feature.LANES);
+        return new TreeFold<>(
+                passes.work().scratch(type, passes.cores(chunks) * pitch(length)),
+                length,
+                lanes ? FirstLevel.APART : FirstLevel.AT_ONCE);
     }
 
     @Override
@@ -43,20 +55,16 @@ record TreeFold<T>(Pointer<T> memory, long length) implements Folds.Folder<T> {
     }
 
     private static long pitch(long length) {
-        return length + length / 2 + 2 * LEVEL_ALIGNMENT;
+        return length + length / 2 + 3 * LEVEL_ALIGNMENT;
     }
 
     @Override
     public @Nullable T fold(Source<T> in, long begin, long end, DeviceBinaryOperator<T> op) {
-        Pointer<T> own = memory.plus(Passes.core() * pitch(length));
-        long count = 0;
-        for (long row = begin; row < end; row += ROW) {
-            long stop = Math.min(end, row + ROW);
-            if (count >= ROW && commutes(op, own.getUnchecked(0), own.getUnchecked(1))) stack(in, row, stop, own, op);
-            else count += gather(in, row, stop, own.plus(count));
-        }
+        Pointer<T> own = memory.plus(Passes.core() * pitch(length) + LEVEL_ALIGNMENT);
+        boolean combines = first == FirstLevel.APART;
+        long count = combines ? gather(in, begin, end, own) : gatherFours(in, begin, end, own, op);
         long level = 0;
-        while (count > FEW) {
+        for (; combines || count > FEW; combines = false) {
             long next = (level + count + LEVEL_ALIGNMENT - 1) & -LEVEL_ALIGNMENT;
             count = combine(own.plus(level), count, own.plus(next), op);
             level = next;
@@ -74,17 +82,24 @@ record TreeFold<T>(Pointer<T> memory, long length) implements Folds.Folder<T> {
         return count;
     }
 
-    /** A constant. It tries the operator on the two neighbours that the tree would start with. */
-    private static <T> boolean commutes(DeviceBinaryOperator<T> op, T first, T second) {
-        return Intrinsics.isSymmetric(op.apply(first, second), first, second);
-    }
-
-    private static <T> void stack(Source<T> in, long begin, long end, Pointer<T> onto, DeviceBinaryOperator<T> op) {
+    /** The first element pushes out a four that is none, to the place before {@code to}. */
+    private static <T> long gatherFours(Source<T> in, long begin, long end, Pointer<T> to, DeviceBinaryOperator<T> op) {
+        long last = -1;
+        int room = 0;
+        T four = Accumulators.zero(to.type());
         for (long i = Passes.bounded(begin); i < Passes.bounded(end); i++) {
             T value = in.get(i);
-            if (value != null) onto.setUnchecked(i - begin, op.apply(onto.getUnchecked(i - begin), value));
-            Intrinsics.independent();
+            if (value == null) continue;
+            if (--room >= 0) {
+                four = op.apply(four, value);
+            } else {
+                to.setUnchecked(last++, four);
+                four = value;
+                room = 3;
+            }
         }
+        to.setUnchecked(last, four);
+        return last + 1;
     }
 
     /** Gives the length of the next level. Its last element may stand for fewer than four. */
