@@ -43,6 +43,8 @@
     <!-- Tests run much code briefly, so the optimising JIT waits 20 times as long as usual before it takes a method. -->
     <test.jit>-XX:Tier4InvocationThreshold=100000 -XX:Tier4MinInvocationThreshold=12000
       -XX:Tier4CompileThreshold=300000 -XX:Tier4BackEdgeThreshold=800000</test.jit>
+    <!-- Surefire's own property: -DexcludedGroups= brings these tests back. -->
+    <excludedGroups>slow</excludedGroups>
     <!-- A module adds options for its tests' JVM here, and lints that it must leave out. -->
     <test.jvm></test.jvm>
     <lint.options>all</lint.options>

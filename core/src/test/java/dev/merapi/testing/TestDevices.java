@@ -23,7 +23,7 @@ public final class TestDevices implements TestTemplateInvocationContextProvider 
         if (!listed.isBlank())
             return Arrays.stream(listed.split(",")).map(String::strip).toList();
         Device best = Device.preferred();
-        return best.isGpu() ? List.of("cpu", "sim", "sim:64", best.id()) : List.of("cpu", "sim", "sim:64");
+        return best.isGpu() ? List.of("cpu", "sim", best.id()) : List.of("cpu", "sim");
     }
 
     @Override

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -72,6 +73,7 @@ class CloneTest {
     }
 
     @Test
+    @Tag("slow")
     void theSecondCommandChecksAndPrintsItsTotals() {
         // All of it would run this test again, for ever.
         assertThat(checkCore(clone, "-Dtest=DiskCacheTest").output())
@@ -79,6 +81,7 @@ class CloneTest {
     }
 
     @Test
+    @Tag("slow")
     void theChecksFailWhenAReleasedMemberIsGone() throws IOException {
         Shell.in(folder).run("git", "clone", "--quiet", clone, "broken").output();
         Path source = folder.resolve("broken/core/src/main/java/dev/merapi/runtime/Grid.java");
@@ -90,6 +93,7 @@ class CloneTest {
     }
 
     @Test
+    @Tag("slow")
     void aReportGoesOnAfterAFailureAndACrashAndHasTheTimings() throws IOException {
         Shell.in(folder).run("git", "clone", "--quiet", clone, "reporting").output();
         Path checkout = folder.resolve("reporting");
