@@ -6,7 +6,10 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.algorithm.Call;
+import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.kernel.DeviceBinaryOperator;
+import dev.merapi.kernel.DeviceComparator;
 import dev.merapi.kernel.DeviceFunction;
 import dev.merapi.runtime.Context;
 import dev.merapi.testing.OnEveryDevice;
@@ -15,7 +18,15 @@ import org.junit.jupiter.api.function.Executable;
 
 /** A fault in a lambda is a Java exception, nothing hangs, and the context lives on. */
 class FaultTest {
+    /** A kernel that faults leaves its scratch unwritten. As an index, what the next one then reads is far outside any memory. */
+    private static void soilScratch(Context context) {
+        Call.run(
+                context.queue(),
+                call -> call.work().fill(call.work().scratch(ElementType.BYTE, 1 << 21), new byte[] {1}));
+    }
+
     private static void assertFaults(Context context, Class<? extends Throwable> expected, Executable operation) {
+        soilScratch(context);
         assertThrows(expected, () -> {
             operation.execute();
             context.queue().finish();
@@ -43,6 +54,27 @@ class FaultTest {
                     () -> in.toVector().sortBy(risky),
                     () -> in.toVector().sort((a, b) -> risky.apply(b) - risky.apply(a)));
             operations.forEach(operation -> assertFaults(context, ArithmeticException.class, operation));
+        }
+    }
+
+    @OnEveryDevice
+    void aFaultInAComparatorSurfacesFromEverySearchAndMerge(Context context) {
+        int size = Cases.large(context);
+        try (DeviceVector<Integer> in = DeviceVector.of(context, Cases.ints(size, i -> i))) {
+            DeviceRange<Long> halves = DeviceRange.counting(context, 0, size / 2, 3);
+            // The first makes every comparison throw.
+            for (int bad : new int[] {0, size / 3}) {
+                DeviceComparator<Integer> order = (a, b) -> a - b + 0 / Math.min(0, Math.min(a, b) - bad);
+                List<Executable> operations = List.of(
+                        () -> Multisets.merge(in, in, order),
+                        () -> Multisets.union(in, in, order),
+                        () -> Multisets.intersection(in, in, order),
+                        () -> Multisets.difference(in, in, order),
+                        () -> Multisets.symmetricDifference(in, in, order),
+                        () -> Keyed.union(in, in, in, in, order),
+                        () -> Segments.sort(in.toVector(), halves, order));
+                operations.forEach(operation -> assertFaults(context, ArithmeticException.class, operation));
+            }
         }
     }
 

@@ -57,11 +57,13 @@ final class Matching {
                         group == groups
                                 ? theirSize
                                 : Bisection.lowerBound(theirs, 0, theirSize, own.at(group << GUIDE_SHIFT), order)));
+        // A comparison that faults leaves the guide unwritten, and the searches check no index.
+        Source<Long> bounds = group -> Math.min(Passes.bounded(guide.get(group)), theirSize);
         Source<Boolean> mask = index -> {
             T key = own.at(index);
             long group = index >>> GUIDE_SHIFT;
             long rank = index - Bisection.runStart(own, index, order);
-            long partner = rank + Bisection.lowerBound(theirs, guide.get(group), guide.get(group + 1), key, order);
+            long partner = rank + Bisection.lowerBound(theirs, bounds.at(group), bounds.at(group + 1), key, order);
             return matched == (partner < theirSize && order.compare(theirs.at(partner), key) == 0);
         };
         return Packing.compact(passes, Stages.masked(own, mask), size, out);
