@@ -113,6 +113,7 @@ class CloneTest {
                 user(folder).run(checkout.resolve("scripts/report"), "sim", "--only", "scan_i32", "--size", 8);
         assertThat(outcome.status()).as(outcome.out() + outcome.err()).isOne();
         assertThat(Files.readString(folder.resolve("merapi-report.txt")))
+                .startsWith("Merapi's report on sim, with only --only scan_i32 --size 8\n")
                 .contains(
                         "merapi " + System.getProperty("merapi.version"),
                         Runtime.version().toString(),
@@ -130,8 +131,9 @@ class CloneTest {
         assertThat(Files.readString(report))
                 .contains("'hip:99'")
                 .doesNotContain("Tests run")
-                .endsWith("Failed: Device.\n");
-        user(clone).run("scripts/report", "cpu", "--size").assertOneLineError("usage");
+                .endsWith("Failed: Finding the device.\n");
+        user(clone).run("scripts/report", "cpu", "--size").assertOneLineError("--size needs a value");
+        user(clone).run("scripts/report", "cpu", "--test", "X").assertOneLineError("'--test' is no option");
     }
 
     @ParameterizedTest
