@@ -9,9 +9,7 @@ import dev.merapi.kernel.Atomics;
 import dev.merapi.kernel.DevicePtr;
 import dev.merapi.runtime.Context;
 import dev.merapi.runtime.Device;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
@@ -31,27 +29,29 @@ class BlockOrderTest {
         }
     }
 
+    @Test
+    void hostileOrdersAreByTurnsReversedAndScattered() {
+        for (long seed = 0; seed < 6; seed++) {
+            BlockOrder order = BlockOrder.hostile(1000, seed);
+            long step = Math.floorMod(order.blockAt(1) - order.blockAt(0), 1000);
+            if (seed % 2 == 0) assertThat(List.of(order.blockAt(0), step)).containsOnly(999L);
+            else assertThat(step).isStrictlyBetween(1L, 999L);
+        }
+    }
+
     /** So every test of an algorithm there shows that its blocks wait for none that has not started. */
     @Test
-    void onTheWideSimulatorTheLibrarysBlocksStartInReverseAndThenScattered() {
+    void onTheWideSimulatorTheLibrarysBlocksStartInReverseAtFirst() {
         try (Context sim =
                         Context.open(new RuntimeDevice("sim:64", ((RuntimeDevice) Device.named("sim:64")).driver()));
                 DeviceVector<Integer> next = DeviceVector.allocate(sim, int.class, 1);
-                DeviceVector<Integer> turns = DeviceVector.allocate(sim, int.class, 1 << 14)) {
+                DeviceVector<Integer> turns = DeviceVector.allocate(sim, int.class, 1 << 16)) {
             DevicePtr<Integer> counter = next.pointer();
-            List<Integer> backwards = new ArrayList<>();
-            for (int launch = 0; launch < 4; launch++) {
-                DeviceRange.counting(sim, turns.size())
-                        .map(_ -> Atomics.add(counter, 0, 1))
-                        .copyTo(turns);
-                int[] all = turns.toIntArray();
-                int step = all.length / 8;
-                backwards.add((int) IntStream.range(1, 8)
-                        .filter(i -> all[i * step] < all[(i - 1) * step])
-                        .count());
-            }
-            assertThat(backwards.getFirst()).isEqualTo(7);
-            assertThat(backwards).anyMatch(count -> count > 0 && count < 7);
+            DeviceRange.counting(sim, turns.size())
+                    .map(_ -> Atomics.add(counter, 0, 1))
+                    .copyTo(turns);
+            // Residents race each other. But the last block to start finds all but two others ended.
+            assertThat(turns.get(0)).isGreaterThanOrEqualTo((int) turns.size() / 2);
         }
     }
 }
