@@ -17,6 +17,7 @@ static const char PRELUDE[] =
     "#define __shfl(value, lane) __shfl_sync(~0u, value, lane)\n"
     "#define __ballot(vote) __ballot_sync(~0u, vote)\n"
     "#define __builtin_amdgcn_wave_barrier() __syncwarp()\n"
+    "#define __builtin_amdgcn_fence(order, scope)\n" // Only those around a wave's barrier, which __syncwarp includes.
     "#define __lane_id() (((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x) & 31)\n"
     "#line 1\n";
 

@@ -104,10 +104,20 @@ public record Target(
 
     /** That of the library's kernels of a fixed block shape. In OpenCL C they get warps even where the device has none, or only narrow ones. */
     public Target forTiles() {
-        if (language != Language.OPENCL || warpSize >= LEAST_TILED_WARP) return this;
+        if (!feignsTiledWarps()) return this;
         return with(Feature.WARPS)
                 .with(Feature.SHARED_EXCHANGE)
                 .withLimits(LEAST_TILED_WARP, maxBlockSize, sharedBytes);
+    }
+
+    /** Whether {@link #forTiles} gives it warps that it lacks. */
+    public boolean feignsTiledWarps() {
+        return language == Language.OPENCL && warpSize < LEAST_TILED_WARP;
+    }
+
+    /** That of {@link #forTiles}, which takes too long for every call of an algorithm. */
+    public int tiledWarpSize() {
+        return feignsTiledWarps() ? LEAST_TILED_WARP : warpSize;
     }
 
     /** The same with the limits that a device states. */

@@ -19,12 +19,12 @@ import org.jspecify.annotations.Nullable;
  */
 public record Scheduling(int warpSize, boolean inOrder, boolean inStep, boolean shuffles) implements Specialized {
     public static Scheduling of(DeviceInfo device) {
-        Target target = device.target().forTiles();
+        Target target = device.target();
         return new Scheduling(
-                target.warpSize(),
+                target.tiledWarpSize(),
                 device.has(DeviceInfo.Trait.FORWARD_PROGRESS),
                 !target.has(Target.Feature.ENDED_THREADS),
-                !target.has(Target.Feature.SHARED_EXCHANGE));
+                !target.feignsTiledWarps());
     }
 
     /** Whether a warp comes along to some warp operations, which it may not need itself. */

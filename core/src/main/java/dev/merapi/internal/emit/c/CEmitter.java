@@ -8,6 +8,7 @@ import dev.merapi.internal.ir.CallGraph;
 import dev.merapi.internal.ir.Demands;
 import dev.merapi.internal.ir.KernelCode;
 import dev.merapi.internal.ir.Procedure;
+import dev.merapi.internal.ir.pass.lowering.Meetings;
 import dev.merapi.internal.kernel.Space;
 import java.util.List;
 
@@ -22,6 +23,7 @@ public final class CEmitter {
         List<Procedure> procedures = graph.procedures();
         List<Procedure> functions = procedures.subList(0, procedures.size() - 1);
         for (Procedure procedure : procedures) Needs.check(procedure, dialect);
+        Meetings.Plan meetings = dialect.has(Target.Feature.ENDED_THREADS) ? Meetings.Plan.NONE : Meetings.arrange(code);
         // All shared memory is one array, whose size the launch gives, so that an address is just an offset into it.
         Frame shared = new Frame(Space.SHARED, procedures);
         Frame tables = new Frame(Space.CONSTANT, procedures);
@@ -47,10 +49,8 @@ public final class CEmitter {
             text.append("\nTABLE u64 tables[] __attribute__((aligned(16))) = {" + tables.initializer() + "};\n");
         }
         for (Procedure function : functions) text.append(CCalls.declaration(function, symbols));
-        for (Procedure procedure : procedures) {
-            CWriter writer = new CWriter(procedure, symbols);
-            text.append(procedure.equals(code.entry()) ? writer.kernel() : writer.function());
-        }
+        for (Procedure function : functions) text.append(new CWriter(function, symbols, Meetings.Plan.NONE).function());
+        text.append(new CWriter(code.entry(), symbols, meetings).kernel());
         return new SourceCode(
                 text.toString(),
                 Names.entry(code.entry()),

@@ -48,14 +48,14 @@ final class CWriter {
     /** A block as it is printed. A doomed one has a copy for each meeting that its thread may go on to. */
     private record Copy(Block block, @Nullable Value meeting) {}
 
-    CWriter(Procedure procedure, CSymbols symbols) {
+    /** The plan is null for a kernel whose threads must meet, and are not proven to stay together. */
+    CWriter(Procedure procedure, CSymbols symbols, Meetings.@Nullable Plan plan) {
         this.procedure = procedure;
         this.symbols = symbols;
         locals = symbols.privatesOf(procedure);
         expressions = new CExpressions(symbols.dialect());
         accesses = new CAccesses(expressions, symbols.dialect().target());
         boolean inStep = procedure.isKernel() && !symbols.dialect().has(Target.Feature.ENDED_THREADS);
-        Meetings.Plan plan = inStep ? Meetings.arrange(symbols.code()) : Meetings.Plan.NONE;
         meetings = plan == null ? Meetings.Plan.NONE : plan;
         collectives = plan == null
                 ? new Rounds()

@@ -48,9 +48,9 @@ public final class TunedPrimitives implements Primitives {
 
     /** All GPUs do that have atomics on longs, by which blocks tell each other their totals, and a thread for each digit of a sort. */
     public static boolean suits(DeviceInfo device) {
-        Target target = device.target().forTiles();
+        Target target = device.target();
         return (device.has(DeviceInfo.Trait.GPU) || device.has(DeviceInfo.Trait.SIMULATED))
-                && target.has(Target.Feature.WARPS)
+                && target.tiledWarpSize() > 1
                 && target.has(Target.Feature.LONG_ATOMICS)
                 && target.maxBlockSize() >= Tuning.RADIX;
     }

@@ -27,6 +27,11 @@ typedef unsigned int u32;
 #else
 #define IN_GLOBAL
 #endif
+#ifdef __CUDA_ARCH__
+#define GLOBAL_ADDRESS(a) __cvta_global_to_generic(a)
+#else
+#define GLOBAL_ADDRESS(a) a
+#endif
 #define IN_SHARED
 #define IN_PRIVATE
 #define IN_CONSTANT const
@@ -97,7 +102,8 @@ typedef unsigned int u32;
 #define FENCE_DEVICE() __threadfence()
 #define FENCE_SYSTEM() __threadfence_system()
 
-#define WARP_BARRIER() (FENCE_BLOCK(), __builtin_amdgcn_wave_barrier(), FENCE_BLOCK())
+#define WARP_FENCE(order) __builtin_amdgcn_fence(order, "wavefront")
+#define WARP_BARRIER() WARP_FENCE(__ATOMIC_RELEASE); __builtin_amdgcn_wave_barrier(); WARP_FENCE(__ATOMIC_ACQUIRE)
 #define EXCHANGE_DECLARATION(words, threads, lanes)
 #define OFFER(word, value)
 #define MEET()

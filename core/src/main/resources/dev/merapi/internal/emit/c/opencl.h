@@ -32,6 +32,7 @@ typedef uint u32;
 #define BLOCK_VARIABLE __local
 #define TABLE __constant
 #define IN_GLOBAL __global
+#define GLOBAL_ADDRESS(a) a
 #define IN_SHARED __local
 #define IN_PRIVATE __private
 #define IN_CONSTANT __constant

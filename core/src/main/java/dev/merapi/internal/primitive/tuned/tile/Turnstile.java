@@ -1,12 +1,12 @@
 package dev.merapi.internal.primitive.tuned.tile;
 
-import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.kernel.AtomicKind;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.kernel.Space;
+import dev.merapi.internal.primitive.Scheduling;
 import dev.merapi.internal.runtime.operation.Workspace;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +22,7 @@ public record Turnstile(@Nullable Pointer<Long> counter, int epoch) {
 
     /** For the next launch that has one. */
     public static Turnstile open(Workspace work) {
-        if (work.device().has(DeviceInfo.Trait.FORWARD_PROGRESS)) return OPEN;
+        if (Scheduling.of(work.device()).inOrder()) return OPEN;
         Workspace.Board board = work.board(0);
         return new Turnstile(board.counter(), board.epoch());
     }
