@@ -28,7 +28,11 @@ typedef unsigned int u32;
 #define IN_GLOBAL
 #endif
 #ifdef __CUDA_ARCH__
-#define GLOBAL_ADDRESS(a) __cvta_global_to_generic(a)
+// NVRTC 13.0 never finishes some kernels if it can see where the integer comes from.
+FUNCTION __forceinline__ void *GLOBAL_ADDRESS(u64 a) {
+    asm("" : "+l"(a));
+    return __cvta_global_to_generic(a);
+}
 #else
 #define GLOBAL_ADDRESS(a) a
 #endif

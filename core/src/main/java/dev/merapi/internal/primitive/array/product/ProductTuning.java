@@ -162,8 +162,7 @@ public record ProductTuning(DeviceInfo device, long rows, long columns, long dep
                             size.rowsEach,
                             size.columnsEach,
                             unrolled,
-                            size.resident,
-                            device.target().language() == Language.PTX);
+                            size.resident);
             if (TiledProduct.mostBytes(engine) > device.sharedBytesPerBlock()
                     || engine.shape().threads() > device.maxBlockSize()) continue;
             best = engine;

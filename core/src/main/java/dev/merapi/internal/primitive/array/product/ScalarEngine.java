@@ -15,7 +15,6 @@ import dev.merapi.internal.primitive.tuned.tile.Threads;
  * outer product for each step of the sum.
  *
  * @param unrolled how many steps the code has one after another
- * @param spills whether a thread's own memory is cheap. A kernel that has any starts late on AMD's cards
  */
 record ScalarEngine<A>(
         ElementType<A> shelved,
@@ -23,8 +22,7 @@ record ScalarEngine<A>(
         int rowsEach,
         int columnsEach,
         int unrolled,
-        int blocksPerUnit,
-        boolean spills)
+        int blocksPerUnit)
         implements Engine<A, Bank<A>> {
     /** So many neighbouring threads have the same rows. A warp then reads few different words of both shelves. */
     private static final int TEAM = 8;
@@ -100,7 +98,7 @@ record ScalarEngine<A>(
         });
     }
 
-    /** The sums pass through the thread's own memory, or move up a run at a time, so that a loop can hold the only copy of the lambdas. */
+    /** The sums move up a run at a time, so that they stay in registers while a loop holds the only copy of the lambdas. */
     @Override
     public void finish(Bank<A> sums, Pointer<Byte> memory, ProductGrid grid, ProductGrid.Job job, Outlet<?> out) {
         int size = sums.size();
@@ -113,12 +111,8 @@ record ScalarEngine<A>(
                     job.row() + row(first / columnsEach),
                     job.column() + column(first % columnsEach),
                     width());
-            if (spills) {
-                out.putWithin(grid.rows(), grid.columns(), place, own.plus(first));
-            } else {
-                out.putHeldWithin(grid.rows(), grid.columns(), place, own);
-                Bank.each(size - width(), i -> own.setUnchecked(i, own.getUnchecked((long) i + width())));
-            }
+            out.putHeldWithin(grid.rows(), grid.columns(), place, own);
+            Bank.each(size - width(), i -> own.setUnchecked(i, own.getUnchecked((long) i + width())));
         }
     }
 }

@@ -258,9 +258,8 @@ public final class Tuning {
         // Of a lone block's shared memory, the cursors and the elements' origins take up to three eighths.
         int most = wide ? device.sharedBytesPerBlock() * 5 / 8 : tileBytes();
         int slots = slots(Math.min(wish.threadBytes, most / wish.threads), bytes);
-        // Two blocks that keep origins fit a unit only with slightly smaller tiles, and so do the registers of two that
-        // draw their numbers.
-        if (!wide && !(distinct && scheduling.inOrder())) slots -= slots / 16;
+        // Two blocks that keep origins fit a unit only with slightly smaller tiles.
+        if (!wide && !distinct) slots -= slots / 16;
         return geometry(wish.threads, slots, 1, Math.min(slots, 4), wish.blocksPerUnit, 0);
     }
 
