@@ -119,14 +119,19 @@ class RefusalTest {
     }
 
     @OnEveryDevice
-    void tryIsRefused(Context context) {
-        assertRefused(context, "try, catch", "with if", (a, b) -> {
+    void whatAnExceptionCannotDoIsRefused(Context context) {
+        assertRefused(context, "Throwable.printStackTrace", "printf", (a, b) -> {
             try {
                 return a / b;
             } catch (ArithmeticException e) {
+                e.printStackTrace();
                 return 0;
             }
         });
+        assertRefused(context, "cannot change", "constructor", (a, b) -> {
+            throw (Error) new Error().initCause(null);
+        });
+        assertRefused(context, "outside any try", "where it is thrown", (a, b) -> new Error().getCause() == null ? 0 : 1);
     }
 
     @OnEveryDevice

@@ -20,9 +20,7 @@ public sealed interface Maker permits Maker.Simple, Maker.Format, Maker.Call, Ma
         /** Joins the parts' texts. */
         CONCAT,
         /** The name of an enum's constant. */
-        NAME,
-        /** What a record pattern throws when an accessor has thrown its one part. */
-        MATCH_FAILURE;
+        NAME;
 
         @Override
         public Object make(@Nullable Object[] parts) {
@@ -33,7 +31,6 @@ public sealed interface Maker permits Maker.Simple, Maker.Format, Maker.Call, Ma
                     yield text.toString();
                 }
                 case NAME -> ((Enum<?>) Objects.requireNonNull(parts[0])).name();
-                case MATCH_FAILURE -> new MatchException(String.valueOf(parts[0]), (Throwable) parts[0]);
             };
         }
     }

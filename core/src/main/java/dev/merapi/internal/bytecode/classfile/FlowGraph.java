@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The basic blocks of a method's bytecode, with their loops and their live locals. Handlers are left out. */
+/** The basic blocks of a method's bytecode, with their loops and their live locals. A block that may throw also leads to its handlers. */
 public final class FlowGraph {
     /** The instructions from {@code start} up to {@code end}. */
     public static final class Node {
@@ -31,6 +31,7 @@ public final class FlowGraph {
 
         private final BitSet written = new BitSet();
         private final List<Node> successors = new ArrayList<>();
+        private final List<Node> handlers = new ArrayList<>();
         private final List<Node> predecessors = new ArrayList<>();
         private int visited = -1;
 
@@ -51,13 +52,20 @@ public final class FlowGraph {
         byStart[0] = new Node(0);
         for (int i = 0; i < count; i++) {
             if (!endsBlock(code.instructions.get(i))) continue;
-            for (int target : targets(i)) {
-                if (byStart[target] == null) byStart[target] = new Node(target);
-            }
+            for (int target : targets(i)) startAt(target);
+        }
+        for (MethodCode.Handler handler : code.handlers) {
+            startAt(handler.start());
+            startAt(handler.target());
+            if (handler.end() < count) startAt(handler.end());
         }
         order();
         findLoops();
         findLiveLocals();
+    }
+
+    private void startAt(int instruction) {
+        if (byStart[instruction] == null) byStart[instruction] = new Node(instruction);
     }
 
     public Node at(int instruction) {
@@ -68,6 +76,14 @@ public final class FlowGraph {
         return switch (instruction.opcode().kind()) {
             case BRANCH, TABLE_SWITCH, LOOKUP_SWITCH, RETURN, THROW_EXCEPTION -> true;
             default -> false;
+        };
+    }
+
+    /** The handler of a {@code finally} covers its own first store, which must not make a loop. */
+    private static boolean mayThrow(Instruction instruction) {
+        return switch (instruction.opcode().kind()) {
+            case LOAD, STORE, INCREMENT, STACK, CONSTANT, CONVERT, NOP -> false;
+            default -> !endsBlock(instruction) || instruction.opcode() == Opcode.ATHROW;
         };
     }
 
@@ -124,9 +140,11 @@ public final class FlowGraph {
     private Node scan(Node node) {
         node.visited = 0;
         node.end = node.start;
+        boolean mayThrow = false;
         Instruction instruction;
         do {
             instruction = code.instructions.get(node.end++);
+            mayThrow |= mayThrow(instruction);
             if (instruction instanceof LoadInstruction load) {
                 if (!node.written.get(load.slot())) node.live.set(load.slot());
             } else if (instruction instanceof StoreInstruction store) {
@@ -137,6 +155,10 @@ public final class FlowGraph {
             }
         } while (!endsBlock(instruction) && byStart[node.end] == null);
         for (int target : targets(node.end - 1)) node.successors.add(at(target));
+        if (mayThrow) {
+            for (MethodCode.Handler handler : code.handlersAt(node.start)) node.handlers.add(at(handler.target()));
+            node.successors.addAll(node.handlers);
+        }
         return node;
     }
 
@@ -171,6 +193,8 @@ public final class FlowGraph {
                 BitSet added = new BitSet();
                 for (Node successor : node.successors) added.or(successor.live);
                 added.andNot(node.written);
+                // An exception may come before the block's writes.
+                for (Node handler : node.handlers) added.or(handler.live);
                 added.andNot(node.live);
                 node.live.or(added);
                 changed |= !added.isEmpty();

@@ -7,13 +7,14 @@ import java.lang.classfile.Label;
 import java.lang.classfile.MethodModel;
 import java.lang.classfile.Opcode;
 import java.lang.classfile.attribute.CodeAttribute;
+import java.lang.classfile.constantpool.ClassEntry;
 import java.lang.classfile.instruction.ExceptionCatch;
 import java.lang.classfile.instruction.LabelTarget;
 import java.lang.classfile.instruction.LineNumber;
 import java.lang.classfile.instruction.NewObjectInstruction;
+import java.lang.constant.ClassDesc;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +24,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A method's instructions, decoded once and shared by all compilations. Instructions go by their index. */
 public final class MethodCode {
+    /**
+     * Where the instructions from {@code start} up to {@code end} go on after an exception.
+     *
+     * @param type null for all exceptions
+     * @param ofPattern whether it is the one that a compiler puts around the accessors of a record pattern
+     */
+    public record Handler(int start, int end, int target, @Nullable ClassDesc type, boolean ofPattern) {}
+
     public final Class<?> owner;
     public final String name;
     public final String file;
@@ -38,8 +47,7 @@ public final class MethodCode {
 
     private final List<Integer> lines = new ArrayList<>();
     private final Map<Label, Integer> labels = new HashMap<>();
-    private final BitSet inTry = new BitSet();
-    private final BitSet inPattern = new BitSet();
+    final List<Handler> handlers = new ArrayList<>();
     private @Nullable FlowGraph flow;
 
     MethodCode(Class<?> owner, String file, MethodModel method, Symbols symbols) {
@@ -68,12 +76,16 @@ public final class MethodCode {
             }
         }
         for (ExceptionCatch handler : code.exceptionHandlers()) {
-            BitSet covered = wrapsInMatchException(indexOf(handler.handler())) ? inPattern : inTry;
-            covered.set(indexOf(handler.tryStart()), indexOf(handler.tryEnd()));
+            int target = indexOf(handler.handler());
+            handlers.add(new Handler(
+                    indexOf(handler.tryStart()),
+                    indexOf(handler.tryEnd()),
+                    target,
+                    handler.catchType().map(ClassEntry::asSymbol).orElse(null),
+                    wrapsInMatchException(target)));
         }
     }
 
-    /** Whether this is the handler that javac puts around the accessors of a record pattern. */
     private boolean wrapsInMatchException(int handler) {
         return handler + 1 < instructions.size()
                 && instructions.get(handler + 1) instanceof NewObjectInstruction creation
@@ -88,13 +100,14 @@ public final class MethodCode {
         return lines.get(instruction);
     }
 
-    /** Whether the instruction calls an accessor for a record pattern. */
-    public boolean isInPattern(int instruction) {
-        return inPattern.get(instruction);
-    }
-
-    public boolean isInTry(int instruction) {
-        return inTry.get(instruction);
+    /** In the order in which the JVM asks them. All instructions of a basic block have the same. */
+    public List<Handler> handlersAt(int instruction) {
+        if (handlers.isEmpty()) return handlers;
+        List<Handler> covering = new ArrayList<>();
+        for (Handler handler : handlers) {
+            if (handler.start <= instruction && instruction < handler.end) covering.add(handler);
+        }
+        return covering;
     }
 
     /** Whether this is the {@code equals} that javac writes for a record: two loads, a dynamic call and a return. */

@@ -57,6 +57,7 @@ public final class Platform {
         String name = type.getName();
         int nested = name.indexOf('$');
         if (!SUPPORTED.contains(nested < 0 ? name : name.substring(0, nested))
+                && !Throwable.class.isAssignableFrom(type)
                 && !type.getPackageName().equals("java.util.function")) {
             throw refusal(type, use);
         }

@@ -33,6 +33,10 @@ public final class Refusal extends RuntimeException {
                 "write through a DevicePtr or a DeviceVector, and read that on the host");
     }
 
+    public static Refusal changedException() {
+        return new Refusal("an exception cannot change once it is made on a device", "pass the value to its constructor");
+    }
+
     public static Refusal escape() {
         return new Refusal(
                 "an allocation escapes: objects pile up from one iteration of a loop to the next",

@@ -3,6 +3,7 @@ package dev.merapi.internal.bytecode.interpret;
 import dev.merapi.internal.bytecode.classfile.FlowGraph;
 import dev.merapi.internal.bytecode.classfile.FlowGraph.Node;
 import dev.merapi.internal.bytecode.classfile.MethodCode;
+import dev.merapi.internal.bytecode.classfile.MethodCode.Handler;
 import dev.merapi.internal.bytecode.classfile.Platform;
 import dev.merapi.internal.bytecode.classfile.Refusal;
 import dev.merapi.internal.bytecode.value.Datum;
@@ -18,6 +19,7 @@ import java.lang.classfile.Opcode;
 import java.lang.classfile.TypeKind;
 import java.lang.classfile.instruction.*;
 import java.lang.classfile.instruction.SwitchCase;
+import java.lang.constant.ClassDesc;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -36,7 +38,8 @@ final class Activation {
     private final Instructions operations;
     private final @Nullable Location callSite;
     private final int pinned;
-    private final boolean insidePattern;
+    private final Unwinding.@Nullable Guard outerGuard;
+    private final int firstCaught;
     /** By rank, the suspended paths that lead to a block. */
     private final List<List<State>> arrivals = new ArrayList<>();
 
@@ -46,6 +49,8 @@ final class Activation {
 
     /** The index of the operation that is being executed. */
     int current;
+    /** The state of the block that is being executed. Calls from it have their own. */
+    private State path;
 
     Activation(Compilation compilation, MethodCode code) {
         this.compilation = compilation;
@@ -53,7 +58,9 @@ final class Activation {
         this.code = code;
         this.flow = code.flow();
         this.callSite = out.location();
-        this.insidePattern = compilation.inPattern;
+        this.outerGuard = compilation.unwinding.guard;
+        this.firstCaught = compilation.unwinding.mark();
+        this.path = compilation.state;
         this.pinned = compilation.nextSerial();
         this.operations = new Instructions(compilation, code, pinned);
         for (int i = 0; i < flow.nodes.size(); i++) arrivals.add(new ArrayList<>());
@@ -68,9 +75,30 @@ final class Activation {
             slot += State.width(argument);
         }
         send(entry, 0);
-        for (Node node : flow.nodes) visit(node);
+        try {
+            for (Node node : flow.nodes) visit(node);
+        } finally {
+            compilation.unwinding.guard = outerGuard;
+        }
         out.at(callSite);
         return compilation.rejoin(outer, returns, pinned);
+    }
+
+    /** Those of the current instruction, in the order in which they are asked. */
+    List<Handler> handlers() {
+        return code.handlersAt(current);
+    }
+
+    Class<?> resolve(ClassDesc type) {
+        return compilation.resolve(code.owner, type);
+    }
+
+    /** Ends the path, which may be deep in a call from here, with a jump to one of the current instruction's handlers. */
+    void receive(Handler handler, Datum exception) {
+        State caught = compilation.state.enter(code.maxLocals, code.maxStack, out.block());
+        System.arraycopy(path.slots, 0, caught.slots, 0, code.maxLocals);
+        caught.push(exception);
+        send(caught, handler.target());
     }
 
     private void visit(Node node) {
@@ -91,8 +119,7 @@ final class Activation {
     }
 
     private void loop(Node header, State entry) {
-        int[] earlier = new int[arrivals.size()];
-        for (int i = 0; i < earlier.length; i++) earlier[i] = arrivals.get(i).size();
+        Runnable forgetExits = exitsFromNow();
         List<Composite> carried = compilation.arrays.carried;
         Join join = new Join(compilation, entry, pinned);
         join.expectWrites(header.writtenInLoop, compilation.fields.reassigned);
@@ -116,10 +143,28 @@ final class Activation {
             }
             compact |= round > 0 && join.cellCount() > cells;
             // The attempt's blocks become unreachable, and the paths that left the loop are forgotten.
-            for (int i = 0; i < earlier.length; i++)
-                arrivals.get(i).subList(earlier[i], arrivals.get(i).size()).clear();
+            forgetExits.run();
         }
         throw Refusal.escape();
+    }
+
+    /** Gives what forgets all paths that arrive after now: in this call, or at the handlers of its callers. */
+    private Runnable exitsFromNow() {
+        List<Activation> calls = new ArrayList<>(List.of(this));
+        for (Unwinding.Guard guard = outerGuard; guard != null; guard = guard.outer()) calls.add(guard.call());
+        int[][] earlier = new int[calls.size()][];
+        for (int call = 0; call < earlier.length; call++) {
+            List<List<State>> lists = calls.get(call).arrivals;
+            earlier[call] = new int[lists.size()];
+            for (int i = 0; i < lists.size(); i++) earlier[call][i] = lists.get(i).size();
+        }
+        return () -> {
+            for (int call = 0; call < earlier.length; call++) {
+                List<List<State>> lists = calls.get(call).arrivals;
+                for (int i = 0; i < lists.size(); i++)
+                    lists.get(i).subList(earlier[call][i], lists.get(i).size()).clear();
+            }
+        };
     }
 
     private void locate(int instruction) {
@@ -128,19 +173,16 @@ final class Activation {
 
     private void execute(Node node, State entry) {
         compilation.resume(entry);
+        path = entry;
+        compilation.unwinding.guard =
+                code.handlersAt(node.start).isEmpty() ? outerGuard : new Unwinding.Guard(this, outerGuard);
         try {
             for (int i = node.start; i < node.end; i++) {
                 if (i == node.start || code.lineOf(i) != code.lineOf(i - 1)) locate(i);
                 // An instruction may copy the heap, which takes longer the more cells it has.
                 compilation.spend(1 + compilation.state.heap.size() / 32);
-                if (code.isInTry(i)) {
-                    throw new Refusal(
-                            "try, catch and finally cannot be used on a device",
-                            "test the condition with if; an exception ends the kernel and is thrown on the host");
-                }
-                compilation.inPattern = insidePattern || code.isInPattern(i);
-                if (transfer(i, node)) return;
                 current = i;
+                if (transfer(i, node)) return;
                 operations.execute(i);
             }
             jump(node.end);
@@ -160,7 +202,7 @@ final class Activation {
             case RETURN ->
                 returns.add(compilation.leave(
                         ((ReturnInstruction) instruction).typeKind() == TypeKind.VOID ? Null.NULL : state.pop()));
-            case THROW_EXCEPTION -> throw compilation.messages.raise(state.pop());
+            case THROW_EXCEPTION -> throw compilation.unwinding.raise(state.pop(), firstCaught);
             default -> {
                 if (index + 2 != node.end || !Arithmetic.isComparison(instruction.opcode())) return false;
                 Opcode test = code.instructions.get(index + 1).opcode();
@@ -258,10 +300,10 @@ final class Activation {
         send(compilation.state.copy(out.block()), target);
     }
 
-    private void send(State path, int target) {
+    private void send(State sent, int target) {
         Node node = flow.at(target);
         for (int i = node.live.nextClearBit(0); i < code.maxLocals; i = node.live.nextClearBit(i + 1))
-            path.slots[i] = null;
-        arrivals.get(node.rank).add(path);
+            sent.slots[i] = null;
+        arrivals.get(node.rank).add(sent);
     }
 }

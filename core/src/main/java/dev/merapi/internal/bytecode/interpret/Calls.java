@@ -74,12 +74,7 @@ public final class Calls {
                 compilation.state.write(cell, 0, compilation.messages.concat(arguments[1]));
             return cell;
         }
-        if (Throwable.class.isAssignableFrom(cell.type)) {
-            compilation.state.discard(cell);
-            Composite exception = (Composite)
-                    compilation.messages.exception(constructor, Arrays.copyOfRange(arguments, 1, arguments.length));
-            return compilation.identities.fresh(exception.form, exception.parts);
-        }
+        if (Throwable.class.isAssignableFrom(cell.type)) return compilation.exceptions.construct(constructor, arguments);
         invokeSpecial(constructor, arguments);
         return compilation.instances.freeze(cell);
     }
@@ -232,7 +227,13 @@ public final class Calls {
         LargeStack back = relayBackFor(method.owner);
         if (back != null) return back.handBack(() -> inline(method, callee, arguments));
         if (relay == null && chain.size() - depth == LONG_CHAIN) return onLargeStack(method, callee, arguments);
-        if (ClassFiles.isPlatform(method.owner)) Platform.requireSupported(method.owner, callee);
+        if (ClassFiles.isPlatform(method.owner)) {
+            Platform.requireSupported(method.owner, callee);
+            Datum known = Throwable.class.isAssignableFrom(method.owner)
+                    ? compilation.exceptions.invoke(method, callee, arguments)
+                    : null;
+            if (known != null) return known;
+        }
         if (Modifier.isSynchronized(method.flags)) throw Refusal.locks();
         if (method.instructions.isEmpty()) {
             throw new Refusal(

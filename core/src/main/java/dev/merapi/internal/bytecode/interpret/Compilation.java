@@ -12,12 +12,10 @@ import dev.merapi.internal.bytecode.value.Datum.*;
 import dev.merapi.internal.bytecode.value.Output;
 import dev.merapi.internal.bytecode.value.State;
 import dev.merapi.internal.ir.Block;
-import dev.merapi.internal.ir.Terminator;
 import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.ir.Variable;
 import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.internal.report.Location;
-import dev.merapi.internal.report.Maker;
 import dev.merapi.internal.report.Message;
 import java.lang.constant.ClassDesc;
 import java.util.ArrayList;
@@ -68,10 +66,10 @@ public final class Compilation {
     public final Elements elements = new Elements(this);
     public final Messages messages = new Messages(this);
     public final Calls calls = new Calls(this);
+    final Exceptions exceptions = new Exceptions(this);
+    final Unwinding unwinding;
 
     public State state;
-    /** Whether the code runs as the accessor of a record pattern, which wraps what it throws. */
-    boolean inPattern;
 
     /** How many loops the code is in, those of its callers included. */
     int loops;
@@ -107,6 +105,7 @@ public final class Compilation {
         this.outlining = caller == null ? new Outlining() : caller.outlining;
         this.tables = caller == null ? new IdentityHashMap<>() : caller.tables;
         this.identities = new Identities(this);
+        this.unwinding = new Unwinding(this);
         this.start = out.block();
         this.state = new State(0, 0, start);
     }
@@ -136,7 +135,6 @@ public final class Compilation {
             resume(new State(0, 0, start));
             out.at(caller);
             arrays.carried.clear();
-            inPattern = false;
             loops = 0;
             steps = 0;
             identities.begin();
@@ -251,24 +249,23 @@ public final class Compilation {
         if (Output.isFalse(condition)) throw fault(exception, values);
         Block passed = new Block();
         Block failed = new Block();
-        failed.terminate(faultOf(exception, values));
         out.split(condition, passed, failed);
+        out.moveTo(failed);
+        unwinding.fault(exception, values);
         out.moveTo(passed);
     }
 
     /** Ends the path with an exception that the host makes with the values. The caller throws the result. */
     PathEnd fault(Message exception, Value... values) {
-        Block giveUp = settings.giveUp;
-        if (giveUp == null) out.block().terminate(faultOf(exception, values));
-        else out.jump(giveUp, out.constant(giveUp.parameters().getFirst().type(), 0));
+        if (!givesUp()) unwinding.fault(exception, values);
         return new PathEnd();
     }
 
-    private Terminator faultOf(Message exception, Value[] values) {
-        return new Terminator.Fault(
-                inPattern ? new Message.Made(Maker.Simple.MATCH_FAILURE, List.of(exception)) : exception,
-                out.location(),
-                List.of(values));
+    /** Ends the block, and says so, if this is library code. */
+    boolean givesUp() {
+        Block giveUp = settings.giveUp;
+        if (giveUp != null) out.jump(giveUp, out.constant(giveUp.parameters().getFirst().type(), 0));
+        return giveUp != null;
     }
 
     /** Runs a class's static initializer now, on the host. If that fails, so does the path that needs the class. */

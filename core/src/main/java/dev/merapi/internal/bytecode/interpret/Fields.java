@@ -6,6 +6,7 @@ import dev.merapi.internal.bytecode.classfile.Platform;
 import dev.merapi.internal.bytecode.classfile.Refusal;
 import dev.merapi.internal.bytecode.value.Datum;
 import dev.merapi.internal.bytecode.value.Datum.*;
+import dev.merapi.internal.bytecode.value.Form;
 import dev.merapi.internal.bytecode.value.ObjectLayout;
 import dev.merapi.internal.bytecode.value.Output;
 import dev.merapi.internal.ir.Type;
@@ -41,9 +42,8 @@ public final class Fields {
             return compilation.captures.read(new Origin.FieldOf(captured.slot(), opened(field)), field);
         if (reference instanceof Known known) return read(known.object(), field);
         Class<?> type = Instances.classOf(reference);
-        if (Throwable.class.isAssignableFrom(type)) {
-            throw new Refusal("an exception can only be thrown on a device", "keep its data in local variables");
-        }
+        if (reference instanceof Composite exception && exception.form instanceof Form.Failure)
+            return compilation.exceptions.get(exception, field);
         if (type.isEnum()) return get(compilation.instances.constantsOf((Composite) reference), field);
         int index = ObjectLayout.of(type).fields.indexOf(field);
         return reference instanceof Cell cell
@@ -59,6 +59,8 @@ public final class Fields {
                 put(object, field, value);
                 return Null.NULL;
             });
+        } else if (reference instanceof Composite exception && exception.form instanceof Form.Failure) {
+            throw Refusal.changedException();
         } else {
             throw Refusal.hostWrite("the field " + field.getDeclaringClass().getSimpleName() + "." + field.getName());
         }

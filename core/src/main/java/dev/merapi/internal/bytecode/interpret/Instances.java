@@ -17,10 +17,8 @@ import dev.merapi.internal.kernel.Space;
 import dev.merapi.internal.kernel.Specialized;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -105,8 +103,6 @@ public final class Instances {
         Datum[] content;
         if (type == StringBuilder.class) {
             content = new Datum[] {new Known("")};
-        } else if (Throwable.class.isAssignableFrom(type)) {
-            content = new Datum[0];
         } else {
             if (ClassFiles.isPlatform(type)) Platform.requireSupported(type, type);
             List<Field> fields = ObjectLayout.of(type).fields;
@@ -139,11 +135,7 @@ public final class Instances {
         ObjectLayout layout = ObjectLayout.of(cell.type);
         // An object without fields is good for nothing but its identity, unless it is a record.
         if (!layout.isImmutable() || cell.type == Object.class) return cell;
-        Set<Cell> held = new HashSet<>();
-        for (Datum[] content : state.heap.values()) {
-            for (Datum part : content) state.reach(part, held);
-        }
-        if (held.contains(cell)) return cell;
+        if (state.isHeld(cell)) return cell;
         Composite frozen = compilation.identities.fresh(layout, state.content(cell));
         state.discard(cell);
         return frozen;

@@ -17,6 +17,7 @@ import dev.merapi.internal.report.Reports;
 import java.lang.constant.MethodTypeDesc;
 import java.lang.invoke.MethodType;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -63,24 +64,20 @@ public final class Messages {
         return new Composite(new Form.Recipe(String.class, maker, parts.length), snapshot(parts));
     }
 
-    /** The exception that a constructor would make. The constructor runs on the host. */
-    Datum exception(Callee constructor, Datum[] arguments) {
-        Class<?>[] types = constructor.parameterTypes();
+    /** The arguments of an exception's constructor, as the host is to get them. */
+    List<Datum> passed(Callee constructor, Datum[] arguments) {
         Datum[] parts = boxed(constructor.signature, arguments);
         // The outer object of an inner class stays on the host that launched the kernel.
         if (parts.length > 0
-                && types[0] == constructor.owner.getEnclosingClass()
                 && parts[0] instanceof Captured outer
+                && constructor.parameterTypes()[0] == constructor.owner.getEnclosingClass()
                 && !(outer.sample() instanceof Record)) {
             parts[0] = new Composite(OUTER, outer);
         }
-        return new Composite(
-                new Form.Recipe(
-                        constructor.owner, constructor(constructor.owner, constructor.descriptor), parts.length),
-                snapshot(parts));
+        return List.of(snapshot(parts));
     }
 
-    private static Maker constructor(Class<?> type, String descriptor) {
+    static Maker constructor(Class<?> type, String descriptor) {
         Maker.Call call = new Maker.Call(type, Maker.Call.CONSTRUCTOR, descriptor);
         // A closed module is refused now, and not when the kernel throws.
         call.opened();
@@ -101,10 +98,9 @@ public final class Messages {
         return fixed;
     }
 
-    /** Ends the path by throwing. The caller throws the result. */
-    PathEnd raise(Datum exception) {
-        List<Value> values = new ArrayList<>();
-        Message message = message(compilation.nonNull(exception), values);
+    /** How the host makes an exception that ends the kernel. It fills the list with the values that this needs. */
+    Message ofException(Datum exception, List<Value> values) {
+        Message message = message(exception, values);
         if (values.size() > Reports.MAX_FAULT_VALUES) {
             throw new Refusal(
                     "an exception passes the limit of " + Reports.MAX_FAULT_VALUES + " numbers",
@@ -112,7 +108,7 @@ public final class Messages {
         }
         // Two values could pass for those of a bounds check, whose length the optimizer takes never to be negative.
         if (values.size() == 2) values.add(compilation.out.i32(0));
-        return compilation.fault(message, values.toArray(new Value[0]));
+        return message;
     }
 
     public void print(Datum text) {
@@ -132,6 +128,8 @@ public final class Messages {
         if (datum instanceof Composite object && object.form instanceof Form.Recipe recipe) {
             return recipe.maker == null ? hostValue(object.parts[0], values) : made(recipe.maker, object.parts, values);
         }
+        if (datum instanceof Composite object && object.form instanceof Form.Failure failure)
+            return made(failure.constructor(), Arrays.copyOfRange(object.parts, 1, failure.firstField()), values);
         if (type.isRecord() && !(datum instanceof Cell)) return record(compilation.instances.open(datum), values);
         if (Scalar.of(type) == null && !type.isEnum()) {
             throw new Refusal(

@@ -62,7 +62,7 @@ final class Outlining {
 
     /** Null if the call must be inlined. With only constant arguments it may fold away. */
     static @Nullable Variant variantOf(Compilation caller, MethodCode method, Callee callee, Datum[] arguments) {
-        boolean plain = !caller.inPattern && caller.standIns == null && caller.settings.giveUp() == null;
+        boolean plain = caller.unwinding.guard == null && caller.standIns == null && caller.settings.giveUp() == null;
         if (!plain
                 || !Modifier.isStatic(method.flags)
                 || !callee.signature.returnType().isPrimitive()) return null;

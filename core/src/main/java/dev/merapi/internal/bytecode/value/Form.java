@@ -10,7 +10,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What the parts of a {@link Datum.Composite} mean. Composites merge part by part if their forms are equal. */
-public sealed interface Form permits ObjectLayout, Closure, Form.Numbers, Form.Items, Form.Recipe {
+public sealed interface Form permits ObjectLayout, Closure, Form.Numbers, Form.Items, Form.Recipe, Form.Failure {
     /** The object's class, or for a lambda its interface. */
     Class<?> type();
 
@@ -53,7 +53,17 @@ public sealed interface Form permits ObjectLayout, Closure, Form.Numbers, Form.I
         }
     }
 
-    /** A string or an exception. Only the host can make it, from its parts, which are all references. */
+    /**
+     * An exception. Its parts are the number of the place where it was first thrown, the arguments of its constructor as
+     * references, and then any fields.
+     */
+    record Failure(Class<?> type, Maker constructor, int arguments, boolean hasFields) implements Form {
+        public int firstField() {
+            return 1 + arguments;
+        }
+    }
+
+    /** A string, or a part of one. Only the host can make it, from its parts, which are all references. */
     final class Recipe implements Form {
         private final Class<?> type;
         private final int parts;

@@ -136,6 +136,15 @@ public final class State {
         for (Datum part : inner) reach(part, reached);
     }
 
+    /** Whether any cell leads to this one. */
+    public boolean isHeld(Cell cell) {
+        Set<Cell> held = new LinkedHashSet<>();
+        for (Datum[] content : heap.values()) {
+            for (Datum part : content) reach(part, held);
+        }
+        return held.contains(cell);
+    }
+
     /** The cells in use, each after one that leads to it. Those older than {@code pinned} may be held by a caller. */
     public Set<Cell> reachable(int pinned) {
         Set<Cell> reached = new LinkedHashSet<>();

@@ -1,5 +1,6 @@
 package dev.merapi.internal.driver.cpu;
 
+import dev.merapi.error.ComputeException;
 import dev.merapi.internal.driver.Launch;
 import dev.merapi.internal.emit.jvm.ProcessMemory;
 import dev.merapi.internal.kernel.Coordinate;
@@ -76,10 +77,16 @@ final class SimulatedThread implements Lane {
             ScopedValue.where(CURRENT, this).run(grid.simulation()::run);
             block.end(warp);
         } catch (Throwable e) {
-            grid.fault(e, new int[] {block.index(0), block.index(1), block.index(2), x, y, z});
+            fault(e);
         } finally {
             if (sleeper != null) sleeper = null;
         }
+    }
+
+    /** Gives what unwinds the thread, past the handlers of a kernel's own exceptions. */
+    private Stop fault(Throwable exception) {
+        grid.fault(exception, new int[] {block.index(0), block.index(1), block.index(2), x, y, z});
+        return new Stop();
     }
 
     /** Waits to be woken. It may return for no reason, and the first time it does, so that no wake-up is lost. */
@@ -168,12 +175,20 @@ final class SimulatedThread implements Lane {
 
     @Override
     public void barrier() {
-        block.barrier(this, warp);
+        try {
+            block.barrier(this, warp);
+        } catch (ComputeException divergence) {
+            throw fault(divergence);
+        }
     }
 
     @Override
     public @Nullable Object[] exchange(@Nullable Object value) {
-        return warp.exchange(this, value);
+        try {
+            return warp.exchange(this, value);
+        } catch (ComputeException divergence) {
+            throw fault(divergence);
+        }
     }
 
     /** The scheduler prefers a thread that yields to one that was woken from outside, so a long spin also naps. */
