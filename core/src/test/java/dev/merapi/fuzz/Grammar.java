@@ -157,6 +157,18 @@ final class Grammar {
             V     9 continue             :: if ($Z) continue LOOP;
             V     2 early return         :: if ($Z && $Z) return mix(hash, $L);
             V     1 identity of boxes    :: if ([[false,false,false,$Z]]) z0 = Integer.valueOf($I) == Integer.valueOf($I);
+            V     6 try and catch        :: try { {{}} i1 += [[100 / (i0 & 3),arrayI[$I & 7],$N.rank,Math.addExact(i0@ $I)]]; {{}} } catch ([[ArithmeticException,RuntimeException,NullPointerException | IndexOutOfBoundsException,IllegalStateException]] e#) { {{}} }
+            V     3 finally              :: try { {{}} } finally { {{}} }
+            V     3 own exception        :: try { {{}} if ($Z) throw new Planned($L); {{}} } catch (Planned e#) { long w# = e#.weight; {{L:w#}} } finally { hash++; }
+            V     2 rethrow              :: try { {{}} l0 /= $L; } catch (RuntimeException e#) { {{}} if ($Z) throw [[e#,new IllegalStateException(e#)]]; }
+            V     3 sort                 :: java.util.Arrays.sort([[arrayI,arrayL,arrayF,arrayD,arrayB]] [[,,@ $I & 1@ 3]]);
+            V     2 captured length      :: { int[] a# = new int[ [[0,1,5]] + window]; a#[$I & 1] = $I; {{}} hash = mix(hash, java.util.Arrays.hashCode(a#)); }
+            Z     2 equal arrays         :: java.util.Arrays.equals(arrayI, new int[] {i0, 1, $I, -9})
+            I     3 int stream           :: [[java.util.Arrays.stream(arrayI),java.util.stream.IntStream.range($I & 3@ $I & 15)]].[[filter(v# -> v# OP in.j()),map(v# -> v# * in.i()),skip($I & 3),limit($I & 3),takeWhile(v# -> v# OP in.b())]].[[sum(),max().orElse($I),reduce($I@ (v#@ w#) -> v# * 31 + w#),findFirst().orElse(7)]]
+            L     2 long stream          :: java.util.stream.LongStream.rangeClosed($L & 3, $L & 7).[[map(v# -> v# ^ in.l()),dropWhile(v# -> v# OP in.b()),flatMap(v# -> java.util.stream.LongStream.of(v#@ in.m()))]].[[sum(),count(),min().orElse($L)]]
+            D     2 double stream        :: java.util.Arrays.stream(arrayD).map(v# -> v# [[*,+]] in.f()).[[sum(),average().orElse(0),max().orElse(0)]]
+            I     2 seeded generator     :: new java.util.[[Random,SplittableRandom]]($L).[[nextInt(),nextInt(($I & 1023) + 1)]]
+            I     1 range check          :: java.util.Objects.[[checkFromToIndex,checkFromIndexSize]]($I & 1, ($I & 3) + 1, 4)
             V     1 throw                :: if ($Z && ($I & 15) == 3) throw new IllegalStateException("planned");
             """;
 

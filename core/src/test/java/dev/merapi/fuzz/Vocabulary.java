@@ -14,6 +14,7 @@ public final class Vocabulary {
     public static Point away = new Point(0, 0);
     public static int[] scores = TABLE;
     public static int[] ranks = TABLE.clone();
+    public static int window = 2;
 
     private Vocabulary() {}
 
@@ -42,6 +43,16 @@ public final class Vocabulary {
     public record Circle(double radius) implements Shape {}
 
     public record Box(Point corner, long side) implements Shape {}
+
+    /** An exception with a field. */
+    public static final class Planned extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+        public final long weight;
+
+        public Planned(long weight) {
+            this.weight = weight;
+        }
+    }
 
     /** A short-lived object with state. */
     public static final class Tally {

@@ -13,7 +13,9 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.BinaryOperator;
 import java.util.function.Function;
+import java.util.function.IntBinaryOperator;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -86,6 +88,76 @@ class AtomicsTest {
                 values,
                 AtomicsTest::integer,
                 List.of(Integer::sum, Math::min, Math::max, (a, b) -> a & b, (a, b) -> a | b, (a, b) -> a ^ b));
+    }
+
+    /** The cells share their ints, so each update also contends with those of its neighbours. */
+    @OnEveryDevice
+    void byteAndShortUpdatesMatchTheJvm(Context context) {
+        narrowMatchesTheJvm(context, byte.class, x -> (byte) (int) x);
+        narrowMatchesTheJvm(context, short.class, x -> (short) (int) x);
+    }
+
+    private static <T extends Number> void narrowMatchesTheJvm(
+            Context context, Class<T> type, Function<Integer, T> cut) {
+        List<T> values = new SplittableRandom(3)
+                .ints(ALL)
+                .mapToObj(x -> cut.apply((x | 0x11) & ~0x22))
+                .toList();
+        List<DeviceBinaryOperator<T>> operators = Stream.<IntBinaryOperator>of(
+                        Integer::sum, Math::min, Math::max, (a, b) -> a & b, (a, b) -> a | b, (a, b) -> a ^ b)
+                .<DeviceBinaryOperator<T>>map(op -> (a, b) -> cut.apply(op.applyAsInt(a.intValue(), b.intValue())))
+                .toList();
+        matchesTheJvm(context, type, cut.apply(0x1239), values, AtomicsTest::integer, operators);
+    }
+
+    @OnEveryDevice
+    void sixteenBitFloatUpdatesMatchTheJvm(Context context) {
+        List<Float> values = IntStream.range(0, ALL)
+                .mapToObj(i -> i % 50 == 7 ? -0f : i % 3 - 1f)
+                .toList();
+        List<BinaryOperator<Float>> operators = List.of(Float::sum, Math::min, Math::max);
+        matchesTheJvm(
+                context,
+                Half.class,
+                Half.of(0.5f),
+                values.stream().map(Half::of).toList(),
+                (p, cell, x) -> cell == 0
+                        ? Atomics.add(p, cell, x)
+                        : cell == 1 ? Atomics.min(p, cell, x) : Atomics.max(p, cell, x),
+                operators.stream()
+                        .<DeviceBinaryOperator<Half>>map(op -> (a, b) -> Half.of(op.apply(a.toFloat(), b.toFloat())))
+                        .toList());
+        matchesTheJvm(
+                context,
+                BFloat16.class,
+                BFloat16.of(0.5f),
+                values.stream().map(BFloat16::of).toList(),
+                (p, cell, x) -> cell == 0
+                        ? Atomics.add(p, cell, x)
+                        : cell == 1 ? Atomics.min(p, cell, x) : Atomics.max(p, cell, x),
+                operators.stream()
+                        .<DeviceBinaryOperator<BFloat16>>map(
+                                op -> (a, b) -> BFloat16.of(op.apply(a.toFloat(), b.toFloat())))
+                        .toList());
+    }
+
+    @OnEveryDevice
+    void anAtomicOnAByteLosesNoPlainStoreBesideIt(Context context) {
+        DevicePtr<Byte> bytes = Buffers.zeros(context, byte.class, 2L * ALL + 1);
+        context.queue().launch(Grid.of(ALL), t -> {
+            long at = 2 * t.globalIndex() + 1;
+            bytes.set(at + 1, (byte) 7);
+            Atomics.store(bytes, at, (byte) -3);
+            boolean right = Atomics.exchange(bytes, at, (byte) -4) == -3
+                    && !Atomics.compareAndSet(bytes, at, (byte) 4, (byte) 0)
+                    && Atomics.compareAndSet(bytes, at, (byte) -4, (byte) -5)
+                    && Atomics.load(bytes, at) == -5;
+            if (right) Atomics.add(bytes, 0, (byte) 1);
+        });
+        assertThat(Buffers.read(context, bytes))
+                .isEqualTo(IntStream.rangeClosed(0, 2 * ALL)
+                        .mapToObj(i -> (byte) (i == 0 ? ALL : i % 2 == 0 ? 7 : -5))
+                        .toList());
     }
 
     @OnEveryDevice
@@ -234,8 +306,8 @@ class AtomicsTest {
         assertThatThrownBy(() -> run(context, _ -> Atomics.or(floats, 0, 1f)))
                 .isInstanceOf(UnsupportedOperationException.class)
                 .hasMessageContaining("int or long");
-        assertThatThrownBy(() -> run(context, _ -> Atomics.add(shorts, 0, (short) 1)))
-                .isInstanceOf(UnsupportedOperationException.class);
+        assertThatThrownBy(() -> run(context, _ -> Atomics.add(shorts, 4, (short) 1)))
+                .isInstanceOf(IndexOutOfBoundsException.class);
     }
 
     private static void run(Context context, KernelBody body) {

@@ -11,6 +11,9 @@ import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.random.RandomGenerator;
 
 /** The methods of the JDK that the compiler replaces, or whose classes it lets through. */
 class JdkLibraryTest {
@@ -36,6 +39,92 @@ class JdkLibraryTest {
     }
 
     private static final List<Point> CORNERS = List.of(new Point(0, 1), new Point(2, 3), new Point(4, 5));
+
+    @OnEveryDevice
+    void numbersSortInTheJdksOrder(Context context) {
+        assertMatchesJvm(context, (a, b) -> {
+            long[] longs = new long[37];
+            Arrays.setAll(longs, i -> (a + i) * 0x9E3779B97F4A7C15L >> (b & 63));
+            Arrays.sort(longs, a & 7, 7 + (b & 15) * 2);
+            float[] floats = {0f, (float) a / b, -0f, Float.NaN, b, -1f / a};
+            char[] chars = {(char) a, 'x', (char) b};
+            byte[] bytes = {(byte) a, 5, (byte) b};
+            Arrays.sort(floats);
+            Arrays.sort(chars);
+            Arrays.sort(bytes);
+            Arrays.sort(new double[0]);
+            return Arrays.hashCode(longs)
+                    + 3L * Arrays.hashCode(floats)
+                    + 5L * Arrays.hashCode(chars)
+                    + Arrays.hashCode(bytes);
+        });
+    }
+
+    @OnEveryDevice
+    void objectsSortStably(Context context) {
+        assertMatchesJvm(context, (a, b) -> {
+            Point[] points = {new Point(a & 1, 0), new Point(b & 1, 1), new Point(0, 2), new Point(a >> 1 & 1, 3)};
+            Integer[] boxes = {a, b, 3};
+            Arrays.sort(points, Comparator.comparingInt(Point::x));
+            Arrays.sort(boxes, 1, 3);
+            return Arrays.hashCode(points) + 7L * Arrays.hashCode(boxes);
+        });
+    }
+
+    @OnEveryDevice
+    void arraysAreEqualAsTheirBoxesAre(Context context) {
+        double[] captured = {Double.NaN, 0};
+        assertMatchesJvm(context, (a, b) -> {
+            int[] ints = {a, b, a};
+            return (Arrays.equals(captured, new double[] {0.0 / a, 0.0 * b}) ? 1 : 0)
+                    + (Arrays.equals(a > 0 ? ints : null, b > 0 ? new int[] {b, a, b} : null) ? 2 : 0)
+                    + (Arrays.equals(ints, 0, a & 1, ints, 2, 2 + (b & 1)) ? 4 : 0)
+                    + (Arrays.equals(new Point[] {null, new Point(a, 1)}, new Point[] {null, new Point(b, 1)}) ? 8 : 0);
+        });
+    }
+
+    @OnEveryDevice
+    void rangesAreCheckedWithTheJdksWords(Context context) {
+        Differential.Case checked = (a, b) -> switch (a) {
+            case 0 -> Objects.checkFromToIndex(2, b, 9);
+            case 1 -> Objects.checkFromIndexSize(2L, b, 9L);
+            case 2 -> Objects.checkFromIndexSize(b, Integer.MAX_VALUE, 9);
+            default -> {
+                Arrays.sort(new int[9], 2, b);
+                yield 0;
+            }
+        };
+        for (int check = 0; check < 4; check++) {
+            for (int bad : new int[] {-1, 10}) assertThrowsAsJvm(context, check, bad, checked);
+        }
+        assertMatchesJvm(
+                context, (a, b) -> Objects.checkFromToIndex(a & 3, 4, 4) + Objects.checkFromIndexSize(b & 3, 1L, 4));
+    }
+
+    @OnEveryDevice
+    void seededGeneratorsDrawTheJdksNumbers(Context context) {
+        assertMatchesJvm(context, (a, b) -> draws(new Random(a), b));
+        assertMatchesJvm(context, (a, b) -> {
+            SplittableRandom random = new SplittableRandom(a);
+            long hash = draws(random.split(), b);
+            for (int i = 0; i < (b & 3); i++) hash += random.nextInt() + new SplittableRandom(hash).nextLong();
+            return hash;
+        });
+        assertThrowsAsJvm(context, 1, 0, (a, b) -> new Random(a).nextInt(b));
+        assertThrowsAsJvm(context, 1, 0, (a, b) -> new SplittableRandom(a).nextLong(a, b));
+    }
+
+    private static long draws(RandomGenerator random, int bound) {
+        byte[] bytes = new byte[5];
+        random.nextBytes(bytes);
+        double real = random.nextDouble() + random.nextFloat(-1, 2) + random.nextExponential();
+        for (int i = 0; i < 3; i++) real += random.nextGaussian();
+        return Arrays.hashCode(bytes)
+                + random.nextInt(Math.max(1, bound))
+                + random.nextLong(-5, 1L << 40)
+                + (random.nextBoolean() ? 1 : 0)
+                + Double.doubleToLongBits(real);
+    }
 
     @OnEveryDevice
     void comparatorsCanBeReversed(Context context) {

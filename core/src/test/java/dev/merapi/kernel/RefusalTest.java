@@ -8,15 +8,25 @@ import dev.merapi.algorithm.DeviceRange;
 import dev.merapi.algorithm.DeviceVector;
 import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
+import dev.merapi.internal.kernel.Intrinsics;
 import dev.merapi.runtime.Context;
+import dev.merapi.runtime.Grid;
 import dev.merapi.testing.OnEveryDevice;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.util.ArrayList;
-import java.util.Objects;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Random;
+import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntUnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 class RefusalTest {
     record Link(int value, Link next) {}
@@ -131,7 +141,8 @@ class RefusalTest {
         assertRefused(context, "cannot change", "constructor", (a, b) -> {
             throw (Error) new Error().initCause(null);
         });
-        assertRefused(context, "outside any try", "where it is thrown", (a, b) -> new Error().getCause() == null ? 0 : 1);
+        assertRefused(
+                context, "outside any try", "where it is thrown", (a, b) -> new Error().getCause() == null ? 0 : 1);
     }
 
     @OnEveryDevice
@@ -142,7 +153,11 @@ class RefusalTest {
             return list.value();
         });
         assertRefused(context, "allocation that escapes", "local arrays", (a, b) -> new ArrayList<Integer>(a).size());
-        assertRefused(context, "length of a local array", "Constant", (a, b) -> new int[a].length);
+        assertRefused(
+                context,
+                "length of a local array",
+                "captured numbers",
+                (a, b) -> new int[a + Intrinsics.lane()].length);
     }
 
     @OnEveryDevice
@@ -211,13 +226,67 @@ class RefusalTest {
     @OnEveryDevice
     void theHintFitsTheMethodOfTheJdk(Context context) {
         assertRefused(context, "Unicode", "c >= '0'", (a, b) -> Character.isDigit(a) ? 1 : 0);
-        assertRefused(context, "check of Objects", "checkIndex", (a, b) -> Objects.checkFromToIndex(a, b, 9));
+        Random shared = new Random(1);
+        assertRefused(context, "a Random of the host", "with a seed", (a, b) -> shared.nextInt());
+        assertRefused(context, "Random", "with a seed", (a, b) -> new Random().nextInt());
+        assertRefused(context, "Random", "with a seed", (a, b) -> new SplittableRandom().nextInt());
+        assertRefused(
+                context,
+                "Random",
+                "single numbers",
+                (a, b) -> new Random(a).ints(b).sum());
+        assertRefused(
+                context,
+                "IntStream.sorted",
+                "Arrays.sort",
+                (a, b) -> IntStream.range(a, b).sorted().sum());
+        assertRefused(
+                context,
+                "length is not known",
+                "forEach",
+                (a, b) -> IntStream.of(1).filter(k -> k > a).toArray()[0]);
+        assertRefused(context, "Collectors", "reduce", (a, b) -> Stream.of(a).collect(Collectors.counting()));
+        Map<Integer, Integer> map = new HashMap<>();
+        assertRefused(context, "Map.get", "DeviceMap.of", (a, b) -> map.get(a));
+        for (Comparator<Integer> order :
+                List.<Comparator<Integer>>of(Comparator.comparingInt(k -> k), Comparator.reverseOrder()))
+            assertRefused(context, "Comparator", "DeviceComparator.comparing", (a, b) -> order.compare(a + 1, b));
         assertRefused(
                 context, "strings", "enums", (a, b) -> Side.valueOf("LEFT").hashCode());
         assertRefused(context, "a lambda has no class", "instanceof", (a, b) -> {
             Runnable task = () -> {};
             return task.getClass() == Runnable.class ? 1 : 0;
         });
+    }
+
+    @OnEveryDevice
+    void aRecordThatCannotBeStoredNamesItsComponent(Context context) {
+        record Tagged(int id, List<Integer> tags) {}
+        record Outer(long key, Tagged tagged) {}
+        record Pair<T>(int first, T second) {}
+        assertThatThrownBy(() -> DeviceVector.allocate(context, Outer.class, 1))
+                .hasMessageStartingWith(
+                        "the component tags of Tagged: java.util.List<java.lang.Integer> cannot be stored");
+        assertThatThrownBy(() -> DeviceRange.constant(context, new Pair<>(1, List.of()), 2)
+                        .toVector())
+                .hasMessageContaining("the component second of Pair: ");
+        assertThatThrownBy(() -> DeviceRange.tabulate(context, 2, _ -> new Pair<>(1, new Object()))
+                        .toVector())
+                .hasMessageContaining("the component second of Pair: ");
+    }
+
+    @OnEveryDevice
+    void sharedMemoryThatDoesNotFitNamesTheDynamicKind(Context context) {
+        assertThatThrownBy(() -> context.queue()
+                        .launch(
+                                Grid.blocks(1, 1),
+                                t -> t.shared(int.class, 1 << 17).set(0, 1)))
+                .hasMessageContainingAll("524288 bytes", "dynamicShared");
+        assertThatThrownBy(() -> context.queue()
+                        .launch(
+                                Grid.blocks(1, 1),
+                                t -> t.shared(int.class, t.blockSize()).set(0, 1)))
+                .hasMessageContainingAll("size of shared memory", "dynamicShared");
     }
 
     @OnEveryDevice
@@ -247,7 +316,8 @@ class RefusalTest {
         try (DeviceVector<Integer> vector = DeviceVector.of(context, TABLE)) {
             int line = line() + 1;
             assertThatThrownBy(() -> vector.forEach(System.out::println))
-                    .hasMessageStartingWith("RefusalTest.java:" + line + ": I/O");
+                    .hasMessageStartingWith("RefusalTest.java:" + line + ": I/O")
+                    .hasMessageContaining("toList()");
             assertThatThrownBy(() -> vector.map(isDigit).toList()).hasMessageStartingWith("RefusalTest.java:");
         }
     }

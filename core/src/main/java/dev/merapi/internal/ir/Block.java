@@ -30,6 +30,10 @@ public final class Block {
         return Objects.requireNonNull(terminator, "the block has no terminator yet");
     }
 
+    public boolean isTerminated() {
+        return terminator != null;
+    }
+
     public void terminate(Terminator terminator) {
         this.terminator = terminator;
     }

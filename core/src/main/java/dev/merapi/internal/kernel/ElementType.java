@@ -130,7 +130,13 @@ public final class ElementType<T> implements Specialized {
         if (!type.isRecord()) return of(type);
         requireShallow(type, depth);
         List<ElementType<?>> components = new ArrayList<>();
-        for (Object component : RecordAccess.of(type).split(value)) components.add(ofValue(component, depth + 1));
+        for (Object component : RecordAccess.of(type).split(value)) {
+            try {
+                components.add(ofValue(component, depth + 1));
+            } catch (ComputeException e) {
+                throw component instanceof Record ? e : inComponent(type, components.size(), e);
+            }
+        }
         return record(type, components);
     }
 
@@ -163,9 +169,21 @@ public final class ElementType<T> implements Specialized {
             Class<?> type, Map<java.lang.reflect.Type, ElementType<?>> bound, int depth) {
         List<ElementType<?>> components = new ArrayList<>();
         for (RecordComponent component : type.getRecordComponents()) {
-            components.add(declared(component.getGenericType(), bound, depth + 1));
+            try {
+                components.add(declared(component.getGenericType(), bound, depth + 1));
+            } catch (ComputeException e) {
+                throw component.getType().isRecord() ? e : inComponent(type, components.size(), e);
+            }
         }
         return record(type, components);
+    }
+
+    /** The refusal of a type, with the component of a record that has it. */
+    public static ComputeException inComponent(Class<?> record, int index, ComputeException refusal) {
+        return new ComputeException(
+                refusal.code(),
+                "the component " + record.getRecordComponents()[index].getName() + " of " + record.getSimpleName()
+                        + ": " + refusal.getMessage());
     }
 
     private static void requireShallow(java.lang.reflect.Type type, int depth) {

@@ -88,6 +88,12 @@ class ChangedProgramTest {
         return List.of(
                 new Change("the lambda", "return x -> x «* 2» + 1;", ""),
                 new Change("a helper", callH, "class H { static long f(long x) { return x «+ 1»; } }"),
+                new Change("a local array's length", "int n = Main.setting(); return x -> new int[n + 1].length;", ""),
+                new Change(
+                        "a superclass of an exception",
+                        "return x -> { try { throw new B(); } catch (A e) { return x; } catch (RuntimeException e) { return -x; } };",
+                        "class A extends RuntimeException {} class B extends C {}"
+                                + " class C extends «A {} class D extends» RuntimeException {}"),
                 new Change("a helper's helper", callH, """
                         class H { static long f(long x) { return new G().g(x); } }
                         class G { long g(long x) { return x «+ 1»; } }"""),

@@ -1,6 +1,8 @@
 package dev.merapi.internal.spirv;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.driver.Tools;
@@ -116,6 +118,36 @@ class GrammarTest {
                     .as(entry.name)
                     .isEqualTo(entry.text.split("\"kind\"", -1).length - 1);
         });
+    }
+
+    /** Later revisions have renamed some, so the name itself is not compared. */
+    @Test
+    void everyOtherCapabilityIsRefusedByAName() throws IOException {
+        String kinds =
+                grammar("spirv.core.grammar.json").split("\"kind\"\\s*:\\s*\"Capability\",\\s*\"enumerants\"", -1)[1];
+        List<Entry> capabilities = entries(kinds.substring(0, kinds.indexOf("\"category\"")), "enumerant", "value");
+        assertThat(capabilities).hasSizeGreaterThan(200);
+        for (Entry capability : capabilities) {
+            if (Capabilities.ACCEPTED.containsKey(capability.number)) continue;
+            byte[] module = new Assembly(first -> first.add(Opcode.CAPABILITY, capability.number))
+                    .kernel(_ -> {})
+                    .bytes();
+            assertThatThrownBy(() -> Corpus.load(capability.name, module))
+                    .hasMessageFindingMatch("capability " + capability.number + ", [A-Z]\\w+\\)");
+        }
+    }
+
+    @Test
+    void theUniformDecorationsAreAccepted() {
+        int uniform = 26;
+        int uniformId = 27;
+        Assembly module = new Assembly(
+                first -> first.add(Opcode.CAPABILITY, 71),
+                decorations -> decorations
+                        .add(Opcode.DECORATE, Assembly.ONE, uniform)
+                        .add(Opcode.DECORATE_ID, Assembly.TRUE, uniformId, Assembly.ONE));
+        assertThatNoException()
+                .isThrownBy(() -> Corpus.load("uniform", module.kernel(_ -> {}).bytes()));
     }
 
     @Test

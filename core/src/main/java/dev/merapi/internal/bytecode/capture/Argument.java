@@ -1,5 +1,10 @@
 package dev.merapi.internal.bytecode.capture;
 
+import dev.merapi.internal.kernel.Pointer;
+import dev.merapi.internal.kernel.Scalar;
+import java.lang.reflect.Array;
+import java.util.Objects;
+
 /** How a captured value goes into a kernel's words. */
 public enum Argument {
     NUMBER(1),
@@ -13,5 +18,15 @@ public enum Argument {
 
     Argument(int words) {
         this.words = words;
+    }
+
+    /** One of a value's words, other than an address. */
+    @SuppressWarnings("EnumOrdinal") // a device knows an enum by its ordinal
+    long word(Object value, int index) {
+        if (this == NUMBER)
+            return Objects.requireNonNull(Scalar.of(value.getClass())).toBits(value);
+        if (this == ORDINAL) return ((Enum<?>) value).ordinal();
+        if (this == ARRAY) return Array.getLength(value);
+        return index == 1 ? ((Pointer<?>) value).length() : ((Pointer<?>) value).position();
     }
 }

@@ -7,6 +7,7 @@ import dev.merapi.internal.kernel.reflect.Loaders;
 import java.lang.invoke.VarHandle;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +35,11 @@ public abstract sealed class Origin {
     /** Whether the value itself, and not just its class, is part of the code. */
     public boolean isExact() {
         return false;
+    }
+
+    /** Whether it is a field that the class declares. */
+    public boolean isOf(Class<?> type) {
+        return this instanceof FieldOf read && read.field.getDeclaringClass() == type;
     }
 
     /** Whether the host can change what is found here, while the object that is read stays the same. */
@@ -310,6 +316,35 @@ public abstract sealed class Origin {
         @Override
         Object detail() {
             return slot;
+        }
+    }
+
+    /** One of the words that a launch copies from another origin, as a {@code Long} that is part of the code. */
+    public static final class Word extends Origin {
+        final Origin copied;
+        final Argument kind;
+        final int index;
+
+        public Word(Origin copied, Argument kind, int index) {
+            super(NONE);
+            this.copied = copied;
+            this.kind = kind;
+            this.index = index;
+        }
+
+        @Override
+        Object read(@Nullable Object[] slots) {
+            return kind.word(Objects.requireNonNull(copied.read(slots)), index);
+        }
+
+        @Override
+        public boolean isExact() {
+            return true;
+        }
+
+        @Override
+        Object detail() {
+            return List.of(copied, index);
         }
     }
 

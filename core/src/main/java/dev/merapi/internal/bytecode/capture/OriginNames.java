@@ -17,7 +17,8 @@ final class OriginNames {
         FIELD_OF_FIXED,
         STATIC,
         UNCHANGED,
-        FIRST_HOLDING
+        FIRST_HOLDING,
+        WORD
     }
 
     private static final Kind[] KINDS = Kind.values();
@@ -42,6 +43,9 @@ final class OriginNames {
             names.name(out.constant(Kind.UNCHANGED), unchanged.snapshot.array);
         } else if (origin instanceof Origin.FirstHolding first) {
             out.constant(Kind.FIRST_HOLDING).number(first.slot);
+        } else if (origin instanceof Origin.Word word) {
+            name(out.constant(Kind.WORD), word.copied, names);
+            out.constant(word.kind).number(word.index);
         } else {
             throw new HostNames.Nameless();
         }
@@ -58,6 +62,7 @@ final class OriginNames {
             case STATIC -> new Origin.Static(findField(in, names));
             case UNCHANGED -> new Origin.Unchanged(Objects.requireNonNull(names.find(in)));
             case FIRST_HOLDING -> new Origin.FirstHolding(in.integer());
+            case WORD -> new Origin.Word(find(in, names), in.constant(Argument.values()), in.integer());
         };
     }
 

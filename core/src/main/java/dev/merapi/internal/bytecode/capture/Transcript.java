@@ -10,6 +10,7 @@ import dev.merapi.internal.cache.Fingerprint;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Scalar;
+import dev.merapi.internal.report.Maker;
 import dev.merapi.internal.report.UserCode;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
@@ -44,6 +45,7 @@ public final class Transcript {
         ELEMENT,
         CONTENT,
         GETTER,
+        SWITCH_TABLE,
         ELEMENT_TYPE,
         LOCALE
     }
@@ -201,6 +203,15 @@ public final class Transcript {
         }
     }
 
+    /** Runs the method with which the Eclipse compiler numbers an enum's constants for a class's switches. It always gives one array. */
+    public Object switchTable(Class<?> owner, String name) {
+        boolean noted = ask(Question.SWITCH_TABLE, owner);
+        if (noted) text.text(name);
+        Object table = new Maker.Call(owner, name, "()[I").make(new Object[0]);
+        if (noted) answer(table);
+        return table;
+    }
+
     /** What {@link ElementType#of} gives, which depends on the classes of a record's components. */
     public ElementType<?> elementType(Class<?> type) {
         boolean noted = !ClassFiles.isBuiltIn(type)
@@ -316,6 +327,7 @@ public final class Transcript {
             case ELEMENT -> element(subject(in), in.integer());
             case CONTENT -> content(subject(in));
             case GETTER -> getter(subject(in), ClassFiles.resolve(Object.class, in.text()), in.text());
+            case SWITCH_TABLE -> switchTable(names.findClass(in), in.text());
             case ELEMENT_TYPE -> elementType(names.findClass(in));
             case LOCALE -> locale();
             case END -> {}

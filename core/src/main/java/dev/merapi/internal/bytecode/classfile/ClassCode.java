@@ -105,7 +105,10 @@ public final class ClassCode {
 
     /** The method that a virtual call runs on an object of the given class. */
     public static @Nullable MethodCode select(Class<?> receiver, Callee callee) {
-        MethodCode named = ClassFiles.isPlatform(callee.owner) ? null : find(callee);
+        // What is called through these is public, so their files need not be read.
+        boolean plain =
+                ClassFiles.isPlatform(callee.owner) && (callee.owner.isInterface() || callee.owner == Object.class);
+        MethodCode named = plain ? null : find(callee);
         if (named != null && Modifier.isPrivate(named.flags)) return named;
         return overrider(receiver, callee, named);
     }

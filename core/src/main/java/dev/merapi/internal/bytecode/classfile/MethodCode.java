@@ -30,7 +30,8 @@ public final class MethodCode {
      * @param type null for all exceptions
      * @param ofPattern whether it is the one that a compiler puts around the accessors of a record pattern
      */
-    public record Handler(int start, int end, int target, @Nullable ClassDesc type, boolean ofPattern) {}
+    public record Handler(
+            int start, int end, int target, @Nullable ClassDesc type, boolean ofPattern) {}
 
     public final Class<?> owner;
     public final String name;

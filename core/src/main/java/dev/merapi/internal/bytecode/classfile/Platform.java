@@ -8,6 +8,7 @@ import java.lang.classfile.instruction.ConstantInstruction;
 import java.lang.classfile.instruction.FieldInstruction;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,6 +44,14 @@ public final class Platform {
             "jdk.internal.util.ArraysSupport",
             "java.util.Comparator",
             "java.util.Comparators",
+            "java.util.Random",
+            "java.util.SplittableRandom",
+            "java.util.random.RandomGenerator",
+            "jdk.internal.util.random.RandomSupport",
+            "java.util.concurrent.atomic.AtomicLong",
+            "java.util.IntSummaryStatistics",
+            "java.util.LongSummaryStatistics",
+            "java.util.DoubleSummaryStatistics",
             "java.util.Optional",
             "java.util.OptionalInt",
             "java.util.OptionalLong",
@@ -79,25 +88,41 @@ public final class Platform {
                     "Character's Unicode tables cannot be used on a device",
                     "compare with a range, as in c >= '0' && c <= '9', or capture a table that the host has filled");
         }
-        if (name.equals("jdk.internal.util.Preconditions"))
-            return new Refusal(
-                    "this check of Objects cannot run on a device", "use Objects.checkIndex, or if and throw");
-        if (name.contains("Random"))
-            return new Refusal(use + " cannot run on a device", "draw random numbers with Philox");
+        if (Comparator.class.isAssignableFrom(type)) return hostsComparator();
+        if (name.contains("Random")) return unseeded(use);
         if (name.matches("java\\.(io|nio|net|util\\.logging)\\..*|java\\.lang\\.IO")) {
             return new Refusal(
                     "I/O cannot be done on a device, here by " + use,
-                    "print with KernelThread.printf, and do all other I/O on the host");
+                    "do it on the host, as with toList().forEach; only a kernel that you launch has KernelThread.printf");
         }
-        if (Iterable.class.isAssignableFrom(type)
-                || Map.class.isAssignableFrom(type)
-                || name.startsWith("java.util.stream.")) {
+        if (name.startsWith("java.util.stream.")) {
             return new Refusal(
-                    "collections and streams need allocation that escapes, or host state, so " + use
-                            + " cannot run on a device",
-                    "use loops over local arrays, captured arrays or a DeviceVector, or look keys up in a DeviceMap or DeviceSet");
+                    use + " cannot run on a device",
+                    "make the stream in the kernel, of a range or an array, and end it in a reduce, a sum or the like");
+        }
+        if (Iterable.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type)) {
+            return new Refusal(
+                    "collections need allocation that escapes, or host state, so " + use + " cannot run on a device",
+                    Map.class.isAssignableFrom(type)
+                            ? "copy the map with DeviceMap.of, and look keys up in that"
+                            : Set.class.isAssignableFrom(type)
+                                    ? "make a DeviceSet with toSet, and ask that"
+                                    : "use loops over local arrays, captured arrays or a DeviceVector");
         }
         return new Refusal(use + " cannot run on a device", "call it on the host and capture the result");
+    }
+
+    public static Refusal hostsComparator() {
+        return new Refusal(
+                "a Comparator that the JDK has made on the host cannot be read",
+                "build the order with DeviceComparator.comparing, thenComparing and reversed");
+    }
+
+    /** For random numbers whose state is the host's. */
+    public static Refusal unseeded(Object use) {
+        return new Refusal(
+                use + " cannot run on a device",
+                "draw single numbers with Philox, or from a Random or SplittableRandom that the kernel makes with a seed");
     }
 
     /** The array of literals that the class's initializer gives a static field which reflection cannot read. */

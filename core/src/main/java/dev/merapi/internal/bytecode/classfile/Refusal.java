@@ -34,7 +34,8 @@ public final class Refusal extends RuntimeException {
     }
 
     public static Refusal changedException() {
-        return new Refusal("an exception cannot change once it is made on a device", "pass the value to its constructor");
+        return new Refusal(
+                "an exception cannot change once it is made on a device", "pass the value to its constructor");
     }
 
     public static Refusal escape() {

@@ -156,7 +156,8 @@ final class Activation {
         for (int call = 0; call < earlier.length; call++) {
             List<List<State>> lists = calls.get(call).arrivals;
             earlier[call] = new int[lists.size()];
-            for (int i = 0; i < lists.size(); i++) earlier[call][i] = lists.get(i).size();
+            for (int i = 0; i < lists.size(); i++)
+                earlier[call][i] = lists.get(i).size();
         }
         return () -> {
             for (int call = 0; call < earlier.length; call++) {

@@ -43,9 +43,9 @@ public final class ArrayAccess {
 
     public Datum allocate(Class<?> type, Datum[] lengths) {
         for (Datum dimension : lengths) {
-            long length = Compilation.constant(dimension, "the length of a local array");
+            int length = compilation.lengths.of(dimension.value());
             if (length < 0)
-                throw compilation.fault(Message.exception(NegativeArraySizeException.class, Long.toString(length)));
+                throw compilation.fault(Message.exception(NegativeArraySizeException.class, Integer.toString(length)));
         }
         int length = (int) lengths[0].value().bits();
         Scalar scalar = ClassFiles.elementOf(type);
@@ -176,7 +176,7 @@ public final class ArrayAccess {
         return compilation.fields.watched(compilation.host.element(Instances.hostObject(array), index));
     }
 
-    void store(Datum reference, Value index, Datum value) {
+    public void store(Datum reference, Value index, Datum value) {
         if (Datum.same(reference, COVERAGE_PROBES)) return;
         compilation.each(reference, array -> {
             requireLocal(array);
@@ -244,8 +244,7 @@ public final class ArrayAccess {
         Scalar scalar = ClassFiles.elementOf(type);
         if (scalar == null) return compilation.instances.cell(type, elements(array));
         Composite source = compilation.instances.open(array);
-        Composite copy =
-                reserve(scalar, (int) Compilation.constant(source.parts[1], "the length of an array that is cloned"));
+        Composite copy = reserve(scalar, compilation.lengths.of(source.parts[1].value()));
         compilation.out.repeat(source.parts[1].value(), index -> write(copy, index, read(source, index)));
         return copy;
     }

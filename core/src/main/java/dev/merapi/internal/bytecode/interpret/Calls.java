@@ -23,8 +23,10 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Random;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the method that a call runs, and inlines it, or has it replaced or {@linkplain Outlining outlined}. A receiver is the first argument. */
@@ -74,7 +76,8 @@ public final class Calls {
                 compilation.state.write(cell, 0, compilation.messages.concat(arguments[1]));
             return cell;
         }
-        if (Throwable.class.isAssignableFrom(cell.type)) return compilation.exceptions.construct(constructor, arguments);
+        if (Throwable.class.isAssignableFrom(cell.type))
+            return compilation.exceptions.construct(constructor, arguments);
         invokeSpecial(constructor, arguments);
         return compilation.instances.freeze(cell);
     }
@@ -161,6 +164,8 @@ public final class Calls {
         MethodCode method = defaultMethod(List.of(lambda.getClass().getInterfaces()), callee);
         if (method != null) return inline(method, callee, arguments);
         if (!HostLambda.tellsItsCode(lambda)) {
+            if (lambda instanceof Comparator && ClassFiles.isPlatform(lambda.getClass()))
+                throw Platform.hostsComparator();
             throw new Refusal(
                     "a captured lambda of type " + callee.owner.getSimpleName()
                             + (lambda instanceof Serializable ? " belongs to the JDK" : " is not serializable")
@@ -234,7 +239,8 @@ public final class Calls {
                     : null;
             if (known != null) return known;
         }
-        if (Modifier.isSynchronized(method.flags)) throw Refusal.locks();
+        // Random has such methods, and one that the kernel has made is its thread's own.
+        if (Modifier.isSynchronized(method.flags) && method.owner != Random.class) throw Refusal.locks();
         if (method.instructions.isEmpty()) {
             throw new Refusal(
                     "the native method " + callee + " cannot run on a device",

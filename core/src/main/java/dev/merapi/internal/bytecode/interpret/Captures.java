@@ -14,15 +14,19 @@ import dev.merapi.internal.bytecode.value.ObjectLayout;
 import dev.merapi.internal.bytecode.value.Output;
 import dev.merapi.internal.ir.Type;
 import dev.merapi.internal.ir.UsualArguments;
+import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.kernel.ElementType;
+import dev.merapi.internal.kernel.Invocation;
 import dev.merapi.internal.kernel.Pointer;
 import dev.merapi.internal.kernel.Region;
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.kernel.Space;
 import java.lang.reflect.Field;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +42,9 @@ public final class Captures {
     private final Transcript host;
     private final Map<Integer, Integer> limits = new HashMap<>();
     private final Map<Integer, Integer> elementBytes = new HashMap<>();
+    /** The parameters that may become constants, with the origins of their values. */
+    private final Map<Value, Origin.Word> pinnable = new HashMap<>();
+
     private int words = 1;
 
     Captures(Output out, Transcript host) {
@@ -86,6 +93,23 @@ public final class Captures {
         return new UsualArguments(Map.copyOf(limits), Map.copyOf(elementBytes));
     }
 
+    boolean canPin(Value value) {
+        return pinnable.containsKey(value);
+    }
+
+    /** Makes a parameter's present value part of the shape. From now on, the reads that gave it give a constant. */
+    void pin(Value parameter) {
+        Object bits = Instances.hostObject(read(Objects.requireNonNull(pinnable.remove(parameter))));
+        Datum constant = new Primitive(out.constant(parameter.type(), (Long) bits));
+        UnaryOperator<Datum> pinned = datum -> Datum.same(datum, new Primitive(parameter)) ? constant : datum;
+        known.replaceAll((_, datum) -> {
+            if (!(datum instanceof Composite object)) return pinned.apply(datum);
+            Composite same = new Composite(
+                    object.form, Arrays.stream(object.parts).map(pinned).toArray(Datum[]::new));
+            return object.host == null ? same : same.standingFor(object.host);
+        });
+    }
+
     private Datum reference(Origin origin) {
         int slot = host.guard(origin);
         Object value = host.slot(slot);
@@ -96,7 +120,9 @@ public final class Captures {
             return pointer(found, pointer.type()).standingFor(new Captured(slot, value));
         if (value instanceof Enum<?> constant) {
             host.copy(Argument.ORDINAL, found, Scalar.INT);
-            return new Composite(ObjectLayout.of(constant.getDeclaringClass()), word(Type.I32));
+            return new Composite(
+                    ObjectLayout.of(constant.getDeclaringClass()),
+                    word(Type.I32, new Origin.Word(found, Argument.ORDINAL, 0)));
         }
         Scalar boxed = Scalar.of(value.getClass());
         if (boxed != null) return Instances.box(boxed, number(found, boxed));
@@ -104,13 +130,19 @@ public final class Captures {
         if (element == null) return new Captured(slot, value);
         host.copy(Argument.ARRAY, found, element);
         elementBytes.put(words, element.bytes());
-        return new Composite(Form.Numbers.of(element, Space.GLOBAL), word(Type.I64), word(Type.I32))
+        return new Composite(
+                        Form.Numbers.of(element, Space.GLOBAL),
+                        word(Type.I64),
+                        word(Type.I32, new Origin.Word(found, Argument.ARRAY, 1)))
                 .standingFor(new Captured(slot, value));
     }
 
     private Datum number(Origin origin, Scalar scalar) {
         host.copy(Argument.NUMBER, origin, scalar);
-        return word(Type.of(scalar));
+        // The usual version looks for the grid's size among the parameters.
+        return origin.isOf(Invocation.class)
+                ? word(Type.of(scalar))
+                : word(Type.of(scalar), new Origin.Word(origin, Argument.NUMBER, 0));
     }
 
     private Composite pointer(Origin origin, ElementType<?> type) {
@@ -128,14 +160,20 @@ public final class Captures {
                 "base",
                 word(Type.I64),
                 "length",
-                word(Type.I64),
+                word(Type.I64, new Origin.Word(origin, Argument.POINTER, 1)),
                 "position",
-                word(Type.I64));
+                word(Type.I64, new Origin.Word(origin, Argument.POINTER, 2)));
         ObjectLayout layout = ObjectLayout.of(Pointer.class);
         Datum[] parts = new Datum[layout.fields.size()];
         for (int i = 0; i < parts.length; i++)
             parts[i] = Objects.requireNonNull(byName.get(layout.fields.get(i).getName()));
         return new Composite(layout, parts);
+    }
+
+    private Datum word(Type type, Origin.Word origin) {
+        Datum word = word(type);
+        pinnable.put(word.value(), origin);
+        return word;
     }
 
     private Datum word(Type type) {

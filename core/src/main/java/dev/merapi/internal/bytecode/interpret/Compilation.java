@@ -65,6 +65,7 @@ public final class Compilation {
     public final ArrayAccess arrays = new ArrayAccess(this);
     public final Elements elements = new Elements(this);
     public final Messages messages = new Messages(this);
+    public final Lengths lengths = new Lengths(this);
     public final Calls calls = new Calls(this);
     final Exceptions exceptions = new Exceptions(this);
     final Unwinding unwinding;
@@ -78,7 +79,7 @@ public final class Compilation {
 
     private final Map<Class<?>, Closure> closures = new HashMap<>();
     private final Map<MethodCode, AtomicReferenceArray<@Nullable Object>> links = new HashMap<>();
-    private final Block start;
+    final Block start;
     private int serial;
     private int steps;
 
@@ -142,8 +143,8 @@ public final class Compilation {
                 return call.get();
             } catch (PathEnd end) {
                 return null;
-            } catch (Identities.Untracked untracked) {
-                // The class is tracked from now on.
+            } catch (Restart restart) {
+                // A class is tracked from now on, or a captured number is a constant.
             }
         }
     }
@@ -264,7 +265,8 @@ public final class Compilation {
     /** Ends the block, and says so, if this is library code. */
     boolean givesUp() {
         Block giveUp = settings.giveUp;
-        if (giveUp != null) out.jump(giveUp, out.constant(giveUp.parameters().getFirst().type(), 0));
+        if (giveUp != null)
+            out.jump(giveUp, out.constant(giveUp.parameters().getFirst().type(), 0));
         return giveUp != null;
     }
 

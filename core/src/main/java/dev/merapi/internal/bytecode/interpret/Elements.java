@@ -113,7 +113,12 @@ public final class Elements {
         List<ElementType<?>> components = new ArrayList<>();
         for (int i = 0; i < parts.length; i++) {
             Field field = ObjectLayout.of(type).fields.get(i);
-            ElementType<?> component = parts[i] instanceof Primitive ? null : typeOf(parts[i]);
+            ElementType<?> component;
+            try {
+                component = parts[i] instanceof Primitive ? null : typeOf(parts[i]);
+            } catch (ComputeException e) {
+                throw ElementType.inComponent(type, i, e);
+            }
             if (component == null)
                 component = field.getGenericType() instanceof Class<?> declared
                         ? compilation.host.elementType(compilation.host.resolve(type, declared.descriptorString()))

@@ -87,8 +87,8 @@ final class Exceptions {
                     "an exception that was made outside any try can only be thrown on a device",
                     "make it where it is thrown, or keep its data in local variables");
         }
-        return exception.parts[
-                form.firstField() + ObjectLayout.of(form.type()).fields.indexOf(field)];
+        return exception
+                .parts[form.firstField() + ObjectLayout.of(form.type()).fields.indexOf(field)];
     }
 
     /** What a method of one of the JDK's exceptions gives, or null if its own code is to be inlined. */
@@ -96,7 +96,9 @@ final class Exceptions {
     Datum invoke(MethodCode method, Callee callee, Datum[] arguments) {
         // Both have the same constructors, which also tell Flight Recorder.
         if (callee.name.equals("<init>"))
-            return method.owner == Throwable.class || method.owner == Error.class ? initialize(callee, arguments) : null;
+            return method.owner == Throwable.class || method.owner == Error.class
+                    ? initialize(callee, arguments)
+                    : null;
         if (method.owner != Throwable.class && method.owner != NullPointerException.class) return null;
         Datum self = arguments[0];
         return switch (callee.name) {

@@ -17,9 +17,11 @@ import dev.merapi.internal.kernel.reflect.Reflection;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.Objects;
 import java.util.Set;
+import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and writes fields. What only final fields lead to, from a static or from a constant, is a constant itself. */
@@ -112,6 +114,9 @@ public final class Fields {
     private static Field opened(Field field) {
         Class<?> owner = field.getDeclaringClass();
         if (ClassFiles.isPlatform(owner) && !field.trySetAccessible()) {
+            if (Comparator.class.isAssignableFrom(owner)) throw Platform.hostsComparator();
+            if (RandomGenerator.class.isAssignableFrom(owner))
+                throw Platform.unseeded("a " + owner.getSimpleName() + " of the host");
             throw new Refusal(
                     "the JDK does not let a captured " + owner.getName() + " be read",
                     "capture numbers, records and arrays, or make the object inside the kernel");

@@ -31,15 +31,6 @@ import org.jspecify.annotations.Nullable;
  * merges as a part does. Other classes pay nothing.
  */
 public final class Identities {
-    /** Unwinds the interpreter from an attempt that did not track a class whose objects it compares. */
-    static final class Untracked extends RuntimeException {
-        private static final long serialVersionUID = 1L;
-
-        private Untracked() {
-            super(null, null, false, false);
-        }
-    }
-
     /** The number of an object of which the JVM has only one, in all threads. */
     private static final long SINGLETON = 0;
     /** Code that runs once numbers its objects with serials, which are all below this. Loops count on from here. */
@@ -150,7 +141,7 @@ public final class Identities {
             return Datum.same(a, b) ? out.bool(true) : equal(numberOfHosts(a), numberOfHosts(b));
         // A host object that is never opened differs from every object that the kernel has made.
         if (Instances.formOf(a) == null || Instances.formOf(b) == null) return out.bool(false);
-        if (tracked.add(type)) throw new Untracked();
+        if (tracked.add(type)) throw new Restart();
         // The lambdas of one interface may have different forms, and those that capture nothing all have one number.
         if (Instances.formOf(a) instanceof Closure closure && !closure.equals(Instances.formOf(b)))
             return out.bool(false);

@@ -88,7 +88,7 @@ public final class Instances {
         return new Composite(ObjectLayout.of(scalar.box()), number);
     }
 
-    Datum unbox(Datum reference, Scalar to) {
+    public Datum unbox(Datum reference, Scalar to) {
         return compilation.each(reference, object -> {
             if (object instanceof Composite box && box.form instanceof ObjectLayout layout && layout.boxed != null) {
                 return new Primitive(compilation.out.cast(Type.of(to), box.parts[0].value()));

@@ -76,9 +76,7 @@ final class KernelIntrinsics {
             case "typeOf" -> new Known(compilation.host.elementType((Class<?>) known(0, Class.class)));
             case "typeOfValue" ->
                 new Known(Objects.requireNonNull(compilation.elements.typeOf(compilation.nonNull(arguments[0]))));
-            case "reserve" ->
-                new Primitive(compilation.reservations.reserve(
-                        known(0, Space.class), Compilation.constant(arguments[1], "the size of shared memory")));
+            case "reserve" -> reserve(arguments[1].value());
             case "dynamicShared" -> new Primitive(compilation.reservations.addressOf(Variable.DYNAMIC_SHARED));
             case "load" -> compilation.elements.load(known(0, ElementType.class), known(1, Space.class), address(1, 3));
             case "leaf" -> leaf(known(0, Leaves.class), (int) Compilation.constant(arguments[2], "the leaf"));
@@ -104,6 +102,15 @@ final class KernelIntrinsics {
                 yield Null.NULL;
             }
         };
+    }
+
+    private Datum reserve(Value bytes) {
+        if (!bytes.isConstant()) {
+            throw new Refusal(
+                    "the size of shared memory is not known when the kernel compiles",
+                    "use a literal, a static final field or a captured Constant, or dynamicShared with Grid.withSharedBytes");
+        }
+        return new Primitive(compilation.reservations.reserve(known(0, Space.class), bytes.bits()));
     }
 
     private Datum leaf(Leaves<?> leaves, int leaf) {

@@ -26,6 +26,8 @@ public final class KnownMethods implements Replacements {
         if (callee.owner == TensorCores.class || callee.owner == WarpGroups.class)
             return new TensorIntrinsics(compilation, arguments).invoke(callee);
         if (callee.name.equals("$jacocoInit")) return ArrayAccess.COVERAGE_PROBES;
+        if (callee.name.startsWith("$SWITCH_TABLE$"))
+            return compilation.fields.constant(compilation.host.switchTable(callee.owner, callee.name));
         Value number = MathIntrinsics.invoke(compilation, procedures, callee, arguments);
         return number != null
                 ? new Datum.Primitive(number)

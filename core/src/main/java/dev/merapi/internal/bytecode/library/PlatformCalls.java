@@ -19,21 +19,18 @@ import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.kernel.ElementType;
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.report.Maker;
-import java.lang.constant.ConstantDescs;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.random.RandomGenerator;
+import java.util.stream.BaseStream;
 import org.jspecify.annotations.Nullable;
 
 /** One call of a method that is native, that uses strings, or whose object is closed to reflection. */
 final class PlatformCalls {
-    /** The methods of {@link Arrays} that are plain loops, with their helpers. */
-    private static final Set<String> ARRAYS_METHODS = Set.of(
-            "fill", "setAll", "copyOf", "copyOfRange", "hashCode", "binarySearch", "binarySearch0", "rangeCheck");
-
     private static final Callee COMPARE =
             new Callee(Comparator.class, "compare", "(Ljava/lang/Object;Ljava/lang/Object;)I");
 
@@ -57,7 +54,10 @@ final class PlatformCalls {
         if (owner.getName().equals("kotlin.jvm.internal.Intrinsics") && name.startsWith("checkNotNull")) {
             return compilation.nonNull(arguments[0]);
         }
+        if (owner == Arrays.class || owner == AnyArray.class)
+            return new ArraysCalls(compilation, callee, arguments).invoke();
         if (!ClassFiles.isPlatform(owner)) return null;
+        if (BaseStream.class.isAssignableFrom(owner)) return new StreamCalls(compilation, callee, arguments).open();
         Scalar boxed = Scalar.of(owner);
         if (boxed != null && name.equals("valueOf") && arguments[0] instanceof Primitive)
             return Instances.box(boxed, arguments[0]);
@@ -68,6 +68,7 @@ final class PlatformCalls {
         }
         if (owner == Objects.class && name.equals("equals")) return compilation.calls.equal(arguments[0], arguments[1]);
         if (owner == Objects.class && name.equals("checkIndex")) return checkIndex();
+        if (owner == Objects.class && name.startsWith("checkFrom")) return checkRange();
         // An optional's shared empty instance is closed to reflection, and all its fields are zero.
         if (Platform.isOptional(owner) && name.equals("empty")) return emptyOptional();
         if (Platform.isOptional(owner) && name.equals("ofNullable")) {
@@ -77,14 +78,8 @@ final class PlatformCalls {
         if (owner == Enum.class && name.equals("valueOf")) throw Refusal.strings();
         if (owner == Collections.class && name.equals("reverseOrder")) return substitute(callee.descriptor);
         if (owner == Objects.class && name.equals("compare")) return compare();
-        if (owner == Arrays.class && name.startsWith("copyOf")) {
-            Datum copy = copyOfConstantLength();
-            if (copy != null) return copy;
-        }
         if (owner == System.class && name.equals("arraycopy")) return arraycopy();
-        if (name.equals("random")) throw Platform.refusal(java.util.Random.class, callee);
-        if (owner == Arrays.class && !ARRAYS_METHODS.contains(name))
-            throw new Refusal(callee + " cannot run on a device", "write a loop");
+        if (name.equals("random")) throw Platform.unseeded(callee);
         Platform.requireSupported(owner, callee);
         return null;
     }
@@ -93,19 +88,8 @@ final class PlatformCalls {
         return compilation.calls.invokeStatic(new Callee(DeviceLibrary.class, callee.name, descriptor), arguments);
     }
 
-    /** The JDK's own code would use reflection, or clone a source whose length may not be a constant. */
-    private @Nullable Datum copyOfConstantLength() {
-        if (!(arguments[arguments.length - 1] instanceof Primitive(Value end))) return null;
-        Value start = arguments.length == 3 ? arguments[1].value() : out.i32(0);
-        if (!start.isConstant() || !end.isConstant() || start.bits() < 0 || end.bits() < start.bits()) return null;
-        return compilation.each(arguments[0], from -> {
-            Value length = out.binary(Op.Binary.SUBTRACT, end, start);
-            Value rest = out.binary(
-                    Op.Binary.SUBTRACT, compilation.arrays.length(from).value(), start);
-            Datum copy = compilation.arrays.allocate(Instances.classOf(from), new Datum[] {new Primitive(length)});
-            compilation.arrays.copy(from, start, copy, out.i32(0), out.binary(Op.Binary.MIN, length, rest));
-            return copy;
-        });
+    private Datum substituteOn(Class<?> receiver) {
+        return substitute("(" + receiver.descriptorString() + callee.descriptor.substring(1));
     }
 
     private Datum emptyOptional() {
@@ -145,6 +129,14 @@ final class PlatformCalls {
         return arguments[0];
     }
 
+    /** The checks of longs say the same of ints. */
+    private Datum checkRange() {
+        Datum[] longs = new Datum[arguments.length];
+        for (int i = 0; i < longs.length; i++) longs[i] = new Primitive(out.cast(Type.I64, arguments[i].value()));
+        compilation.calls.invokeStatic(new Callee(DeviceLibrary.class, callee.name, "(JJJ)V"), longs);
+        return arguments[0];
+    }
+
     private Datum arraycopy() {
         return compilation.each(
                 arguments[0],
@@ -165,6 +157,10 @@ final class PlatformCalls {
             return compilation.calls.invokeSpecial(new Callee(Object.class, callee.name, callee.descriptor), arguments);
         }
         if (type == String.class) return string();
+        if (Face.class.isAssignableFrom(type)) return new StreamCalls(compilation, callee, arguments).invokeVirtual();
+        if (type == AtomicLong.class) return seed();
+        if (RandomGenerator.class.isAssignableFrom(type) && callee.name.matches("ints|longs|doubles|splits"))
+            throw Platform.unseeded(callee);
         if (type == StringBuilder.class && self instanceof Cell builder) return stringBuilder(builder);
         if (Enum.class.isAssignableFrom(type)) return enumMethod();
         if (self instanceof Composite box && box.form instanceof ObjectLayout layout && layout.boxed != null) {
@@ -183,6 +179,20 @@ final class PlatformCalls {
         return type.isEnum() && type.isSealed() && object instanceof Composite constant
                 ? compilation.each(compilation.instances.constantsOf(constant), this::classOf)
                 : new Known(type);
+    }
+
+    /** The seed of a {@link java.util.Random}. One that the kernel has made is its thread's own. */
+    private Datum seed() {
+        if (!(arguments[0] instanceof Cell own)) throw Platform.refusal(AtomicLong.class, callee);
+        return switch (callee.name) {
+            case "get" -> compilation.state.content(own)[0];
+            case "set" -> {
+                compilation.state.write(own, 0, arguments[1]);
+                yield Null.NULL;
+            }
+            case "compareAndSet" -> substituteOn(AtomicLong.class);
+            default -> throw Platform.refusal(AtomicLong.class, callee);
+        };
     }
 
     private Datum string() {
@@ -244,10 +254,8 @@ final class PlatformCalls {
                     compilation.arrays.load(
                             new Known(Objects.requireNonNull(compilation.host.getter(list, List.class, "toArray"))),
                             arguments[1].value());
-                case "iterator", "contains" ->
-                    substitute(callee.signature
-                            .insertParameterTypes(0, ConstantDescs.CD_List)
-                            .descriptorString());
+                case "iterator", "contains" -> substituteOn(List.class);
+                case "stream" -> new StreamCalls(compilation, callee, arguments).open("ofList");
                 default -> null;
             };
         }

@@ -27,7 +27,9 @@ final class CAccesses {
 
     private String address(Space space, Value access) {
         String address = expressions.name(access.operand(0));
-        return space == Space.GLOBAL ? call("GLOBAL_ADDRESS", address) : "((IN_" + space + " u8 *) " + array(space) + " + " + address + ")";
+        return space == Space.GLOBAL
+                ? call("GLOBAL_ADDRESS", address)
+                : "((IN_" + space + " u8 *) " + array(space) + " + " + address + ")";
     }
 
     static String array(Space space) {

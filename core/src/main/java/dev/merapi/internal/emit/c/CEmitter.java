@@ -23,7 +23,8 @@ public final class CEmitter {
         List<Procedure> procedures = graph.procedures();
         List<Procedure> functions = procedures.subList(0, procedures.size() - 1);
         for (Procedure procedure : procedures) Needs.check(procedure, dialect);
-        Meetings.Plan meetings = dialect.has(Target.Feature.ENDED_THREADS) ? Meetings.Plan.NONE : Meetings.arrange(code);
+        Meetings.Plan meetings =
+                dialect.has(Target.Feature.ENDED_THREADS) ? Meetings.Plan.NONE : Meetings.arrange(code);
         // All shared memory is one array, whose size the launch gives, so that an address is just an offset into it.
         Frame shared = new Frame(Space.SHARED, procedures);
         Frame tables = new Frame(Space.CONSTANT, procedures);

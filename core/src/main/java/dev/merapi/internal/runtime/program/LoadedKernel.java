@@ -99,7 +99,15 @@ final class LoadedKernel {
 
     private String sharedMemoryOverrun(long dynamicBytes) {
         return "%s needs %d bytes of static and %d of dynamic shared memory, and a block of %s has %d"
-                .formatted(label.name(), staticSharedBytes, dynamicBytes, device.name(), device.sharedBytesPerBlock());
+                        .formatted(
+                                label.name(),
+                                staticSharedBytes,
+                                dynamicBytes,
+                                device.name(),
+                                device.sharedBytesPerBlock())
+                + (staticSharedBytes <= device.sharedBytesPerBlock()
+                        ? ""
+                        : ". Instead, take it with dynamicShared, and give Grid.withSharedBytes what Device.sharedBytesPerBlock allows");
     }
 
     int availableSharedBytes(int blocks, int blockSize) {

@@ -1,6 +1,10 @@
 package dev.merapi.internal.spirv.module;
 
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.util.Map;
+import java.util.Properties;
 
 /** Which capabilities a module may declare, and what to call the others. */
 public final class Capabilities {
@@ -26,6 +30,7 @@ public final class Capabilities {
             Map.entry(65, "GroupNonUniformShuffle"),
             Map.entry(66, "GroupNonUniformShuffleRelative"),
             Map.entry(67, "GroupNonUniformClustered"),
+            Map.entry(71, "UniformDecoration"),
             Map.entry(4464, "DenormPreserve"),
             Map.entry(4466, "SignedZeroInfNanPreserve"),
             Map.entry(4467, "RoundingModeRTE"),
@@ -58,6 +63,18 @@ public final class Capabilities {
             case 6016, 6017, 6018, 6019 -> "integer dot products";
             default -> "an extended feature";
         };
-        throw declaration.unsupported(feature + " (capability " + Integer.toUnsignedString(number) + ")");
+        String digits = Integer.toUnsignedString(number);
+        String name = names().getProperty(digits, "which no specification that Merapi knows has");
+        throw declaration.unsupported(feature + " (capability " + digits + ", " + name + ")");
+    }
+
+    private static Properties names() {
+        try (InputStream in = Capabilities.class.getResourceAsStream("capabilities.properties")) {
+            Properties names = new Properties();
+            names.load(in);
+            return names;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 }

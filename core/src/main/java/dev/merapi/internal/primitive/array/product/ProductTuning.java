@@ -156,13 +156,7 @@ public record ProductTuning(DeviceInfo device, long rows, long columns, long dep
                             size.rowsEach,
                             size.columnsEach,
                             size.resident)
-                    : new ScalarEngine<>(
-                            sum,
-                            blocking,
-                            size.rowsEach,
-                            size.columnsEach,
-                            unrolled,
-                            size.resident);
+                    : new ScalarEngine<>(sum, blocking, size.rowsEach, size.columnsEach, unrolled, size.resident);
             if (TiledProduct.mostBytes(engine) > device.sharedBytesPerBlock()
                     || engine.shape().threads() > device.maxBlockSize()) continue;
             best = engine;

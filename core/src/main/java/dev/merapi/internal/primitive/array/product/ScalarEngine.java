@@ -17,12 +17,7 @@ import dev.merapi.internal.primitive.tuned.tile.Threads;
  * @param unrolled how many steps the code has one after another
  */
 record ScalarEngine<A>(
-        ElementType<A> shelved,
-        Blocking blocking,
-        int rowsEach,
-        int columnsEach,
-        int unrolled,
-        int blocksPerUnit)
+        ElementType<A> shelved, Blocking blocking, int rowsEach, int columnsEach, int unrolled, int blocksPerUnit)
         implements Engine<A, Bank<A>> {
     /** So many neighbouring threads have the same rows. A warp then reads few different words of both shelves. */
     private static final int TEAM = 8;

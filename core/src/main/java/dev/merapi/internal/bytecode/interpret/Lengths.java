@@ -1,0 +1,100 @@
+package dev.merapi.internal.bytecode.interpret;
+
+import dev.merapi.internal.bytecode.classfile.Refusal;
+import dev.merapi.internal.ir.Block;
+import dev.merapi.internal.ir.Dominators;
+import dev.merapi.internal.ir.Edge;
+import dev.merapi.internal.ir.Effects;
+import dev.merapi.internal.ir.Procedure;
+import dev.merapi.internal.ir.Terminator;
+import dev.merapi.internal.ir.Value;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * The lengths of local arrays, which must be constants. If one is computed from captured numbers alone, those become part of the
+ * kernel's shape, and the compilation starts again with their values.
+ */
+public final class Lengths {
+    private final Compilation compilation;
+
+    Lengths(Compilation compilation) {
+        this.compilation = compilation;
+    }
+
+    int of(Value length) {
+        pin(length);
+        if (length.isConstant()) return (int) length.bits();
+        throw new Refusal(
+                "the length of a local array is not known when the kernel compiles",
+                "compute it from constants and captured numbers, with no loop, or allocate the most that a thread needs");
+    }
+
+    /** Starts again if that may make constants of all the numbers. */
+    public void pin(Value... numbers) {
+        Deque<Value> open = new ArrayDeque<>(List.of(numbers));
+        if (open.stream().allMatch(Value::isConstant)) return;
+        Dominators graph = graphSoFar();
+        Map<Value, Block> joins = new HashMap<>();
+        for (Block block : graph.blocks()) block.parameters().forEach(parameter -> joins.put(parameter, block));
+        Set<Value> seen = new HashSet<>();
+        List<Value> captured = new ArrayList<>();
+        while (!open.isEmpty()) {
+            Value value = open.remove();
+            if (value.isConstant() || !seen.add(value)) continue;
+            Block join = joins.get(value);
+            if (compilation.captures.canPin(value)) captured.add(value);
+            else if (join != null) open.addAll(deciding(graph, join, value));
+            else if (isArithmetic(value)) open.addAll(value.operands());
+            else return;
+        }
+        if (captured.isEmpty()) return;
+        captured.forEach(compilation.captures::pin);
+        throw new Restart();
+    }
+
+    private static boolean isArithmetic(Value value) {
+        Effects effects = value.effects();
+        return !value.operands().isEmpty() && !effects.reads() && !effects.writes() && !effects.converges();
+    }
+
+    /** Paths that go on later get their own terminators then. */
+    private Dominators graphSoFar() {
+        Set<Block> seen = new HashSet<>();
+        for (Deque<Block> open = new ArrayDeque<>(List.of(compilation.start)); !open.isEmpty(); ) {
+            Block block = open.remove();
+            if (!seen.add(block)) continue;
+            if (!block.isTerminated()) block.terminate(new Terminator.Abort());
+            block.terminator().edges().forEach(edge -> open.add(edge.target()));
+        }
+        return new Dominators(Procedure.kernel("so far", compilation.start));
+    }
+
+    /** What a join's parameter may be, and the conditions that choose among its paths. */
+    private static Set<Value> deciding(Dominators graph, Block join, Value parameter) {
+        Block fork = graph.parent(join);
+        Set<Block> between = new LinkedHashSet<>();
+        for (Deque<Block> open = new ArrayDeque<>(graph.predecessors(join)); !open.isEmpty(); ) {
+            Block block = open.remove();
+            if (between.add(block) && !block.equals(fork)) open.addAll(graph.predecessors(block));
+        }
+        Set<Value> values = new LinkedHashSet<>();
+        for (Block block : between) {
+            boolean allArrive = true;
+            for (Edge edge : block.terminator().edges()) {
+                if (edge.target().equals(join))
+                    values.add(edge.arguments().get(join.parameters().indexOf(parameter)));
+                else allArrive &= between.contains(edge.target());
+            }
+            if (allArrive) values.addAll(block.terminator().operands());
+        }
+        return values;
+    }
+}
