@@ -44,7 +44,7 @@ class JdkLibraryTest {
     void numbersSortInTheJdksOrder(Context context) {
         assertMatchesJvm(context, (a, b) -> {
             long[] longs = new long[37];
-            Arrays.setAll(longs, i -> (a + i) * 0x9E3779B97F4A7C15L >> (b & 63));
+            Arrays.setAll(longs, i -> ((a + i) * 0x9E3779B97F4A7C15L) >> (b & 63));
             Arrays.sort(longs, a & 7, 7 + (b & 15) * 2);
             float[] floats = {0f, (float) a / b, -0f, Float.NaN, b, -1f / a};
             char[] chars = {(char) a, 'x', (char) b};
@@ -79,7 +79,9 @@ class JdkLibraryTest {
             return (Arrays.equals(captured, new double[] {0.0 / a, 0.0 * b}) ? 1 : 0)
                     + (Arrays.equals(a > 0 ? ints : null, b > 0 ? new int[] {b, a, b} : null) ? 2 : 0)
                     + (Arrays.equals(ints, 0, a & 1, ints, 2, 2 + (b & 1)) ? 4 : 0)
-                    + (Arrays.equals(new Point[] {null, new Point(a, 1)}, new Point[] {null, new Point(b, 1)}) ? 8 : 0);
+                    + (Arrays.equals(new Point[] {null, new Point(a, 1)}, new Point[] {null, new Point(b, 1)})
+                            ? 8L
+                            : 0);
         });
     }
 

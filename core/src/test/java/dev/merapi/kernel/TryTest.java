@@ -13,6 +13,7 @@ import java.util.Objects;
 import java.util.Optional;
 
 /** {@code try}, {@code catch} and {@code finally}. */
+@SuppressWarnings("ReferenceEquality") // an exception's identity is under test
 class TryTest {
     @SuppressWarnings("serial")
     static class Rejected extends Exception {
@@ -64,6 +65,7 @@ class TryTest {
         }
     }
 
+    @SuppressWarnings("StaticAssignmentOfThrowable") // a shared exception is under test
     private static final IllegalStateException SHARED = new IllegalStateException("shared");
 
     private static int admit(int a, int b) throws Rejected {
@@ -100,11 +102,11 @@ class TryTest {
                 sum += Objects.checkIndex(a, 40) + Math.multiplyExact(a, b);
                 return sum + Optional.of(a).filter(x -> x != 3).orElseThrow();
             } catch (ArrayIndexOutOfBoundsException | NullPointerException _) {
-                return -10 - step;
+                return -10L - step;
             } catch (IndexOutOfBoundsException _) {
-                return -20 - step;
+                return -20L - step;
             } catch (RuntimeException e) {
-                return (e instanceof ArithmeticException ? -30 : e instanceof ClassCastException ? -40 : -50) - step;
+                return (e instanceof ArithmeticException ? -30 : e instanceof ClassCastException ? -40 : -50L) - step;
             }
         });
     }
@@ -183,7 +185,7 @@ class TryTest {
         Differential.Case read = (a, b) -> {
             int[] table = new int[4];
             try {
-                int first = table[a];
+                long first = table[a];
                 return first + table[b];
             } finally {
                 table[0] = a;

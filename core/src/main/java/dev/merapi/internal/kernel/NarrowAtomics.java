@@ -18,7 +18,7 @@ public final class NarrowAtomics {
     /** Replaces such bits by the low ones of what a function makes of them, and gives the old ones. It may call the function often. */
     public static int update(Pointer<?> target, long index, IntUnaryOperator function) {
         long address = target.checkedAddress(index);
-        int mask = (1 << bits(target)) - 1 << shift(address);
+        int mask = ((1 << bits(target)) - 1) << shift(address);
         int word = (int) Intrinsics.atomicLoad(Scalar.INT, target.space(), wordAt(address));
         while (true) {
             int old = element(target, address, word);

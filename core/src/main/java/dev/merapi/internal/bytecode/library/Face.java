@@ -17,24 +17,24 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Device code: a {@link Flow} as one of the JDK's four kinds of stream, with the methods whose types are that kind's own.
- * {@link StreamCalls} makes the objects, and sends all other methods to the flow.
+ * Device code: a {@link Pipe} as one of the JDK's four kinds of stream, with the methods whose types are that kind's own.
+ * {@link StreamCalls} makes the objects, and sends all other methods to the pipe.
  */
 abstract class Face<T> {
-    private @Nullable Flow<T> flow;
+    private @Nullable Pipe<T> pipe;
 
-    Flow<T> flow() {
-        return Objects.requireNonNull(flow);
+    Pipe<T> pipe() {
+        return Objects.requireNonNull(pipe);
     }
 
     int length() {
-        return Math.toIntExact(flow().size());
+        return Math.toIntExact(pipe().size());
     }
 
     /** The first call refuses a stream of the host. */
     @SuppressWarnings("unchecked") // a face has its stream's elements
-    static <T> Flow<T> flowOf(BaseStream<T, ?> stream) {
-        return ((Face<T>) stream.sequential()).flow();
+    static <T> Pipe<T> pipeOf(BaseStream<T, ?> stream) {
+        return ((Face<T>) stream.sequential()).pipe();
     }
 
     abstract static class OfObjects<T> extends Face<T> implements Stream<T> {
@@ -45,24 +45,24 @@ abstract class Face<T> {
 
         @Override
         public <A> A[] toArray(IntFunction<A[]> allocate) {
-            return flow().fill(allocate.apply(length()));
+            return pipe().fill(allocate.apply(length()));
         }
     }
 
     abstract static class OfInts extends Face<Integer> implements IntStream {
         @Override
         public int sum() {
-            return flow().reduce(0, Integer::sum);
+            return pipe().reduce(0, Integer::sum);
         }
 
         @Override
         public OptionalInt min() {
-            return optional(flow().reduce(Math::min));
+            return optional(pipe().reduce(Math::min));
         }
 
         @Override
         public OptionalInt max() {
-            return optional(flow().reduce(Math::max));
+            return optional(pipe().reduce(Math::max));
         }
 
         @Override
@@ -74,13 +74,13 @@ abstract class Face<T> {
         @Override
         public IntSummaryStatistics summaryStatistics() {
             IntSummaryStatistics all = new IntSummaryStatistics();
-            flow().forEach(all::accept);
+            pipe().forEach(all::accept);
             return all;
         }
 
         @Override
         public int[] toArray() {
-            return flow().fill(new int[length()]);
+            return pipe().fill(new int[length()]);
         }
 
         static OptionalInt optional(Optional<Integer> result) {
@@ -91,17 +91,17 @@ abstract class Face<T> {
     abstract static class OfLongs extends Face<Long> implements LongStream {
         @Override
         public long sum() {
-            return flow().reduce(0L, Long::sum);
+            return pipe().reduce(0L, Long::sum);
         }
 
         @Override
         public OptionalLong min() {
-            return optional(flow().reduce(Math::min));
+            return optional(pipe().reduce(Math::min));
         }
 
         @Override
         public OptionalLong max() {
-            return optional(flow().reduce(Math::max));
+            return optional(pipe().reduce(Math::max));
         }
 
         @Override
@@ -113,13 +113,13 @@ abstract class Face<T> {
         @Override
         public LongSummaryStatistics summaryStatistics() {
             LongSummaryStatistics all = new LongSummaryStatistics();
-            flow().forEach(all::accept);
+            pipe().forEach(all::accept);
             return all;
         }
 
         @Override
         public long[] toArray() {
-            return flow().fill(new long[length()]);
+            return pipe().fill(new long[length()]);
         }
 
         static OptionalLong optional(Optional<Long> result) {
@@ -135,12 +135,12 @@ abstract class Face<T> {
 
         @Override
         public OptionalDouble min() {
-            return optional(flow().reduce(Math::min));
+            return optional(pipe().reduce(Math::min));
         }
 
         @Override
         public OptionalDouble max() {
-            return optional(flow().reduce(Math::max));
+            return optional(pipe().reduce(Math::max));
         }
 
         @Override
@@ -152,13 +152,13 @@ abstract class Face<T> {
         @Override
         public DoubleSummaryStatistics summaryStatistics() {
             DoubleSummaryStatistics all = new DoubleSummaryStatistics();
-            flow().forEach(all::accept);
+            pipe().forEach(all::accept);
             return all;
         }
 
         @Override
         public double[] toArray() {
-            return flow().fill(new double[length()]);
+            return pipe().fill(new double[length()]);
         }
 
         static OptionalDouble optional(Optional<Double> result) {

@@ -26,7 +26,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a call of one of the JDK's streams into that of a {@link Flow}: it boxes numbers, and adapts the functions of numbers. */
+/** Turns a call of one of the JDK's streams into that of a {@link Pipe}: it boxes numbers, and adapts the functions of numbers. */
 final class StreamCalls {
     /** By the descriptor of a kind of stream. */
     private static final Map<String, Class<?>> FACES = Map.of(
@@ -35,7 +35,7 @@ final class StreamCalls {
             LongStream.class.descriptorString(), Face.OfLongs.class,
             DoubleStream.class.descriptorString(), Face.OfDoubles.class);
 
-    private static final Callee IS_SIZED = new Callee(Flow.class, "isSized", "()Z");
+    private static final Callee IS_SIZED = new Callee(Pipe.class, "isSized", "()Z");
 
     private final Compilation compilation;
     private final Callee callee;
@@ -54,7 +54,7 @@ final class StreamCalls {
         return open(ofArray ? "stream" : callee.name);
     }
 
-    /** The same by a static method of the flow, which takes all arguments. */
+    /** The same by a static method of the pipe, which takes all arguments. */
     Datum open(String name) {
         Method method = find(name, true, arguments.length);
         return resultOf(method, compilation.calls.invokeStatic(calleeOf(method), adapted(method, 0)), null);
@@ -64,9 +64,9 @@ final class StreamCalls {
     @Nullable
     Datum invokeVirtual() {
         Composite face = (Composite) arguments[0];
-        Datum flow = face.parts[0];
+        Datum pipe = face.parts[0];
         if (callee.name.equals("toArray")
-                && compilation.calls.invokeVirtual(IS_SIZED, flow).value().bits() == 0)
+                && compilation.calls.invokeVirtual(IS_SIZED, pipe).value().bits() == 0)
             throw new Refusal(
                     "this stream's length is not known before it runs", "store into a local array with forEach");
         if (!callee.owner.isInterface() || ClassCode.of(face.form.type()).declared(callee) != null) return null;
@@ -81,13 +81,13 @@ final class StreamCalls {
         if (name == null) return face;
         Method method = find(name, false, arguments.length - 1);
         Datum[] passed = adapted(method, 1);
-        passed[0] = flow;
+        passed[0] = pipe;
         return resultOf(method, compilation.calls.invokeVirtual(calleeOf(method), passed), face.form.type());
     }
 
     /** Only the ranges have overloads of one length, and their parameters are the call's own. */
     private Method find(String name, boolean isStatic, int parameters) {
-        for (Method method : Flow.class.getDeclaredMethods()) {
+        for (Method method : Pipe.class.getDeclaredMethods()) {
             if (method.getName().equals(name)
                     && Modifier.isStatic(method.getModifiers()) == isStatic
                     && method.getParameterCount() == parameters
@@ -108,7 +108,7 @@ final class StreamCalls {
                 .toMethodDescriptorString();
     }
 
-    /** A list that gives a stream is an argument of the flow's method, and no parameter of the call. */
+    /** A list that gives a stream is an argument of the pipe's method, and no parameter of the call. */
     private Datum[] adapted(Method method, int first) {
         Class<?>[] given = callee.parameterTypes();
         Class<?>[] wanted = method.getParameterTypes();

@@ -17,7 +17,7 @@ import java.util.stream.BaseStream;
  * so it serves those of numbers too. It calls the user's functions as the JDK would: as often, and in the same order.
  */
 @SuppressWarnings("unused") // StreamCalls finds the methods by their names
-final class Flow<T> {
+final class Pipe<T> {
     /** Hands elements to a sink until that answers false, and gives whether it never did. */
     private interface Source<T> {
         boolean push(Predicate<? super T> sink);
@@ -36,41 +36,41 @@ final class Flow<T> {
     private final long size;
     private boolean used;
 
-    private Flow(Source<T> source, boolean sized, long size) {
+    private Pipe(Source<T> source, boolean sized, long size) {
         this.source = source;
         this.sized = sized;
         this.size = size;
     }
 
-    private static <T> Flow<T> unsized(Source<T> source) {
-        return new Flow<>(source, false, 0);
+    private static <T> Pipe<T> unsized(Source<T> source) {
+        return new Pipe<>(source, false, 0);
     }
 
     /** Its counter is an int, so that the checks of indices made of it can leave the loop. */
-    static Flow<Integer> range(int from, int to) {
+    static Pipe<Integer> range(int from, int to) {
         Source<Integer> source = sink -> {
             for (int i = from; i < to; i++) {
                 if (!sink.test(i)) return false;
             }
             return true;
         };
-        return new Flow<>(source, true, Math.max(0, (long) to - from));
+        return new Pipe<>(source, true, Math.max(0, (long) to - from));
     }
 
-    static Flow<Integer> rangeClosed(int from, int last) {
+    static Pipe<Integer> rangeClosed(int from, int last) {
         return rangeClosed((long) from, last).map(Long::intValue);
     }
 
-    static Flow<Long> range(long from, long to) {
+    static Pipe<Long> range(long from, long to) {
         return rangeOf(from, to - from, from < to);
     }
 
-    static Flow<Long> rangeClosed(long from, long last) {
+    static Pipe<Long> rangeClosed(long from, long last) {
         return rangeOf(from, last - from + 1, from <= last);
     }
 
     /** A count that has overflowed is more than any kernel would live to see. */
-    private static Flow<Long> rangeOf(long from, long count, boolean any) {
+    private static Pipe<Long> rangeOf(long from, long count, boolean any) {
         long size = !any ? 0 : count > 0 ? count : Long.MAX_VALUE;
         Source<Long> source = sink -> {
             for (long i = 0; i < size; i++) {
@@ -78,22 +78,22 @@ final class Flow<T> {
             }
             return true;
         };
-        return new Flow<>(source, true, size);
+        return new Pipe<>(source, true, size);
     }
 
-    static <T> Flow<T> empty() {
-        return new Flow<>(_ -> true, true, 0);
+    static <T> Pipe<T> empty() {
+        return new Pipe<>(_ -> true, true, 0);
     }
 
-    static <T> Flow<T> of(T element) {
-        return new Flow<>(sink -> sink.test(element), true, 1);
+    static <T> Pipe<T> of(T element) {
+        return new Pipe<>(sink -> sink.test(element), true, 1);
     }
 
-    static Flow<Object> stream(Object array) {
+    static Pipe<Object> stream(Object array) {
         return stream(array, 0, AnyArray.length(array));
     }
 
-    static Flow<Object> stream(Object array, int from, int to) {
+    static Pipe<Object> stream(Object array, int from, int to) {
         int length = AnyArray.length(array);
         if (from > to) throw new ArrayIndexOutOfBoundsException("origin(" + from + ") > fence(" + to + ")");
         if (from < 0) throw new ArrayIndexOutOfBoundsException(from);
@@ -101,15 +101,15 @@ final class Flow<T> {
         return range(from, to).map(i -> AnyArray.get(array, i));
     }
 
-    static <T> Flow<T> ofList(List<T> list) {
+    static <T> Pipe<T> ofList(List<T> list) {
         return range(0, list.size()).map(list::get);
     }
 
-    static <T> Flow<T> iterate(T seed, Function<T, T> next) {
+    static <T> Pipe<T> iterate(T seed, Function<T, T> next) {
         return iterate(seed, _ -> true, next);
     }
 
-    static <T> Flow<T> iterate(T seed, Predicate<T> goesOn, Function<T, T> next) {
+    static <T> Pipe<T> iterate(T seed, Predicate<T> goesOn, Function<T, T> next) {
         return unsized(sink -> {
             for (T element = seed; goesOn.test(element); element = next.apply(element)) {
                 if (!sink.test(element)) return false;
@@ -118,7 +118,7 @@ final class Flow<T> {
         });
     }
 
-    static <T> Flow<T> generate(Supplier<T> next) {
+    static <T> Pipe<T> generate(Supplier<T> next) {
         return unsized(sink -> {
             while (true) {
                 if (!sink.test(next.get())) return false;
@@ -126,13 +126,13 @@ final class Flow<T> {
         });
     }
 
-    static <T> Flow<T> concat(BaseStream<T, ?> head, BaseStream<T, ?> tail) {
-        Flow<T> first = Face.flowOf(head);
-        Flow<T> second = Face.flowOf(tail);
+    static <T> Pipe<T> concat(BaseStream<T, ?> head, BaseStream<T, ?> tail) {
+        Pipe<T> first = Face.pipeOf(head);
+        Pipe<T> second = Face.pipeOf(tail);
         Source<T> before = first.take();
         Source<T> after = second.take();
         long size = first.size + second.size;
-        return new Flow<>(
+        return new Pipe<>(
                 sink -> before.push(sink) && after.push(sink),
                 first.sized && second.sized,
                 size < 0 ? Long.MAX_VALUE : size);
@@ -156,54 +156,54 @@ final class Flow<T> {
         used = true;
     }
 
-    <R> Flow<R> map(Function<? super T, R> function) {
+    <R> Pipe<R> map(Function<? super T, R> function) {
         Source<T> before = take();
-        return new Flow<>(sink -> before.push(element -> sink.test(function.apply(element))), sized, size);
+        return new Pipe<>(sink -> before.push(element -> sink.test(function.apply(element))), sized, size);
     }
 
-    Flow<T> boxed() {
+    Pipe<T> boxed() {
         return map(element -> element);
     }
 
-    Flow<Long> asLongStream() {
+    Pipe<Long> asLongStream() {
         return map(element -> ((Number) element).longValue());
     }
 
-    Flow<Double> asDoubleStream() {
+    Pipe<Double> asDoubleStream() {
         return map(element -> ((Number) element).doubleValue());
     }
 
-    Flow<T> peek(Consumer<T> action) {
+    Pipe<T> peek(Consumer<T> action) {
         return map(element -> {
             action.accept(element);
             return element;
         });
     }
 
-    Flow<T> filter(Predicate<T> test) {
+    Pipe<T> filter(Predicate<T> test) {
         Source<T> before = take();
         return unsized(sink -> before.push(element -> !test.test(element) || sink.test(element)));
     }
 
-    <R> Flow<R> flatMap(Function<T, BaseStream<R, ?>> function) {
+    <R> Pipe<R> flatMap(Function<T, BaseStream<R, ?>> function) {
         Source<T> before = take();
         return unsized(sink -> before.push(element -> {
             BaseStream<R, ?> inner = function.apply(element);
-            return inner == null || Face.flowOf(inner).take().push(sink);
+            return inner == null || Face.pipeOf(inner).take().push(sink);
         }));
     }
 
-    Flow<T> skip(long count) {
+    Pipe<T> skip(long count) {
         if (count < 0) throw new IllegalArgumentException(Long.toString(count));
         Source<T> before = take();
         Source<T> rest = sink -> {
             Held<Long> seen = new Held<>(0L);
             return before.push(element -> seen.value++ < count || sink.test(element));
         };
-        return new Flow<>(rest, sized, Math.max(0, size - count));
+        return new Pipe<>(rest, sized, Math.max(0, size - count));
     }
 
-    Flow<T> dropWhile(Predicate<T> test) {
+    Pipe<T> dropWhile(Predicate<T> test) {
         Source<T> before = take();
         return unsized(sink -> {
             Held<Boolean> drops = new Held<>(true);
@@ -214,17 +214,17 @@ final class Flow<T> {
         });
     }
 
-    Flow<T> limit(long count) {
+    Pipe<T> limit(long count) {
         if (count < 0) throw new IllegalArgumentException(Long.toString(count));
         Source<T> before = take();
         Source<T> front = sink -> {
             Held<Long> seen = new Held<>(0L);
             return count == 0 || pushSome(before, _ -> true, sink, () -> ++seen.value < count);
         };
-        return new Flow<>(front, sized, Math.min(size, count));
+        return new Pipe<>(front, sized, Math.min(size, count));
     }
 
-    Flow<T> takeWhile(Predicate<T> test) {
+    Pipe<T> takeWhile(Predicate<T> test) {
         Source<T> before = take();
         return unsized(sink -> pushSome(before, test, sink, () -> true));
     }
