@@ -93,7 +93,7 @@ class TryTest {
                 int[] table = {1, 2, 3, 4};
                 Object value = b == 1 ? null : b == 2 ? (Object) 1.5 : (Object) a;
                 step++;
-                int sum = 100 / a;
+                long sum = 100 / a;
                 step++;
                 sum += table[b & 7];
                 step++;
