@@ -2,12 +2,18 @@ package dev.merapi.kernel;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.merapi.internal.artifact.Target;
+import dev.merapi.internal.driver.DriverDevice;
+import dev.merapi.internal.runtime.device.RuntimeDevice;
 import dev.merapi.runtime.Context;
+import dev.merapi.runtime.Device;
 import dev.merapi.runtime.Feature;
 import dev.merapi.runtime.Grid;
 import dev.merapi.testing.Features;
 import dev.merapi.testing.OnEveryDevice;
+import dev.merapi.testing.PaperCard;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -194,6 +200,20 @@ class AtomicsTest {
         exactlySummable(Double.MIN_VALUE)
                 .forEach(values ->
                         matchesTheJvm(context, double.class, -0d, values, AtomicsTest::arithmetic, operators));
+    }
+
+    /** Few GPUs share atomics with their host, but any can run the code of those that do. */
+    @OnEveryDevice
+    void updatesWithTheSystemsScopeMatchTheJvm(Device device) {
+        assumeTrue(device.isGpu(), () -> device + " is no GPU");
+        DriverDevice real = ((RuntimeDevice) device).driver();
+        try (Context context = PaperCard.with(real, real.info().target().with(Target.Feature.HOST_ATOMICS))) {
+            intUpdatesMatchTheJvm(context);
+            byteAndShortUpdatesMatchTheJvm(context);
+            floatUpdatesMatchTheJvmForZerosSubnormalsAndNaN(context);
+            longUpdatesMatchTheJvm(context);
+            doubleUpdatesMatchTheJvmForZerosSubnormalsAndNaN(context);
+        }
     }
 
     /** Lists whose sums do not depend on the order. */
