@@ -277,11 +277,15 @@ class RefusalTest {
 
     @OnEveryDevice
     void sharedMemoryThatDoesNotFitNamesTheDynamicKind(Context context) {
-        assertThatThrownBy(() -> context.queue()
-                        .launch(
-                                Grid.blocks(1, 1),
-                                t -> t.shared(int.class, 1 << 17).set(0, 1)))
-                .hasMessageContainingAll("524288 bytes", "dynamicShared");
+        // A processor's driver offers as much as its cache has, so the device decides what is too much.
+        for (int ints : new int[] {context.device().sharedBytesPerBlock() / 4 + 4, 1 << 24}) {
+            Constant count = new Constant(ints);
+            assertThatThrownBy(() -> context.queue()
+                            .launch(
+                                    Grid.blocks(1, 1),
+                                    t -> t.shared(int.class, count.value()).set(0, 1)))
+                    .hasMessageContainingAll(4L * ints + " bytes", "dynamicShared");
+        }
         assertThatThrownBy(() -> context.queue()
                         .launch(
                                 Grid.blocks(1, 1),

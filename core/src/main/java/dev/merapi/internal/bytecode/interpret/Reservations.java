@@ -35,8 +35,11 @@ public final class Reservations {
 
     public Value reserve(Space space, long bytes) {
         if (bytes < 0 || bytes > MAX_BYTES) {
+            String hint = space == Space.SHARED && bytes > 0
+                    ? ". Instead, take what the device has with dynamicShared and Grid.withSharedBytes"
+                    : "";
             throw new ComputeException(
-                    ErrorCode.INVALID_SIZE, "a kernel cannot reserve " + bytes + " bytes of " + nameOf(space));
+                    ErrorCode.INVALID_SIZE, "a kernel cannot reserve " + bytes + " bytes of " + nameOf(space) + hint);
         }
         // Private memory is promoted to registers variable by variable, and no other thread has to find it.
         Variable variable = Variable.of(space, Math.max(1, (int) bytes), 16);
