@@ -31,6 +31,11 @@ final class Pipe<T> {
         }
     }
 
+    /** No {@code Held<Long>}: for {@code ++} on a box, javac names a variable at random, and so builds would differ. */
+    private static final class Counter {
+        long value;
+    }
+
     private final Source<T> source;
     private final boolean sized;
     private final long size;
@@ -197,7 +202,7 @@ final class Pipe<T> {
         if (count < 0) throw new IllegalArgumentException(Long.toString(count));
         Source<T> before = take();
         Source<T> rest = sink -> {
-            Held<Long> seen = new Held<>(0L);
+            Counter seen = new Counter();
             return before.push(element -> seen.value++ < count || sink.test(element));
         };
         return new Pipe<>(rest, sized, Math.max(0, size - count));
@@ -218,7 +223,7 @@ final class Pipe<T> {
         if (count < 0) throw new IllegalArgumentException(Long.toString(count));
         Source<T> before = take();
         Source<T> front = sink -> {
-            Held<Long> seen = new Held<>(0L);
+            Counter seen = new Counter();
             return count == 0 || pushSome(before, _ -> true, sink, () -> ++seen.value < count);
         };
         return new Pipe<>(front, sized, Math.min(size, count));
