@@ -6,11 +6,13 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.merapi.error.ComputeException;
 import dev.merapi.internal.driver.DeviceInfo;
 import dev.merapi.internal.runtime.RuntimeContext;
 import dev.merapi.internal.runtime.device.Counters;
 import dev.merapi.kernel.DeviceComparator;
 import dev.merapi.runtime.Context;
+import dev.merapi.runtime.MemoryKind;
 import dev.merapi.testing.OnEveryDevice;
 import java.util.List;
 import java.util.Map;
@@ -19,16 +21,27 @@ import java.util.Map;
 class HugeTest {
     private static final long SIZE = (1L << 32) + 3;
 
-    private static void assumeRoom(Context context, long bytesPerElement) {
+    /** The sizes are in bytes for each element: of all that a test holds, and of its largest allocation. */
+    private static void assumeRoom(Context context, long all, long largest) {
         assumeTrue(RuntimeContext.of(context).info().has(DeviceInfo.Trait.GPU), () -> context.device() + " is no GPU");
         context.pool().trim(0);
-        assumeTrue(
-                context.freeBytes() > SIZE * bytesPerElement, () -> context.device() + " has too little free memory");
+        assumeTrue(context.freeBytes() > SIZE * all, () -> context.device() + " has too little free memory");
+        assumeOneAllocation(context, SIZE * largest);
+    }
+
+    /** OpenCL's drivers may allow as little as a quarter of the memory. */
+    private static void assumeOneAllocation(Context context, long bytes) {
+        try {
+            context.allocate(byte.class, bytes, MemoryKind.DEVICE).close();
+        } catch (ComputeException refusal) {
+            assumeFalse(refusal.getMessage().contains("in one allocation"), refusal::getMessage);
+            throw refusal;
+        }
     }
 
     @OnEveryDevice
     void reduceScanAndFilterCountPast32Bits(Context context) {
-        assumeRoom(context, 9);
+        assumeRoom(context, 9, 4);
         DeviceRange<Long> indices = DeviceRange.counting(context, SIZE);
         try (DeviceVector<Integer> data = DeviceRange.constant(context, 3, SIZE).toVector()) {
             assertEquals(3 * SIZE, data.map(x -> (long) x).reduce(0L, Long::sum));
@@ -48,7 +61,7 @@ class HugeTest {
 
     @OnEveryDevice
     void reduceRunsHandlesAsManyRunsAndRunsAsLong(Context context) {
-        assumeRoom(context, 4);
+        assumeRoom(context, 4, 1);
         DeviceRange<Long> indices = DeviceRange.counting(context, SIZE);
         DeviceRange<Byte> cycle = indices.map(i -> (byte) (i % 251));
         try (Keyed.Pairs<Byte, Byte> singles = Keyed.reduceRuns(cycle, cycle, (a, b) -> (byte) (a + b));
@@ -61,16 +74,25 @@ class HugeTest {
     }
 
     @OnEveryDevice
-    void hashTablesTakeMoreRowsAndMoreKeysThanAnIntCounts(Context context) {
-        assumeRoom(context, 6);
+    void hashTablesTakeMoreRowsThanAnIntCounts(Context context) {
+        assumeRoom(context, 6, 1);
         DeviceRange<Long> indices = DeviceRange.counting(context, SIZE);
-        long many = (1L << 31) + 5;
-        try (DeviceMap<Boolean, Long> counts = indices.groupBy(i -> i > 1, _ -> 1L, Long::sum);
-                DeviceSet<Integer> set = indices.map(i -> (int) (i % many)).toSet()) {
+        try (DeviceMap<Boolean, Long> counts = indices.groupBy(i -> i > 1, _ -> 1L, Long::sum)) {
             assertEquals(Map.of(false, 2L, true, SIZE - 2), counts.toMap());
             assertEquals(
                     List.of(0L, 1L << 31, 1L << 32),
                     indices.distinctBy(i -> i >> 31).toList());
+        } finally {
+            context.pool().trim(0);
+        }
+    }
+
+    @OnEveryDevice
+    void hashTablesTakeMoreKeysThanAnIntCounts(Context context) {
+        assumeRoom(context, 6, 6);
+        long many = (1L << 31) + 5;
+        try (DeviceSet<Integer> set =
+                DeviceRange.counting(context, SIZE).map(i -> (int) (i % many)).toSet()) {
             assertEquals(many, set.size());
             assertEquals(many * (many - 1) / 2, set.elements().sumExact(Integer::toUnsignedLong));
         } finally {
@@ -80,7 +102,7 @@ class HugeTest {
 
     @OnEveryDevice
     void sortsPlaceEveryElementWithLittleScratch(Context context) {
-        assumeRoom(context, 9);
+        assumeRoom(context, 9, 4);
         DeviceRange<Long> indices = DeviceRange.counting(context, SIZE);
         // An odd multiplier gives every int once, and the last three elements are the least int again.
         DeviceRange<Integer> scrambled = indices.map(i -> i < 1L << 32 ? i.intValue() * 0x9E3779B1 : Integer.MIN_VALUE);
