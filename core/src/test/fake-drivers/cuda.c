@@ -3,12 +3,15 @@
 //   FAKE_DESKTOP_MIB  what other processes hold of the card
 //   FAKE_INTEGRATED   if 1, the GPU is integrated, and the file cache leaves it 1 MiB of free memory
 //   FAKE_ERROR        the status of every wait after a launch
+//   FAKE_TAKE_MS      how long it takes to get memory
+//   FAKE_FREE_MS      how long it takes to free memory
 #include <cuda.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #define MIB (1L << 20)
 #define TOTAL (64 * MIB)
@@ -25,6 +28,8 @@ static _Atomic long used;
 static int busyStreams, launched;
 
 static void take(long bytes) {
+    long delay = setting(bytes > 0 ? "FAKE_TAKE_MS" : "FAKE_FREE_MS");
+    if (delay) usleep(delay * 1000);
     if ((used += bytes) + setting("FAKE_DESKTOP_MIB") * MIB > TOTAL && bytes > 0) dprintf(1, "spilled\n");
 }
 

@@ -1,8 +1,13 @@
 package dev.merapi.internal.runtime.heap;
 
+import java.util.function.LongSupplier;
+
 /**
  * Tells when a card's memory is nearly used up. On Windows and WSL the driver refuses nothing then, but spills to the
  * host's memory, where kernels crawl. The driver is asked only when the count of bytes has grown by a step.
+ *
+ * <p>While a thread is in the driver, nobody knows whether the card holds its block. Such bytes are taken in whichever
+ * way makes the next look come sooner.
  */
 final class Headroom {
     /** The part of the card that should stay free. */
@@ -16,6 +21,13 @@ final class Headroom {
 
     private final long total;
     private long used;
+
+    /** What threads have asked for, and not yet got. */
+    private long arriving;
+
+    /** The part of the used bytes that the driver is freeing. */
+    private long leaving;
+
     private long lookAbove;
 
     Headroom(long total) {
@@ -23,24 +35,47 @@ final class Headroom {
         this.lookAbove = total / STEP;
     }
 
+    /** Notes a request until {@link #endRequest}, and tells whether it is time to look before it is made. */
+    synchronized boolean beginRequest(long bytes) {
+        arriving += bytes;
+        return used + arriving > lookAbove;
+    }
+
+    synchronized void endRequest(long bytes) {
+        arriving -= bytes;
+        takeUpSlack();
+    }
+
     synchronized void add(long bytes) {
         used += bytes;
-        lookAbove = Math.min(lookAbove, used + total / SLACK);
     }
 
-    /** Whether it is time to look, before so many more bytes are taken. */
-    synchronized boolean isDue(long bytes) {
-        return used + bytes > lookAbove;
+    synchronized void beginFree(long bytes) {
+        leaving += bytes;
     }
 
-    /** The driver's figure takes in the desktop and other processes. */
-    synchronized boolean isShortOf(long bytes, long driversFreeBytes) {
-        postpone(bytes);
-        return Math.min(driversFreeBytes, total - used) - bytes < total / MARGIN;
+    synchronized void endFree(long bytes) {
+        leaving -= bytes;
+        used -= bytes;
+        takeUpSlack();
     }
 
-    /** The next look comes a step after so many more bytes. */
-    synchronized void postpone(long bytes) {
-        lookAbove = used + bytes + total / STEP;
+    private void takeUpSlack() {
+        lookAbove = Math.min(lookAbove, used + arriving + total / SLACK);
+    }
+
+    /**
+     * Looks whether the requests would leave too little. The driver's figure takes in the desktop and other processes,
+     * and is read under the lock so that it goes with the counts. A shortage stays due, for other threads too.
+     */
+    synchronized boolean isShort(LongSupplier driversFreeBytes) {
+        if (Math.min(driversFreeBytes.getAsLong(), total - used) - arriving < total / MARGIN) return true;
+        postpone();
+        return false;
+    }
+
+    /** The next look comes a step after the present requests. */
+    synchronized void postpone() {
+        lookAbove = used - leaving + arriving + total / STEP;
     }
 }

@@ -77,11 +77,21 @@ public final class Heap {
     }
 
     public void free(Placement placement, long address, long bytes) {
-        count(placement, -bytes);
-        core.driver.free(placement, address);
+        release(placement, bytes, () -> core.driver.free(placement, address));
     }
 
-    /** Notes memory that the driver has given, or with a negative size taken back. Only physical memory needs a call from outside. */
+    /** Makes a call that frees so much memory, which counts until then: the driver may first wait for the device. */
+    public void release(Placement placement, long bytes, Runnable free) {
+        if (!isOnHost(placement)) rivals.headroom.beginFree(bytes);
+        try {
+            free.run();
+        } finally {
+            if (isOnHost(placement)) hostBytes.addAndGet(-bytes);
+            else rivals.headroom.endFree(bytes);
+        }
+    }
+
+    /** Notes memory that the driver has given. Only physical memory needs a call from outside. */
     public void count(Placement placement, long bytes) {
         if (isOnHost(placement)) hostBytes.addAndGet(bytes);
         else rivals.headroom.add(bytes);
@@ -96,25 +106,33 @@ public final class Heap {
         if (bytes > core.info().totalBytes() && (placement != Placement.HOST || !core.device.isGpu())) {
             throw outOfMemory(placement, bytes, null);
         }
-        // The operating system ends a process rather than refuse it memory, and the JVM feels no pressure from it.
-        if (isOnHost(placement) && hostBytes.get() + bytes > collectAbove) {
-            makeRoom(true);
-            collectAbove = Math.max(core.info().totalBytes() / 4, 3 * (hostBytes.get() + bytes) / 2);
-        }
-        if (!isOnHost(placement) && rivals.headroom.isDue(bytes)) keepHeadroom(bytes);
-        return retrying(attempt, cause -> outOfMemory(placement, bytes, cause));
-    }
-
-    private void keepHeadroom(long bytes) {
-        if (!isShortOf(bytes)) return;
-        makeRoom(false);
-        if (isShortOf(bytes)) makeRoom(true);
-        rivals.headroom.postpone(bytes);
-    }
-
-    private boolean isShortOf(long bytes) {
         try {
-            return rivals.headroom.isShortOf(bytes, core.driver.freeBytes());
+            if (isOnHost(placement)) spareHost(bytes);
+            else if (rivals.headroom.beginRequest(bytes)) keepHeadroom();
+            return retrying(attempt, cause -> outOfMemory(placement, bytes, cause));
+        } finally {
+            if (!isOnHost(placement)) rivals.headroom.endRequest(bytes);
+        }
+    }
+
+    /** The operating system ends a process rather than refuse it memory, and the JVM feels no pressure from it. */
+    private void spareHost(long bytes) {
+        if (hostBytes.get() + bytes <= collectAbove) return;
+        makeRoom(true);
+        collectAbove = Math.max(core.info().totalBytes() / 4, 3 * (hostBytes.get() + bytes) / 2);
+    }
+
+    private void keepHeadroom() {
+        if (!isShort()) return;
+        makeRoom(false);
+        if (!isShort()) return;
+        makeRoom(true);
+        rivals.headroom.postpone();
+    }
+
+    private boolean isShort() {
+        try {
+            return rivals.headroom.isShort(core.driver::freeBytes);
         } catch (ComputeException e) {
             throw core.loss.seen(e);
         }

@@ -50,15 +50,17 @@ public final class AddressSpace implements VirtualMemory {
     public Pages create(long bytes) {
         try (var _ = core.gate.enter()) {
             requireGranular(bytes);
-            long handle = memories.heap.withReclaim(Placement.DEVICE, bytes, () -> driver.create(bytes));
-            memories.heap.count(Placement.DEVICE, bytes);
+            long handle = memories.heap.withReclaim(Placement.DEVICE, bytes, () -> {
+                long created = driver.create(bytes);
+                memories.heap.count(Placement.DEVICE, bytes);
+                return created;
+            });
             return new Pages(core, new Pages.Handle(this, handle, bytes));
         }
     }
 
     void release(long handle, long bytes) {
-        memories.heap.count(Placement.DEVICE, -bytes);
-        driver.release(handle, bytes);
+        memories.heap.release(Placement.DEVICE, bytes, () -> driver.release(handle, bytes));
     }
 
     @Override

@@ -18,13 +18,19 @@ import dev.merapi.runtime.MemoryKind;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What NVIDIA's driver does on Windows, on integrated GPUs and after rare errors. Each nested class is a child JVM. */
 class FakeCardTest {
@@ -42,6 +48,17 @@ class FakeCardTest {
         return Context.open(Device.named("cuda"));
     }
 
+    /** Takes memory in one of the four ways that there are. */
+    private static Object take(Context context, int way, long mebibytes) {
+        long bytes = mebibytes * MEBIBYTE;
+        return switch (way) {
+            case 0 -> context.allocate(byte.class, bytes, MemoryKind.DEVICE);
+            case 1 -> context.allocate(byte.class, bytes, MemoryKind.MANAGED);
+            case 2 -> context.queue().allocate(byte.class, bytes, MemoryKind.DEVICE);
+            default -> context.virtualMemory().create(bytes);
+        };
+    }
+
     /** Keeps so many MiB, and drops several times the card's size in each way that memory can be taken. */
     static final class Litter {
         public static void main(String[] keptMebibytes) {
@@ -49,15 +66,7 @@ class FakeCardTest {
                     Context other = open();
                     var kept =
                             one.allocate(byte.class, Long.parseLong(keptMebibytes[0]) * MEBIBYTE, MemoryKind.DEVICE)) {
-                for (int i = 0; i < 400; i++) {
-                    Context context = i % 2 == 0 ? one : other;
-                    var _ = switch (i / 100) {
-                        case 0 -> context.allocate(byte.class, MEBIBYTE, MemoryKind.DEVICE);
-                        case 1 -> context.allocate(byte.class, MEBIBYTE, MemoryKind.MANAGED);
-                        case 2 -> context.queue().allocate(byte.class, MEBIBYTE, MemoryKind.DEVICE);
-                        default -> context.virtualMemory().create(MEBIBYTE);
-                    };
-                }
+                for (int i = 0; i < 400; i++) take(i % 2 == 0 ? one : other, i / 100, 1);
                 System.out.println("kept " + kept.size() / MEBIBYTE);
             }
         }
@@ -69,6 +78,48 @@ class FakeCardTest {
         Map<String, String> card = Map.of("FAKE_DESKTOP_MIB", desktop, "FAKE_INTEGRATED", integrated);
         assertThat(FakeDrivers.java(folder, card, Litter.class, kept))
                 .contains("kept " + kept)
+                .doesNotContain("spilled");
+    }
+
+    /** Asks for memory while the driver is still freeing what the JVM's own collection found. */
+    static final class DuringAFree {
+        public static void main(String[] way) throws InterruptedException {
+            try (Context context = open()) {
+                take(context, Integer.parseInt(way[0]), 59);
+                System.gc();
+                Thread.sleep(100);
+                take(context, Integer.parseInt(way[0]), 7);
+                System.out.println("taken");
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"0", "3"})
+    void memoryCountsUntilTheDriverHasFreedIt(String way) {
+        assertThat(FakeDrivers.java(folder, Map.of("FAKE_FREE_MS", "300"), DuringAFree.class, way))
+                .contains("taken")
+                .doesNotContain("spilled");
+    }
+
+    /** Each thread's block fits beside the dropped one, but not all of them do. */
+    static final class AllAtOnce {
+        public static void main(String[] way) throws InterruptedException, ExecutionException {
+            try (Context context = open();
+                    var threads = Executors.newCachedThreadPool()) {
+                Callable<Object> block = () -> take(context, Integer.parseInt(way[0]), 6);
+                take(context, 0, 40);
+                for (Future<Object> each : threads.invokeAll(Collections.nCopies(8, block))) each.get();
+                System.out.println("taken");
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"0", "2", "3"})
+    void memoryCountsAsSoonAsAThreadAsksForIt(String way) {
+        assertThat(FakeDrivers.java(folder, Map.of("FAKE_TAKE_MS", "100"), AllAtOnce.class, way))
+                .contains("taken")
                 .doesNotContain("spilled");
     }
 

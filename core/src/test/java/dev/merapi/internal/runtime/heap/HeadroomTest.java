@@ -13,11 +13,18 @@ class HeadroomTest {
 
     /** The driver calls the whole card free, so only the count can tell. */
     private void take(long bytes) {
-        if (headroom.isDue(bytes)) {
+        if (headroom.beginRequest(bytes)) {
             looks++;
-            if (headroom.isShortOf(bytes, TOTAL)) shortages++;
+            if (headroom.isShort(() -> TOTAL)) shortages++;
+            headroom.postpone();
         }
         headroom.add(bytes);
+        headroom.endRequest(bytes);
+    }
+
+    private void free(long bytes) {
+        headroom.beginFree(bytes);
+        headroom.endFree(bytes);
     }
 
     @Test
@@ -34,7 +41,7 @@ class HeadroomTest {
         take(TOTAL - 500);
         for (int i = 0; i < 100; i++) {
             take(400);
-            headroom.add(-400);
+            free(400);
         }
         assertThat(shortages).isOne();
     }
@@ -43,8 +50,35 @@ class HeadroomTest {
     void aCardThatWasEmptiedIsWatchedAgain() {
         for (int round = 1; round <= 3; round++) {
             take(TOTAL - 1);
-            headroom.add(1 - TOTAL);
+            free(TOTAL - 1);
             assertThat(shortages).isEqualTo(round);
         }
+    }
+
+    @Test
+    void aBlockThatTheDriverAlreadyCallsFreeMakesNoRoomASecondTime() {
+        take(3000);
+        headroom.beginFree(600);
+        assertThat(headroom.isShort(() -> 650)).isFalse();
+        headroom.endFree(600);
+        assertThat(headroom.beginRequest(690)).isTrue();
+    }
+
+    @Test
+    void aHugeRequestThatWasRefusedLeavesTheCardWatched() {
+        take(1000);
+        assertThat(headroom.beginRequest(TOTAL)).isTrue();
+        headroom.postpone();
+        headroom.endRequest(TOTAL);
+        take(TOTAL - 1001);
+        assertThat(shortages).isOne();
+    }
+
+    @Test
+    void whileOneThreadCollectsTheOthersDoNotGoOn() {
+        take(TOTAL - 500);
+        assertThat(headroom.beginRequest(200)).isTrue();
+        assertThat(headroom.isShort(() -> 500)).isTrue();
+        assertThat(headroom.beginRequest(1)).isTrue();
     }
 }
