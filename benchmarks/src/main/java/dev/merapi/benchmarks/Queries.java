@@ -99,6 +99,9 @@ public final class Queries {
             runner.doubles("zipf", new Data(1L << log2n, MANY, Spread.ZIPF));
             runner.ints("sorted", MANY, Spread.SORTED, false);
             for (int groups : List.of(1000, MANY)) runner.ints("scattered_" + groups, groups, Spread.EVEN, true);
+            for (int groups : List.of(4, MANY)) {
+                for (int every : List.of(2, 100)) runner.filtered(groups, every);
+            }
             for (int keys : List.of(1000, MANY)) runner.join("join_sum/" + keys, keys, 1, false);
             runner.join("join_sum_exact/" + MANY, MANY, 1, true);
             runner.join("join_sum/4_matches", MANY, 4, false);
@@ -182,6 +185,32 @@ public final class Queries {
                                                 .sumExact(e -> Data.weight(fromKey.apply(e.key()))
                                                         * fromValue.apply(e.value())),
                                         data.weightedSum());
+                            }
+                        });
+            }
+        }
+
+        /** A filter keeps one row in so many, at random. */
+        void filtered(int groups, int every) {
+            String name = "group_filtered/" + groups + "/one_in_" + every;
+            Data data = new Data(size, groups, Spread.EVEN);
+            if (!wants(name, data)) return;
+            try (DeviceVector<Row<Long, Long>> rows = data.rows(gpu, k -> k, (_, i) -> Input.mix(~i) >>> 48)) {
+                long below = (1L << 16) / every;
+                DeviceStream<Row<Long, Long>> kept = rows.filter(row -> row.value() < below);
+                cases.measure(
+                        name,
+                        () -> kept.groupBy(Row::key, Row::value, Long::sum).close(),
+                        () -> {
+                            try (DeviceMap<Long, Long> map = kept.groupBy(Row::key, Row::value, Long::sum)) {
+                                require(
+                                        name,
+                                        map.entries().sumExact(e -> Data.weight(e.key()) * e.value()),
+                                        LongStream.range(0, size)
+                                                .parallel()
+                                                .filter(i -> Input.mix(~i) >>> 48 < below)
+                                                .map(i -> Data.weight(data.key(i)) * (Input.mix(~i) >>> 48))
+                                                .sum());
                             }
                         });
             }

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The short cuts that queries over columns take, on the inputs that rule each out too. */
@@ -89,37 +90,49 @@ class TableQueriesTest {
         assertThrows(ArithmeticException.class, () -> all.reduce(BigDecimal::add));
     }
 
-    private static DeviceRange<Line> lines(Context context, int size) {
+    private static Line line(long id) {
+        return new Line(
+                id,
+                BigDecimal.valueOf(id % 1000, 2),
+                "a note that is long, with any end".substring((int) (id % 30)),
+                LocalDate.ofEpochDay(id % 4000 - 2000));
+    }
+
+    private static DeviceRange<Line> lines(Context context, int size, boolean stored) {
         DeviceRange<Long> ids = DeviceRange.counting(context, size).toVector();
+        Stream<DeviceRange<?>> columns = Stream.of(
+                ids, ids.map(id -> line(id).price), ids.map(id -> line(id).note), ids.map(id -> line(id).day));
         return Rows.of(
                 ElementType.of(Line.class),
-                List.of(
-                        ids,
-                        ids.map(id -> BigDecimal.valueOf(id % 1000, 2)).toVector(),
-                        ids.map(id -> "a note that is long, with any end".substring((int) (id % 30)))
-                                .toVector(),
-                        ids.map(id -> LocalDate.ofEpochDay(id % 4000 - 2000)).toVector()));
+                columns.<DeviceRange<?>>map(column -> stored ? column.toVector() : column)
+                        .toList());
     }
 
     @OnEveryDevice
     void theFewRowsThatAFilterLeavesAreAllGrouped(Context context) {
-        DeviceRange<Line> lines = lines(context, 70_000);
-        List<Line> all = lines.toList();
+        // Fewer rows are not sampled.
+        int size = Cases.isSimulated(context) ? 70_000 : (1 << 23) + 70;
+        long sampled = (size / 4096 - 1L) | 1;
+        DeviceRange<Line> lines = lines(context, size, false);
         LocalDate first = LocalDate.of(1969, 12, 31);
-        // Few; none; all; many that the sample misses; and few that crowd one bin.
-        for (int kind = 0; kind < 5; kind++) {
+        // Few; none; many; many that the sample misses; and few that crowd one bin of a GPU, and of a processor.
+        for (int kind = 0; kind < 6; kind++) {
             int own = kind;
             DevicePredicate<Line> test = line -> switch (own) {
                 case 0 -> line.day.isAfter(first) && line.day.isBefore(first.plusDays(40));
                 case 1 -> false;
-                case 2 -> true;
-                case 3 -> line.id % 17 != 0;
-                default -> line.id / 256 % 64 == 9;
+                case 2 -> line.id % 8 == 0;
+                case 3 -> line.id % 8 == 0 && line.id % sampled != 0;
+                case 4 -> line.id / 256 % 64 == 9;
+                default -> line.id / 8192 % 64 == 3;
             };
             try (DeviceMap<String, BigDecimal> sums =
                     lines.filter(test).groupBy(Line::note, Line::price, BigDecimal::add)) {
                 assertEquals(
-                        all.stream().filter(test::test).collect(toMap(Line::note, Line::price, BigDecimal::add)),
+                        LongStream.range(0, size)
+                                .mapToObj(TableQueriesTest::line)
+                                .filter(test::test)
+                                .collect(toMap(Line::note, Line::price, BigDecimal::add)),
                         sums.toMap());
             }
         }
@@ -128,7 +141,7 @@ class TableQueriesTest {
     @OnEveryDevice
     void aJoinWithAFilteredSideLosesNoMatch(Context context) {
         record Match(long left, long right) {}
-        DeviceRange<Line> lines = lines(context, Cases.isSimulated(context) ? 2_000 : 70_000);
+        DeviceRange<Line> lines = lines(context, Cases.isSimulated(context) ? 2_000 : 70_000, true);
         List<Line> all = lines.toList();
         // Keys that all differ; that repeat; and that are strings, of a few rows or of none.
         for (int kind = 0; kind < 4; kind++) {
@@ -151,7 +164,7 @@ class TableQueriesTest {
     void aKernelLoadsOnlyTheColumnsThatItsLambdasRead() {
         List<Artifact> kernels = new CopyOnWriteArrayList<>();
         try (Context card = PaperCard.open(Targets.nvidia(90), kernels::add)) {
-            DeviceRange<Line> lines = lines(card, 100_000);
+            DeviceRange<Line> lines = lines(card, 100_000, true);
             DeviceVector<Long> out = DeviceVector.allocate(card, long.class, 100_000);
             kernels.clear();
             out.map(id -> id + 1).copyTo(out);

@@ -61,7 +61,7 @@ public final class Tables {
             Operand<Pair<K, V>> rows = elements.with(Stages.mapped(elements.source(), entry));
             // Of keys with an equals of their own, the first must stay.
             boolean mayThin = !(fused instanceof LazyRange)
-                    && Thinning.mayPay(rows)
+                    && Thinning.mayPay(call, rows)
                     && keyType.bytes() + valueType.bytes() <= ElementType.MAX_BYTES / 2
                     && Anatomies.hasPlainEquals(keyType);
             Operand<Pair<K, V>> few = mayThin ? Thinning.of(call, rows, Pair.typeOf(keyType, valueType)) : null;
