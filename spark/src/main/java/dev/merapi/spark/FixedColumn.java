@@ -1,6 +1,9 @@
 package dev.merapi.spark;
 
+import static java.lang.foreign.ValueLayout.JAVA_BOOLEAN;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
@@ -40,62 +43,51 @@ final class FixedColumn extends StagedColumn {
         int count = rows.count();
         values = atLeast(values, ((long) place + count) * width);
         boolean hasNull = vector.hasNull();
-        // Other vectors may throw for the value of a null, and so does one for a column that its file lacks.
-        boolean inBulk = vector instanceof WritableColumnVector own && !own.isAllNull() && rows.span() == count;
-        if (inBulk) copy(place, vector, rows.row(0), count);
-        if (inBulk && !hasNull) return;
-        for (int i = 0; i < count; i++) {
-            if (hasNull && vector.isNullAt(rows.row(i))) markNull(place + i);
-            else if (!inBulk) set(place + i, bits(vector, rows.row(i)));
+        boolean isOneRun = !hasNull && rows.span() == count;
+        // A vector may throw for the value of a null, so only the runs between those are read.
+        for (int i = 0, end; i < count; i = end) {
+            int first = rows.row(i);
+            end = isOneRun ? count : i + 1;
+            if (hasNull && vector.isNullAt(first)) {
+                markNull(place + i);
+                continue;
+            }
+            while (end < count && rows.row(end) - first == end - i && !(hasNull && vector.isNullAt(rows.row(end))))
+                end++;
+            copy(values, place + i, vector, first, end - i);
         }
     }
 
-    private void copy(int place, ColumnVector vector, int from, int count) {
-        MemorySegment target = values.asSlice((long) place * width, (long) count * width);
+    /** Each type has a loop of its own, as a choice for each value takes longer than the copy. Spark's bulk getters allocate. */
+    private void copy(MemorySegment to, long place, ColumnVector vector, int from, int count) {
         if (vector instanceof OffHeapColumnVector offHeap && !offHeap.hasDictionary()) {
             long source = offHeap.valuesNativeAddress() + (long) from * width;
+            MemorySegment target = to.asSlice(place * width, (long) count * width);
             Platform.copyMemory(null, source, null, target.address(), target.byteSize());
+        } else if (type instanceof ColumnType.Scaled decimal && !(vector instanceof WritableColumnVector)) {
+            // Only Spark's own vectors are known to hold a short decimal as an integer.
+            for (int i = 0; i < count; i++)
+                set(
+                        place + i,
+                        vector.getDecimal(from + i, decimal.precision(), decimal.scale())
+                                .toUnscaledLong());
+        } else if (type instanceof ColumnType.Bool) {
+            for (int i = 0; i < count; i++) to.setAtIndex(JAVA_BOOLEAN, place + i, vector.getBoolean(from + i));
+        } else if (type instanceof ColumnType.Real && width == Float.BYTES) {
+            for (int i = 0; i < count; i++) to.setAtIndex(JAVA_FLOAT, place + i, vector.getFloat(from + i));
+        } else if (type instanceof ColumnType.Real) {
+            for (int i = 0; i < count; i++) to.setAtIndex(JAVA_DOUBLE, place + i, vector.getDouble(from + i));
+        } else if (width == Long.BYTES) {
+            for (int i = 0; i < count; i++) to.setAtIndex(JAVA_LONG, place + i, vector.getLong(from + i));
+        } else if (width == Integer.BYTES) {
+            for (int i = 0; i < count; i++) to.setAtIndex(JAVA_INT, place + i, vector.getInt(from + i));
         } else {
-            target.copyFrom(decoded(vector, from, count));
+            for (int i = 0; i < count; i++)
+                set(place + i, width == 1 ? vector.getByte(from + i) : vector.getShort(from + i));
         }
     }
 
-    /** These arrays have a dictionary's values in place of its codes. */
-    private MemorySegment decoded(ColumnVector vector, int from, int count) {
-        boolean real = type instanceof ColumnType.Real;
-        return switch (width) {
-            case 1 -> MemorySegment.ofArray(vector.getBytes(from, count));
-            case 2 -> MemorySegment.ofArray(vector.getShorts(from, count));
-            case 4 ->
-                real
-                        ? MemorySegment.ofArray(vector.getFloats(from, count))
-                        : MemorySegment.ofArray(vector.getInts(from, count));
-            default ->
-                real
-                        ? MemorySegment.ofArray(vector.getDoubles(from, count))
-                        : MemorySegment.ofArray(vector.getLongs(from, count));
-        };
-    }
-
-    private long bits(ColumnVector vector, int row) {
-        if (type instanceof ColumnType.Bool) return vector.getBoolean(row) ? 1 : 0;
-        if (type instanceof ColumnType.Real) {
-            return width == Float.BYTES
-                    ? Float.floatToRawIntBits(vector.getFloat(row))
-                    : Double.doubleToRawLongBits(vector.getDouble(row));
-        }
-        // Only Spark's own vectors are known to hold a short decimal as an integer.
-        if (type instanceof ColumnType.Scaled decimal && !(vector instanceof WritableColumnVector))
-            return vector.getDecimal(row, decimal.precision(), decimal.scale()).toUnscaledLong();
-        return switch (width) {
-            case 1 -> vector.getByte(row);
-            case 2 -> vector.getShort(row);
-            case 4 -> vector.getInt(row);
-            default -> vector.getLong(row);
-        };
-    }
-
-    private void set(int place, long bits) {
+    private void set(long place, long bits) {
         switch (width) {
             case 1 -> values.set(JAVA_BYTE, place, (byte) bits);
             case 2 -> values.setAtIndex(JAVA_SHORT, place, (short) bits);
