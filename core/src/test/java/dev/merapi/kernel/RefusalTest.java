@@ -97,10 +97,10 @@ class RefusalTest {
     }
 
     @OnEveryDevice
-    void parsingAndUnicodesTablesAreRefused(Context context) {
+    void parsingAndPatternsAreRefused(Context context) {
         String text = "12".repeat(2);
         assertRefused(context, "Integer.parseInt", "charAt", (a, b) -> Integer.parseInt(text));
-        assertRefused(context, "String.compareToIgnoreCase", "charAt", (a, b) -> text.compareToIgnoreCase("x"));
+        assertRefused(context, "String.matches", "charAt", (a, b) -> text.matches("x") ? 1 : 0);
     }
 
     @OnEveryDevice
@@ -221,7 +221,7 @@ class RefusalTest {
 
     @OnEveryDevice
     void theHintFitsTheMethodOfTheJdk(Context context) {
-        assertRefused(context, "Unicode", "c >= '0'", (a, b) -> Character.isDigit(a) ? 1 : 0);
+        assertRefused(context, "Unicode", "getType", (a, b) -> Character.isMirrored(a) ? 1 : 0);
         Random shared = new Random(1);
         assertRefused(context, "a Random of the host", "with a seed", (a, b) -> shared.nextInt());
         assertRefused(context, "Random", "with a seed", (a, b) -> new Random().nextInt());
@@ -312,13 +312,13 @@ class RefusalTest {
     @OnEveryDevice
     void aMethodReferenceIsRefusedAtTheLineThatLaunchesIt(Context context) {
         DeviceFunction<Integer, Integer> same = n -> n;
-        DeviceFunction<Integer, Boolean> isDigit = same.andThen(Character::isDigit);
+        DeviceFunction<Integer, Boolean> isMirrored = same.andThen(Character::isMirrored);
         try (DeviceVector<Integer> vector = DeviceVector.of(context, TABLE)) {
             int line = line() + 1;
             assertThatThrownBy(() -> vector.forEach(System.out::println))
                     .hasMessageStartingWith("RefusalTest.java:" + line + ": I/O")
                     .hasMessageContaining("toList()");
-            assertThatThrownBy(() -> vector.map(isDigit).toList()).hasMessageStartingWith("RefusalTest.java:");
+            assertThatThrownBy(() -> vector.map(isMirrored).toList()).hasMessageStartingWith("RefusalTest.java:");
         }
     }
 

@@ -73,8 +73,8 @@ public final class Platform {
             return new Refusal("a device cannot reach host state, here through " + use, "use Atomics on a DevicePtr");
         if (name.startsWith("java.lang.CharacterData")) {
             return new Refusal(
-                    "Character's Unicode tables cannot be used on a device",
-                    "compare with a range, as in c >= '0' && c <= '9', or capture a table that the host has filled");
+                    "this one of Character's Unicode tables cannot be used on a device",
+                    "use isLetter, isDigit, getType and their kin, or capture a table that the host has filled");
         }
         if (Comparator.class.isAssignableFrom(type)) return hostsComparator();
         if (name.startsWith("java.time.")) return TimeClasses.refusal(use);

@@ -1,6 +1,7 @@
 package dev.merapi.internal.bytecode.library;
 
 import dev.merapi.internal.bytecode.classfile.Callee;
+import dev.merapi.internal.bytecode.classfile.ClassCode;
 import dev.merapi.internal.bytecode.classfile.ClassFiles;
 import dev.merapi.internal.bytecode.classfile.Platform;
 import dev.merapi.internal.bytecode.classfile.Refusal;
@@ -20,6 +21,7 @@ import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.kernel.Scalar;
 import dev.merapi.internal.kernel.element.ElementType;
 import dev.merapi.internal.kernel.element.Substitute;
+import dev.merapi.internal.kernel.value.Unicode;
 import dev.merapi.internal.report.Maker;
 import java.math.BigDecimal;
 import java.util.Arrays;
@@ -61,6 +63,11 @@ final class PlatformCalls {
         if (!ClassFiles.isPlatform(owner)) return null;
         if (BaseStream.class.isAssignableFrom(owner)) return new StreamCalls(compilation, callee, arguments).open();
         if (owner == BigDecimal.class) return compilation.substitutes.invokeStatic(callee, arguments);
+        if (owner == Character.class) {
+            Callee standIn = new Callee(Unicode.class, name, callee.descriptor);
+            if (ClassCode.of(Unicode.class).declared(standIn) != null)
+                return compilation.calls.invokeStatic(standIn, arguments);
+        }
         Scalar boxed = Scalar.of(owner);
         if (boxed != null && name.equals("valueOf") && arguments[0] instanceof Primitive)
             return Instances.box(boxed, arguments[0]);

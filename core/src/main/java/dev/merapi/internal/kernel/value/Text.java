@@ -180,11 +180,25 @@ public record Text(long low, long high) implements Comparable<Text> {
     }
 
     public boolean regionMatches(int offset, Text other, int otherOffset, int count) {
+        return regionMatches(false, offset, other, otherOffset, count);
+    }
+
+    public boolean regionMatches(boolean ignoreCase, int offset, Text other, int otherOffset, int count) {
         return offset >= 0
                 && otherOffset >= 0
                 && offset <= (long) length() - count
                 && otherOffset <= (long) other.length() - count
-                && TextWalks.matches(this, offset, other, otherOffset, count);
+                && (ignoreCase
+                        ? CaseWalks.compare(this, offset, count, other, otherOffset, count) == 0
+                        : TextWalks.matches(this, offset, other, otherOffset, count));
+    }
+
+    public boolean equalsIgnoreCase(@Nullable Text other) {
+        return other != null && length() == other.length() && compareToIgnoreCase(other) == 0;
+    }
+
+    public int compareToIgnoreCase(Text other) {
+        return CaseWalks.compare(this, 0, length(), other, 0, other.length());
     }
 
     public boolean contains(Text part) {

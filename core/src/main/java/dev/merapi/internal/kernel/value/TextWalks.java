@@ -125,11 +125,7 @@ final class TextWalks implements Outlined {
         return part(text, from, to - from);
     }
 
-    /** All of {@link Character#isWhitespace} is in the basic plane. */
     private static boolean isSpace(int c, boolean unicode) {
-        if (c <= ' ') return !unicode || (c >= '\t' && c <= '\r') || c >= 0x1C;
-        if (!unicode) return false;
-        if (c >= 0x2000 && c <= 0x200A) return c != 0x2007;
-        return c == 0x1680 || c == 0x2028 || c == 0x2029 || c == 0x205F || c == 0x3000;
+        return unicode ? Unicode.isWhitespace(c) : c <= ' ';
     }
 }
