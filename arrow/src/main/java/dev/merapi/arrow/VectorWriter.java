@@ -8,6 +8,7 @@ import dev.merapi.error.ComputeException;
 import dev.merapi.error.ErrorCode;
 import dev.merapi.internal.table.ColumnType;
 import dev.merapi.internal.table.ColumnValues;
+import dev.merapi.internal.table.ColumnValues.Views;
 import dev.merapi.internal.table.TableColumn;
 import dev.merapi.internal.table.download.ColumnRange;
 import dev.merapi.internal.table.download.Encodings;
@@ -23,9 +24,6 @@ import org.apache.arrow.vector.types.pojo.Field;
 
 /** The new buffers of one Arrow vector, filled from a device. The vector changes only once all are ready. */
 final class VectorWriter implements AutoCloseable {
-    private static final int VIEW_BYTES = 16;
-    private static final int INLINE_BYTES = 12;
-
     private final FieldVector target;
     private final ColumnRange source;
     private final int rows;
@@ -96,15 +94,11 @@ final class VectorWriter implements AutoCloseable {
 
     private void replaceOffsetsByViews() {
         MemorySegment offsets = VectorBatches.segment(buffers.get(1));
-        MemorySegment data = VectorBatches.segment(buffers.get(2));
-        MemorySegment views = add((long) rows * VIEW_BYTES).fill((byte) 0);
+        List<MemorySegment> data = List.of(VectorBatches.segment(buffers.get(2)));
+        Views views = new Views(add((long) rows * Views.BYTES).fill((byte) 0), data);
         for (long row = 0; row < rows; row++) {
             int start = offsets.getAtIndex(JAVA_INT, row);
-            int length = offsets.getAtIndex(JAVA_INT, row + 1) - start;
-            long view = row * VIEW_BYTES;
-            views.set(JAVA_INT, view, length);
-            MemorySegment.copy(data, start, views, view + 4, length <= INLINE_BYTES ? length : 4);
-            if (length > INLINE_BYTES) views.set(JAVA_INT, view + 12, start);
+            views.set(row, start, offsets.getAtIndex(JAVA_INT, row + 1) - start);
         }
         buffers.set(1, buffers.removeLast()).close();
     }

@@ -104,7 +104,27 @@ public final class Stages {
         }
     }
 
-    private record Mapped<T, R>(Source<T> in, DeviceFunction<? super T, ? extends R> function) implements Source<R> {
+    /** A stage that loads only what its one input does. */
+    private interface Layer<T> extends Source<T> {
+        Source<?> in();
+
+        @Override
+        default boolean isCostly() {
+            return in().isCostly();
+        }
+
+        @Override
+        default int stagedBytes() {
+            return in().stagedBytes();
+        }
+
+        @Override
+        default int heldBytes() {
+            return in().heldBytes();
+        }
+    }
+
+    private record Mapped<T, R>(Source<T> in, DeviceFunction<? super T, ? extends R> function) implements Layer<R> {
         @Override
         public @Nullable R get(long index) {
             T value = in.get(index);
@@ -117,29 +137,14 @@ public final class Stages {
         }
 
         @Override
-        public boolean isCostly() {
-            return in.isCostly();
-        }
-
-        @Override
         public Source<R> stage(Tile tile) {
             return new Mapped<>(in.stage(tile), function);
-        }
-
-        @Override
-        public int stagedBytes() {
-            return in.stagedBytes();
-        }
-
-        @Override
-        public int heldBytes() {
-            return in.heldBytes();
         }
     }
 
     private record WithIndex<T, R>(
             Source<T> in, Source<Long> indices, DeviceBiFunction<? super T, Long, ? extends R> function)
-            implements Source<R> {
+            implements Layer<R> {
         @Override
         public @Nullable R get(long index) {
             T value = in.get(index);
@@ -150,19 +155,9 @@ public final class Stages {
         public Source<R> stage(Tile tile) {
             return new WithIndex<>(in.stage(tile), indices.stage(tile), function);
         }
-
-        @Override
-        public int stagedBytes() {
-            return in.stagedBytes();
-        }
-
-        @Override
-        public int heldBytes() {
-            return in.heldBytes();
-        }
     }
 
-    private record Filtered<T>(Source<T> in, DevicePredicate<? super T> test) implements Source<T> {
+    private record Filtered<T>(Source<T> in, DevicePredicate<? super T> test) implements Layer<T> {
         @Override
         public @Nullable T get(long index) {
             T value = in.get(index);
@@ -182,16 +177,6 @@ public final class Stages {
         @Override
         public Source<T> stage(Tile tile) {
             return new Filtered<>(in.stage(tile), test);
-        }
-
-        @Override
-        public int stagedBytes() {
-            return in.stagedBytes();
-        }
-
-        @Override
-        public int heldBytes() {
-            return in.heldBytes();
         }
     }
 
@@ -295,7 +280,7 @@ public final class Stages {
             Source<T> in,
             DeviceFunction<? super T, ? extends R> first,
             DeviceBiFunction<? super T, ? super T, ? extends R> next)
-            implements Source<R> {
+            implements Layer<R> {
         @Override
         public R get(long index) {
             return after(index, in.at(index));
@@ -311,23 +296,13 @@ public final class Stages {
             };
         }
 
-        @Override
-        public int stagedBytes() {
-            return in.stagedBytes();
-        }
-
-        @Override
-        public int heldBytes() {
-            return in.heldBytes();
-        }
-
         private R after(long index, T current) {
             return Objects.requireNonNull(index == 0 ? first.apply(current) : next.apply(in.at(index - 1), current));
         }
     }
 
     private record Tails<T>(Source<T> in, long last, DeviceBiPredicate<? super T, ? super T> equal)
-            implements Source<Boolean> {
+            implements Layer<Boolean> {
         @Override
         public Boolean get(long index) {
             return ends(index, in.at(index));
@@ -342,16 +317,6 @@ public final class Stages {
                 return !equal.test(
                         staged.at(slot), (slot + 1) % tile.width() == 0 ? in.at(index + 1) : staged.at(slot + 1));
             };
-        }
-
-        @Override
-        public int stagedBytes() {
-            return in.stagedBytes();
-        }
-
-        @Override
-        public int heldBytes() {
-            return in.heldBytes();
         }
 
         private boolean ends(long index, T current) {

@@ -55,7 +55,18 @@ public sealed interface ColumnValues {
 
     /** Arrow's views, of four ints: a length, and then up to 12 bytes, or else a prefix, a buffer's number and an offset. */
     record Views(MemorySegment views, List<MemorySegment> buffers) implements Runs {
+        public static final int BYTES = 4 * Integer.BYTES;
+
         private static final int INLINE_BYTES = 12;
+
+        /** Makes a view of zeros stand for some bytes of the first buffer. */
+        public void set(long row, int start, int length) {
+            boolean inline = length <= INLINE_BYTES;
+            views.setAtIndex(JAVA_INT_UNALIGNED, 4 * row, length);
+            MemorySegment.copy(
+                    buffers.getFirst(), start, views, row * BYTES + Integer.BYTES, inline ? length : Integer.BYTES);
+            if (!inline) views.setAtIndex(JAVA_INT_UNALIGNED, 4 * row + 3, start);
+        }
 
         @Override
         public MemorySegment buffer(long row) {
