@@ -18,6 +18,7 @@ import java.lang.foreign.MemorySegment;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -107,6 +108,78 @@ class StringsTest {
                     p.a.lastIndexOf(point, p.j),
                     p.a.regionMatches(p.i, p.b, p.j % 3, p.j - p.i - 1) ^ p.a.startsWith(p.b, p.i));
         });
+    }
+
+    @OnEveryDevice
+    void charactersAndCodePointsAreStreams(Context context) {
+        record Counts(long letters, int chars, int points, int inRange, int before) {}
+        assertSame(context, p -> {
+            int inRange;
+            int before;
+            try {
+                inRange = p.a.codePointCount(p.i, p.j);
+                before = p.a.codePointBefore(p.j);
+            } catch (IndexOutOfBoundsException e) {
+                inRange = -1;
+                before = e instanceof StringIndexOutOfBoundsException ? -2 : -3;
+            }
+            CharSequence sequence = p.b;
+            return new Counts(
+                    p.a.chars().filter(Character::isLetter).count(),
+                    sequence.chars().reduce(0, (hash, c) -> 7 * hash + c),
+                    p.a.codePoints().skip(1).reduce(0, (hash, c) -> 7 * hash + c),
+                    inRange,
+                    before);
+        });
+    }
+
+    @OnEveryDevice
+    void wholeNumbersParseAsOnTheJvm(Context context) {
+        List<String> words = List.of(
+                "0",
+                "-7",
+                "+127",
+                "128",
+                "-32769",
+                "2147483647",
+                "2147483648",
+                "-2147483648",
+                "ff",
+                "",
+                "-",
+                " 1",
+                "1.0",
+                "-9223372036854775808",
+                "9223372036854775808",
+                "0000000000000000000042",
+                "\u0664\u0662",
+                "TRUE",
+                "yes");
+        try (DeviceVector<String> vector = DeviceVector.of(context, String.class, words)) {
+            for (int kind = 0; kind < 7; kind++) {
+                int own = kind;
+                DeviceFunction<String, Optional<Long>> parse = word -> {
+                    try {
+                        return Optional.of(
+                                switch (own) {
+                                    case 0 -> (long) Integer.parseInt(word);
+                                    case 1 -> Integer.valueOf(word, 16).longValue();
+                                    case 2 -> Long.parseLong(word);
+                                    case 3 -> (long) Short.parseShort(word);
+                                    case 4 -> (long) Byte.parseByte(word);
+                                    case 5 -> Long.parseUnsignedLong(word);
+                                    default -> Boolean.parseBoolean(word) ? 1L : 0L;
+                                });
+                    } catch (NumberFormatException _) {
+                        return Optional.empty();
+                    }
+                };
+                assertHolds(words.stream().map(parse::apply).toList(), vector.map(parse), "kind " + kind);
+            }
+            assertThatThrownBy(() -> vector.slice(8, 9).map(Integer::parseInt).toList())
+                    .isInstanceOf(NumberFormatException.class)
+                    .hasMessageStartingWith("For input string: \"ff\"");
+        }
     }
 
     @OnEveryDevice
@@ -278,6 +351,11 @@ class StringsTest {
                     ErrorCode.UNSUPPORTED_CODE,
                     () -> words.map(String::toUpperCase).toList(),
                     "toUpperCase",
+                    "equalsIgnoreCase");
+            assertRefused(
+                    ErrorCode.UNSUPPORTED_CODE,
+                    () -> words.map(word -> word.repeat(2)).toList(),
+                    "repeat(int)",
                     "on the host");
             assertRefused(ErrorCode.UNSUPPORTED_CODE, () -> words.anyMatch(word -> word == "a"), "==", "equals");
             assertRefused(ErrorCode.UNSUPPORTED_TYPE, () -> words.pointer().as(long.class), "no public layout");

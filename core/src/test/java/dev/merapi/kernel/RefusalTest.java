@@ -97,9 +97,26 @@ class RefusalTest {
     }
 
     @OnEveryDevice
-    void parsingAndPatternsAreRefused(Context context) {
+    @SuppressWarnings("StringCaseLocaleUsage") // as users write it
+    void aRefusalAboutTextSaysWhatDoesRun(Context context) {
         String text = "12".repeat(2);
-        assertRefused(context, "Integer.parseInt", "charAt", (a, b) -> Integer.parseInt(text));
+        assertRefused(context, "Double.parseDouble", "charAt", (a, b) -> (int) Double.parseDouble(text));
+        assertRefused(context, "String.toCharArray() cannot", "chars()", (a, b) -> text.toCharArray()[a]);
+        assertRefused(
+                context,
+                "String.toLowerCase()",
+                "equalsIgnoreCase",
+                (a, b) -> text.toLowerCase().length());
+        assertRefused(
+                context,
+                "made by Character.toString",
+                "substring",
+                (a, b) -> Character.toString(a).length());
+        assertRefused(
+                context,
+                "Comparator",
+                "String::compareToIgnoreCase",
+                (a, b) -> String.CASE_INSENSITIVE_ORDER.compare(text, "x"));
         assertRefused(context, "String.matches", "charAt", (a, b) -> text.matches("x") ? 1 : 0);
     }
 

@@ -104,7 +104,7 @@ public final class Platform {
     public static Refusal hostsComparator() {
         return new Refusal(
                 "a Comparator that the JDK has made on the host cannot be read",
-                "build the order with DeviceComparator.comparing, thenComparing and reversed");
+                "build the order with DeviceComparator.comparing, thenComparing and reversed, or ignore case with String::compareToIgnoreCase");
     }
 
     /** For random numbers whose state is the host's. */

@@ -18,8 +18,18 @@ public final class Refusal extends RuntimeException {
     }
 
     public static Refusal strings() {
+        return strings("");
+    }
+
+    /** For the use of a string that was made before, and might have been meant for a message. */
+    public static Refusal stringMadeBy(String maker) {
+        return strings("the string that is used here was made by " + maker + ", and ");
+    }
+
+    private static Refusal strings(String origin) {
         return new Refusal(
-                "new strings cannot be built on a device, but as an exception's message or for KernelThread.printf",
+                origin
+                        + "new strings cannot be built on a device, but as an exception's message or for KernelThread.printf",
                 "take a substring or an enum's name(), keep the parts in a record, or build the string on the host");
     }
 

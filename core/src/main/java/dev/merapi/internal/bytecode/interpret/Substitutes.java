@@ -21,11 +21,13 @@ import dev.merapi.internal.kernel.value.Decimal;
 import dev.merapi.internal.kernel.value.Text;
 import dev.merapi.internal.report.Maker;
 import dev.merapi.internal.report.Message;
+import java.lang.constant.ClassDesc;
 import java.lang.reflect.Modifier;
 import java.math.BigDecimal;
 import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 
 /**
  * Strings and decimals. Each is the numbers of its {@link Substitute}'s record, and a call of one of its methods goes to the
@@ -85,7 +87,14 @@ public final class Substitutes {
 
     /** Of the strings that a kernel builds, only the name of an enum's constant exists beforehand. */
     private Composite built(Form.Recipe recipe, Datum[] parts) {
-        if (recipe.maker != Maker.Simple.NAME) throw Refusal.strings();
+        if (recipe.maker != Maker.Simple.NAME) {
+            throw Refusal.stringMadeBy(
+                    switch (recipe.maker) {
+                        case Maker.Call call -> call.owner().getSimpleName() + "." + call.name();
+                        case Maker.Format _ -> "a format";
+                        case null, default -> "+, toString or a StringBuilder";
+                    });
+        }
         Datum constants = compilation.instances.constantsOf(compilation.instances.open(parts[0]));
         return (Composite) compilation.each(constants, constant -> {
             Object name = compilation.host.getter(Instances.hostObject(constant), Enum.class, "name");
@@ -220,16 +229,21 @@ public final class Substitutes {
     }
 
     private static Refusal missing(Substitute substitute, Callee callee) {
-        String use = substitute.original.getSimpleName() + "." + callee.name + callee.signature.displayDescriptor();
+        String use = substitute.original.getSimpleName() + "." + callee.name
+                + callee.signature.parameterList().stream()
+                        .map(ClassDesc::displayName)
+                        .collect(Collectors.joining(", ", "(", ")"));
         if (substitute == Substitute.TEXT && callee.descriptor.endsWith(")Ljava/lang/String;")) {
             return new Refusal(
                     use + " would build a new string, which a device cannot",
-                    "take a substring, keep the parts in a record, or build the string on the host");
+                    callee.name.endsWith("Case")
+                            ? "use equalsIgnoreCase or compareToIgnoreCase, or change the case of each char with Character"
+                            : "take a substring, keep the parts in a record, or build the string on the host");
         }
         return new Refusal(
                 use + " cannot run on a device",
                 substitute == Substitute.TEXT
-                        ? "use length, charAt, indexOf, startsWith, substring and their kin"
+                        ? "use chars(), length, charAt, indexOf, startsWith, substring and their kin"
                         : "use add, subtract, multiply, compareTo, and divide or setScale with a scale and a RoundingMode");
     }
 }

@@ -110,6 +110,15 @@ final class Pipe<T> {
         return range(0, list.size()).map(list::get);
     }
 
+    static Pipe<Integer> chars(String text) {
+        return range(0, text.length()).map(i -> (int) text.charAt(i));
+    }
+
+    static Pipe<Integer> codePoints(String text) {
+        return iterate(0, i -> i < text.length(), i -> i + Character.charCount(text.codePointAt(i)))
+                .map(text::codePointAt);
+    }
+
     static <T> Pipe<T> iterate(T seed, Function<T, T> next) {
         return iterate(seed, _ -> true, next);
     }

@@ -74,7 +74,9 @@ final class PlatformCalls {
         if (boxed != null || owner == String.class) {
             if (name.equals("format") && arguments.length == 2) return format();
             if (callee.descriptor.endsWith(")Ljava/lang/String;")) return textOnHost();
-            if (callee.descriptor.contains("Ljava/lang/String;")) throw Refusal.parsing(callee);
+            boolean parsesWhole =
+                    name.matches("parse[A-Za-z]+|valueOf") && owner != Float.class && owner != Double.class;
+            if (callee.descriptor.contains("Ljava/lang/String;") && !parsesWhole) throw Refusal.parsing(callee);
         }
         if (owner == Objects.class && name.equals("equals")) return compilation.calls.equal(arguments[0], arguments[1]);
         if (owner == Objects.class && name.equals("checkIndex")) return checkIndex();
@@ -214,6 +216,8 @@ final class PlatformCalls {
 
     private Datum substituted() {
         if (callee.name.equals("formatted")) return format();
+        if (callee.name.matches("chars|codePoints"))
+            return new StreamCalls(compilation, callee, arguments).open(callee.name);
         if (!callee.name.equals("toString")) return compilation.substitutes.invokeVirtual(callee, arguments);
         return Instances.classOf(arguments[0]) == String.class
                 ? arguments[0]

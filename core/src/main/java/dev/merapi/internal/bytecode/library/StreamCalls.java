@@ -108,7 +108,7 @@ final class StreamCalls {
                 .toMethodDescriptorString();
     }
 
-    /** A list that gives a stream is an argument of the pipe's method, and no parameter of the call. */
+    /** A list or a string that gives a stream is an argument of the pipe's method, and no parameter of the call. */
     private Datum[] adapted(Method method, int first) {
         Class<?>[] given = callee.parameterTypes();
         Class<?>[] wanted = method.getParameterTypes();

@@ -1,6 +1,7 @@
 package dev.merapi.internal.kernel.value;
 
 import java.nio.charset.StandardCharsets;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -137,6 +138,21 @@ public record Text(long low, long high) implements Comparable<Text> {
         char first = charAt(index);
         char second = Character.isHighSurrogate(first) && index + 1 < length() ? charAt(index + 1) : 0;
         return Character.isLowSurrogate(second) ? Character.toCodePoint(first, second) : first;
+    }
+
+    public int codePointBefore(int index) {
+        char second = charAt(index - 1);
+        char first = Character.isLowSurrogate(second) && index > 1 ? charAt(index - 2) : 0;
+        return Character.isHighSurrogate(first) ? Character.toCodePoint(first, second) : second;
+    }
+
+    public int codePointCount(int from, int to) {
+        Objects.checkFromToIndex(from, to, length());
+        int count = to - from;
+        for (int i = from + 1; i < to && shift() != 0; i++) {
+            if (Character.isSurrogatePair(charAt(i - 1), charAt(i))) count--;
+        }
+        return count;
     }
 
     @Override
