@@ -195,7 +195,7 @@ public final class Queries {
             String name = "group_filtered/" + groups + "/one_in_" + every;
             Data data = new Data(size, groups, Spread.EVEN);
             if (!wants(name, data)) return;
-            try (DeviceVector<Row<Long, Long>> rows = data.rows(gpu, k -> k, (_, i) -> Input.mix(~i) >>> 48)) {
+            try (DeviceVector<Row<Long, Long>> rows = data.rows(gpu, k -> k, (_, i) -> Data.weight(~i))) {
                 long below = (1L << 16) / every;
                 DeviceStream<Row<Long, Long>> kept = rows.filter(row -> row.value() < below);
                 cases.measure(
@@ -208,8 +208,8 @@ public final class Queries {
                                         map.entries().sumExact(e -> Data.weight(e.key()) * e.value()),
                                         LongStream.range(0, size)
                                                 .parallel()
-                                                .filter(i -> Input.mix(~i) >>> 48 < below)
-                                                .map(i -> Data.weight(data.key(i)) * (Input.mix(~i) >>> 48))
+                                                .filter(i -> Data.weight(~i) < below)
+                                                .map(i -> Data.weight(data.key(i)) * Data.weight(~i))
                                                 .sum());
                             }
                         });

@@ -1,5 +1,6 @@
 package dev.merapi.algorithm;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertIterableEquals;
 
 import dev.merapi.internal.driver.DeviceInfo;
@@ -7,6 +8,7 @@ import dev.merapi.internal.kernel.element.ElementType;
 import dev.merapi.internal.primitive.portable.PortableTuning;
 import dev.merapi.internal.primitive.tuned.TunedPrimitives;
 import dev.merapi.internal.runtime.RuntimeContext;
+import dev.merapi.kernel.DeviceFunction;
 import dev.merapi.runtime.Context;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -142,6 +144,16 @@ final class Cases {
     /** Compares, and names the first difference instead of printing both lists. */
     static <T> void assertHolds(List<? extends T> expected, DeviceStream<T> stream, String what) {
         assertIterableEquals(expected, stream.toList(), what);
+    }
+
+    /** A difference from the JVM's own result names its input. */
+    static <T, R> void assertMapsAsOnTheJvm(
+            Context context, Class<T> type, List<T> inputs, DeviceFunction<T, R> function) {
+        try (DeviceVector<T> vector = DeviceVector.of(context, type, inputs)) {
+            List<R> results = vector.map(function).toList();
+            for (int i = 0; i < inputs.size(); i++)
+                assertEquals(function.apply(inputs.get(i)), results.get(i), inputs.get(i)::toString);
+        }
     }
 
     /** As {@link #assertHolds}, for a result that is then closed. */

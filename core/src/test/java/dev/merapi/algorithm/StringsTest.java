@@ -72,12 +72,7 @@ class StringsTest {
     }
 
     private static <R> void assertSame(Context context, DeviceFunction<Probe, R> function) {
-        List<Probe> probes = probes(context);
-        try (DeviceVector<Probe> vector = DeviceVector.of(context, Probe.class, probes)) {
-            List<R> results = vector.map(function).toList();
-            for (int i = 0; i < results.size(); i++)
-                assertEquals(function.apply(probes.get(i)), results.get(i), probes.get(i)::toString);
-        }
+        Cases.assertMapsAsOnTheJvm(context, Probe.class, probes(context), function);
     }
 
     @OnEveryDevice

@@ -2,7 +2,6 @@ package dev.merapi.algorithm;
 
 import static dev.merapi.algorithm.Cases.assertHolds;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
-import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.merapi.kernel.DeviceComparator;
 import dev.merapi.kernel.DeviceFunction;
@@ -120,12 +119,7 @@ class UnicodeTest {
                 p.a.regionMatches(p.count != 2, p.from, p.b, p.otherFrom, p.count),
                 "ab".equalsIgnoreCase(p.a),
                 p.a.equalsIgnoreCase(p.count == 0 ? null : p.a));
-        List<Probe> probes = probes(context);
-        try (DeviceVector<Probe> vector = DeviceVector.of(context, Probe.class, probes)) {
-            List<Verdict> verdicts = vector.map(judge).toList();
-            for (int i = 0; i < probes.size(); i++)
-                assertEquals(judge.apply(probes.get(i)), verdicts.get(i), probes.get(i)::toString);
-        }
+        Cases.assertMapsAsOnTheJvm(context, Probe.class, probes(context), judge);
     }
 
     @OnEveryDevice

@@ -54,12 +54,13 @@ final class FixedColumn extends StagedColumn {
             }
             while (end < count && rows.row(end) - first == end - i && !(hasNull && vector.isNullAt(rows.row(end))))
                 end++;
-            copy(values, place + i, vector, first, end - i);
+            copy(place + i, vector, first, end - i);
         }
     }
 
     /** Each type has a loop of its own, as a choice for each value takes longer than the copy. Spark's bulk getters allocate. */
-    private void copy(MemorySegment to, long place, ColumnVector vector, int from, int count) {
+    private void copy(long place, ColumnVector vector, int from, int count) {
+        MemorySegment to = values;
         if (vector instanceof OffHeapColumnVector offHeap && !offHeap.hasDictionary()) {
             long source = offHeap.valuesNativeAddress() + (long) from * width;
             MemorySegment target = to.asSlice(place * width, (long) count * width);

@@ -54,9 +54,12 @@ public final class Unicode {
         static final Runs DOWN = Runs.of(point -> Character.toLowerCase(point) - point);
     }
 
+    private static final class Digits {
+        static final Runs TABLE = Runs.of(point -> Character.digit(point, Character.MAX_RADIX));
+    }
+
     private static final class Numbers {
-        static final Runs DIGITS = Runs.of(point -> Character.digit(point, Character.MAX_RADIX));
-        static final Runs VALUES = Runs.of(Character::getNumericValue);
+        static final Runs TABLE = Runs.of(Character::getNumericValue);
     }
 
     private Unicode() {}
@@ -97,11 +100,11 @@ public final class Unicode {
     }
 
     public static int digit(int point, int radix) {
-        int value = Numbers.DIGITS.at(point);
+        int value = Digits.TABLE.at(point);
         return radix >= Character.MIN_RADIX && radix <= Character.MAX_RADIX && value < radix ? value : -1;
     }
 
     public static int getNumericValue(int point) {
-        return Numbers.VALUES.at(point);
+        return Numbers.TABLE.at(point);
     }
 }
