@@ -116,7 +116,7 @@ class LayersTest {
     @ParameterizedTest
     @CsvSource({
         "internal.runtime, operation program virtual memory queue fault text heap lifetime device",
-        "internal.bytecode, library interpret value capture classfile",
+        "internal.bytecode, library function interpret value capture classfile",
         "internal.ir.pass, lowering memory check simplify",
         "internal.emit.lanes, value work",
         "internal.primitive.hash, table",
@@ -166,7 +166,8 @@ class LayersTest {
                 "ElementType.of",
                 "Locale.getDefault");
         assertThat(CLASSES.stream()
-                        .filter(type -> type.getPackageName().matches(".*bytecode\\.(library|interpret|value)"))
+                        .filter(type ->
+                                type.getPackageName().matches(".*bytecode\\.(library|function|interpret|value)"))
                         .flatMap(type -> type.getCodeUnitAccessesFromSelf().stream())
                         .filter(call -> reads.contains(call.getTargetOwner().getSimpleName() + "." + call.getName())))
                 .isEmpty();

@@ -32,7 +32,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** What one JVM leaves in the disk cache for the next. */
 class LaterJvmTest {
     private static final Pattern COMPILERS = Pattern.compile(
-            "dev\\.merapi\\.internal\\.(ir\\.|bytecode\\.(interpret|library|value)\\.|emit\\.(ptx|c)\\.)\\S+|\\S+(Emitter|ClassCode) ");
+            "dev\\.merapi\\.internal\\.(ir\\.|bytecode\\.(function|interpret|library|value)\\.|emit\\.(ptx|c)\\.)\\S+|\\S+(Emitter|ClassCode) ");
 
     @TempDir
     Path folder;

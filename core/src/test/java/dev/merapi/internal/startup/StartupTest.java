@@ -42,7 +42,7 @@ class StartupTest {
         Files.createFile(folder.resolve("0123456789abcdef.kernel"));
         assertThat(classesThatTheChoresLoad())
                 .contains("primitive.tuned.TunedPrimitives", "bytecode.capture.Transcript", "startup.IdleDevice")
-                .noneMatch(name -> name.matches("(ir|emit|spirv|bytecode\\.(interpret|library|value))\\..*"));
+                .noneMatch(name -> name.matches("(ir|emit|spirv|bytecode\\.(function|interpret|library|value))\\..*"));
     }
 
     @Test

@@ -30,13 +30,19 @@ import java.util.Objects;
 import java.util.Random;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the method that a call runs, and inlines it, or has it replaced, {@linkplain Outlining outlined} or made a {@link Recursion}. A receiver is the first argument. */
+/** Finds the method that a call runs, and inlines it, or has it replaced, or compiled as one of the {@link Functions}. A receiver is the first argument. */
 public final class Calls {
     /** Merapi's own methods do not count: they nest only as a lazy chain does, which has its own limit. */
     static final int MAX_DEPTH = 256;
 
     /** Only a long lazy chain nests as many of Merapi's own methods. */
     private static final int LONG_CHAIN = 64;
+
+    /** How many steps a method may take inside itself before it is marked as recursive. */
+    private static final int RECURSION_BUDGET = 2_000;
+
+    /** And how deep it may go, since the interpreter needs far more stack for a call than the JVM does. */
+    private static final int RECURSION_LEVELS = 32;
 
     private static final Callee EQUALS = new Callee(Object.class, "equals", "(Ljava/lang/Object;)Z");
 
@@ -56,6 +62,14 @@ public final class Calls {
 
     Calls(Compilation compilation) {
         this.compilation = compilation;
+    }
+
+    private Functions.Shared shared() {
+        return compilation.functions.shared();
+    }
+
+    private Functions.Recursive recursive() {
+        return compilation.functions.recursive();
     }
 
     public Datum invokeStatic(Callee callee, Datum... arguments) {
@@ -137,7 +151,7 @@ public final class Calls {
     }
 
     /** The place in the code that is being interpreted, with the calls that led to it. */
-    List<Object> place() {
+    public List<Object> place() {
         List<Object> place = new ArrayList<>();
         for (Open call : chain) place.add(List.of(call.method, call.activation.current));
         return place;
@@ -231,11 +245,9 @@ public final class Calls {
         if (method == null) throw missing(callee);
         Datum result = withoutInlining(method, callee, arguments);
         if (result != null) return result;
-        Outlining.Start start = compilation.outlining.start();
-        result = compilation.recursions.isMarked(method)
-                ? compilation.recursions.call(method, arguments)
-                : activate(method, arguments);
-        compilation.outlining.noteInlined(method, arguments, start);
+        Runnable returned = shared().watch(method, arguments);
+        result = recursive().isMarked(method) ? recursive().call(method, arguments) : activate(method, arguments);
+        returned.run();
         return result;
     }
 
@@ -264,12 +276,12 @@ public final class Calls {
         }
         if (Modifier.isStatic(method.flags)) compilation.initialize(method.owner);
         if (ClassFiles.mayChange(method.owner)) compilation.captures.read(new Origin.CodeOf(method.owner));
-        if (isOutlined(method)) return compilation.outlining.callAlways(method, arguments);
+        if (isOutlined(method)) return shared().callAlways(method, arguments);
         if (!isUsers(method)) return null;
-        Recursions recursions = compilation.recursions;
-        if (recursions.isOpen() && recursions.isMarked(method)) return recursions.call(method, arguments);
+        if (recursive().isOpen() && recursive().isMarked(method))
+            return recursive().call(method, arguments);
         watchForRecursion(method, Arrays.asList(arguments));
-        return compilation.outlining.call(method, callee, arguments);
+        return shared().call(method, callee, arguments);
     }
 
     private boolean isOutlined(MethodCode method) {
@@ -279,7 +291,7 @@ public final class Calls {
                 && (chain.isEmpty() || chain.getLast().method.owner != method.owner);
     }
 
-    static boolean isUsers(MethodCode method) {
+    public static boolean isUsers(MethodCode method) {
         return !UserCode.isMerapis(method.owner) && !UserCode.isJdks(method.owner.getName());
     }
 
@@ -287,13 +299,13 @@ public final class Calls {
         int levels = 0;
         for (Open call : chain) {
             if (!repeats(call, method, arguments)) continue;
-            if (++levels == Recursions.LEVELS || compilation.steps() - call.steps > Recursions.BUDGET)
-                compilation.recursions.mark(method);
+            if (++levels == RECURSION_LEVELS || compilation.steps() - call.steps > RECURSION_BUDGET)
+                recursive().mark(method);
         }
     }
 
     /** Interprets the method's own code. */
-    Datum activate(MethodCode method, Datum[] arguments) {
+    public Datum activate(MethodCode method, Datum[] arguments) {
         int levels = UserCode.isMerapis(method.owner) ? 0 : 1;
         if (depth + levels > MAX_DEPTH) throw tooDeep();
         Activation activation = new Activation(compilation, method);
@@ -328,7 +340,7 @@ public final class Calls {
             Open call = chain.get(inner);
             for (Open outer : chain.subList(0, inner)) {
                 if (repeats(outer, call.method, call.arguments) && isUsers(call.method))
-                    compilation.recursions.mark(call.method);
+                    recursive().mark(call.method);
             }
         }
         return overLimit(
@@ -339,7 +351,7 @@ public final class Calls {
     /** What to say of inlining that does not end. The real cause may be that a method could not become a recursion. */
     Refusal overLimit(String problem, String hint) {
         for (Open call : chain) {
-            Refusal first = compilation.recursions.firstRefusalOf(call.method);
+            Refusal first = recursive().firstRefusalOf(call.method);
             if (first != null) return first;
         }
         return new Refusal(problem, hint);

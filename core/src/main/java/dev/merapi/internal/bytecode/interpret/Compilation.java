@@ -9,6 +9,7 @@ import dev.merapi.internal.bytecode.classfile.Refusal;
 import dev.merapi.internal.bytecode.value.Closure;
 import dev.merapi.internal.bytecode.value.Datum;
 import dev.merapi.internal.bytecode.value.Datum.*;
+import dev.merapi.internal.bytecode.value.Datum.Composite;
 import dev.merapi.internal.bytecode.value.Output;
 import dev.merapi.internal.bytecode.value.State;
 import dev.merapi.internal.ir.Block;
@@ -22,6 +23,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.BooleanSupplier;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -33,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Compilation {
     /** The most work for one kernel: about one unit for each instruction of each inlined call. */
-    static final int MAX_STEPS = 2_000_000;
+    public static final int MAX_STEPS = 2_000_000;
 
     /**
      * How code is compiled.
@@ -48,7 +50,7 @@ public final class Compilation {
     public final Settings settings;
     public final Captures captures;
     final Replacements replacements;
-    final Outlining outlining = new Outlining(this);
+    final Functions functions;
 
     /** All that the interpreter learns of the host comes through here. */
     public final Transcript host;
@@ -64,9 +66,8 @@ public final class Compilation {
     public final Messages messages = new Messages(this);
     public final Lengths lengths = new Lengths(this);
     public final Calls calls = new Calls(this);
-    final Recursions recursions = new Recursions(this);
     final Exceptions exceptions = new Exceptions(this);
-    final Unwinding unwinding;
+    public final Unwinding unwinding;
 
     public State state;
 
@@ -92,6 +93,7 @@ public final class Compilation {
         this.arrays = new ArrayAccess(this);
         this.identities = new Identities(this);
         this.unwinding = new Unwinding(this);
+        this.functions = replacements.functionsFor(this);
         this.start = out.block();
         this.state = new State(0, 0, start);
     }
@@ -124,8 +126,8 @@ public final class Compilation {
             loops = 0;
             steps = 0;
             identities.begin();
-            outlining.begin();
-            recursions.begin();
+            functions.shared().begin();
+            functions.recursive().begin();
             try {
                 return call.get();
             } catch (PathEnd end) {
@@ -133,7 +135,7 @@ public final class Compilation {
             } catch (Restart restart) {
                 // A class is tracked from now on, a captured number is a constant, or a method is recursive.
             } catch (Refusal refusal) {
-                if (!recursions.retreat(refusal)) arrays.retreat(refusal);
+                if (!functions.recursive().retreat(refusal)) arrays.retreat(refusal);
             }
             captures.forgetWords();
         }
@@ -144,19 +146,19 @@ public final class Compilation {
      * are not in device memory, and a loop that catches any {@link Error} would catch the one that is to end its thread.
      */
     public boolean differsFromJvm() {
-        return recursions.calls() > 0 || catchesErrorsInLoop || substitutes.occur();
+        return functions.recursive().calls() > 0 || catchesErrorsInLoop || substitutes.occur();
     }
 
     /** Numbers allocations and joins in the order in which the interpreter meets them. */
-    int nextSerial() {
+    public int nextSerial() {
         return ++serial;
     }
 
-    int steps() {
+    public int steps() {
         return steps;
     }
 
-    void spend() {
+    public void spend() {
         spend(1);
     }
 
@@ -167,6 +169,41 @@ public final class Compilation {
                     "the kernel is too large: with its calls inlined it passes the limit of " + MAX_STEPS
                             + " instructions",
                     "call large methods from a loop, or split the work into several kernels");
+        }
+    }
+
+    /** Interprets code that several calls share, away from the current path, which stays as it is. Gives the code's answer. */
+    public boolean apart(State entry, @Nullable Location site, Unwinding.Boundary exit, BooleanSupplier code) {
+        State caller = state;
+        Block block = out.block();
+        Location location = out.location();
+        Unwinding.Guard guard = unwinding.guard;
+        Unwinding.Boundary boundary = unwinding.boundary;
+        List<Composite> carried = new ArrayList<>(arrays.carried);
+        int callersLoops = loops;
+        boolean inFrame = out.makeFrames(true);
+        try {
+            unwinding.guard = null;
+            unwinding.boundary = exit;
+            arrays.carried.clear();
+            // The code runs many times, as a loop's does.
+            loops = 1;
+            entry.outer = null;
+            entry.sealedAt = nextSerial();
+            resume(entry);
+            out.at(site);
+            boolean answer = code.getAsBoolean();
+            out.at(location);
+            return answer;
+        } finally {
+            out.makeFrames(inFrame);
+            loops = callersLoops;
+            arrays.carried.clear();
+            arrays.carried.addAll(carried);
+            unwinding.boundary = boundary;
+            unwinding.guard = guard;
+            state = caller;
+            out.moveTo(block);
         }
     }
 
@@ -255,7 +292,7 @@ public final class Compilation {
     }
 
     /** Ends the path with an exception that the host makes with the values. The caller throws the result. */
-    PathEnd fault(Message exception, Value... values) {
+    public PathEnd fault(Message exception, Value... values) {
         if (!givesUp()) unwinding.fault(exception, values);
         return new PathEnd();
     }

@@ -99,7 +99,7 @@ public final class Identities {
 
     /** The I64 that tells an object of a tracked class from the others, or null. Those of the host are negative. */
     @Nullable
-    Value numberOf(Datum object) {
+    public Value numberOf(Datum object) {
         if (object instanceof Composite composite && composite.host == null) return composite.number;
         return tracked.contains(Instances.classOf(object)) ? numberOfHosts(object) : null;
     }

@@ -33,10 +33,10 @@ import org.jspecify.annotations.Nullable;
  * <p>Cells are matched one to one, so aliasing is kept exactly. One that was made since {@code pinned} may take the
  * place of another, which lets a loop replace its object in each iteration.
  */
-final class Join {
+public final class Join {
     private static final int MAX_PARAMETERS = 16_384;
     /** How often a shape may widen. One that goes on growing stands for a data structure without bound. */
-    static final int MAX_ROUNDS = 24;
+    public static final int MAX_ROUNDS = 24;
 
     private final Compilation compilation;
     private final Output out;
@@ -76,7 +76,7 @@ final class Join {
     }
 
     /** The start of a block that paths may reach from anywhere, so that it can use none of the first one's values. */
-    static Join detached(Compilation compilation, State first, int pinned) {
+    public static Join detached(Compilation compilation, State first, int pinned) {
         Join join = new Join(compilation, first, pinned);
         join.detached = true;
         State shape = join.shape;
@@ -87,7 +87,7 @@ final class Join {
     }
 
     /** Widens the shape until it covers paths that come from before this block, and ends them with jumps to it. */
-    void connectAll(List<State> paths) {
+    public void connectAll(List<State> paths) {
         for (int round = 0; !connect(paths, false); round++) {
             if (round == MAX_ROUNDS) throw Refusal.escape();
         }
@@ -109,7 +109,7 @@ final class Join {
      *
      * @param within whether the call comes from the code that starts here
      */
-    List<Value> argumentsOf(State call, boolean within) {
+    public List<Value> argumentsOf(State call, boolean within) {
         backEdge = true;
         absorb(call);
         return passed(within);
@@ -126,21 +126,21 @@ final class Join {
     }
 
     /** The shape's cell for one of the latest path. */
-    Cell lastPlaceOf(Cell cell) {
+    public Cell lastPlaceOf(Cell cell) {
         return Objects.requireNonNull(places.get(cell));
     }
 
     /** Grows whenever the shape widens. */
-    int changes() {
+    public int changes() {
         return changes;
     }
 
-    State shape() {
+    public State shape() {
         return shape;
     }
 
     /** The state at the start of the block, which is emptied for a new attempt at its code. */
-    State start() {
+    public State start() {
         block.body().clear();
         return shape.copy(block);
     }
@@ -172,12 +172,12 @@ final class Join {
         }
     }
 
-    int cellCount() {
+    public int cellCount() {
         return shape.heap.size();
     }
 
     /** Bounds the number of cells that a loop's back edges bring. */
-    void compact(List<State> backEdges) {
+    public void compact(List<State> backEdges) {
         for (State path : backEdges) CellMerging.apply(compilation, path, pinned, firstSerial);
     }
 

@@ -10,7 +10,7 @@ public final class JvmFaults {
     public static final Message NULL = Message.exception(NullPointerException.class);
     static final Message DIVISION = Message.exception(ArithmeticException.class, "/ by zero");
     static final Message ARRAY_STORE = Message.exception(ArrayStoreException.class);
-    static final Message STACK_OVERFLOW = Message.exception(StackOverflowError.class);
+    public static final Message STACK_OVERFLOW = Message.exception(StackOverflowError.class);
 
     static final Message OUT_OF_MEMORY = Message.exception(OutOfMemoryError.class);
 

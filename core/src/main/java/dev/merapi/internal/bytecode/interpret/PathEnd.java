@@ -1,10 +1,10 @@
 package dev.merapi.internal.bytecode.interpret;
 
 /** Unwinds the interpreter from a path that has ended in a fault. The path's last block is terminated. */
-final class PathEnd extends RuntimeException {
+public final class PathEnd extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
-    PathEnd() {
+    public PathEnd() {
         super(null, null, false, false);
     }
 }

@@ -15,6 +15,9 @@ public interface Replacements {
     @Nullable
     Datum invokeVirtual(Compilation compilation, Callee callee, Datum[] arguments);
 
+    /** Asked once, while the compilation is being made. */
+    Functions functionsFor(Compilation compilation);
+
     /** Java's remainder of two F64s, which no device has as an instruction. */
     Value remainder(Output out, Value a, Value b);
 }

@@ -1,10 +1,10 @@
 package dev.merapi.internal.bytecode.interpret;
 
 /** Unwinds the interpreter from an attempt at a kernel that has found out what it should have known from the start. */
-final class Restart extends RuntimeException {
+public final class Restart extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
-    Restart() {
+    public Restart() {
         super(null, null, false, false);
     }
 }

@@ -25,14 +25,29 @@ import org.jspecify.annotations.Nullable;
  * Where a thrown exception goes. Its class and all open calls are known when the kernel compiles, so a throw is a jump to
  * its handler, or else a fault.
  */
-final class Unwinding {
+public final class Unwinding {
     /** The first part of an exception numbers the place where it was first thrown, and is this before. */
     static final int NOT_THROWN = -1;
 
     /** The open calls that are at an instruction with handlers, from the innermost. */
     record Guard(Activation call, @Nullable Guard outer) {}
 
-    record Site(Form form, @Nullable Location location) {}
+    /**
+     * The way out of code that several calls share.
+     *
+     * @param caught the classes of exception that some caller catches
+     * @param receiver ends the path with an exception for the caller
+     */
+    public record Boundary(Set<Class<?>> caught, Consumer<Datum> receiver) {
+        private boolean catches(Class<?> exception) {
+            for (Class<?> type : caught) {
+                if (type.isAssignableFrom(exception)) return true;
+            }
+            return false;
+        }
+    }
+
+    public record Site(Form form, @Nullable Location location) {}
 
     private final Compilation compilation;
     private final Output out;
@@ -45,7 +60,7 @@ final class Unwinding {
 
     /** The way out of the shared code that is being interpreted, behind all guards. */
     @Nullable
-    Exits boundary;
+    Boundary boundary;
 
     Unwinding(Compilation compilation) {
         this.compilation = compilation;
@@ -53,7 +68,7 @@ final class Unwinding {
     }
 
     /** Whether the code is under a handler that its programmer wrote. */
-    boolean isUnderTry() {
+    public boolean isUnderTry() {
         for (Guard each = guard; each != null; each = each.outer) {
             for (Handler handler : each.call.handlers()) {
                 if (!handler.ofPattern()) return true;
@@ -63,7 +78,7 @@ final class Unwinding {
     }
 
     /** The classes that some handler would catch here. */
-    Set<Class<?>> caughtClasses() {
+    public Set<Class<?>> caughtClasses() {
         Set<Class<?>> classes = new LinkedHashSet<>();
         for (Guard each = guard; each != null; each = each.outer) {
             for (Handler handler : each.call.handlers()) {
@@ -76,16 +91,16 @@ final class Unwinding {
     }
 
     /** Grows with each caught exception. */
-    int mark() {
+    public int mark() {
         return caught.size();
     }
 
-    List<Site> caughtSince(int mark) {
+    public List<Site> caughtSince(int mark) {
         return List.copyOf(new LinkedHashSet<>(caught.subList(mark, caught.size())));
     }
 
     /** Ends the block with an exception that has come out of shared code, where it was first thrown at one of the sites. */
-    void passOn(Datum exception, List<Site> sites) {
+    public void passOn(Datum exception, List<Site> sites) {
         int since = mark();
         caught.addAll(sites);
         try {
@@ -96,7 +111,7 @@ final class Unwinding {
     }
 
     /** Ends the block with one of the JVM's own exceptions. The path's state stays as it is. */
-    void fault(Message exception, Value[] values) {
+    public void fault(Message exception, Value[] values) {
         Consumer<Datum> catcher = catcherOf(Exceptions.classOf(exception));
         if (catcher == null) {
             out.block().terminate(new Terminator.Fault(exception, out.location(), List.of(values)));
@@ -132,7 +147,7 @@ final class Unwinding {
                     return thrown -> call.receive(handler, thrown);
             }
         }
-        return boundary != null && boundary.catches(exception) ? boundary::receive : null;
+        return boundary != null && boundary.catches(exception) ? boundary.receiver : null;
     }
 
     private void deliver(Datum exception, Consumer<Datum> catcher) {

@@ -1,8 +1,11 @@
 package dev.merapi.internal.bytecode.library;
 
 import dev.merapi.internal.bytecode.classfile.Callee;
+import dev.merapi.internal.bytecode.function.Outlining;
+import dev.merapi.internal.bytecode.function.Recursions;
 import dev.merapi.internal.bytecode.interpret.ArrayAccess;
 import dev.merapi.internal.bytecode.interpret.Compilation;
+import dev.merapi.internal.bytecode.interpret.Functions;
 import dev.merapi.internal.bytecode.interpret.Replacements;
 import dev.merapi.internal.bytecode.value.Datum;
 import dev.merapi.internal.bytecode.value.Output;
@@ -43,6 +46,12 @@ public final class KnownMethods implements Replacements {
         if (Substitute.withRecord(callee.owner) != null && callee.name.matches("asString|toBigDecimal"))
             return compilation.substitutes.fromRecord(arguments[0]);
         return new PlatformCalls(compilation, callee, arguments).invokeVirtual();
+    }
+
+    @Override
+    public Functions functionsFor(Compilation compilation) {
+        Recursions recursions = new Recursions(compilation);
+        return new Functions(new Outlining(compilation, recursions), recursions);
     }
 
     @Override

@@ -1,5 +1,6 @@
-package dev.merapi.internal.bytecode.interpret;
+package dev.merapi.internal.bytecode.function;
 
+import dev.merapi.internal.bytecode.interpret.Compilation;
 import dev.merapi.internal.bytecode.value.Datum;
 import dev.merapi.internal.bytecode.value.Datum.Captured;
 import dev.merapi.internal.bytecode.value.Datum.Cell;

@@ -1,7 +1,10 @@
-package dev.merapi.internal.bytecode.interpret;
+package dev.merapi.internal.bytecode.function;
 
 import dev.merapi.internal.bytecode.classfile.MethodCode;
 import dev.merapi.internal.bytecode.classfile.Refusal;
+import dev.merapi.internal.bytecode.interpret.Compilation;
+import dev.merapi.internal.bytecode.interpret.Functions;
+import dev.merapi.internal.bytecode.interpret.Restart;
 import dev.merapi.internal.bytecode.value.Datum;
 import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.ir.Variable;
@@ -21,13 +24,7 @@ import org.jspecify.annotations.Nullable;
  * a small constant. If it does not, the compilation starts again with the method marked. What is then refused may need the
  * constants that inlining gives, so inlining gets a last try, with no budget.
  */
-final class Recursions {
-    /** How many steps a method may take inside itself before it is marked. */
-    static final int BUDGET = 2_000;
-
-    /** And how deep it may go, since the interpreter needs far more stack for a call than the JVM does. */
-    static final int LEVELS = 32;
-
+public final class Recursions implements Functions.Recursive {
     /** Why a method is no longer marked. */
     private record Failure(Refusal refusal, @Nullable Location location) {}
 
@@ -43,7 +40,7 @@ final class Recursions {
     private @Nullable Recursion open;
     private int calls;
 
-    Recursions(Compilation compilation) {
+    public Recursions(Compilation compilation) {
         this.compilation = compilation;
     }
 
@@ -51,14 +48,15 @@ final class Recursions {
         return Variable.of(Space.PRIVATE, 0, 16);
     }
 
-    void begin() {
+    @Override
+    public void begin() {
         stack = newStack();
         suspects = List.of();
         calls = 0;
     }
 
-    /** Grows with each call of a marked method, or of a function that has one. */
-    int calls() {
+    @Override
+    public int calls() {
         return calls;
     }
 
@@ -66,21 +64,23 @@ final class Recursions {
         calls++;
     }
 
-    boolean isOpen() {
+    @Override
+    public boolean isOpen() {
         return open != null;
     }
 
-    boolean isMarked(MethodCode method) {
+    @Override
+    public boolean isMarked(MethodCode method) {
         return marked.contains(method);
     }
 
-    /** Starts again with the method marked, unless that has been tried. */
-    void mark(MethodCode method) {
+    @Override
+    public void mark(MethodCode method) {
         if (!failed.containsKey(method) && marked.add(method)) throw new Restart();
     }
 
-    /** Calls a marked method. */
-    Datum call(MethodCode method, Datum[] arguments) {
+    @Override
+    public Datum call(MethodCode method, Datum[] arguments) {
         noteCall();
         if (open != null) return open.call(method, arguments);
         Recursion recursion = new Recursion(compilation);
@@ -110,8 +110,8 @@ final class Recursions {
         }
     }
 
-    /** Unmarks the methods that may have caused a refusal, and gives whether there were any. */
-    boolean retreat(Refusal refusal) {
+    @Override
+    public boolean retreat(Refusal refusal) {
         Collection<MethodCode> methods = suspects.isEmpty() ? List.copyOf(marked) : suspects;
         for (MethodCode method : methods) {
             marked.remove(method);
@@ -120,9 +120,8 @@ final class Recursions {
         return !methods.isEmpty();
     }
 
-    /** If inlining the method was only a last try, the refusal that came first. The location goes back to its place. */
-    @Nullable
-    Refusal firstRefusalOf(MethodCode method) {
+    @Override
+    public @Nullable Refusal firstRefusalOf(MethodCode method) {
         Failure failure = failed.get(method);
         if (failure == null) return null;
         compilation.out.at(failure.location);

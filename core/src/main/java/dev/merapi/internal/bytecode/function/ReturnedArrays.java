@@ -1,6 +1,7 @@
-package dev.merapi.internal.bytecode.interpret;
+package dev.merapi.internal.bytecode.function;
 
 import dev.merapi.internal.bytecode.classfile.Refusal;
+import dev.merapi.internal.bytecode.interpret.Compilation;
 import dev.merapi.internal.bytecode.value.Datum.Composite;
 import dev.merapi.internal.bytecode.value.Form;
 import dev.merapi.internal.bytecode.value.Output;

@@ -1,5 +1,9 @@
-package dev.merapi.internal.bytecode.interpret;
+package dev.merapi.internal.bytecode.function;
 
+import dev.merapi.internal.bytecode.interpret.Compilation;
+import dev.merapi.internal.bytecode.interpret.Join;
+import dev.merapi.internal.bytecode.interpret.PathEnd;
+import dev.merapi.internal.bytecode.interpret.Unwinding;
 import dev.merapi.internal.bytecode.value.Datum;
 import dev.merapi.internal.bytecode.value.Datum.Cell;
 import dev.merapi.internal.bytecode.value.Datum.Composite;
@@ -66,7 +70,7 @@ final class Exits {
     }
 
     /** The classes of exception that some caller catches. */
-    final Set<Class<?>> caught;
+    private final Set<Class<?>> caught;
 
     private final Compilation compilation;
     private final Output out;
@@ -95,38 +99,7 @@ final class Exits {
      * @return whether it leaves only in ways that were known before
      */
     boolean interpret(State entry, @Nullable Location site, Supplier<Datum> method) {
-        Unwinding unwinding = compilation.unwinding;
-        State caller = compilation.state;
-        Block block = out.block();
-        Location location = out.location();
-        Unwinding.Guard guard = unwinding.guard;
-        Exits boundary = unwinding.boundary;
-        List<Composite> carried = new ArrayList<>(compilation.arrays.carried);
-        int loops = compilation.loops;
-        boolean inFrame = out.makeFrames(true);
-        try {
-            unwinding.guard = null;
-            unwinding.boundary = this;
-            compilation.arrays.carried.clear();
-            // The code runs many times, as a loop's does.
-            compilation.loops = 1;
-            entry.outer = null;
-            entry.sealedAt = compilation.nextSerial();
-            compilation.resume(entry);
-            out.at(site);
-            boolean settled = leave(method);
-            out.at(location);
-            return settled;
-        } finally {
-            out.makeFrames(inFrame);
-            compilation.loops = loops;
-            compilation.arrays.carried.clear();
-            compilation.arrays.carried.addAll(carried);
-            unwinding.boundary = boundary;
-            unwinding.guard = guard;
-            compilation.state = caller;
-            out.moveTo(block);
-        }
+        return compilation.apart(entry, site, new Unwinding.Boundary(caught, thrown::add), () -> leave(method));
     }
 
     private boolean leave(Supplier<Datum> method) {
@@ -143,18 +116,6 @@ final class Exits {
         boolean hadOwnArrays = ownArrays;
         boolean returnsAsBefore = returned.connect(start);
         return thrown.connect(start) && returnsAsBefore && ownArrays == hadOwnArrays;
-    }
-
-    boolean catches(Class<?> exception) {
-        for (Class<?> type : caught) {
-            if (type.isAssignableFrom(exception)) return true;
-        }
-        return false;
-    }
-
-    /** Ends the path with an exception for the caller. */
-    void receive(Datum exception) {
-        thrown.add(exception);
     }
 
     /** Whether any path comes back to the caller. */

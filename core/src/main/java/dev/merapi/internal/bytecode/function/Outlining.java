@@ -1,7 +1,10 @@
-package dev.merapi.internal.bytecode.interpret;
+package dev.merapi.internal.bytecode.function;
 
 import dev.merapi.internal.bytecode.classfile.Callee;
 import dev.merapi.internal.bytecode.classfile.MethodCode;
+import dev.merapi.internal.bytecode.interpret.Calls;
+import dev.merapi.internal.bytecode.interpret.Compilation;
+import dev.merapi.internal.bytecode.interpret.Functions;
 import dev.merapi.internal.bytecode.value.Datum;
 import dev.merapi.internal.bytecode.value.Datum.Cell;
 import dev.merapi.internal.bytecode.value.Datum.Primitive;
@@ -23,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * where it is first called, which shows its size. If it is large, other calls share a function if their arguments have the same structure and
  * the same constants. What a function costs at run time decides how soon that happens.
  */
-final class Outlining {
+public final class Outlining implements Functions.Shared {
     /** In instructions. A call costs a few dozen, and keeps the device's compiler from mixing the two sides. */
     private static final int LARGE = 300;
 
@@ -67,28 +70,30 @@ final class Outlining {
     }
 
     private final Compilation compilation;
+    private final Recursions recursions;
     private final Map<MethodCode, History> histories = new HashMap<>();
     /** How many calls of functions have been written. */
     private int calls;
     /** How many bytecodes of users' methods the current procedure has taken. */
     private int inlined;
 
-    Outlining(Compilation compilation) {
+    public Outlining(Compilation compilation, Recursions recursions) {
         this.compilation = compilation;
+        this.recursions = recursions;
     }
 
     /** The functions of an earlier attempt were made with less knowledge. */
-    void begin() {
+    @Override
+    public void begin() {
         histories.clear();
         inlined = 0;
     }
 
     /** What held before a call was inlined. */
-    record Start(Map<Cell, Datum[]> heap, int steps, int calls, int recursiveCalls) {}
+    private record Start(Map<Cell, Datum[]> heap, int steps, int calls, int recursiveCalls) {}
 
-    /** Calls a function for the method and gives the result, or gives null to have it inlined. */
-    @Nullable
-    Datum call(MethodCode method, Callee callee, Datum[] arguments) {
+    @Override
+    public @Nullable Datum call(MethodCode method, Callee callee, Datum[] arguments) {
         if (compilation.standIns != null || compilation.settings.giveUp() != null) return null;
         boolean full = inlined > PROCEDURE_BUDGET && method.instructions.size() >= LARGE / 2;
         History history = full ? histories.computeIfAbsent(method, _ -> new History()) : histories.get(method);
@@ -99,9 +104,9 @@ final class Outlining {
         return result;
     }
 
-    /** The same for an {@link Outlined} method. Few calls of it differ in their constants, and those then fold in the function. */
-    @Nullable
-    Datum callAlways(MethodCode method, Datum[] arguments) {
+    /** Few calls of such a method differ in their constants, and those then fold in the function. */
+    @Override
+    public @Nullable Datum callAlways(MethodCode method, Datum[] arguments) {
         if (compilation.standIns != null || compilation.settings.giveUp() != null) return null;
         Copying survey = Copying.survey(compilation, compilation.state.heap, arguments);
         if (survey.numbers.stream().allMatch(Value::isConstant)) return null;
@@ -113,7 +118,8 @@ final class Outlining {
         if (!functions.containsKey(variant)) {
             functions.put(
                     variant,
-                    SharedFunction.compile(compilation, method, arguments, variant.constants.keySet(), variant.caught));
+                    SharedFunction.compile(
+                            compilation, recursions, method, arguments, variant.constants.keySet(), variant.caught));
         }
         return functions
                 .getOrDefault(variant, Optional.empty())
@@ -126,14 +132,15 @@ final class Outlining {
         return number.isConstant() && number.type() == Type.BOOL;
     }
 
-    Start start() {
-        return new Start(compilation.state.heap, compilation.steps(), calls, compilation.recursions.calls());
+    @Override
+    public Runnable watch(MethodCode method, Datum[] arguments) {
+        Start start = new Start(compilation.state.heap, compilation.steps(), calls, recursions.calls());
+        return () -> noteInlined(method, arguments, start);
     }
 
     /** A call that took the interpreter few steps is not worth a second look, nor one that is part of an open recursion. */
-    void noteInlined(MethodCode method, Datum[] arguments, Start start) {
+    private void noteInlined(MethodCode method, Datum[] arguments, Start start) {
         int steps = compilation.steps() - start.steps;
-        Recursions recursions = compilation.recursions;
         boolean forks = calls - start.calls > 1;
         if ((steps < LARGE && !forks) || !Calls.isUsers(method)) return;
         if (recursions.isOpen() && recursions.calls() > start.recursiveCalls) return;
@@ -171,7 +178,7 @@ final class Outlining {
         int callers = inlined;
         inlined = 0;
         Optional<SharedFunction> function = SharedFunction.compile(
-                        compilation, method, arguments, variant.constants.keySet(), variant.caught)
+                        compilation, recursions, method, arguments, variant.constants.keySet(), variant.caught)
                 .filter(made -> made.size() >= LARGE || calls - before > 1 || compilation.steps() - steps >= BUDGET);
         calls = before;
         inlined = callers;

@@ -1,7 +1,10 @@
-package dev.merapi.internal.bytecode.interpret;
+package dev.merapi.internal.bytecode.function;
 
 import dev.merapi.internal.bytecode.classfile.MethodCode;
 import dev.merapi.internal.bytecode.classfile.Refusal;
+import dev.merapi.internal.bytecode.interpret.Compilation;
+import dev.merapi.internal.bytecode.interpret.Join;
+import dev.merapi.internal.bytecode.interpret.JvmFaults;
 import dev.merapi.internal.bytecode.value.Datum;
 import dev.merapi.internal.bytecode.value.Datum.Cell;
 import dev.merapi.internal.bytecode.value.Datum.Composite;

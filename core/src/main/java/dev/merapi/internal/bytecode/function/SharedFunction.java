@@ -1,8 +1,9 @@
-package dev.merapi.internal.bytecode.interpret;
+package dev.merapi.internal.bytecode.function;
 
 import dev.merapi.error.ComputeException;
 import dev.merapi.internal.bytecode.classfile.MethodCode;
 import dev.merapi.internal.bytecode.classfile.Refusal;
+import dev.merapi.internal.bytecode.interpret.Compilation;
 import dev.merapi.internal.bytecode.value.Datum;
 import dev.merapi.internal.bytecode.value.Datum.Cell;
 import dev.merapi.internal.bytecode.value.State;
@@ -31,6 +32,7 @@ import java.util.function.Supplier;
  */
 final class SharedFunction {
     private final Compilation compilation;
+    private final Recursions recursions;
     private final Set<Integer> constants;
     private final Exits exits;
     private final Procedure procedure;
@@ -43,11 +45,13 @@ final class SharedFunction {
 
     private SharedFunction(
             Compilation compilation,
+            Recursions recursions,
             MethodCode method,
             Datum[] arguments,
             Set<Integer> constants,
             Set<Class<?>> caught) {
         this.compilation = compilation;
+        this.recursions = recursions;
         this.constants = constants;
         Block entry = new Block();
         int[] index = {0};
@@ -63,8 +67,7 @@ final class SharedFunction {
         new Builder(entry).jump(start.block);
         this.cells = List.copyOf(received.cells.values());
         Exits ways = new Exits(compilation, caught);
-        int recursiveCalls = compilation.recursions.calls();
-        Recursions recursions = compilation.recursions;
+        int recursiveCalls = recursions.calls();
         Supplier<Datum> body = () -> recursions.isMarked(method)
                 ? recursions.call(method, parameters)
                 : compilation.calls.activate(method, parameters);
@@ -72,7 +75,7 @@ final class SharedFunction {
         if (ways.hasOwnArrays()) throw new Refusal("a function's arrays end with it", "inline it");
         ways.close();
         this.exits = ways;
-        this.recurses = compilation.recursions.calls() > recursiveCalls;
+        this.recurses = recursions.calls() > recursiveCalls;
         this.procedure = Procedure.function(method.name, ways.results(), entry);
         this.size = procedure.instructions().size();
     }
@@ -85,6 +88,7 @@ final class SharedFunction {
      */
     static Optional<SharedFunction> compile(
             Compilation compilation,
+            Recursions recursions,
             MethodCode method,
             Datum[] arguments,
             Set<Integer> constants,
@@ -92,7 +96,7 @@ final class SharedFunction {
         Location location = compilation.out.location();
         SharedFunction function;
         try {
-            function = new SharedFunction(compilation, method, arguments, constants, caught);
+            function = new SharedFunction(compilation, recursions, method, arguments, constants, caught);
         } catch (Refusal | ComputeException refused) {
             // The caller may know what the method needs to, and if not, its refusal has the whole chain of calls.
             compilation.out.at(location);
@@ -132,7 +136,7 @@ final class SharedFunction {
 
     /** A recursion in the function would use the stack that an open one is using. */
     boolean mayBeCalled() {
-        return !recurses || !compilation.recursions.isOpen();
+        return !recurses || !recursions.isOpen();
     }
 
     Datum call(Copying arguments) {
@@ -144,7 +148,7 @@ final class SharedFunction {
         Map<Cell, Cell> lent = new LinkedHashMap<>();
         Iterator<Cell> theirs = arguments.cells.keySet().iterator();
         for (Cell cell : cells) lent.put(cell, theirs.next());
-        if (recurses) compilation.recursions.noteCall();
+        if (recurses) recursions.noteCall();
         List<Value> results = compilation.out.call(procedure, passed.toArray(Value[]::new));
         return exits.resume(results, lent, () -> array -> Copying.bornAt(arguments.youngest, array));
     }
