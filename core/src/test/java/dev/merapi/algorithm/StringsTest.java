@@ -129,6 +129,20 @@ class StringsTest {
     }
 
     @OnEveryDevice
+    void countingCodePointsRunsTheStagesThatTheJdkRuns(Context context) {
+        String wide = "\u6771" + LONG;
+        Cases.assertMapsAsOnTheJvm(
+                context, String.class, List.of("", "abc", LONG, wide, wide + "\ud801\udc00", "a\u6771"), word -> {
+                    int[] calls = {0};
+                    long count = word.substring(Math.min(1, word.length()))
+                            .codePoints()
+                            .peek(_ -> calls[0]++)
+                            .count();
+                    return 1000 * count + calls[0];
+                });
+    }
+
+    @OnEveryDevice
     void wholeNumbersParseAsOnTheJvm(Context context) {
         List<String> words = List.of(
                 "0",
@@ -330,6 +344,11 @@ class StringsTest {
                         throw new IllegalStateException(word + " at " + BigDecimal.valueOf(word.length(), 1));
                     }))
                     .hasMessageStartingWith((LONG + LONG).substring(0, 48) + "... at 8.2");
+        }
+        String letter = "\ud801\udc00";
+        try (DeviceVector<String> words = DeviceVector.of(context, String.class, List.of("x" + letter.repeat(20)))) {
+            assertThatThrownBy(() -> words.map(Integer::parseInt).toList())
+                    .hasMessageContaining("\"x" + letter.repeat(11) + "...\"");
         }
     }
 

@@ -117,7 +117,24 @@ class RefusalTest {
                 "Comparator",
                 "String::compareToIgnoreCase",
                 (a, b) -> String.CASE_INSENSITIVE_ORDER.compare(text, "x"));
+        assertRefused(context, "Integer.decode", "radix", (a, b) -> Integer.decode(text));
+        StringBuilder builder = new StringBuilder(text).reverse();
+        assertRefused(context, "a StringBuilder is used", "on the host", (a, b) -> Integer.parseInt(builder, 0, 2, 10));
         assertRefused(context, "String.matches", "charAt", (a, b) -> text.matches("x") ? 1 : 0);
+    }
+
+    @OnEveryDevice
+    void aStreamThatMayNotKnowItsLengthMakesNoArray(Context context) {
+        String text = "12".repeat(2);
+        assertRefused(
+                context,
+                "length is not known",
+                "forEach",
+                (a, b) -> text.codePoints().toArray()[a]);
+        assertRefused(context, "length is not known", "forEach", (a, b) -> {
+            IntStream all = IntStream.range(0, 4);
+            return (a > b ? all : all.filter(i -> i > b)).toArray()[a];
+        });
     }
 
     @OnEveryDevice

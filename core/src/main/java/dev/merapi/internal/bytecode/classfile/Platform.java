@@ -67,7 +67,7 @@ public final class Platform {
 
     public static Refusal refusal(Class<?> type, Object use) {
         String name = type.getName();
-        if (CharSequence.class.isAssignableFrom(type)) return Refusal.strings();
+        if (CharSequence.class.isAssignableFrom(type)) return Refusal.otherText(type);
         if (name.startsWith("java.util.concurrent.locks.")) return Refusal.locks();
         if (name.startsWith("java.util.concurrent.atomic."))
             return new Refusal("a device cannot reach host state, here through " + use, "use Atomics on a DevicePtr");

@@ -26,6 +26,11 @@ public final class Refusal extends RuntimeException {
         return strings("the string that is used here was made by " + maker + ", and ");
     }
 
+    /** For a {@code CharSequence} that is no string, such as a builder. */
+    public static Refusal otherText(Class<?> type) {
+        return strings("a " + type.getSimpleName() + " is used here, and ");
+    }
+
     private static Refusal strings(String origin) {
         return new Refusal(
                 origin
@@ -35,7 +40,8 @@ public final class Refusal extends RuntimeException {
 
     public static Refusal parsing(Object use) {
         return new Refusal(
-                use + " cannot run on a device", "read the characters with charAt, or switch over the string");
+                use + " cannot run on a device",
+                "use parseInt or parseLong with a radix, read the characters with charAt, or switch over the string");
     }
 
     public static Refusal locks() {

@@ -116,8 +116,8 @@ public final class Messages {
         if (values.size() > Reports.MAX_FAULT_VALUES) {
             throw new Refusal(
                     "an exception passes the limit of " + Reports.MAX_FAULT_VALUES
-                            + " numbers, of which a string takes 7",
-                    "shorten its message, or print the rest with KernelThread.printf");
+                            + " numbers. A string takes 7, and every message that it or its cause might have counts",
+                    "shorten its message, leave out its cause, or print the rest with KernelThread.printf");
         }
         padded(compilation.out, values);
         return message;

@@ -92,7 +92,7 @@ public final class Substitutes {
                     switch (recipe.maker) {
                         case Maker.Call call -> call.owner().getSimpleName() + "." + call.name();
                         case Maker.Format _ -> "a format";
-                        case null, default -> "+, toString or a StringBuilder";
+                        case null, default -> "+, toString or a StringBuilder, perhaps as a caught exception's message";
                     });
         }
         Datum constants = compilation.instances.constantsOf(compilation.instances.open(parts[0]));
@@ -120,7 +120,7 @@ public final class Substitutes {
     /** A reference to a string or a decimal, as one to its record. */
     public Datum toRecord(Datum reference) {
         return unlessNull(reference, object -> {
-            if (Instances.classOf(object) == StringBuilder.class) throw Refusal.strings();
+            if (Instances.classOf(object) == StringBuilder.class) throw Refusal.otherText(StringBuilder.class);
             Substitute substitute = Substitute.of(Instances.classOf(object));
             if (substitute == null) {
                 throw new Refusal(

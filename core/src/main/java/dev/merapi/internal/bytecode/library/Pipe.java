@@ -1,5 +1,6 @@
 package dev.merapi.internal.bytecode.library;
 
+import dev.merapi.internal.kernel.value.Text;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -114,9 +115,11 @@ final class Pipe<T> {
         return range(0, text.length()).map(i -> (int) text.charAt(i));
     }
 
+    /** The JDK knows their number only in a string that is all Latin-1, as a part of one in UTF-16 may be. */
     static Pipe<Integer> codePoints(String text) {
-        return iterate(0, i -> i < text.length(), i -> i + Character.charCount(text.codePointAt(i)))
+        Pipe<Integer> points = iterate(0, i -> i < text.length(), i -> i + Character.charCount(text.codePointAt(i)))
                 .map(text::codePointAt);
+        return new Pipe<>(points.take(), Text.of(text).shift() == 0 || !Text.isWide(text), text.length());
     }
 
     static <T> Pipe<T> iterate(T seed, Function<T, T> next) {

@@ -228,7 +228,7 @@ final class PlatformCalls {
     private Datum stringBuilder(Cell builder) {
         Datum text = compilation.state.content(builder)[0];
         if (callee.name.equals("toString")) return text;
-        if (!callee.name.equals("append") || arguments.length != 2) throw Refusal.strings();
+        if (!callee.name.equals("append") || arguments.length != 2) throw Refusal.otherText(StringBuilder.class);
         compilation.state.write(
                 builder, 0, compilation.messages.concat(text, Messages.boxed(callee.signature, arguments)[1]));
         return builder;

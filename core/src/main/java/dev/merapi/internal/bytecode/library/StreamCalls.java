@@ -9,6 +9,7 @@ import dev.merapi.internal.bytecode.value.Closure;
 import dev.merapi.internal.bytecode.value.Datum;
 import dev.merapi.internal.bytecode.value.Datum.*;
 import dev.merapi.internal.bytecode.value.ObjectLayout;
+import dev.merapi.internal.ir.Value;
 import dev.merapi.internal.kernel.Scalar;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.DirectMethodHandleDesc;
@@ -60,13 +61,17 @@ final class StreamCalls {
         return resultOf(method, compilation.calls.invokeStatic(calleeOf(method), adapted(method, 0)), null);
     }
 
+    private boolean isAlwaysSized(Datum pipe) {
+        Value sized = compilation.calls.invokeVirtual(IS_SIZED, pipe).value();
+        return sized.isConstant() && sized.bits() != 0;
+    }
+
     /** Gives null for a method that the face has itself. */
     @Nullable
     Datum invokeVirtual() {
         Composite face = (Composite) arguments[0];
         Datum pipe = face.parts[0];
-        if (callee.name.equals("toArray")
-                && compilation.calls.invokeVirtual(IS_SIZED, pipe).value().bits() == 0)
+        if (callee.name.equals("toArray") && !isAlwaysSized(pipe))
             throw new Refusal(
                     "this stream's length is not known before it runs", "store into a local array with forEach");
         if (!callee.owner.isInterface() || ClassCode.of(face.form.type()).declared(callee) != null) return null;

@@ -24,12 +24,14 @@ public record Excerpt(long high, long a, long b, long c, long d, long e, long f)
                 all.bytesAt(Math.min(40, end)));
     }
 
-    /** On the host: the string, with three dots for what is missing. */
+    /** On the host: the string, with three dots for what is missing. No pair of surrogates is parted. */
     static String string(long high, long a, long b, long c, long d, long e, long f) {
         Text text = new Text(0, high);
         MemorySegment bytes = MemorySegment.ofArray(new long[] {a, b, c, d, e, f});
         int length = Math.min(text.length(), (int) bytes.byteSize() >> text.shift());
-        return HostText.read(bytes, 0, length, text.shift()) + (length < text.length() ? "..." : "");
+        String start = HostText.read(bytes, 0, length, text.shift());
+        if (length == text.length()) return start;
+        return start.substring(0, Character.isHighSurrogate(start.charAt(length - 1)) ? length - 1 : length) + "...";
     }
 
     /** On the host: a decimal, which a message always has whole. */

@@ -42,7 +42,7 @@ public record Text(long low, long high) implements Comparable<Text> {
         return string.length() <= MOST_SHORT && !isWide(string);
     }
 
-    /** On the host: whether it needs UTF-16. */
+    /** Whether it needs UTF-16. */
     public static boolean isWide(String string) {
         for (int i = 0; i < string.length(); i++) {
             if (string.charAt(i) > 0xFF) return true;
